@@ -1,0 +1,1 @@
+"""Expressions, what is known of their symbols, and exact tidying."""

@@ -1,0 +1,87 @@
+"""Conditions and supports, as plain records that SymPy cannot evaluate away."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+import sympy
+from sympy import Add, Expr, S
+from sympy.logic.boolalg import Boolean
+
+Relation = Literal[">", ">=", "=", "!="]
+_CLASSES = {">": sympy.Gt, ">=": sympy.Ge, "=": sympy.Eq, "!=": sympy.Ne}
+
+
+class Condition(NamedTuple):
+    """`expr` stands in `relation` to zero."""
+
+    expr: Expr
+    relation: Relation
+
+    @staticmethod
+    def of(relational: Boolean) -> Condition:
+        """Read one SymPy comparison."""
+        left, right = relational.args
+        if relational.rel_op in ("<", "<="):
+            left, right = right, left
+        spelled = relational.rel_op.replace("<", ">").replace("==", "=")
+        return Condition(left - right, spelled)
+
+    def negated(self) -> Condition:
+        if self.relation in ("=", "!="):
+            return Condition(self.expr, "=" if self.relation == "!=" else "!=")
+        return Condition(-self.expr, ">" if self.relation == ">=" else ">=")
+
+    def relational(self) -> Boolean:
+        """The SymPy comparison as people write it: a > 2 for a - 2 > 0, and p < 1 for 1 - p > 0."""
+        terms = Add.make_args(self.expr)
+        left = Add(*(t for t in terms if not t.could_extract_minus_sign()))
+        right = Add(*(-t for t in terms if t.could_extract_minus_sign()))
+        comparison = _CLASSES[self.relation](left, right, evaluate=False)
+        if left.is_Number and not right.is_Number:
+            return comparison.reversed.func(right, left, evaluate=False)
+        return comparison
+
+
+def positive(expr: Expr) -> Condition:
+    return Condition(expr, ">")
+
+
+def nonnegative(expr: Expr) -> Condition:
+    return Condition(expr, ">=")
+
+
+def conjunction(conditions: Iterable[Condition]) -> Boolean:
+    """All the conditions as one SymPy Boolean, unsimplified."""
+    parts = [c.relational() for c in conditions]
+    if len(parts) < 2:
+        return parts[0] if parts else S.true
+    return sympy.And(*parts, evaluate=False)
+
+
+class Support(NamedTuple):
+    """An interval, or the values lower, lower + 1, ..., upper. The ends may hold other symbols.
+
+    A discrete support with equal ends is one point, which need not be an integer.
+    """
+
+    lower: Expr
+    upper: Expr
+    discrete: bool = False
+
+    def conditions(self, x: Expr, *, closed: bool = False) -> tuple[Condition, ...]:
+        """That x lies between the ends. Integrality is not among them."""
+        relation: Relation = ">=" if self.discrete or closed else ">"
+        lowers = self.lower.args if isinstance(self.lower, sympy.Max) else (self.lower,)
+        uppers = self.upper.args if isinstance(self.upper, sympy.Min) else (self.upper,)
+        return (
+            *(Condition(x - end, relation) for end in lowers if end is not S.NegativeInfinity),
+            *(Condition(end - x, relation) for end in uppers if end is not S.Infinity),
+        )
+
+
+REALS = Support(S.NegativeInfinity, S.Infinity)
+POSITIVE_REALS = Support(S.Zero, S.Infinity)
+UNIT_INTERVAL = Support(S.Zero, S.One)
+NATURALS = Support(S.Zero, S.Infinity, discrete=True)

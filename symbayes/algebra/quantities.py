@@ -1,0 +1,50 @@
+"""E[X], P(A | B), p(theta | y) and their kin, as SymPy expressions.
+
+A question is any expression in these, such as `Var[X]` or `E[X^2] - E[X]^2`. The same nodes stand on the
+left of the working, so every displayed line is an expression.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from sympy import Basic, Expr, Tuple
+from sympy.core.symbol import Str
+
+
+class Quantity(Expr):
+    """A question about random variables.
+
+    | kind | operands |
+    | --- | --- |
+    | `E`, `Var`, `SD`, `skewness`, `kurtosis`, `entropy`, `mode`, `median` | an expression in the variables |
+    | `Cov`, `Corr`, `KL` | two of them |
+    | `pdf`, `logpdf`, `cdf`, `sf`, `quantile`, `mgf`, `interval`, `hdi` | one, then the point or level |
+    | `P`, `odds` | an event: comparisons and event symbols under `And`, `Or` and `Not` |
+    | `p` | the variables whose joint distribution is wanted |
+    | `normalizer`, `value` | the variable of a kernel; an unknown constant |
+    | `likelihood`, `loglikelihood`, `score`, `sufficient`, `mle` | the parameter |
+    | `fisher`, `jeffreys`, `conjugate` | the parameter |
+
+    `given` holds what stands after the bar: variables, and events. A whole sample or vector is the symbol
+    with its bare name, `y`.
+    """
+
+    is_commutative = True
+    is_number = False
+
+    @property
+    def kind(self) -> str:
+        return self.args[0].name
+
+    @property
+    def operands(self) -> tuple[Basic, ...]:
+        return self.args[1].args
+
+    @property
+    def given(self) -> tuple[Basic, ...]:
+        return self.args[2].args
+
+
+def quantity(kind: str, *operands: Basic, given: Iterable[Basic] = ()) -> Quantity:
+    return Quantity(Str(kind), Tuple(*operands), Tuple(*given))

@@ -1,0 +1,1 @@
+"""The working as data, and its printers."""

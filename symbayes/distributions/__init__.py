@@ -1,0 +1,1 @@
+"""A distribution is a density, a support and constraints."""

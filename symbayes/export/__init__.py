@@ -1,0 +1,1 @@
+"""Fast and accurate numeric functions, generated from an expression."""

@@ -1,0 +1,1 @@
+"""What a problem states: its variables, definitions and observations."""

@@ -1,0 +1,1 @@
+"""What users type, read into models and questions."""

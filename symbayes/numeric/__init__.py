@@ -1,0 +1,1 @@
+"""Evaluation, quadrature and summation in mpmath."""
