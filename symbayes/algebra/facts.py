@@ -7,10 +7,8 @@ from dataclasses import dataclass
 from sympy import Add, Expr, Mul, Symbol, ceiling, floor
 
 from symbayes.algebra.conditions import Condition, Support
-from symbayes.algebra.signs import ANY, NEGATIVE, POSITIVE, ZERO, feasible, possible_signs
+from symbayes.algebra.signs import ALLOWED, ANY, NEGATIVE, POSITIVE, ZERO, feasible, possible_signs
 from symbayes.algebra.statistics import Greatest, Least, Mean, Total
-
-_ALLOWED = {">": POSITIVE, ">=": POSITIVE | ZERO, "=": ZERO, "!=": POSITIVE | NEGATIVE}
 
 
 @dataclass(frozen=True)
@@ -66,7 +64,7 @@ class Facts:
         """Whether the condition always holds, never does, or is open."""
         if condition in self.conditions:
             return True
-        signs, allowed = self.signs(condition.expr), _ALLOWED[condition.relation]
+        signs, allowed = self.signs(condition.expr), ALLOWED[condition.relation]
         return True if not signs & (ANY ^ allowed) else False if not signs & allowed else None
 
     def consistent(self) -> bool:

@@ -1,0 +1,30 @@
+"""Logarithms of products, taken apart where the signs allow."""
+
+from __future__ import annotations
+
+import sympy
+from sympy import Add, Expr, S
+
+from symbayes.algebra.build import substitute
+from symbayes.algebra.facts import Facts
+from symbayes.algebra.statistics import Prod, Total
+from symbayes.algebra.terms import Term
+
+
+def log_of(expr: Expr, facts: Facts) -> Expr:
+    """log(expr) as a sum of multiples of logarithms. The expression is taken to be positive."""
+    # Raising to an unknown power splits the product only into factors that are not negative.
+    marker = sympy.Symbol("log power")
+    term = Term.of(expr, facts) ** marker
+    return Add(*(substitute(e, {marker: S.One}) * _log(base, facts) for base, e in term.powers.items()))
+
+
+def _log(base: Expr, facts: Facts) -> Expr:
+    if isinstance(base, Prod):
+        return Total(log_of(base.summand, facts), base.index, base.size)
+    return sympy.log(base, evaluate=base.is_Atom and base.is_number)
+
+
+def expand_logs(expr: Expr, facts: Facts) -> Expr:
+    """With every logarithm in expr taken apart."""
+    return substitute(expr, {f: log_of(expand_logs(f.args[0], facts), facts) for f in expr.atoms(sympy.log)})

@@ -1,0 +1,189 @@
+"""SymPy expressions as FLINT polynomials, where expanding and factoring take microseconds."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from functools import lru_cache, reduce
+from math import gcd, lcm
+from typing import Any, TypeAlias
+
+import flint
+import sympy
+from sympy import Add, Expr, Mul, Rational, S
+
+from symbayes.algebra.build import Held, power
+
+Poly: TypeAlias = Any  # flint.fmpq_mpoly
+
+# Higher powers of a sum stay closed, and exponents further apart than this are unrelated generators.
+HIGHEST_EXPANDED_POWER = 200
+WIDEST_RATIO = 24
+
+
+def rational(number: Any) -> Rational:
+    return Rational.from_coprime_ints(int(number.p), int(number.q))
+
+
+def base_and_exponent(expr: Expr) -> tuple[Expr, Expr]:
+    if isinstance(expr, sympy.exp):
+        return S.Exp1, expr.args[0]
+    if expr.is_Pow:
+        return expr.base, expr.exp.args[0] if isinstance(expr.exp, Held) else expr.exp
+    return expr, S.One
+
+
+def raised(base: Expr, exponent: Expr) -> Expr:
+    return base if exponent is S.One else sympy.exp(exponent) if base is S.Exp1 else power(base, exponent)
+
+
+@lru_cache(maxsize=4096)
+def expand(expr: Expr) -> Expr:
+    """Multiply out products and whole powers. Equal rational functions come out identical."""
+    if all(not term.as_coeff_Mul()[1].args for term in Add.make_args(expr)):
+        return expr
+    ring = Ring(expr)
+    top, bottom = ring.fraction(expr)
+    return ring.expr(top, over=bottom)
+
+
+def _parts(base: Expr, exponent: Expr) -> tuple[int, list[tuple[Expr, Rational]]]:
+    """The exponent as a whole number plus rational multiples of other things."""
+    constant, rest = expand(exponent).as_coeff_Add()
+    closed = base is S.Exp1 or (abs(constant) > HIGHEST_EXPANDED_POWER and not base.is_Symbol)
+    whole = 0 if closed else int(constant)
+    parts = [term.as_coeff_Mul()[::-1] for term in Add.make_args(rest) if term is not S.Zero]
+    return whole, parts if constant == whole else [*parts, (S.One, constant - whole)]
+
+
+class Ring:
+    """The polynomials in whatever the given expressions hold that is not arithmetic.
+
+    A generator is a pair (base, exponent), so that e^x and e^(2x), or x^a and x^(a+1), are related.
+    """
+
+    def __init__(self, *exprs: Expr) -> None:
+        self._multiples: dict[tuple[Expr, Expr | None], list[Rational]] = defaultdict(list)
+        for expr in exprs:
+            self._scan(expr)
+        self.generators: list[tuple[Expr, Expr]] = []
+        self._places: dict[tuple[Expr, Expr | None, Rational], tuple[int, int]] = {}
+        for (base, thing), multiples in self._multiples.items():
+            self._place(base, thing, multiples)
+        self.context = flint.fmpq_mpoly_ctx.get(("g", max(len(self.generators), 1)), "lex")
+        self.one = self.context.constant(1)
+
+    def _scan(self, expr: Expr) -> None:
+        if expr.is_Add or expr.is_Mul:
+            for arg in expr.args:
+                self._scan(arg)
+        elif expr.is_Pow or expr is S.Exp1 or isinstance(expr, sympy.exp):
+            base, exponent = base_and_exponent(expr)
+            whole, parts = _parts(base, exponent)
+            if whole:
+                self._scan(base)
+            for thing, multiple in parts:
+                self._multiples[base, thing].append(multiple)
+        elif not expr.is_Rational:
+            self._multiples[expr, None] = [S.One]
+
+    def _place(self, base: Expr, thing: Expr | None, multiples: list[Rational]) -> None:
+        unit = Rational(gcd(*(m.p for m in multiples)), lcm(*(m.q for m in multiples)))
+        unit = -unit if all(m.p < 0 for m in multiples) else unit
+        related = all(abs(m / unit).p <= WIDEST_RATIO for m in multiples)
+        for multiple in dict.fromkeys(multiples):
+            step = unit if related else multiple
+            generator = (base, step if thing is None else step * thing)
+            if generator not in self.generators:
+                self.generators.append(generator)
+            self._places[base, thing, multiple] = self.generators.index(generator), int(multiple / step)
+
+    def fraction(self, expr: Expr) -> tuple[Poly, Poly]:
+        """Numerator and denominator, in lowest terms."""
+        if expr.is_Rational:
+            return self.context.constant(flint.fmpq(expr.p, expr.q)), self.one
+        if expr.is_Add:
+            return reduce(_add, map(self.fraction, expr.args))
+        if expr.is_Mul:
+            return reduce(_multiply, map(self.fraction, expr.args))
+        if (expr, None, S.One) in self._places:
+            return self.context.gen(self._places[expr, None, S.One][0]), self.one
+        base, exponent = base_and_exponent(expr)
+        whole, parts = _parts(base, exponent)
+        result = _power(self.fraction(base), whole) if whole else (self.one, self.one)
+        for thing, multiple in parts:
+            place, degree = self._places[base, thing, multiple]
+            result = _multiply(result, _power((self.context.gen(place), self.one), degree))
+        return result
+
+    def generator(self, place: int) -> Expr:
+        return raised(*self.generators[place])
+
+    def monomial(self, degrees: tuple[int, ...]) -> list[Expr]:
+        exponents: dict[Expr, Expr] = {}
+        for (base, exponent), degree in zip(self.generators, degrees, strict=False):
+            if degree:
+                scaled = exponent if degree == 1 else exponent * int(degree)
+                exponents[base] = exponents[base] + scaled if base in exponents else scaled
+        return [raised(base, exponent) for base, exponent in exponents.items()]
+
+    def expr(self, poly: Poly, over: Poly | None = None) -> Expr:
+        """The polynomial as a sum of terms, each of them divided by `over`."""
+        if over is None:
+            return Add(*(Mul(rational(c), *self.monomial(m)) for m, c in poly.terms()))
+        content = over.term_content() * over.leading_coefficient()
+        ((shift, scale),) = content.terms()
+        rest = [] if len(over) == 1 else [1 / self.expr(over / content)]
+        return Add(
+            *(
+                Mul(
+                    rational(c / scale),
+                    *self.monomial(tuple(map(int.__sub__, _ints(m), _ints(shift)))),
+                    *rest,
+                )
+                for m, c in poly.terms()
+            )
+        )
+
+    def has_whole_power_of_a_root(self, poly: Poly) -> bool:
+        """The ring does not know that (√x)² is x, so such a polynomial must be read again."""
+        return any(
+            exponent.is_Rational
+            and not exponent.is_Integer
+            and base is not S.Exp1
+            and abs(exponent) * int(d) >= 1
+            for (base, exponent), d in zip(self.generators, poly.degrees(), strict=False)
+            if d > 1
+        )
+
+    def coefficients(self, poly: Poly, places: list[int]) -> dict[tuple[int, ...], Poly]:
+        """The polynomial collected in some generators: each monomial in them, with its coefficient."""
+        groups: dict[tuple[int, ...], dict[tuple[int, ...], Any]] = defaultdict(dict)
+        for degrees, c in poly.terms():
+            inside = tuple(int(d) if i in places else 0 for i, d in enumerate(degrees))
+            groups[inside][tuple(0 if i in places else d for i, d in enumerate(degrees))] = c
+        return {inside: self.context.from_dict(rest) for inside, rest in groups.items()}
+
+
+def _ints(degrees: tuple[Any, ...]) -> list[int]:
+    return [int(d) for d in degrees]
+
+
+def _lowest(top: Poly, bottom: Poly) -> tuple[Poly, Poly]:
+    if bottom.is_one():
+        return top, bottom
+    common = top.gcd(bottom)
+    return top / common, bottom / common
+
+
+def _add(f: tuple[Poly, Poly], g: tuple[Poly, Poly]) -> tuple[Poly, Poly]:
+    if f[1] == g[1]:
+        return _lowest(f[0] + g[0], f[1])
+    return _lowest(f[0] * g[1] + g[0] * f[1], f[1] * g[1])
+
+
+def _multiply(f: tuple[Poly, Poly], g: tuple[Poly, Poly]) -> tuple[Poly, Poly]:
+    return _lowest(f[0] * g[0], f[1] * g[1])
+
+
+def _power(f: tuple[Poly, Poly], n: int) -> tuple[Poly, Poly]:
+    return (f[0] ** n, f[1] ** n) if n >= 0 else (f[1] ** -n, f[0] ** -n)

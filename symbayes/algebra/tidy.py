@@ -1,0 +1,206 @@
+"""The form in which a lecturer would leave an expression: reduced exactly, then written short."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from functools import lru_cache
+
+import sympy
+from sympy import Add, Basic, Expr, Mul, S
+from sympy.core.relational import Relational
+
+from symbayes.algebra.build import Held, call, cases
+from symbayes.algebra.collect import cancelling_part, compact
+from symbayes.algebra.conditions import Condition
+from symbayes.algebra.facts import Facts
+from symbayes.algebra.gammas import on_common_arguments, restored
+from symbayes.algebra.logs import log_of
+from symbayes.algebra.rational import expand
+from symbayes.algebra.roots import Root
+from symbayes.algebra.signs import ANY
+from symbayes.algebra.statistics import Statistic
+from symbayes.algebra.terms import Term, multiplied
+
+_LEFT_ALONE = (Held, Statistic, Root, sympy.Integral, sympy.Sum, sympy.Product, sympy.hyper)
+_GAMMAS = (sympy.gamma, sympy.factorial, sympy.binomial, sympy.beta, sympy.polygamma)
+
+
+@lru_cache(maxsize=4096)
+def tidy(expr: Expr, facts: Facts) -> Expr:
+    """Cancel what cancels, factor, and keep a sum apart only where that is shorter."""
+    if not expr.args or expr.has(S.Infinity, S.NegativeInfinity, S.NaN, S.ComplexInfinity):
+        return expr
+    expr = _reduced(expr, facts)
+    if not expr.args or isinstance(expr, sympy.Piecewise):
+        return expr
+    whole = _written(Term.of(expr, facts))
+    if not whole.has(Add):
+        return whole
+    return min((whole, _as_a_sum(expr, facts)), key=size) if _is_a_sum(expr) else whole
+
+
+def is_zero(expr: Expr, facts: Facts) -> bool:
+    return Term.of(_reduced(expr, facts), facts).coefficient is S.Zero
+
+
+def size(expr: Basic) -> int:
+    """Roughly how many marks it takes to write."""
+    if expr.is_Rational:
+        return 0 if expr is S.NegativeOne else 1 + (expr.p not in (1, -1) and expr.q != 1)
+    return sum(map(size, expr.args)) + (not (expr.is_Mul or expr.is_Pow))
+
+
+def _reduced(expr: Expr, facts: Facts) -> Expr:
+    expr = _with_tidy_functions(expr, facts)
+    return on_common_arguments(expr) if expr.has(*_GAMMAS) else expr
+
+
+def _with_tidy_functions(expr: Expr, facts: Facts) -> Expr:
+    """Tidy the arguments of each function, and resolve those that the facts decide."""
+    if not expr.args or isinstance(expr, _LEFT_ALONE):
+        return expr
+    if isinstance(expr, sympy.Piecewise):
+        return _branches(expr, facts)
+    if expr.is_Add or expr.is_Mul or expr.is_Pow or isinstance(expr, sympy.exp):
+        arguments = [_with_tidy_functions(a, facts) for a in expr.args]
+        return expr if tuple(arguments) == expr.args else call(expr.func, *arguments)
+    if isinstance(expr, sympy.log):
+        inside = _with_tidy_functions(expr.args[0], facts)
+        return log_of(on_common_arguments(inside) if inside.has(*_GAMMAS) else inside, facts)
+    if not isinstance(expr, sympy.Function | sympy.Max | sympy.Min):
+        return expr
+    arguments = [expand(a) if isinstance(expr, _GAMMAS) else tidy(a, facts) for a in expr.args]
+    if isinstance(expr, sympy.Max | sympy.Min):
+        return extreme(expr.func, arguments, facts)
+    if isinstance(expr, sympy.floor | sympy.ceiling) and facts.is_integer(arguments[0]):
+        return arguments[0]
+    if isinstance(expr, sympy.sign) and (known := facts.sign(arguments[0])) is not None:
+        return S(known)
+    return expr if tuple(arguments) == expr.args else call(expr.func, *arguments)
+
+
+def extreme(which: type, candidates: list[Expr], facts: Facts) -> Expr:
+    """`Max` or `Min` of the candidates, without those that the facts show cannot win."""
+    side = 1 if which is sympy.Max else -1
+    flat = [part for c in candidates for part in (c.args if isinstance(c, which) else (c,))]
+    kept: list[Expr] = []
+    for candidate in flat:
+        if candidate is side * S.NegativeInfinity or any(
+            facts.nonnegative(side * (k - candidate)) for k in kept
+        ):
+            continue
+        kept = [k for k in kept if not facts.nonnegative(side * (candidate - k))] + [candidate]
+    return call(which, *kept) if len(kept) > 1 else kept[0] if kept else side * S.NegativeInfinity
+
+
+def _branches(expr: sympy.Piecewise, facts: Facts) -> Expr:
+    kept = []
+    for value, condition in (pair.args for pair in expr.args):
+        parts = sympy.And.make_args(condition)
+        stated = {p: Condition.of(p) for p in parts if isinstance(p, Relational)}
+        verdicts = {p: facts.decide(c) for p, c in stated.items()}
+        if False not in verdicts.values():
+            if True in verdicts.values():
+                open_parts = [p for p in parts if not verdicts.get(p)]
+                condition = sympy.And(*open_parts, evaluate=len(open_parts) < 2)
+            kept.append((tidy(value, facts.given(*stated.values())), condition))
+    return cases(*kept)
+
+
+def _written(term: Term) -> Expr:
+    """A reduced product, with each of its sums and exponents written short."""
+    term, facts = _without_a_minus(restored(term).regrouped()), term.facts
+    sums = [b for b, e in term.powers.items() if b.is_Add and e is S.One]
+    if len(functions := [b for b in sums if _is_transcendental(b)]) == 1:
+        rest = term.without(functions[0])
+        inside = _written(rest) * _collected(functions[0], Term(facts=facts))
+        return min((inside, _collected(functions[0], rest)), key=size) if rest.expr != 1 else inside
+    whole = _as_a_product(term)
+    bottom = Mul(*(b for b, e in term.powers.items() if e.is_Integer and e.p < 0))
+    if len(sums) == 1 and 3 < len(sums[0].args) < 60 and (part := cancelling_part(sums[0], bottom)):
+        apart = Add(*(_written(term.without(sums[0]) * Term.of(p, facts)) for p in (part, sums[0] - part)))
+        return min((whole, apart), key=size)
+    return whole
+
+
+def _without_a_minus(term: Term) -> Term:
+    """Spend a leading minus on turning round a difference whose sign is unknown."""
+    if term.coefficient.p < 0:
+        for base, exponent in term.powers.items():
+            if base.is_Add and exponent in (1, -1) and term.facts.signs(base) == ANY:
+                return Term(-term.coefficient, {**term.without(base).powers, -base: exponent}, term.facts)
+    return term
+
+
+def _as_a_product(term: Term) -> Expr:
+    facts, short = term.facts, {}
+    for base, exponent in term.powers.items():
+        if base.is_Add:
+            base = _collected(base, Term(facts=facts)) if _is_transcendental(base) else compact(base, facts)
+        short[base] = tidy(exponent, facts) if base is S.Exp1 else exponent
+    return Term(term.coefficient, short, facts).expr
+
+
+def _is_transcendental(expr: Expr) -> bool:
+    if expr.is_Add or expr.is_Mul:
+        return any(map(_is_transcendental, expr.args))
+    if expr.is_Pow and expr.exp.is_Integer:
+        return _is_transcendental(expr.base)
+    return bool(expr.args) and not isinstance(expr, Statistic)
+
+
+def _by_function(terms: tuple[Expr, ...]) -> dict[Expr, list[Expr]]:
+    """The terms' rational coefficients, grouped by the rest of the term."""
+    groups: dict[Expr, list[Expr]] = defaultdict(list)
+    for term in terms:
+        parts = Mul.make_args(term)
+        function = Mul(*(p for p in parts if _is_transcendental(p)))
+        groups[function].append(Mul(*(p for p in parts if not _is_transcendental(p))))
+    return groups
+
+
+def _collected(total: Expr, factor: Term) -> Expr:
+    """factor × total, with one term for each transcendental function in the total."""
+    facts = factor.facts
+    parts = [
+        multiplied((factor, Term.of(function, facts), Term.of(Add(*coefficients), facts)))
+        for function, coefficients in _by_function(total.args).items()
+    ]
+    return _with_logs_joined([_written(part) for part in parts], facts)
+
+
+def _is_a_sum(expr: Expr) -> bool:
+    return expr.is_Add or (expr.is_Mul and sum(f.is_Add for f in expr.args) == 1)
+
+
+def _as_a_sum(expr: Expr, facts: Facts) -> Expr:
+    """The sum as it was given, with terms put together only where that shortens it."""
+    total = next(f for f in Mul.make_args(expr) if f.is_Add)
+    outside = Mul(*(f for f in Mul.make_args(expr) if f is not total))
+    parts = []
+    for function, coefficients in _by_function(total.args).items():
+        apart = Add(*(_written(Term.of(function * c, facts)) for c in coefficients))
+        if len(coefficients) > 1:
+            apart = min((_written(Term.of(function * Add(*coefficients), facts)), apart), key=size)
+        parts += Add.make_args(apart)
+    return _written(Term.of(outside, facts)) * _with_logs_joined(parts, facts)
+
+
+def _with_logs_joined(terms: list[Expr], facts: Facts) -> Expr:
+    """c log a - c log b as c log(a/b)."""
+    groups: dict[Expr, list[tuple[Expr, int]]] = defaultdict(list)
+    others = []
+    for term in terms:
+        logs = [f for f in Mul.make_args(term) if isinstance(f, sympy.log)]
+        if len(logs) == 1:
+            multiple = term / logs[0]
+            side = -1 if multiple.could_extract_minus_sign() else 1
+            groups[side * multiple].append((logs[0].args[0], side))
+        else:
+            others.append(term)
+    for multiple, members in groups.items():
+        side = -1 if all(s < 0 for _, s in members) else 1
+        inside = Mul(*(argument ** (s * side) for argument, s in members))
+        inside = restored(Term.of(inside, facts)).expr if inside.has(sympy.gamma) else inside
+        others.append(side * multiple * sympy.log(inside, evaluate=False))
+    return Add(*others)
