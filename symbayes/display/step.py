@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
@@ -18,6 +18,10 @@ class Prose:
 
     template: str
     formulas: tuple[Shown, ...] = ()
+
+    def parts(self) -> Iterator[tuple[str, Shown]]:
+        """Each run of words with the formula after it, which is None for the last."""
+        return zip(self.template.split("{}"), (*self.formulas, None), strict=True)
 
 
 def say(template: str, *formulas: Shown) -> Prose:
@@ -53,7 +57,16 @@ class Display:
     end: str = "."
 
 
-Step: TypeAlias = Prose | Chain | Display
+@dataclass(frozen=True)
+class Table:
+    """Rows under a header, and perhaps a row of totals. A cell is a formula, a `Prose` or plain text."""
+
+    header: tuple[Shown, ...]
+    rows: tuple[tuple[Shown, ...], ...]
+    total: tuple[Shown, ...] = ()
+
+
+Step: TypeAlias = Prose | Chain | Display | Table
 
 
 @dataclass(frozen=True)

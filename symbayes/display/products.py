@@ -1,0 +1,182 @@
+"""A product as a lecturer sets it: one radical, one fraction bar, the constant and then the kernel."""
+
+from __future__ import annotations
+
+from math import gcd
+from typing import TYPE_CHECKING, NamedTuple
+
+import sympy
+from sympy import Expr, Rational, S
+
+from symbayes.display.arrange import GAMMA_LIKE, Monomial, Power, has_bar, is_negative, monomials
+from symbayes.display.boxes import OPEN, Box, is_tall, multiplied
+
+if TYPE_CHECKING:
+    from symbayes.display.layout import Layout
+
+
+class Factor(NamedTuple):
+    """`base`, times `scale` where it is a sum that was turned round or gave up a number, to a power.
+
+    A base that is divided by `under` is a merged quotient, as in (x/s)^k.
+    """
+
+    base: Expr
+    exponent: Expr
+    scale: Rational = S.One
+    under: Expr | None = None
+
+    @property
+    def power(self) -> Power:
+        return Power(self.base, self.exponent)
+
+    def inverted(self) -> Factor:
+        return self._replace(exponent=-self.exponent)
+
+
+def product(page: Layout, term: Monomial, keep_minus: bool = False) -> tuple[bool, Box]:
+    """Whether the product is negative, and its magnitude. An exponent will `keep_minus` in front."""
+    if not term.powers:
+        return term.number.p < 0, page.magnitude(term.number)
+    number, factors = _oriented(page, term, keep_minus)
+    negative, number = number.p < 0, abs(number)
+    if len(factors) == 1 and number is S.One and not (factors[0].exponent.is_Rational and has_bar(term)):
+        return negative, page.power(factors[0])
+    factors.sort(key=lambda factor: page.arranger.factor_key(factor.power))
+    number, root_above, root_below, factors = _radical(number, _merged(factors))
+    below = [f.inverted() for f in factors if _divides(page, f)]
+    rest = [f for f in factors if not _divides(page, f)]
+    decimal = None if root_above or root_below else page.coefficient(number, divided=bool(below))
+    top = [decimal] if decimal else [page.magnitude(S(number.p))] if number.p != 1 else []
+    bottom = [page.magnitude(S(number.q))] if number.q != 1 and not decimal else []
+
+    if not (bottom or below or (root_below and not root_above)):
+        return negative, multiplied(top + _boxes(page, rest, root_above, root_below))
+    before, above, after = _placed(page, rest, below, bare=not top and not root_above)
+    leading = _boxes(page, before, [], [])
+    if root_above and root_below:
+        leading += _boxes(page, [], root_above, root_below)
+        root_above = root_below = []
+    fraction = page.fraction(
+        multiplied(top + _boxes(page.inline, above, root_above, [])),
+        multiplied(bottom + _boxes(page.inline, below, root_below, [])),
+    )
+    return negative, multiplied([*leading, fraction, *_boxes(page, after, [], [])])
+
+
+def _oriented(page: Layout, term: Monomial, keep_minus: bool) -> tuple[Rational, list[Factor]]:
+    """Turn each sum with a whole exponent the right way round, and take its common number out."""
+    number, factors, free = term.number, [], None
+    for base, exponent in term.powers:
+        scale = S.One
+        if base.is_Add and exponent.is_Integer and abs(exponent.p) < 20 and base not in page.values:
+            direction = page.arranger.direction(base)
+            if direction is None and exponent.p % 2:
+                free = len(factors)
+            elif direction is None:
+                direction = page.arranger.latest_sign(base)
+            common = page.common_number(monomials(base, page.values), whole=True) * (direction or 1)
+            if common is not S.One:
+                number, scale = number * common**exponent, 1 / common
+        factors.append(Factor(base, exponent, scale))
+    if number.p < 0 and free is not None and not keep_minus:
+        number, factors[free] = -number, factors[free]._replace(scale=-factors[free].scale)
+    return number, factors
+
+
+def _merged(factors: list[Factor]) -> list[Factor]:
+    """x^k s^(-k) as (x/s)^k."""
+    symbolic = [f for f in factors if not f.exponent.is_Number and f.base is not S.Exp1]
+    for low in [f for f in symbolic if is_negative(f.exponent)] if len(symbolic) > 1 else ():
+        opposite = -low.exponent
+        highs = [f for f in factors if f.exponent == opposite and f.under is None and f.base is not S.Exp1]
+        if len(highs) == 1:
+            factors = [f._replace(under=low.base) if f is highs[0] else f for f in factors if f is not low]
+    return factors
+
+
+def _radical(
+    number: Rational, factors: list[Factor]
+) -> tuple[Rational, list[Factor], list[Factor], list[Factor]]:
+    """The number, the radicand's numerator and denominator, and the other factors. √2/2 becomes 1/√2."""
+    above: list[Factor] = []
+    below: list[Factor] = []
+    rest = []
+    for factor in factors:
+        base, exponent = factor.power
+        if not (exponent.is_Rational and exponent.q == 2 and abs(exponent.p) == 1):
+            rest.append(factor)
+        elif base.is_Integer and exponent.p == 1 and (shared := gcd(base.p, number.q)) > 1:
+            number *= shared
+            below.insert(0, Factor(S(shared), S.One))
+            above[:0] = [Factor(base / shared, S.One)] if base.p != shared else []
+        else:
+            (above if exponent.p == 1 else below).append(Factor(base, S.One))
+    return number, above, below, rest
+
+
+def _divides(page: Layout, factor: Factor) -> bool:
+    """A negative power goes under the bar, unless it is an exponential or a kernel's own power."""
+    base, exponent = factor.power
+    if base is S.Exp1 or not is_negative(exponent):
+        return False
+    return exponent.is_Integer or not (page.arranger.varies(base) or _holds_fraction(factor))
+
+
+def _holds_fraction(factor: Factor) -> bool:
+    return factor.under is not None or any(
+        term.number.q != 1 or has_bar(term) for term in monomials(factor.base)
+    )
+
+
+def _placed(
+    page: Layout, factors: list[Factor], below: list[Factor], bare: bool
+) -> tuple[list[Factor], list[Factor], list[Factor]]:
+    """What stands before the fraction, on its bar, and after it."""
+    arranger = page.arranger
+    before = [f for f in factors if isinstance(f.base, sympy.binomial)]
+    if any(isinstance(f.base, sympy.binomial) for f in below):
+        before = []
+    factors = [f for f in factors if f not in before]
+    kernel = [f for f in factors if arranger.in_kernel(f.power) and not isinstance(f.base, GAMMA_LIKE)]
+    tall = [f for f in factors if _stands_apart(page, f, only_numbers=not below)]
+    if not tall and all(f.exponent.is_Integer for f in kernel):
+        return before, factors, []
+    constants = [f for f in factors if f not in kernel and f.base is not S.Exp1]
+    if not tall and bare and not constants and any(arranger.in_kernel(f.power) for f in below):
+        return before, factors, []  # the customary λ^k e^(-λ)/k!
+    after = [f for f in factors if f in kernel or f in tall]
+    return before, [f for f in factors if f not in after], after
+
+
+def _stands_apart(page: Layout, factor: Factor, only_numbers: bool) -> bool:
+    """Whether the factor is too tall for a numerator, or is a logarithm that a number multiplies."""
+    base, exponent = factor.power
+    if base is S.Exp1:
+        return page.needs_exp(exponent)
+    if not exponent.is_Integer:
+        return _holds_fraction(factor)
+    if base.is_Atom or isinstance(base, GAMMA_LIKE) or base in page.values:
+        return False
+    if base.is_Add:
+        return only_numbers and any(map(has_bar, monomials(base)))
+    box = page.power(factor)
+    return box.level == OPEN and (only_numbers or is_tall(box))
+
+
+def _boxes(
+    page: Layout, factors: list[Factor], root_above: list[Factor], root_below: list[Factor]
+) -> list[Box]:
+    """The factors with the radical among them: √(2π) σ and 2σ√n, and a radical with a fraction first."""
+    boxes = [page.power(factor) for factor in factors]
+    if root_above:
+        inner = page.inline if root_below else page
+        radicand = multiplied([inner.power(factor) for factor in root_above])
+        if root_below:
+            radicand = page.fraction(radicand, multiplied([inner.power(factor) for factor in root_below]))
+        last = max(page.arranger.factor_key(factor.power) for factor in root_above)
+        numeric = any(not page.arranger.ranks(factor.base) for factor in root_above + root_below)
+        limit = (0, 1) if numeric and last[:2] != (1, True) else (1, last[:2] == (1, True), 6)
+        place = sum(page.arranger.factor_key(factor.power) < limit for factor in factors)
+        boxes.insert(place, page.root(radicand))
+    return boxes

@@ -1,0 +1,135 @@
+"""The working as text, LaTeX or Markdown."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Literal, TypeAlias
+
+from symbayes.display.blocks import chain_rows, display_rows
+from symbayes.display.latex import latex
+from symbayes.display.layout import Layout
+from symbayes.display.step import Chain, Display, Prose, Step, Table, Voice
+from symbayes.display.style import Style
+from symbayes.display.text import text
+from symbayes.display.tree import Shown
+from symbayes.display.writers import LatexWriter, MarkdownWriter, TextWriter
+from symbayes.errors import InputError
+
+Format: TypeAlias = Literal["text", "latex", "markdown"]
+Writer: TypeAlias = LatexWriter | TextWriter
+_WRITERS: dict[str, Writer] = {"text": TextWriter(), "latex": LatexWriter(), "markdown": MarkdownWriter()}
+_NUMBER_WIDTH = 30
+
+
+def render(
+    steps: Iterable[Step], voice: Voice, format: str, *, brief: bool = False, style: Style | None = None
+) -> str:
+    """The steps in order, each said once, with each special function defined after its first use."""
+    writer, style = _writer(format), style or Style()
+    layout = Layout(voice, style, flat=not writer.page.typeset)
+    sentences = list(_unrepeated(_sentences(list(steps))))
+    blocks = [step for sentence in sentences for step in sentence if isinstance(step, Chain | Display)]
+    labelled = max(reversed(blocks), key=_is_answer, default=None) if style.label else None
+    parts: list[str] = []
+    running: list[str] = []
+    defined = 0
+
+    def close_paragraph() -> None:
+        if running:
+            parts.append(writer.paragraph(" ".join(running)))
+            running.clear()
+
+    for sentence in sentences:
+        for step in sentence:
+            if isinstance(step, Prose):
+                running.append(_prose(step, layout, writer))
+                continue
+            close_paragraph()
+            if isinstance(step, Table):
+                parts.append(_table(step, layout, writer))
+                continue
+            tag = rf" \label{{{style.label}}}" if step is labelled else "" if style.numbered else None
+            page = writer.page
+            if tag is not None and format == "latex":
+                page = page._replace(room=page.room - _NUMBER_WIDTH)
+            if isinstance(step, Chain):
+                rows = chain_rows(step, layout, page, brief, "." if step is sentence[-1] else ",")
+            else:
+                rows = display_rows(step, layout, page)
+            parts.append(writer.block(rows, tag))
+        if len(layout.met) > defined:
+            meanings = [f"{writer.formula(sign)} is {meaning}" for sign, meaning in layout.met.values()]
+            *others, last = meanings[defined:]
+            running.append(f"Here {', '.join(others)}{', and ' if others else ''}{last}.")
+            defined = len(meanings)
+    close_paragraph()
+    return writer.finished(writer.separator.join(parts))
+
+
+def formula(shown: Shown, voice: Voice, format: str, *, style: Style | None = None) -> str:
+    """One formula on one line: bare in text and LaTeX, and between dollar signs in Markdown."""
+    writer = _writer(format)
+    box = Layout(voice, style or Style(), flat=not writer.page.typeset)(shown)
+    if format == "markdown":
+        return writer.formula(box)
+    return writer.finished(latex(box) if writer.page.typeset else text(box))
+
+
+def standalone(body: str) -> str:
+    """A whole document round LaTeX from `render`."""
+    packages = "".join(f"\\usepackage{{{name}}}\n" for name in ("amsmath", "amssymb", "booktabs"))
+    opening = f"\\documentclass{{article}}\n{packages}\\allowdisplaybreaks\n\\begin{{document}}\n"
+    return f"{opening}{body}\n\\end{{document}}\n"
+
+
+def _writer(format: str) -> Writer:
+    if format not in _WRITERS:
+        raise InputError(f'The format is "text", "latex" or "markdown", not {format!r}.')
+    return _WRITERS[format]
+
+
+def _sentences(steps: Sequence[Step]) -> Iterator[tuple[Step, ...]]:
+    """The steps in runs that end with a full stop. A chain runs on into words that start in lower case."""
+    start = 0
+    for i, step in enumerate(steps, 1):
+        following = steps[i] if i < len(steps) else None
+        if isinstance(step, Prose):
+            ends = step.template.rstrip().endswith((".", "?", "!"))
+        elif isinstance(step, Display) and step.end == ".":
+            ends = True
+        else:
+            ends = not (isinstance(following, Prose) and following.template[:1].islower())
+        if ends or following is None:
+            yield tuple(steps[start:i])
+            start = i
+
+
+def _unrepeated(sentences: Iterable[tuple[Step, ...]]) -> Iterator[tuple[Step, ...]]:
+    """Leave out a sentence that says nothing new. Mere joining words go with the display that they lead to."""
+    said: list[Step] = []
+    for sentence in sentences:
+        content = [s for s in sentence if not isinstance(s, Prose) or s.formulas or "." in s.template]
+        if not content or any(step not in said for step in content):
+            said += content
+            yield sentence
+
+
+def _is_answer(step: Chain | Display) -> bool:
+    return step.boxed if isinstance(step, Display) else any(line.boxed for line in step.lines)
+
+
+def _prose(prose: Prose, layout: Layout, writer: Writer) -> str:
+    return "".join(writer.words(wording) + _cell(shown, layout, writer) for wording, shown in prose.parts())
+
+
+def _cell(shown: Shown, layout: Layout, writer: Writer) -> str:
+    if shown is None or isinstance(shown, str):
+        return writer.words(shown or "")
+    return _prose(shown, layout, writer) if isinstance(shown, Prose) else writer.formula(layout.inline(shown))
+
+
+def _table(table: Table, layout: Layout, writer: Writer) -> str:
+    header, total, *rows = (
+        [_cell(cell, layout, writer) for cell in cells] for cells in (table.header, table.total, *table.rows)
+    )
+    return writer.table(header, rows, total)

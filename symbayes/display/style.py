@@ -1,0 +1,37 @@
+"""A course's house style."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal
+
+from symbayes.errors import InputError
+
+MOST_DIGITS = 30
+
+
+@dataclass(frozen=True)
+class Style:
+    """`digits` are the significant digits of a rounded number. Where equations are `numbered`, each display
+    takes one number. `label` is the LaTeX label of the answer, which is then numbered in any case.
+    """
+
+    expectation: Literal["operatorname", "mathbb"] = "operatorname"
+    brackets: Literal["square", "round"] = "square"
+    digits: int = 4
+    numbered: bool = False
+    label: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.expectation not in ("operatorname", "mathbb"):
+            raise InputError(f'expectation is "operatorname" or "mathbb", not {self.expectation!r}.')
+        if self.brackets not in ("square", "round"):
+            raise InputError(f'brackets is "square" or "round", not {self.brackets!r}.')
+        if type(self.digits) is not int or not 1 <= self.digits <= MOST_DIGITS:
+            raise InputError(f"digits is a whole number from 1 to {MOST_DIGITS}, not {self.digits!r}.")
+        if self.label is not None and not (
+            self.label.isascii() and self.label.translate(str.maketrans("", "", ":-_./")).isalnum()
+        ):
+            raise InputError(
+                f"A label holds letters, digits and : - _ . / only, as in eq:mean, not {self.label!r}."
+            )

@@ -1,0 +1,150 @@
+"""Paragraphs, blocks and tables in each of the three formats."""
+
+from __future__ import annotations
+
+import re
+import textwrap
+from collections.abc import Sequence
+
+from symbayes.display.blocks import Page, Printed
+from symbayes.display.boxes import NOTHING, Accent, Box, Row
+from symbayes.display.glyphs import escaped, portable
+from symbayes.display.latex import latex
+from symbayes.display.text import columns, text
+from symbayes.display.widths import width
+
+Cells = Sequence[Sequence[str]]
+_UNBROKEN = "\u00a0"
+
+
+class LatexWriter:
+    """For the default article class, whose lines are 345 pt wide."""
+
+    page = Page(room=343, gutter=10, measure=width, typeset=True)
+    separator = "\n"
+
+    def words(self, wording: str) -> str:
+        return escaped(wording)
+
+    def formula(self, box: Box) -> str:
+        return f"${latex(box)}$"
+
+    def paragraph(self, line: str) -> str:
+        return line
+
+    def block(self, rows: Sequence[Printed], tag: str | None) -> str:
+        """`tag` is None for no number, and otherwise what follows the numbered row: its label, or nothing."""
+        if len(rows) == 1 and rows[0].reason is None:
+            line = _line(rows[0], "")
+            return rf"\[ {line} \]" if tag is None else f"\\begin{{equation}}\n{line}{tag}\n\\end{{equation}}"
+        lines = [_line(printed, "&") for printed in rows]
+        if tag is not None:
+            numbered = max(range(len(rows)), key=lambda i: (rows[i].answer, i))
+            lines = [line + (tag if i == numbered else r" \notag") for i, line in enumerate(lines)]
+        name = "align*" if tag is None else "align"
+        return f"\\begin{{{name}}}\n" + " \\\\\n".join(lines) + f"\n\\end{{{name}}}"
+
+    def table(self, header: Sequence[str], rows: Cells, total: Sequence[str]) -> str:
+        def line(cells: Sequence[str]) -> str:
+            return " & ".join(f"{{{c}}}" if c.startswith(("[", "*")) else c for c in cells) + r" \\"
+
+        opening = rf"\begin{{tabular}}{{l{'r' * (len(header) - 1)}}}"
+        lines = [r"\begin{center}", opening, r"\toprule", line(header), r"\midrule", *map(line, rows)]
+        lines += [r"\midrule", line(total)] if total else []
+        return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", r"\end{center}"])
+
+    def finished(self, document: str) -> str:
+        return portable(document)
+
+
+class MarkdownWriter(LatexWriter):
+    """Mathematics between dollar signs, which KaTeX, MathJax and pandoc all read."""
+
+    separator = "\n\n"
+
+    def words(self, wording: str) -> str:
+        return re.sub(r"[\\`*_\[\]<>|$#&~]", r"\\\g<0>", " ".join(wording.split("\n")))
+
+    def formula(self, box: Box) -> str:
+        # GitHub reads a backslash before punctuation as Markdown's own escape, even between dollar signs.
+        tex = latex(box).replace(r"\,", " ").replace(r"\|", r"\Vert ")
+        return "$" + tex.replace(r"\{", r"\lbrace ").replace(r"\}", r"\rbrace ").strip() + "$"
+
+    def block(self, rows: Sequence[Printed], tag: str | None) -> str:
+        if len(rows) == 1 and rows[0].reason is None:
+            return f"$$\n{_line(rows[0], '')}\n$$"
+        lines = " \\\\\n".join(_line(printed, "&") for printed in rows)
+        return f"$$\n\\begin{{aligned}}\n{lines}\n\\end{{aligned}}\n$$"
+
+    def table(self, header: Sequence[str], rows: Cells, total: Sequence[str]) -> str:
+        rule = [":--", *["--:"] * (len(header) - 1)]
+        return "\n".join(f"| {' | '.join(cells)} |" for cells in (header, rule, *rows, total) if cells)
+
+    def finished(self, document: str) -> str:
+        return document
+
+
+def _line(printed: Printed, mark: str) -> str:
+    left = latex(printed.left)
+    line = f"{left or ' '} {mark}{latex(printed.sign).lstrip()}{latex(printed.right)}"
+    if printed.reason:
+        line += f" && {latex(printed.reason)}"
+    line = re.sub(r"(?<=\S)  +", " ", line)
+    return line.rstrip() if mark else line.strip()
+
+
+class TextWriter:
+    """For a terminal of 100 columns. The answer is underlined twice."""
+
+    page = Page(room=96, gutter=4, measure=lambda box: columns(text(box)), typeset=False)
+    separator = "\n\n"
+
+    def words(self, wording: str) -> str:
+        return wording
+
+    def formula(self, box: Box) -> str:
+        line = text(box)
+        return line.replace(" ", _UNBROKEN) if len(line) < 40 else line
+
+    def paragraph(self, line: str) -> str:
+        return textwrap.fill(line, 100, break_long_words=False, break_on_hyphens=False)
+
+    def block(self, rows: Sequence[Printed], tag: str | None) -> str:
+        margin = max(columns(text(printed.left)) for printed in rows)
+        indent = "   " if any(printed.sign != NOTHING for printed in rows[:1]) else ""
+        starts = [
+            " " * (4 + margin - columns(left := text(p.left))) + left + (text(p.sign) or indent) for p in rows
+        ]
+        formulas = [start + text(printed.right) for start, printed in zip(starts, rows, strict=True)]
+        edge = max(map(columns, formulas)) + 4
+        lines = []
+        for start, formula, printed in zip(starts, formulas, rows, strict=True):
+            lines.append(formula + " " * (edge - columns(formula)) + text(printed.reason or NOTHING))
+            if printed.answer:
+                lines.append(" " * columns(start) + "═" * columns(text(_answer(printed.right))))
+        return "\n".join(line.rstrip() for line in lines)
+
+    def table(self, header: Sequence[str], rows: Cells, total: Sequence[str]) -> str:
+        sizes = [max(map(columns, column)) for column in zip(header, *rows, total or header, strict=True)]
+
+        def line(cells: Sequence[str]) -> str:
+            gaps = [" " * (size - columns(cell)) for cell, size in zip(cells, sizes, strict=True)]
+            padded = [
+                cells[0] + gaps[0],
+                *(gap + cell for gap, cell in zip(gaps[1:], cells[1:], strict=True)),
+            ]
+            return ("    " + "   ".join(padded)).rstrip()
+
+        rule = "    " + "─" * (sum(sizes) + 3 * (len(sizes) - 1))
+        return "\n".join([line(header), rule, *map(line, rows), *([rule, line(total)] if total else [])])
+
+    def finished(self, document: str) -> str:
+        return document.replace(_UNBROKEN, " ")
+
+
+def _answer(box: Box) -> Box:
+    """The framed part of a row, which opens it."""
+    while isinstance(box, Row):
+        box = box.items[0]
+    assert isinstance(box, Accent)
+    return box
