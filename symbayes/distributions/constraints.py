@@ -1,0 +1,158 @@
+"""A family's constraints, carried into its arguments: a rate of t*lam makes t and lam positive."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Container, Iterable
+from dataclasses import dataclass, field
+
+import sympy
+from sympy import Add, Expr, Mul, Pow, S, Symbol
+
+from symbayes.algebra.build import call
+from symbayes.algebra.conditions import Condition, Support
+from symbayes.algebra.facts import Facts
+from symbayes.algebra.signs import POSITIVE, ZERO
+from symbayes.distributions.formula import Formula
+
+
+@dataclass
+class Constraints:
+    """Gathers the facts that one distribution's arguments must satisfy.
+
+    Where the arguments are as someone `stated` them, they are read as on a blackboard: each letter of a
+    positive product is positive, unless something else is `known` of it. Otherwise nothing is assumed
+    beyond the constraint itself. `roles` counts the arguments in which each letter stands.
+    Each method says whether its requirement can be met.
+    """
+
+    known: Facts = field(default_factory=Facts)
+    stated: bool = True
+    roles: Counter[Symbol] = field(default_factory=Counter)
+    facts: Facts = field(default_factory=Facts)
+
+    def positive(self, expr: Expr, *, soft: bool = False) -> bool:
+        """Require expr > 0. Where that is `soft`, a number may be 0."""
+        if expr.is_number:
+            return _sign_of(expr) > 0 or (soft and _sign_of(expr) == 0)
+        if self._is_constrained(expr) and not self.known.signs(expr) & (POSITIVE | soft * ZERO):
+            return False
+        sign = 1
+        letters: dict[Expr, Expr] = {}
+        rest: dict[Expr, Expr] = {}
+        for base, exponent in _factors(expr):
+            own = self._sign(base)
+            if own == -1 and exponent.is_Integer:
+                sign *= 1 if _is_even(exponent) else -1
+            elif self.stated and base.is_Symbol and not (_is_even(exponent) and self._has_other_role(base)):
+                letters[base] = exponent
+            elif own == 1:
+                continue
+            elif _is_even(exponent):
+                if not soft or exponent.p < 0:
+                    self._add(Condition(base, "!="), soft=False)
+            elif exponent.is_Integer:
+                rest[base] = exponent
+            elif not self.positive(base, soft=soft):
+                return False
+        positives = {
+            *letters,
+            *(c.expr for c in self.facts.conditions if c.relation == ">" and c.expr.is_Symbol),
+        }
+        rest = {b: e for b, e in rest.items() if not _is_evident(b, positives)}
+        if sign == -1 and not rest:
+            rest = {b: e for b, e in letters.items() if self._sign(b) is None and not _is_even(e)}
+            letters = {}
+        for letter, exponent in letters.items():
+            self._add(Condition(letter, ">"), soft=soft and not exponent.could_extract_minus_sign())
+        if rest:
+            finite = not any(exponent.could_extract_minus_sign() for exponent in rest.values())
+            self._add(Condition(Mul(sign, *rest), ">"), soft=soft and finite)
+        return bool(rest) or sign == 1 or soft
+
+    def whole(self, expr: Expr) -> bool:
+        """Require a whole number. The letters of 2*n or n - m are then whole."""
+        if expr.is_number:
+            return expr.is_Integer
+        factors = [f for term in Add.make_args(expr) for f in Mul.make_args(term)]
+        if expr.is_Symbol or (self.stated and all(f.is_Symbol or f.is_Integer for f in factors)):
+            self.facts = self.facts.whole(*expr.free_symbols)
+        return True
+
+    def require(self, condition: Condition) -> bool:
+        """A condition with >= is soft."""
+        if condition.relation != "=":
+            return self.positive(condition.expr, soft=condition.relation == ">=")
+        if not condition.expr.is_number:
+            self._add(condition, soft=False)
+        return not condition.expr.is_number or condition.expr == 0
+
+    def occupied(self, support: Support) -> bool:
+        """Require that a support is not empty, and that the ends of a run of counts are whole."""
+        lower, upper, discrete = support
+        if lower is S.Infinity or upper is S.NegativeInfinity:
+            return False
+        if discrete and lower == upper:
+            return True
+        ends = [end for end in (lower, upper) if end not in (S.Infinity, S.NegativeInfinity)]
+        if discrete and not all(map(self.whole, ends)):
+            return False
+        return len(ends) < 2 or self.positive(upper - lower, soft=discrete)
+
+    def at_most(self, left: Expr, right: Expr) -> bool:
+        """Whether left <= right is known."""
+        if left is S.NegativeInfinity or right is S.Infinity:
+            return True
+        if left is S.Infinity or right is S.NegativeInfinity:
+            return False
+        gap = right - left
+        return _sign_of(gap) >= 0 if gap.is_number else self.known.nonnegative(gap)
+
+    def lesser(self, a: Expr, b: Expr) -> Expr:
+        return a if self.at_most(a, b) else b if self.at_most(b, a) else call(sympy.Min, a, b)
+
+    def greater(self, a: Expr, b: Expr) -> Expr:
+        return b if self.at_most(a, b) else a if self.at_most(b, a) else call(sympy.Max, a, b)
+
+    def _add(self, condition: Condition, *, soft: bool) -> None:
+        self.facts &= Facts((condition,), soft=frozenset([condition] if soft else ()))
+
+    def _is_constrained(self, expr: Expr) -> bool:
+        return any(not c.expr.free_symbols.isdisjoint(expr.free_symbols) for c in self.known.conditions)
+
+    def _has_other_role(self, letter: Symbol) -> bool:
+        """A squared letter keeps its sign open if it is also, say, the mean, or has bounds of its own."""
+        return self.roles[letter] > 1 or self._is_constrained(letter)
+
+    def _sign(self, base: Expr) -> int | None:
+        if base.is_number:
+            return _sign_of(base)
+        return self.known.sign(base) or None if self._is_constrained(base) else None
+
+
+def _factors(expr: Expr) -> Iterable[tuple[Expr, Expr]]:
+    """Bases and exponents; 1 - a/(a + b) is first put over one denominator."""
+    if expr.is_Add and any(p.exp.is_Integer and p.exp.p < 0 and p.base.is_Add for p in expr.atoms(Pow)):
+        above, below = expr.as_numer_denom()
+        return (Formula.of(above) / below).powers.items()
+    return Formula.of(expr).powers.items()
+
+
+def _sign_of(number: Expr) -> int:
+    value = number.p if number.is_Rational else number.n()
+    return bool(value > 0) - bool(value < 0)
+
+
+def _is_even(exponent: Expr) -> bool:
+    return exponent.is_Integer and exponent.p % 2 == 0
+
+
+def _is_evident(expr: Expr, positives: Container[Expr]) -> bool:
+    """Positive by its form alone, as 1 + exp(x) is."""
+    if expr.is_Add or expr.is_Mul:
+        return all(_is_evident(part, positives) for part in expr.args)
+    if expr.is_Pow:
+        return _is_evident(expr.base, positives)
+    if expr.is_Rational:
+        return expr.p > 0
+    return expr is S.Pi or expr is S.Exp1 or expr in positives or isinstance(expr, sympy.exp)
