@@ -1,0 +1,275 @@
+"""Integrals and sums over several variables, taken one variable at a time.
+
+An integrand is a product of parts. Taking out a variable gathers the parts that hold it into one inner integral,
+a function of the other variables. Independent variables thus never nest, and equal inner integrals are computed
+once. The limits are among the guards: each interval between their zeros is tested and integrated on its own.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import combinations, pairwise
+from typing import Any
+
+from symbayes.numeric import nodes
+from symbayes.numeric.arithmetic import LOG_ZERO, NOTHING, Arithmetic, Number
+from symbayes.numeric.nodes import Node, Value, Variable, holds, is_a, variables_of
+from symbayes.numeric.program import Program
+from symbayes.numeric.quadrature import EMPTY, Effort, Estimate, OutOfWork, integral, pooled
+from symbayes.numeric.series import series
+from symbayes.numeric.solving import derivative, edges_of, poles_of, scan, solve
+
+DEEPEST = 3
+"""The most integrals that may nest."""
+
+
+@dataclass(frozen=True)
+class Integrand:
+    """[guard] × exp(log) × multiplier × the inner integrals, each of which evaluates to an `Estimate`.
+
+    `edges` are expressions at whose zeros the inner integrals may not be smooth.
+    """
+
+    guard: Value = True
+    log: Value = 0
+    multiplier: Value = 1
+    inner: tuple[Value, ...] = ()
+    edges: tuple[Value, ...] = ()
+
+    def __mul__(self, other: Integrand) -> Integrand:
+        return product((self, other))
+
+    def substitute(self, values: Mapping[Any, Value]) -> Integrand:
+        put = partial(nodes.substitute, values=values)
+        if (guard := put(self.guard)) is False:
+            return Integrand(False)
+        inner, edges = tuple(map(put, self.inner)), tuple(map(put, self.edges))
+        return Integrand(guard, put(self.log), put(self.multiplier), inner, edges)
+
+    def parts(self) -> Iterator[Value]:
+        """The parts that cannot be separated further."""
+        yield from _conjuncts(self.guard)
+        yield from (node for _, node in nodes.terms_of(self.log)[1])
+        yield from _factors(self.multiplier)
+        yield from self.inner
+
+
+def product(integrands: Sequence[Integrand]) -> Integrand:
+    return Integrand(
+        nodes.connect("and", [f.guard for f in integrands]),
+        nodes.add(*[f.log for f in integrands]),
+        nodes.multiply(*[f.multiplier for f in integrands]),
+        tuple(inner for f in integrands for inner in f.inner),
+        tuple(edge for f in integrands for edge in f.edges),
+    )
+
+
+def _conjuncts(guard: Value) -> tuple[Value, ...]:
+    return tuple(dict.fromkeys(guard.args)) if is_a(guard, "and") else (guard,)
+
+
+def _factors(value: Value) -> tuple[Value, ...]:
+    if is_a(value, "+") and len(value.args) == 1 and not value.data[0]:
+        return value.data[1], *nodes.factors_of(value.args[0])
+    return nodes.factors_of(value) if isinstance(value, Node) else (value,)
+
+
+def _partition(values: Iterable[Value], x: Variable) -> tuple[list[Value], list[Value]]:
+    """Those without x, and those with it."""
+    both: tuple[list[Value], list[Value]] = [], []
+    for value in values:
+        both[holds(value, x)].append(value)
+    return both
+
+
+def total(effort: Effort, integrand: Integrand) -> Estimate:
+    """The integral over all the variables."""
+    done = eliminate(effort, integrand, variables_of(*integrand.parts()))
+    if not done.guard or done.log < NOTHING:
+        return EMPTY
+    log, mean, doubt = done.log, done.multiplier, 0
+    size = abs(mean)
+    for part in done.inner:
+        log, mean, size, doubt = log + part.log, mean * part.mean, size * part.size, doubt + part.doubt
+    return Estimate(log, mean, size, doubt)
+
+
+def eliminate(effort: Effort, integrand: Integrand, variables: Sequence[Variable]) -> Integrand:
+    """Integrate these variables out: first the least entangled, integrals before sums, children before parents."""
+    left = list(variables)
+    while left and integrand.guard is not False:
+        x = left[0]
+        if len(left) > 1:
+            groups = {part.variables for part in integrand.parts() if isinstance(part, Node)}
+            effort.budget.spend(len(left) * len(groups) / 30)
+            x = min(left, key=lambda v: (len({w for g in groups if v in g for w in g}), v.whole, -v.data))
+        left.remove(x)
+        integrand = _take_out(effort, integrand, x)
+    return integrand
+
+
+def log_of(effort: Effort, integrand: Integrand) -> Value:
+    """The log of a positive integrand as one node. It is nan where an inner integral is in doubt."""
+    inner = (nodes.apply("log_of", partial(_trusted_log, effort), part) for part in integrand.inner)
+    log = nodes.add(integrand.log, nodes.call(effort.arithmetic, "ln", integrand.multiplier), *inner)
+    return nodes.choose(integrand.guard, log, LOG_ZERO)
+
+
+def value_of(effort: Effort, integrand: Integrand) -> Value:
+    """An integrand as one node. It is nan where an inner integral is in doubt."""
+    inner = (nodes.apply("value_of", partial(_trusted_value, effort), part) for part in integrand.inner)
+    value = nodes.multiply(nodes.call(effort.arithmetic, "exp", integrand.log), integrand.multiplier, *inner)
+    return nodes.choose(integrand.guard, value, 0)
+
+
+def _trusted_log(effort: Effort, part: Estimate) -> Number:
+    trusted = part.doubt <= 10 * effort.tolerance
+    return max(part.log + effort.arithmetic.functions["ln"](part.mean), LOG_ZERO) if trusted else math.nan
+
+
+def _trusted_value(effort: Effort, part: Estimate) -> Number:
+    trusted = part.doubt <= 10 * effort.tolerance
+    return effort.arithmetic.functions["exp"](part.log) * part.mean if trusted else math.nan
+
+
+def _take_out(effort: Effort, integrand: Integrand, x: Variable) -> Integrand:
+    arithmetic = effort.arithmetic
+    effort.budget.spend(80)
+    constant, terms = nodes.terms_of(integrand.log)
+    log_terms: tuple[list[Any], list[Any]] = [(1, constant)], []
+    for term in terms:
+        log_terms[x in term[1].variables].append(term)
+    other_guards, guards = _partition(_conjuncts(integrand.guard), x)
+    other_factors, factors = _partition(_factors(integrand.multiplier), x)
+    other_inner, inner = _partition(integrand.inner, x)
+    other_edges, edges = _partition(integrand.edges, x)
+    log, multiplier = nodes.combine(log_terms[1]), nodes.multiply(*factors)
+
+    edges += (e for part in (*guards, log, multiplier) for e in edges_of(part) if x in e.variables)
+    solutions = {edge: solve(arithmetic, edge, x) for edge in dict.fromkeys(edges)}
+    roots = list(dict.fromkeys(root for found in solutions.values() for root in found or ()))
+    unsolved = [edge for edge, found in solutions.items() if found is None]
+    poles = [] if x.whole else [p for part in (log, multiplier) for p in poles_of(part)]
+    cuts = dict.fromkeys([*roots, *(r for p in dict.fromkeys(poles) for r in solve(arithmetic, p, x) or ())])
+
+    # A guard with no formula for its zeros is tested at every node, so that a missed zero shows as doubt.
+    loose = [g for g in guards if any(e in unsolved for e in edges_of(g))] if unsolved else []
+    log = nodes.choose(nodes.connect("and", loose), log, LOG_ZERO)
+    firm = nodes.connect("and", [g for g in guards if g not in loose])
+    program = Program(arithmetic, x)
+    bind = program.binder(
+        _source(program, Integrand(firm, log, multiplier, tuple(inner), tuple(unsolved)), cuts)
+    )
+    depth = max((part.data.depth for part in inner), default=0) + (not x.whole)
+    if depth > DEEPEST:
+        raise OutOfWork(f"the definition nests more than {DEEPEST} integrals")
+    function = effort.integrals.setdefault((bind, x.whole), _Inner(effort, bind, x.whole, depth))
+    return Integrand(
+        nodes.connect("and", other_guards),
+        nodes.combine(log_terms[0]),
+        nodes.multiply(*other_factors),
+        (*other_inner, nodes.apply("inner", function, *program.arguments)),
+        (*other_edges, *_projected(arithmetic, x, roots, unsolved)),
+    )
+
+
+def _source(program: Program, integrand: Integrand, cuts: Iterable[Value]) -> str:
+    split = not program.x.whole
+    lines = [" def terms(anchor, offset):", "  x = anchor + offset"]
+    log, mean, size, doubt = program.text(integrand.log, split), "g", "abs(g)", "0"
+    lines.append(f"  g = {program.text(integrand.multiplier, split)}")
+    for k, part in enumerate(integrand.inner):
+        lines.append(f"  r{k} = {program.text(part, split)}")
+        log, mean, size, doubt = (
+            f"{log} + r{k}[0]",
+            f"{mean}*r{k}[1]",
+            f"{size}*r{k}[2]",
+            f"{doubt} + r{k}[3]",
+        )
+    lines.append(f"  return {log}, {mean}, {size}, {doubt}")
+    roots = ", ".join(map(program.parameter, cuts))
+    edges = ", ".join(f"lambda x: {program.text(edge)}" for edge in integrand.edges)
+    lines.append(f" return terms, lambda x: {program.text(integrand.guard)}, [{roots}], [{edges}]")
+    return "\n".join(lines)
+
+
+def _projected(
+    arithmetic: Arithmetic, x: Variable, roots: list[Value], unsolved: list[Node]
+) -> Iterator[Node]:
+    """Where the integral over x may not be smooth: where two of its cuts meet, or one appears or runs off."""
+    if not any(isinstance(root, Node) for root in roots) and not unsolved:
+        return
+    found = [nodes.subtract(a, b) for a, b in combinations(roots, 2)]
+    found += [e for root in roots for e in (*edges_of(root), *poles_of(root))]
+    for edge in unsolved:
+        turns = solve(arithmetic, derivative(arithmetic, edge, x), x) or []
+        found += [nodes.substitute(edge, {x: root}) for root in (*roots, *turns)]
+    yield from dict.fromkeys(edge for edge in found if isinstance(edge, Node))
+
+
+def intervals(
+    cuts: Iterable[Number], lower: Number, upper: Number, eps: Number
+) -> list[tuple[Number, Number]]:
+    """The intervals into which the cuts divide this one. Cuts that differ only by rounding count once."""
+    ends = [lower]
+    for cut in sorted(c for c in cuts if lower < c < upper):
+        if cut - ends[-1] > 8 * eps * abs(cut):
+            ends.append(cut)
+    return list(pairwise([*ends, upper]))
+
+
+def inside(lower: Number, upper: Number) -> Number:
+    """A point of the interval."""
+    if lower == -math.inf:
+        return 0.437 if upper == math.inf else upper - 0.437 * (1 + abs(upper))
+    return lower + 0.437 * (1 + abs(lower) if upper == math.inf else upper - lower)
+
+
+def whole_ranges(cuts: Iterable[Number]) -> Iterator[tuple[Number, Number]]:
+    """Ranges of ints that cover them all. The nearest to each cut is a range of its own."""
+    marks = sorted({math.floor(cut + 0.5) for cut in cuts if abs(cut) < math.inf})
+    yield from ((mark, mark) for mark in marks)
+    yield from ((a + 1, b - 1) for a, b in pairwise([-math.inf, *marks, math.inf]) if b - a > 1)
+
+
+class _Inner:
+    """An integral or sum over one variable, as a function of what was hoisted out of it."""
+
+    def __init__(self, effort: Effort, bind: Callable[..., Any], whole: bool, depth: int) -> None:
+        self.effort, self.bind, self.whole, self.depth = effort, bind, whole, depth
+        self.known: dict[tuple[Value, ...], Estimate] = {}
+        self.starts: dict[tuple[int, int], list[Number]] = {}
+
+    def __call__(self, *arguments: Value) -> Estimate:
+        if arguments not in self.known:
+            self.effort.spend(10)
+            terms, allowed, cuts, edges = self.bind(*arguments)
+            arithmetic = self.effort.arithmetic
+            for lower, upper in self._intervals(cuts, allowed) if edges else ():
+                self.effort.spend(100 * len(edges))
+                cuts += [zero for edge in edges for zero in scan(arithmetic, edge, lower, upper)]
+            parts = (self._sums if self.whole else self._integrals)(terms, allowed, cuts)
+            self.known[arguments] = pooled(arithmetic, parts)
+        return self.known[arguments]
+
+    def _intervals(self, cuts: list[Number], allowed: Callable[..., bool]) -> list[tuple[Number, Number]]:
+        number = self.effort.arithmetic.number
+        found = intervals(map(number, cuts), -math.inf, math.inf, self.effort.arithmetic.eps)
+        return [(a, b) for a, b in found if allowed(number(inside(a, b)))]
+
+    def _integrals(self, terms: Any, allowed: Callable[..., bool], cuts: list[Number]) -> list[Estimate]:
+        number, found = self.effort.arithmetic.number, self._intervals(cuts, allowed)
+        return [
+            integral(
+                self.effort, terms, *ends, self.starts.setdefault((k, len(found)), [number(0), number(1)])
+            )
+            for k, ends in enumerate(found)
+        ]
+
+    def _sums(self, terms: Any, allowed: Callable[..., bool], cuts: list[Number]) -> list[Estimate]:
+        number = self.effort.arithmetic.number
+        ranges = [(a, b) for a, b in whole_ranges(cuts) if allowed(number(min(max(0, a), b)))]
+        return [series(self.effort, terms, first, last) for first, last in ranges]

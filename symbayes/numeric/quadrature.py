@@ -1,0 +1,251 @@
+"""Integrals of weight × multiplier over an interval on which both are smooth.
+
+The interval is mapped onto the line, the rule is centred on the peak of the log weight and scaled to its width,
+and the trapezoidal rule is applied after a sinh stretch. So tails and end-point singularities fall off doubly
+exponentially, and each halving of the step about squares the error.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from symbayes.numeric.arithmetic import FAILURES, LOG_ZERO, NOTHING, Arithmetic, Number
+from symbayes.numeric.verdict import Unreliable
+
+STRETCH = 3
+"""The rule's nodes are about evenly spaced for this many widths either side of the peak."""
+
+
+class Estimate(NamedTuple):
+    """exp(log) is the total weight; `mean` and `size` are the weighted means of the multiplier and its modulus.
+
+    `doubt` is the relative change at the last refinement, and so a generous bound on the error. One node's
+    contribution has the same four parts.
+    """
+
+    log: Number
+    mean: Number = 1
+    size: Number = 1
+    doubt: Number = 0
+
+
+EMPTY = Estimate(LOG_ZERO, 0, 0, 0)
+FAILED = Estimate(math.nan, math.nan, math.nan, math.inf)
+
+Terms = Callable[[Number, Number], Sequence[Number]]
+"""The four parts of an estimate at x = anchor + offset."""
+
+
+class OutOfWork(Unreliable):
+    """The limit on work was reached."""
+
+
+@dataclass
+class Budget:
+    """Work still allowed, in evaluations of a small integrand in floats. Time would not be reproducible."""
+
+    left: float = 600_000
+
+    def spend(self, amount: float) -> None:
+        self.left -= amount
+        if self.left < 0:
+            raise OutOfWork("the numerical evaluation needs more work than is allowed")
+
+
+@dataclass
+class Effort:
+    """How hard to try. `tolerance` is the doubt to aim for; a `thorough` rule looks further for more mass."""
+
+    arithmetic: Arithmetic
+    tolerance: Number
+    thorough: bool = False
+    budget: Budget = field(default_factory=Budget)
+    integrals: dict[Any, Any] = field(default_factory=dict)
+
+    @property
+    def negligible(self) -> Number:
+        """The share of a total at which a tail is cut off."""
+        return max(self.tolerance * 1e-6, self.arithmetic.eps)
+
+    def spend(self, evaluations: float) -> None:
+        self.budget.spend(evaluations if self.arithmetic.is_float else 25 * evaluations)
+
+
+def pooled(arithmetic: Arithmetic, parts: Sequence[Sequence[Number]]) -> Estimate:
+    """The estimate of a sum."""
+    parts = [p for p in parts if not p[0] < NOTHING]
+    if len(parts) < 2:
+        return Estimate(*parts[0]) if parts else EMPTY
+    top, exp = max(p[0] for p in parts), arithmetic.functions["exp"]
+    mass = total = bulk = mass_doubt = bulk_doubt = 0
+    for log, mean, size, doubt in parts:
+        if weight := exp(log - top):
+            mass += weight
+            total += weight * mean
+            bulk += weight * size
+            mass_doubt += weight * doubt
+            bulk_doubt += weight * size * doubt
+    if not mass + bulk < math.inf:
+        return FAILED
+    doubt = max(mass_doubt / mass, bulk_doubt / bulk if bulk else 0)
+    return Estimate(top + arithmetic.math.log(mass), total / mass, bulk / mass, doubt)
+
+
+def on_the_line(arithmetic: Arithmetic, terms: Terms, lower: Number, upper: Number) -> Callable[..., Any]:
+    """The integrand after a change of variable onto the whole line: logistic, exponential, or none."""
+    exp, log1p = arithmetic.math.exp, arithmetic.math.log1p
+    bounded = lower > -math.inf and upper < math.inf
+    unbounded = lower == -math.inf and upper == math.inf
+    width = upper - lower
+    log_width = arithmetic.math.log(width) if bounded else 0
+    end, direction = (lower, 1) if lower > -math.inf else (upper, -1)
+    reach = 700 if arithmetic.is_float else 1e9
+
+    def mapped(t: Number) -> Sequence[Number]:
+        try:
+            if unbounded:
+                return terms(0, t)
+            if not -reach < t < reach:
+                return FAILED
+            if bounded:
+                e = exp(-abs(t))
+                gap = width * e / (1 + e)
+                log, mean, size, doubt = terms(lower, gap) if t < 0 else terms(upper, -gap)
+                return log + log_width - abs(t) - 2 * log1p(e), mean, size, doubt
+            log, mean, size, doubt = terms(end, direction * exp(t))
+        except Unreliable:
+            raise
+        except FAILURES:
+            return FAILED
+        return log + t, mean, size, doubt
+
+    return mapped
+
+
+def find_peak(f: Callable[[Number], Sequence[Number]], t: Number, w: Number) -> tuple[Number, ...] | None:
+    """A local maximum of the log weight, its width, its height and the evaluations used. None if it is all zero."""
+
+    def height(t: Number) -> Number:
+        log = f(t)[0]
+        return log if NOTHING < log < -NOTHING else -math.inf
+
+    top, used = height(t), 1
+    if top == -math.inf:
+        probes = [t * 0 + side * 3**k / 2 for k in range(5) for side in (1, -1)]
+        top, t = max((height(p), p) for p in probes)
+        if top == -math.inf:
+            return None
+    while used < 400:
+        left, right = height(t - w), height(t + w)
+        used += 2
+        bend = 2 * top - left - right
+        if 0.2 < bend < 4 and abs(right - left) < 2 * bend:
+            return t + w * (right - left) / (2 * bend), w / bend**0.5, top, used
+        if 0.2 < bend < math.inf:
+            vertex = t + w * (right - left) / (2 * bend)
+            there = height(vertex)
+            used += 1
+            if there >= max(top, left, right):
+                t, top, w = vertex, there, w / min(bend**0.5, 30)
+                continue
+        if max(left, right) > top:
+            t, top, w = (t + w, right, 2 * w) if right > left else (t - w, left, 2 * w)
+        else:
+            w = w / 3 if bend > 1 else w * 2.3
+    return t, w, top, used
+
+
+def integral(effort: Effort, terms: Terms, lower: Number, upper: Number, start: list[Number]) -> Estimate:
+    """`start` is where to look for the peak and its width; it is updated, for a neighbouring integral."""
+    arithmetic = effort.arithmetic
+    f = on_the_line(arithmetic, terms, lower, upper)
+    peak = find_peak(f, *start)
+    if peak is None:
+        effort.spend(12)
+        return EMPTY if f(arithmetic.number(0))[0] < NOTHING else FAILED
+    centre, width, top, used = peak
+    effort.spend(used)
+    rule = _Trapezoid(arithmetic, f, centre + 0.137 * width, width, top)
+    estimate = rule.refined(effort)
+    if estimate.doubt <= effort.tolerance:
+        start[:] = centre, width
+    return estimate
+
+
+class _Trapezoid:
+    """Running sums over the nodes t = centre + width × STRETCH × sinh(u / STRETCH)."""
+
+    def __init__(self, arithmetic: Arithmetic, f: Any, centre: Number, width: Number, top: Number) -> None:
+        self.arithmetic, self.f, self.centre, self.width, self.top = arithmetic, f, centre, width, top
+        self.sums: tuple[Number, ...] = (0, 0, 0, 0, 0)
+
+    def add(self, us: Sequence[Number]) -> Number | None:
+        """Add the nodes that have a value. Returns the last one's share of the sums, if it has a value."""
+        f, centre, scale, top = self.f, self.centre, self.width * STRETCH / 2, self.top
+        exp, inf = self.arithmetic.math.exp, math.inf
+        mass, total, bulk, mass_doubt, bulk_doubt = self.sums
+        stretch = self.arithmetic.number(STRETCH)
+        weight = part = None
+        for u in us:
+            e = exp(u / stretch)
+            log, mean, size, doubt = f(centre + scale * (e - 1 / e))
+            log -= top
+            if log < -700:
+                weight = part = 0
+            elif log < 300 and size < inf:
+                weight = exp(log) * (e + 1 / e)
+                part = weight * size
+                mass += weight
+                total += weight * mean
+                bulk += part
+                if doubt:
+                    mass_doubt += weight * doubt
+                    bulk_doubt += part * doubt
+            else:
+                weight = None
+                if 300 <= log < -NOTHING:
+                    mass_doubt = inf
+        self.sums = mass, total, bulk, mass_doubt, bulk_doubt
+        if weight is None or not mass:
+            return None
+        return max(weight / mass, part / bulk if bulk else 0)
+
+    def extent(self, effort: Effort, side: int) -> tuple[int, Number]:
+        """Walk outwards in whole steps. Returns how far the mass goes, and the share at which it was cut off."""
+        negligible, patience = effort.negligible, 8 if effort.thorough else 1
+        last, tail = 0, 1
+        for k in range(1, 700):
+            share = self.add((side * k,))
+            if share is None:
+                return last + 1, tail
+            if share > negligible:
+                last, tail = k, share
+            elif k >= last + patience:
+                return last + 1, 0
+            else:
+                tail = 0
+        return last, 1
+
+    def refined(self, effort: Effort) -> Estimate:
+        self.add((0,))
+        (left, left_tail), (right, right_tail) = self.extent(effort, -1), self.extent(effort, 1)
+        effort.spend(left + right)
+        tail = left_tail + right_tail
+        enough = max(effort.tolerance, 4 * self.arithmetic.eps * abs(self.top), tail)
+        for level in range(1, 10 if effort.thorough else 7):
+            before, steps = self.sums, 2**level
+            nodes = [k / steps for k in range(1 - left * steps, right * steps, 2)]
+            effort.spend(len(nodes))
+            self.add(nodes)
+            mass, total, bulk, mass_doubt, bulk_doubt = self.sums
+            if not 0 < mass + bulk < math.inf:
+                return FAILED
+            change = max(abs(1 - 2 * before[0] / mass), abs(total - 2 * before[1]) / bulk if bulk else 0)
+            inherited = max(mass_doubt / mass, bulk_doubt / bulk if bulk else 0)
+            if change <= max(enough, inherited / 100):
+                break
+        log = self.top + self.arithmetic.math.log(mass * self.width / (2 * steps))
+        return Estimate(log, total / mass, bulk / mass, max(change, tail, inherited))

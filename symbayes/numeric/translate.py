@@ -1,0 +1,310 @@
+"""The one walk over SymPy expressions: to a number, or to a node where variables are left free."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from typing import Any
+
+import sympy
+from sympy import Basic, Expr, Symbol
+
+from symbayes.algebra.build import Held
+from symbayes.algebra.conditions import Condition, Support
+from symbayes.algebra.roots import Root, WholeRoot
+from symbayes.algebra.statistics import Greatest, Least, Mean, Prod, Statistic
+from symbayes.numeric import nodes
+from symbayes.numeric.arithmetic import LOG_ZERO, Number
+from symbayes.numeric.integrand import Integrand, eliminate, inside, value_of
+from symbayes.numeric.nodes import Node, Value, Variable, add, choose, combine, compared, multiply, subtract
+from symbayes.numeric.program import Program
+from symbayes.numeric.quadrature import Effort
+from symbayes.numeric.solving import derivative, zero_of_increasing
+from symbayes.numeric.verdict import Unreliable
+
+LONGEST_UNROLLED = 2000
+"""A finite sum with more terms than this is treated as a series."""
+
+_CONSTANTS = {"Pi": "pi", "Exp1": "e", "EulerGamma": "euler", "Catalan": "catalan", "GoldenRatio": "phi"}
+_CONSTANTS |= {"Infinity": "inf", "NegativeInfinity": "ninf", "NaN": "nan", "ComplexInfinity": "nan"}
+_RELATIONS = {">": ">", ">=": ">=", "<": ">", "<=": ">=", "==": "=", "!=": "!="}
+
+
+class Translator:
+    """`values` holds numbers or nodes by name, and lists of them for samples and vectors.
+
+    `known` holds the values of larger expressions. `cancellation` records the greatest factor by which a sum of
+    function values fell short of its terms.
+    """
+
+    def __init__(self, effort: Effort, values: Mapping[str, Any], known: Mapping[Basic, Value] | None = None):
+        self.effort, self.arithmetic, self.values, self.known = effort, effort.arithmetic, values, known or {}
+        self.cancellation: list[Number] = [1]
+        self.call = partial(nodes.call, self.arithmetic)
+
+    def given(self, values: Mapping[str, Any]) -> Translator:
+        inner = Translator(self.effort, {**self.values, **values}, self.known)
+        inner.cancellation = self.cancellation
+        return inner
+
+    def __call__(self, expr: Basic) -> Value:
+        if expr.is_Symbol:
+            return self._symbol(expr.name)
+        if expr.is_Rational:
+            return self.arithmetic.ratio(expr.p, expr.q)
+        if expr.is_Mul:
+            return multiply(*map(self, expr.args))
+        if expr.is_Add:
+            return self._sum(expr)
+        if expr.is_Pow:
+            return nodes.power(self.arithmetic, self(expr.base), self(expr.exp))
+        if expr.is_Relational:
+            left, right = map(self, expr.args)
+            if left == right:
+                return expr.rel_op in ("==", "<=", ">=")
+            lead = subtract(right, left) if "<" in expr.rel_op else subtract(left, right)
+            return compared(lead, _RELATIONS[expr.rel_op])
+        return self.known[expr] if expr in self.known else self._other(expr)
+
+    def condition(self, condition: Condition) -> Value:
+        return compared(self(condition.expr), condition.relation)
+
+    def within(self, x: Value, support: Support, closed: bool = False) -> Value:
+        """That x lies in the support."""
+        lower, upper = self(support.lower), self(support.upper)
+        if support.discrete and lower == upper:
+            return compared(subtract(x, lower), "=")
+        relation = ">=" if support.discrete or closed else ">"
+        lowers = lower.args if nodes.is_a(lower, "Max") else [lower]
+        uppers = upper.args if nodes.is_a(upper, "Min") else [upper]
+        conditions = [compared(subtract(x, end), relation) for end in lowers if end != -math.inf]
+        conditions += [compared(subtract(end, x), relation) for end in uppers if end != math.inf]
+        if support.discrete and not (isinstance(x, Variable) and x.whole):
+            conditions.append(compared(subtract(x, self.call("floor", x)), "="))
+        return nodes.connect("and", conditions)
+
+    def log(self, expr: Basic) -> Value:
+        """log |expr|, factor by factor, so that nothing overflows."""
+        if expr.is_Mul:
+            return add(*map(self.log, expr.args))
+        if expr.is_Pow:
+            log, exponent = self.log(expr.base), self(expr.exp)
+            if log == LOG_ZERO and isinstance(exponent, Node):
+                return choose(compared(exponent, "="), 0, multiply(log, self.call("sign", exponent)))
+            return multiply(exponent, log)
+        if expr.is_Rational and expr.p:
+            return self.arithmetic.math.log(abs(expr.p)) - self.arithmetic.math.log(expr.q)
+        match type(expr).__name__:
+            case "exp":
+                return self(expr.args[0])
+            case "Abs":
+                return self.log(expr.args[0])
+            case "gamma":
+                return self._log_gammas((1, self(expr.args[0])))
+            case "factorial":
+                return self._log_gammas((1, add(self(expr.args[0]), 1)))
+            case "beta":
+                a, b = self(expr.args[0]), self(expr.args[-1])
+                return self._log_gammas((1, a), (1, b), (-1, add(a, b)))
+            case "binomial":
+                n, k = map(self, expr.args)
+                if isinstance(n, Node) or n > -1:
+                    return self._log_gammas((1, add(n, 1)), (-1, add(k, 1)), (-1, add(subtract(n, k), 1)))
+            case "Prod" if expr not in self.known:
+                return combine((times, each.log(expr.summand)) for times, each in self._rows(expr))
+        return self.call("ln", self(expr))
+
+    def _log_gammas(self, *terms: tuple[int, Value]) -> Value:
+        return combine((sign, self.call("loggamma", argument)) for sign, argument in terms)
+
+    def _symbol(self, name: str) -> Value:
+        if name in self.values:
+            return self.values[name]
+        vector, _, index = name.removesuffix("]").partition("[")
+        position = int(index) if index.isdigit() else self.values.get(index)
+        if index and position is not None:
+            return self._element(vector, position)
+        raise Unreliable(f"{name} has no value")
+
+    def _element(self, vector: str, position: Value) -> Value:
+        if isinstance(position, Node):
+            raise Unreliable(f"the index of {vector} is not a number")
+        if (name := f"{vector}[{int(position)}]") in self.values:
+            return self.values[name]
+        if not 1 <= position <= len(self.values.get(vector, ())):
+            raise Unreliable(f"{name} has no value")
+        return self.values[vector][int(position) - 1]
+
+    def _sum(self, expr: Expr) -> Value:
+        terms = [self(term) for term in expr.args]
+        total = add(*terms)
+        if not self.arithmetic.is_float and not isinstance(total, Node) and not _is_rational(expr):
+            largest = max(abs(term) for term in terms if not isinstance(term, Node))
+            if 0 < largest < math.inf:
+                self.cancellation[0] = max(self.cancellation[0], largest / abs(total) if total else math.inf)
+        return total
+
+    def _other(self, expr: Basic) -> Value:
+        name, args = type(expr).__name__, expr.args
+        if name == "hyper":
+            return self.call(name, len(args[0]), self(args[2]), *map(self, (*args[0], *args[1])))
+        if name in ("Max", "Min") and len(args) == 1:
+            return self(args[0])
+        if name in self.arithmetic.functions:
+            return self.call(name, *map(self, args * 2 if name == "beta" and len(args) == 1 else args))
+        if name in _CONSTANTS:
+            return +getattr(self.arithmetic.context, _CONSTANTS[name])
+        match expr:
+            case Held() | sympy.UnevaluatedExpr():
+                return self(args[0])
+            case sympy.Float():
+                return self(sympy.Rational(expr))
+            case sympy.logic.boolalg.BooleanAtom():
+                return bool(expr)
+            case sympy.And() | sympy.Or():
+                return nodes.connect(name.lower(), map(self, args))
+            case sympy.Not():
+                return nodes.negate(self(args[0]))
+            case sympy.Piecewise():
+                return self._branches(args)
+            case sympy.Indexed():
+                return self._element(str(expr.base), self(expr.indices[0]))
+            case Statistic():
+                return self._statistic(expr)
+            case sympy.Integral() | sympy.Sum() | sympy.Product():
+                return self._across(expr, expr.limits)
+            case sympy.Derivative():
+                return self._derivative(expr)
+            case Root():
+                return self._root(expr)
+        raise Unreliable(f"{name} cannot be evaluated")
+
+    def _branches(self, pairs: Sequence[Basic]) -> Value:
+        open_branches, value = [], math.nan
+        for pair in pairs:
+            condition = self(pair.args[1])
+            if isinstance(condition, Node):
+                open_branches.append((condition, self(pair.args[0])))
+            elif condition:
+                value = self(pair.args[0])
+                break
+        for condition, branch in reversed(open_branches):
+            value = choose(condition, branch, value)
+        return value
+
+    def rows(self, index: Symbol, size: Expr, symbols: set[Symbol]) -> Iterator[tuple[int, Translator]]:
+        """The distinct rows of the columns that these symbols name: how often each occurs, and a view of it."""
+        length = self(size)
+        if isinstance(length, Node):
+            raise Unreliable("the size of the sample is not a number")
+        suffix, length = f"[{index.name}]", int(self.arithmetic.nearest_whole(length))
+        columns = [
+            self.values.get(s.name.removesuffix(suffix), ()) for s in symbols if s.name.endswith(suffix)
+        ]
+        if index in symbols or not columns or any(len(column) != length for column in columns):
+            columns = [range(length)]
+        counts = Counter(zip(*columns, strict=True))
+        self.effort.spend(20 * len(counts))
+        positions = dict(zip(zip(*columns, strict=True), range(1, length + 1), strict=True))
+        number = self.arithmetic.number
+        return ((times, self.given({index.name: number(positions[row])})) for row, times in counts.items())
+
+    def _rows(self, statistic: Statistic) -> Iterator[tuple[int, Translator]]:
+        return self.rows(statistic.index, statistic.size, statistic.summand.free_symbols)
+
+    def _statistic(self, statistic: Statistic) -> Value:
+        terms = [(times, each(statistic.summand)) for times, each in self._rows(statistic)]
+        if isinstance(statistic, Greatest | Least):
+            values = [value for _, value in terms] or [math.nan]
+            name = "Max" if isinstance(statistic, Greatest) else "Min"
+            return self.call(name, *values) if len(values) > 1 else values[0]
+        if isinstance(statistic, Prod):
+            return multiply(*(nodes.power(self.arithmetic, value, times) for times, value in terms))
+        if isinstance(statistic, Mean):
+            return nodes.divide(self.arithmetic, combine(terms), self(statistic.size))
+        return combine(terms)
+
+    def _across(self, expr: Expr, limits: Sequence[Sequence[Basic]]) -> Value:
+        """An integral, sum or product. The last of the limits is the outermost."""
+        if not limits:
+            return self(expr.function)
+        if len(limits[-1]) != 3:
+            raise Unreliable("an indefinite integral has no value")
+        name, lower, upper = limits[-1][0].name, self(limits[-1][1]), self(limits[-1][2])
+        whole, span = not isinstance(expr, sympy.Integral), subtract(upper, lower)
+        if whole and not isinstance(span, Node) and span < LONGEST_UNROLLED:
+            steps = range(int(self.arithmetic.nearest_whole(span) + 1))
+            self.effort.spend(10 * len(steps))
+            terms = [self.given({name: add(lower, k)})._across(expr, limits[:-1]) for k in steps]
+            return multiply(*terms) if isinstance(expr, sympy.Product) else add(*terms)
+        x = Variable(name, whole)
+        inner = self.given({name: x})
+        if isinstance(expr, sympy.Product):
+            body = Integrand(multiplier=self.call("log", inner._across(expr, limits[:-1])))
+            return self.call("exp", self._definite(body, x, lower, upper))
+        if len(limits) > 1:
+            return self._definite(Integrand(multiplier=inner._across(expr, limits[:-1])), x, lower, upper)
+        return self._definite(inner._signed(expr.function), x, lower, upper)
+
+    def _signed(self, expr: Expr) -> Integrand:
+        """An integrand whose size is in the log, where the peak is looked for, and whose sign multiplies it."""
+        logs, multipliers = [], []
+        for factor in sympy.Mul.make_args(expr):
+            oscillates = not isinstance(factor, sympy.exp) and factor.has(sympy.sin, sympy.cos, sympy.besselj)
+            logs.append(0 if oscillates else self.log(factor))
+            multipliers.append(self(factor) if oscillates else self._sign(factor))
+        return Integrand(log=add(*logs), multiplier=multiply(*multipliers))
+
+    def _sign(self, factor: Expr) -> Value:
+        if isinstance(factor, sympy.exp | sympy.factorial):
+            return 1
+        if factor.is_Pow:
+            return nodes.power(self.arithmetic, self._sign(factor.base), self(factor.exp))
+        value = self(factor)
+        if isinstance(factor, sympy.gamma | sympy.binomial | sympy.beta):
+            positive = [compared(self(a), ">=") for a in factor.args]
+            return choose(nodes.connect("and", positive), 1, self.call("sign", value))
+        return choose(compared(value, ">="), 1, self.call("sign", value))
+
+    def _definite(self, body: Integrand, x: Variable, lower: Value, upper: Value) -> Value:
+        def forwards(a: Value, b: Value) -> Value:
+            ends = [subtract(x, a)] if a != -math.inf else []
+            ends += [subtract(b, x)] if b != math.inf else []
+            guard = nodes.connect("and", [compared(end, ">=") for end in ends])
+            if not x.whole and not isinstance(a, Node) and not isinstance(b, Node) and not a < b:
+                return 0
+            return value_of(self.effort, eliminate(self.effort, body * Integrand(guard), [x]))
+
+        if x.whole or upper == math.inf or lower == -math.inf:
+            return forwards(lower, upper)
+        return subtract(forwards(lower, upper), forwards(upper, lower))
+
+    def _derivative(self, expr: sympy.Derivative) -> Value:
+        stand_ins = {symbol.name: Variable(symbol.name) for symbol in expr.variables}
+        value = self.given(stand_ins)(expr.expr)
+        for symbol in expr.variables:
+            value = derivative(self.arithmetic, value, stand_ins[symbol.name])
+        return nodes.substitute(value, {x: self._symbol(name) for name, x in stand_ins.items()})
+
+    def _root(self, expr: Root) -> Value:
+        function, symbol, lower, upper = expr.args
+        x = Variable(symbol.name, isinstance(expr, WholeRoot))
+        program = Program(self.arithmetic, x)
+        bind = program.binder(f" return lambda x: {program.text(self.given({symbol.name: x})(function))}")
+
+        def root(lower: Number, upper: Number, *arguments: Value) -> Number:
+            start = self.arithmetic.number(inside(lower, upper))
+            return zero_of_increasing(self.arithmetic, bind(*arguments), start, lower, upper, whole=x.whole)
+
+        return nodes.apply("root", root, self(lower), self(upper), *program.arguments)
+
+
+def _is_rational(expr: Basic) -> bool:
+    """Whether a value is a rational function of the inputs, so that a cancellation in it is exact."""
+    if expr.is_Pow:
+        return expr.exp.is_Integer and _is_rational(expr.base)
+    if expr.is_Add or expr.is_Mul or isinstance(expr, Statistic | Held | sympy.floor | sympy.ceiling):
+        return all(map(_is_rational, expr.args))
+    return expr.is_Symbol or expr.is_Rational
