@@ -35,8 +35,12 @@ class Constraints:
         """Require expr > 0. Where that is `soft`, a number may be 0."""
         if expr.is_number:
             return _sign_of(expr) > 0 or (soft and _sign_of(expr) == 0)
-        if self._is_constrained(expr) and not self.known.signs(expr) & (POSITIVE | soft * ZERO):
-            return False
+        if not self.stated or self._is_constrained(expr):
+            signs, allowed = self.known.signs(expr), POSITIVE | soft * ZERO
+            if not signs & allowed:
+                return False
+            if not self.stated and not signs & ~allowed:
+                return True
         sign = 1
         letters: dict[Expr, Expr] = {}
         rest: dict[Expr, Expr] = {}
