@@ -18,7 +18,7 @@ from symbayes.display.glyphs import GREEK
 from symbayes.display.step import Voice
 
 GAMMA_LIKE = (sympy.gamma, sympy.factorial, sympy.beta, sympy.binomial)
-_DATA, _VARIABLE = 2000, 3000
+_DATA, _UNMENTIONED, _VARIABLE = 10**6, 2 * 10**6, 3 * 10**6
 
 
 class Power(NamedTuple):
@@ -80,7 +80,7 @@ class Arranger:
         self.facts = voice.facts
         self.variables = frozenset(voice.variables)
         self.mentions = {
-            str(symbol).partition("[")[0]: i for i, symbol in reversed(list(enumerate(voice.order)))
+            symbol.name.partition("[")[0]: i for i, symbol in reversed(list(enumerate(voice.order)))
         }
         self._ranks: dict[Basic, tuple[tuple[int, str], ...]] = {}
         self._signs: dict[Expr, int | None] = {}
@@ -97,8 +97,12 @@ class Arranger:
 
     def _rank(self, symbol: Symbol) -> int:
         name, bracket, _ = symbol.name.partition("[")
-        mention = self.mentions.get(name, self.mentions.get(name.partition("_")[0], len(self.mentions)))
-        return mention + (_VARIABLE if symbol in self.variables else _DATA if bracket else 0)
+        mention = self.mentions.get(name, self.mentions.get(name.partition("_")[0]))
+        if symbol in self.variables:
+            return _VARIABLE + (mention or 0)
+        if bracket:
+            return _DATA + (mention or 0)
+        return _UNMENTIONED if mention is None else mention
 
     def varies(self, expr: Basic) -> bool:
         ranks = self.ranks(expr)
@@ -171,28 +175,25 @@ class Arranger:
             return (0, 0) if not ranks and not self.ranks(exponent) else (1, self.in_kernel(power), 1, ranks)
         return 1, self.in_kernel(power), 6, isinstance(base, sympy.factorial), len(ranks), ranks
 
-    def direction(self, total: Expr) -> int | None:
-        """1 if the sum reads best as it is, -1 if negated, and None if nothing speaks for either."""
+    def sign(self, total: Expr) -> int | None:
+        """1 if the sum is positive, or looks it, -1 if its negative is, and otherwise None."""
         if total not in self._signs:
-            self._signs[total] = self._direction(total)
+            signs = {-1 if is_negative(term) else 1 for term in total.args}
+            self._signs[total] = signs.pop() if len(signs) == 1 else self.facts.sign(total) or None
         return self._signs[total]
 
-    def _direction(self, total: Expr) -> int | None:
-        signs = [-1 if is_negative(term) else 1 for term in total.args]
-        if len(set(signs)) == 1:
-            return signs[0]
-        if known := self.facts.sign(total):
-            return known
-        # The datum or variable comes before its centre.
-        weights = [self._weight(term) for term in total.args]
-        leading = {sign for sign, weight in zip(signs, weights, strict=True) if weight == max(weights)}
-        return leading.pop() if len(leading) == 1 else None
+    def centred(self, total: Expr) -> int | None:
+        """The sign that puts a datum or variable before its centre: y_i - μ, x - μ, x² - 2μx."""
+        weights = {term: self._weight(term) for term in total.args}
+        heaviest = max(weights.values())
+        signs = {-1 if is_negative(term) else 1 for term in total.args if weights[term] == heaviest}
+        return signs.pop() if len(signs) == 1 else None
 
-    def _weight(self, term: Expr) -> int:
-        ranks = self.ranks(term)
-        datum = any("[" in name for _, name in ranks)
-        bare = term.args[-1] if term.is_Mul else term
-        return 3 if datum and bare.is_Symbol else 2 if self.varies(term) else 1 if datum else 0
+    def _weight(self, term: Expr) -> tuple[bool, int, bool]:
+        powers = monomial(term).powers
+        degree = sum(e.p if e.is_Integer else 1 for base, e in powers if self.in_kernel(Power(base, e)))
+        element = len(powers) == 1 and powers[0].base.is_Symbol and "[" in powers[0].base.name
+        return element, degree, any("[" in name for _, name in self.ranks(term))
 
     def latest_sign(self, total: Expr) -> int:
         """The sign of the term mentioned last: b - a and z - μ, where nothing else decides."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import NamedTuple
 
-from sympy import Basic
+from sympy import Basic, Rational
 
 from symbayes.algebra.conditions import Condition
 from symbayes.display import boxes, statements
@@ -15,7 +15,8 @@ from symbayes.display.glyphs import words
 from symbayes.display.layout import Layout
 from symbayes.display.nodes import honest
 from symbayes.display.step import Chain, Display, Line, Prose
-from symbayes.display.tree import Shown
+from symbayes.display.tree import Equation, Rounded, Shown
+from symbayes.display.widths import width
 
 _WORD_SPACE = Joint(r"\text{ }", " ", 3.33, opening=NOTHING)
 _GAP = Atom(r" \qquad ", "    ", 20)
@@ -73,7 +74,7 @@ def chain_rows(chain: Chain, layout: Layout, page: Page, brief: bool, end: str) 
             reason = row(entry.reason, stop)
         else:
             aside = row(words("("), entry.reason, words(")"), stop)
-            if not line.boxed and measure(beside := row(lines[-1], _GAP, aside)) <= room:
+            if measure(beside := row(lines[-1], _GAP, aside)) <= room:
                 lines[-1] = beside
             else:
                 assert line.reason is not None
@@ -103,20 +104,30 @@ def _entries(chain: Chain, left: Box, layout: Layout, brief: bool) -> list[_Entr
         if entries and box == entries[-1].box:
             kept = entries[-1].line
             entries[-1] = entries[-1]._replace(line=replace(kept, boxed=kept.boxed or line.boxed))
+        elif entries and _runs_on(line, entries[-1]):
+            kept, above, reason = entries[-1]
+            both = replace(kept, right=Equation((kept.right, line.right), sign))
+            entries[-1] = _Entry(both, row(above, relation(sign), box, level=boxes.RELATION), reason)
         elif entries or box != left or last:
             reason = phrase(line.reason, layout) if line.reason else None
             entries.append(_Entry(replace(line, relation=sign), box, reason))  # type: ignore[arg-type]
     return entries
 
 
+def _runs_on(line: Line, above: _Entry) -> bool:
+    """A bare number continues the line above: 18/67 ≈ 0.2687."""
+    number = isinstance(line.right, Rounded | Rational)
+    return number and line.reason is None and (above.line.boxed or not line.boxed) and width(above.box) < 120
+
+
 def phrase(prose: Prose, layout: Layout, breakable: bool = False) -> Box:
     """Words and formulas as one box."""
     items: list[Box] = []
-    for wording, formula in prose.parts():
-        if wording:
-            items.append(joined(map(words, wording.split(" ")), _WORD_SPACE) if breakable else words(wording))
-        if formula is not None:
-            items.append(layout.inline(formula))
+    for part in prose.parts():
+        if isinstance(part, str) and breakable:
+            items.append(joined(map(words, part.split(" ")), _WORD_SPACE))
+        else:
+            items.append(layout.inline(part))
     return row(*items)
 
 
@@ -131,6 +142,8 @@ def display_rows(display: Display, layout: Layout, page: Page) -> list[Printed]:
     if measure(whole := row(together, stop)) <= page.room:
         return [Printed(NOTHING, NOTHING, whole, answer=display.boxed)]
     room, comma = page.room - measure(row(stop, QUAD)), _stop(",")
+    if len(parts) > 1 and not (display.boxed or conditions) and (aligned := _aligned(parts, stop, page)):
+        return aligned
     lines: list[Box] = []
     for statement, box in zip(display.statements, parts, strict=True):
         lines[-1:] = [*(row(line, comma) for line in lines[-1:]), *_lines(statement, box, layout, page, room)]
@@ -140,6 +153,18 @@ def display_rows(display: Display, layout: Layout, page: Page) -> list[Printed]:
         lines[-1:] = [row(lines[-1], comma), *broken(row(_GAP, box), room, measure)]
     lines[-1] = row(lines[-1], stop)
     return [Printed(NOTHING, NOTHING, line, answer=i == answer) for i, line in enumerate(lines)]
+
+
+def _aligned(equations: list[Box], stop: Box, page: Page) -> list[Printed] | None:
+    """Equations one above another, with their first relations in line."""
+    rows = []
+    for box in equations:
+        if not (isinstance(box, boxes.Row) and box.level == boxes.RELATION and box.items[1] == relation("=")):
+            return None
+        left, sign, *right = box.items
+        rows.append(Printed(left, sign, row(*right, stop if box is equations[-1] else _stop(","))))
+    needed = sum(max(map(page.measure, column)) for column in zip(*(r[:3] for r in rows), strict=True))
+    return rows if needed <= page.room else None
 
 
 def _conditions(display: Display, layout: Layout) -> Box:
@@ -154,10 +179,11 @@ def _conditions(display: Display, layout: Layout) -> Box:
 def _lines(shown: Shown, box: Box, layout: Layout, page: Page, room: float) -> list[Box]:
     """A formula's lines. Its fractions and exponents are given less and less room until it can be broken."""
     lines = broken(box, room, page.measure)
-    for share in (0.88, 0.7, 0.5, 0.3) if page.typeset else ():
+    points = room if page.typeset else 4 * room
+    for share in (0.88, 0.7, 0.5, 0.3):
         if max(map(page.measure, lines)) <= room:
             break
-        lines = broken(layout.but(room=room * share)(shown), room, page.measure)
+        lines = broken(layout.but(room=points * share)(shown), room, page.measure)
     return lines
 
 

@@ -95,6 +95,8 @@ NEGATIVE = Atom("-", "−", 7.78)
 INFINITY = Atom(r"\infty", "∞", 10, "letter")
 DOTS = Atom(r"\dots", "…", 13.4)
 ONE = Atom("1", "1", 5, "number")
+PRIME = Atom(r"\prime", "′", 2.8)
+INVERSE = Row((NEGATIVE, ONE))
 HALF = Atom("1/2", "1/2", 15, "number", QUOTIENT)
 
 PLUS = Joint("+", "+", 7.78, 4.45)
@@ -110,6 +112,7 @@ FAR_COMMA = Joint(r", \qquad ", ",    ", 24.45, closing=_COMMA, opening=NOTHING)
 GIVEN = Joint(r"\mid", "|", 2.78, 5.56)
 _TOUCHING = Joint("", "", 0, opening=TIMES)
 _NEXT = Joint(" ", " ", 0, opening=TIMES)
+_AFTER_FIGURE = Joint(" ", "", 0, opening=TIMES)
 _BEFORE_OPERATOR = Joint(" ", " ", 1.67, opening=TIMES)
 _SPACED = Joint(r"\,", " ", 1.67, opening=TIMES)
 
@@ -181,7 +184,8 @@ def multiplied(factors: Sequence[Box], apart: bool = False) -> Box:
 def _between(left: Box, right: Box, apart: bool) -> Joint:
     end, start = _edge(left, -1), _edge(right, 0)
     if _is_numeral(start):
-        return TIMES if _is_numeral(_edge(left, 0)) or not apart else DOT
+        dotted = apart or right.level == QUOTIENT or isinstance(start, Fraction)
+        return DOT if dotted and not _is_numeral(_edge(left, 0)) else TIMES
     if apart or left.level == QUOTIENT or (right.level == QUOTIENT and not isinstance(end, Fraction)):
         return DOT
     if isinstance(start, Fraction) and start.bar:
@@ -192,10 +196,16 @@ def _between(left: Box, right: Box, apart: bool) -> Joint:
         return _BEFORE_OPERATOR
     if isinstance(end, Fraction):
         return _SPACED if end.bar else _NEXT
-    if _is_word(end) or _is_word(start) or _is_call(right) or _is_call(left) or end.level == POWER:
+    if _is_word(end) or _is_word(start) or _is_call(right) or _is_call(left):
         return _NEXT if isinstance(end, Script) and not _is_word(start) else _SPACED
-    symbolic_power = isinstance(start, Script) and start.above is not None and not _is_numeral(start.above)
-    return _NEXT if isinstance(end, Script) or isinstance(start, Fraction) or symbolic_power else _TOUCHING
+    if end.level == POWER and not isinstance(end, Script):
+        return _SPACED
+    symbolic_power = isinstance(start, Script) and start.above is not None and not _is_figure(start.above)
+    if symbolic_power or isinstance(start, Fraction):
+        return _NEXT
+    if isinstance(end, Script):
+        return _AFTER_FIGURE if all(s is None or _is_figure(s) for s in (end.below, end.above)) else _NEXT
+    return _TOUCHING
 
 
 def _edge(box: Box, side: int) -> Box:
@@ -215,6 +225,10 @@ def _is_numeral(box: Box) -> bool:
                 and box.above.level == box.below.level == ATOM
             )
     return isinstance(box, Atom) and box.kind == "number"
+
+
+def _is_figure(box: Box) -> bool:
+    return isinstance(box, Atom) and box.text.isdigit()
 
 
 def _is_word(box: Box) -> bool:

@@ -5,7 +5,20 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TypeAlias
 
-from symbayes.display.boxes import NOTHING, QUAD, Atom, Box, Fence, Joint, Row, Script, Stack, is_tall, row
+from symbayes.display.boxes import (
+    NOTHING,
+    PLUS,
+    QUAD,
+    Atom,
+    Box,
+    Fence,
+    Joint,
+    Row,
+    Script,
+    Stack,
+    is_tall,
+    row,
+)
 from symbayes.display.latex import brackets
 
 Measure: TypeAlias = Callable[[Box], float]
@@ -15,7 +28,7 @@ def broken(box: Box, room: float, measure: Measure) -> list[Box]:
     """The lines of the box. Each after the first is indented, and opens with the sign that it broke at."""
     if measure(box) <= room:
         return [box]
-    indent = measure(row(QUAD, QUAD)) + measure(Joint("+", "+", 7.78, 4.45))
+    indent = measure(QUAD) + measure(PLUS)
     chunks: list[list[Box]] = [[]]
     for piece in _pieces(box, room - indent, measure):
         if isinstance(piece, Joint):
@@ -28,7 +41,7 @@ def broken(box: Box, room: float, measure: Measure) -> list[Box]:
             lines[-1] += (joint, *rest)
         else:
             lines[-1].append(joint.closing or NOTHING)
-            lines.append([QUAD, QUAD, *_opening(joint), *rest])
+            lines.append([QUAD, *_opening(joint), *rest])
     return [row(*line) for line in lines]
 
 

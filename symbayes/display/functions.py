@@ -39,8 +39,6 @@ if TYPE_CHECKING:
     from symbayes.display.layout import Layout
 
 SUMMATION, PRODUCT, INTEGRAL = Atom(r"\sum", "∑", 14.45), Atom(r"\prod", "∏", 12.78), Atom(r"\int", "∫", 10)
-_PRIME = Atom(r"\prime", "′", 2.8)
-_INVERSE = row(boxes.NEGATIVE, ONE)
 
 # SymPy's name: (the sign, the argument that is its subscript, what it is)
 _SPECIAL: dict[str, tuple[str, int | None, str]] = {
@@ -88,8 +86,8 @@ def function(page: Layout, expr: Basic) -> Box:
             sign = SUMMATION if isinstance(expr, Total) else PRODUCT
             return ranging(sign, start, page.inline.part(expr.size), page.part(expr.summand))
         case Greatest() | Least():
-            name = known("max" if isinstance(expr, Greatest) else "min")
-            return ranging(name, page.part(expr.index), None, page.part(expr.summand))
+            extreme = known("max" if isinstance(expr, Greatest) else "min")
+            return ranging(extreme, page.part(expr.index), None, page.part(expr.summand))
         case sympy.Integral() | sympy.Sum() | sympy.Product():
             box = page.part(expr.function)
             sign = {sympy.Sum: SUMMATION, sympy.Product: PRODUCT}.get(type(expr), INTEGRAL)
@@ -114,7 +112,7 @@ def function(page: Layout, expr: Basic) -> Box:
         return _constant(page, expr)
     name = type(expr).__name__
     arguments = sorted(expr.args, key=page.arranger.ranks) if name in ("Max", "Min") else expr.args
-    inner = page.inline if takes_slashes(name) else page
+    inner = page.inline if takes_slashes(name) or all(a.is_Rational for a in arguments) else page
     return applied(page, name, [inner.part(argument) for argument in arguments])
 
 
@@ -129,29 +127,30 @@ def applied(page: Layout, name: str, arguments: Sequence[Box]) -> Box:
         return prefixed(known(name), arguments[0])
     if name in _FENCES:
         return Fence(listed(arguments), _FENCES[name])
-    match name, *arguments:
-        case "factorial", n:
+    match name, arguments:
+        case "factorial", [n]:
             return row(bound(n, ATOM), Atom("!", "!", 2.78), level=POWER)
-        case "binomial", n, k:
+        case "binomial", [n, k]:
             return Fraction(n, k, bar=False, level=ATOM)
-        case "loggamma", x:
+        case "loggamma", [x]:
             return prefixed(known("log"), called(known("Gamma"), x))
-        case "Probit", q:
+        case "Probit", [q]:
             _define(page, "Phi")
-            return called(Script(known("Phi"), None, _INVERSE), q)
-        case "polygamma", order, x:
+            return called(Script(known("Phi"), None, boxes.INVERSE), q)
+        case "polygamma", [order, x]:
             _define(page, "digamma")
-            primes = {digits("1"): _PRIME, digits("2"): row(_PRIME, _PRIME)}.get(order, Fence(order))
-            return called(known("psi") if order == digits("0") else Script(known("psi"), None, primes), x)
-        case "harmonic", n, *order:
+            marks: dict[Box, Box] = {ONE: boxes.PRIME, digits("2"): row(boxes.PRIME, boxes.PRIME)}
+            derived = Script(known("psi"), None, marks.get(order, Fence(order)))
+            return called(known("psi") if order == digits("0") else derived, x)
+        case "harmonic", [n, *orders]:
             page.met.setdefault("harmonic", (Script(known("H"), known("n")), "the nth harmonic number"))
-            return Script(known("H"), listed([n, *order]))
-        case (("betainc" | "betainc_regularized"), a, b, start, end):
+            return Script(known("H"), listed([n, *orders]))
+        case (("betainc" | "betainc_regularized"), [a, b, start, end]):
             upper = applied(page, name, (a, b, end))
             if start == digits("0"):
                 return upper
             return boxes.added([(False, upper), (True, applied(page, name, (a, b, start)))])
-        case "zeta", _, _:
+        case "zeta", [_, _]:
             name = "hurwitz"
     if name not in _SPECIAL:
         return called(known(_INVERSES.get(name, name)), *arguments)

@@ -77,7 +77,7 @@ def digits(text: str) -> Atom:
 
 
 def upright_width(text: str) -> float:
-    return sum(_UPRIGHT.get(c) or (50 if portable(c).startswith("[") else 8.4) for c in text)
+    return sum(_UPRIGHT.get(c) or (50 if portable(c).startswith("(") else 8.4) for c in text)
 
 
 def escaped(text: str) -> str:
@@ -95,7 +95,7 @@ def _portable(character: str) -> str:
         return character
     if character in _GREEK_NAMES:
         return f"$\\{_GREEK_NAMES[character]}$"
-    base, *accents = unicodedata.normalize("NFD", character)
-    if base.isascii() and len(accents) == 1 and accents[0] in _NATIVE_ACCENTS and character < "\u0180":
+    parts = unicodedata.normalize("NFD", character)
+    if len(parts) == 2 and parts[1] in _NATIVE_ACCENTS and character < "\u0180":
         return character
-    return _REPLACED.get(character, f"[U+{ord(character):04X}]")
+    return _REPLACED.get(character, f"(U+{ord(character):04X})")

@@ -7,7 +7,15 @@ from collections.abc import Iterable
 
 from symbayes.display.boxes import Accent, Atom, Box, Fence, Fraction, Joint, Row, Script, Stack, is_tall
 
-BRACKETS = {"{": r"\{", "}": r"\}", "⌊": r"\lfloor", "⌋": r"\rfloor", "⌈": r"\lceil", "⌉": r"\rceil"}
+BRACKETS = {
+    "{": r"\lbrace",
+    "}": r"\rbrace",
+    "⌊": r"\lfloor",
+    "⌋": r"\rfloor",
+    "⌈": r"\lceil",
+    "⌉": r"\rceil",
+}
+_ENDS_IN_TEXT = re.compile(r"\\text\{[^{}]*\}$")
 _ENDS_IN_COMMAND = re.compile(r"\\[A-Za-z]+$")
 
 
@@ -58,10 +66,12 @@ def _script(mark: str, box: Box | None) -> str:
 
 
 def _run_on(parts: Iterable[str]) -> str:
-    """Join, with a space only where a letter would run into a command's name."""
+    """Join, with a space only where a letter would run into a command's name. Runs of text merge."""
     result = ""
     for part in parts:
-        if part[:1].isalpha() and result[-1:].isalpha() and _ENDS_IN_COMMAND.search(result[-12:]):
+        if part.startswith(r"\text{") and _ENDS_IN_TEXT.search(result):
+            result, part = result[:-1], part.removeprefix(r"\text{")
+        elif part[:1].isalpha() and result[-1:].isalpha() and _ENDS_IN_COMMAND.search(result[-12:]):
             result += " "
         result += part
     return result

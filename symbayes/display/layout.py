@@ -114,12 +114,13 @@ class Layout:
             return None
         return self._decimal(number)
 
-    def common_number(self, terms: Sequence[Monomial], whole: bool) -> Rational:
-        """The number that SymPy spread over a sum: the half of (a + b)/2, and if `whole` the 2 of 2(a + b)."""
+    def common_number(self, terms: Sequence[Monomial], whole: bool, in_fraction: bool = False) -> Rational:
+        """What SymPy spread over a sum: the half of (a + b)/2 and, if `whole`, the 2 of 2(a + b)."""
         denominators = [term.number.q for term in terms]
         below = lcm(*denominators)
         above = gcd(*(term.number.p for term in terms)) if whole or below > 1 else 1
-        if above == below or (below > 1 and (1 in denominators or below not in denominators)):
+        shared = 1 not in denominators and below in denominators
+        if above == below or (below > 1 and not (shared or in_fraction)) or below > 1000:
             return S.One
         if any(has_bar(term) or (term.powers and self.coefficient(term.number)) for term in terms):
             return S.One

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
-from symbayes.display.boxes import NEGATIVE, POWER, Accent, Atom, Box, Script, joined
+from symbayes.display.boxes import NEGATIVE, POWER, PRIME, Accent, Atom, Box, Script, joined
 from symbayes.display.glyphs import digits, letter, words
 
 _SHORT = {"lam": "lambda", "lamda": "lambda", "lmbda": "lambda", "eps": "varepsilon", "sig": "sigma"}
@@ -15,14 +15,14 @@ _MARKS = {
     "-": NEGATIVE,
     "−": NEGATIVE,
     "*": Atom("*", "*", 5),
-    "'": Atom(r"\prime", "′", 2.8),
+    "'": PRIME,
 }
 _NAME = r"([^\W\d_]+?)(?:_?(bar|hat|tilde))?(\d*)((?:_[^\W_]+)*)(?:\[([^\]]+)\])?([-+−*']?)"
 
 
 @lru_cache(maxsize=1024)
 def name_box(name: str, others: frozenset[str] = frozenset()) -> Box:
-    """`others` are the problem's names. Beside `s` or `s1`, `s2` is a second s; alone it is a variance, s²."""
+    """`others` are the problem's names. Beside `s` or `s1`, `s2` is a second s; alone it is s²."""
     parts = re.fullmatch(_NAME, name)
     if parts is None:
         return digits(name) if name.isascii() and name.isdigit() else words(name)

@@ -53,7 +53,7 @@ def _direction(z: Expr, arranger: Arranger) -> int:
     sign = 1
     for factor in Mul.make_args(z):
         if factor.is_Add:
-            sign *= arranger.direction(factor) or arranger.latest_sign(factor)
+            sign *= arranger.centred(factor) or arranger.latest_sign(factor)
         elif factor is S.NegativeInfinity or is_negative(factor):
             sign = -sign
     return sign

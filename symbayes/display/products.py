@@ -57,6 +57,8 @@ def product(page: Layout, term: Monomial, keep_minus: bool = False) -> tuple[boo
     if root_above and root_below:
         leading += _boxes(page, [], root_above, root_below)
         root_above = root_below = []
+    if page.flat:
+        top, leading = top + leading, []
     fraction = page.fraction(
         multiplied(top + _boxes(page.inline, above, root_above, [])),
         multiplied(bottom + _boxes(page.inline, below, root_below, [])),
@@ -66,16 +68,19 @@ def product(page: Layout, term: Monomial, keep_minus: bool = False) -> tuple[boo
 
 def _oriented(page: Layout, term: Monomial, keep_minus: bool) -> tuple[Rational, list[Factor]]:
     """Turn each sum with a whole exponent the right way round, and take its common number out."""
-    number, factors, free = term.number, [], None
+    factors: list[Factor] = []
+    number, free = term.number, None
     for base, exponent in term.powers:
         scale = S.One
         if base.is_Add and exponent.is_Integer and abs(exponent.p) < 20 and base not in page.values:
-            direction = page.arranger.direction(base)
-            if direction is None and exponent.p % 2:
-                free = len(factors)
+            direction = page.arranger.sign(base)
+            if direction is None and exponent.p % 2 == 0:
+                direction = page.arranger.centred(base) or page.arranger.latest_sign(base)
             elif direction is None:
-                direction = page.arranger.latest_sign(base)
-            common = page.common_number(monomials(base, page.values), whole=True) * (direction or 1)
+                direction = page.arranger.centred(base) if keep_minus else None
+                free = len(factors)
+            terms = monomials(base, page.values)
+            common = page.common_number(terms, whole=True, in_fraction=has_bar(term)) * (direction or 1)
             if common is not S.One:
                 number, scale = number * common**exponent, 1 / common
         factors.append(Factor(base, exponent, scale))
@@ -160,8 +165,10 @@ def _stands_apart(page: Layout, factor: Factor, only_numbers: bool) -> bool:
         return False
     if base.is_Add:
         return only_numbers and any(map(has_bar, monomials(base)))
+    if isinstance(base, sympy.log):
+        return only_numbers and exponent is S.One
     box = page.power(factor)
-    return box.level == OPEN and (only_numbers or is_tall(box))
+    return box.level == OPEN and is_tall(box)
 
 
 def _boxes(

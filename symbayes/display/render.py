@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, TypeAlias
 
-from symbayes.display.blocks import chain_rows, display_rows
+from symbayes.display.blocks import chain_rows, display_rows, phrase
 from symbayes.display.latex import latex
 from symbayes.display.layout import Layout
-from symbayes.display.step import Chain, Display, Prose, Step, Table, Voice
+from symbayes.display.step import Chain, Display, Prose, Step, Table, Voice, say
 from symbayes.display.style import Style
 from symbayes.display.text import text
 from symbayes.display.tree import Shown
@@ -46,7 +46,7 @@ def render(
                 continue
             close_paragraph()
             if isinstance(step, Table):
-                parts.append(_table(step, layout, writer))
+                parts += _tables(step, layout, writer)
                 continue
             tag = rf" \label{{{style.label}}}" if step is labelled else "" if style.numbered else None
             page = writer.page
@@ -105,7 +105,7 @@ def _sentences(steps: Sequence[Step]) -> Iterator[tuple[Step, ...]]:
 
 
 def _unrepeated(sentences: Iterable[tuple[Step, ...]]) -> Iterator[tuple[Step, ...]]:
-    """Leave out a sentence that says nothing new. Mere joining words go with the display that they lead to."""
+    """Leave out a sentence that says nothing new. Joining words go with the display that they lead to."""
     said: list[Step] = []
     for sentence in sentences:
         content = [s for s in sentence if not isinstance(s, Prose) or s.formulas or "." in s.template]
@@ -119,17 +119,30 @@ def _is_answer(step: Chain | Display) -> bool:
 
 
 def _prose(prose: Prose, layout: Layout, writer: Writer) -> str:
-    return "".join(writer.words(wording) + _cell(shown, layout, writer) for wording, shown in prose.parts())
-
-
-def _cell(shown: Shown, layout: Layout, writer: Writer) -> str:
-    if shown is None or isinstance(shown, str):
-        return writer.words(shown or "")
-    return _prose(shown, layout, writer) if isinstance(shown, Prose) else writer.formula(layout.inline(shown))
-
-
-def _table(table: Table, layout: Layout, writer: Writer) -> str:
-    header, total, *rows = (
-        [_cell(cell, layout, writer) for cell in cells] for cells in (table.header, table.total, *table.rows)
+    return "".join(
+        writer.words(part) if isinstance(part, str) else writer.formula(layout.inline(part))
+        for part in prose.parts()
     )
-    return writer.table(header, rows, total)
+
+
+def _tables(table: Table, layout: Layout, writer: Writer) -> Iterator[str]:
+    """The table, or if it is too wide its columns in groups, each beside the first column."""
+    page, rows = writer.page, (table.header, table.total, *table.rows)
+    sizes = [
+        max(page.measure(phrase(_as_prose(cell), layout)) for cell in column) + page.gutter + 2 * page.typeset
+        for column in zip(*filter(None, rows), strict=True)
+    ]
+    groups = [[0]]
+    for i in range(1, len(sizes)):
+        if len(groups[-1]) > 1 and sum(sizes[j] for j in groups[-1]) + sizes[i] > page.room:
+            groups.append([0])
+        groups[-1].append(i)
+    for group in groups:
+        header, total, *body = (
+            [_prose(_as_prose(cells[i]), layout, writer) for i in group if cells] for cells in rows
+        )
+        yield writer.table(header, body, total)
+
+
+def _as_prose(cell: Shown) -> Prose:
+    return cell if isinstance(cell, Prose) else say("{}", cell)

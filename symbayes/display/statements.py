@@ -143,18 +143,20 @@ def _quantity(page: Layout, quantity: Quantity) -> Box:
     given = [page.inline.part(condition) for condition in quantity.given]
     if kind in _OF_A_POINT:
         return _at_a_point(page, quantity, operands, given)
-    match kind, *operands:
+    match kind, operands:
         case "normalizer", _:
             return known("Z")
-        case "value", constant:
+        case "value", [constant]:
             return constant
-        case "mle", parameter:
+        case "mle", [parameter]:
             if isinstance(parameter, Script):
                 return parameter._replace(base=Accent("hat", parameter.base))
             return Accent("hat", parameter)
-        case "KL", first, second:
-            return called(known("KL"), row(conditioned(first, given), Joint(r"\,\|\,", " ‖ ", 8.4), second))
-        case (("interval" | "hdi"), subject, level):
+        case "KL", [first, second]:
+            return called(
+                known("KL"), row(conditioned(first, given), Joint(r"\,\Vert\,", " ‖ ", 8.4), second)
+            )
+        case (("interval" | "hdi"), [subject, level]):
             return called(
                 Script(known("CI" if kind == "interval" else "HDI"), level), conditioned(subject, given)
             )
@@ -172,7 +174,7 @@ def _quantity(page: Layout, quantity: Quantity) -> Box:
             level=POWER,
         )
     signs = {
-        "score": Script(known("ell"), None, Atom(r"\prime", "′", 2.8)),
+        "score": Script(known("ell"), None, boxes.PRIME),
         "jeffreys": Script(known("p"), known("J")),
     }
     return called(signs.get(kind) or known(_LETTERS.get(kind, kind)), inside)
@@ -184,6 +186,6 @@ def _at_a_point(page: Layout, quantity: Quantity, operands: Sequence[Box], given
     if kind in ("pdf", "logpdf") and page.voice.facts.is_integer(quantity.operands[0]) and subject != point:
         box = called(known("P"), conditioned(row(subject, relation("="), point), given))
     else:
-        inverse = row(boxes.NEGATIVE, boxes.ONE) if kind == "quantile" else None
+        inverse = boxes.INVERSE if kind == "quantile" else None
         box = called(Script(known(_OF_A_POINT[kind]), subject, inverse), conditioned(point, given))
     return row(known("log"), boxes.SPACE, box, level=boxes.OPEN) if kind == "logpdf" else box

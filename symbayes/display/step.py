@@ -19,9 +19,12 @@ class Prose:
     template: str
     formulas: tuple[Shown, ...] = ()
 
-    def parts(self) -> Iterator[tuple[str, Shown]]:
-        """Each run of words with the formula after it, which is None for the last."""
-        return zip(self.template.split("{}"), (*self.formulas, None), strict=True)
+    def parts(self) -> Iterator[Shown]:
+        """Runs of words and formulas, in order. In place of a formula may stand text, or more prose."""
+        for words, formula in zip(self.template.split("{}"), (*self.formulas, ""), strict=True):
+            for part in (words, *formula.parts()) if isinstance(formula, Prose) else (words, formula):
+                if not isinstance(part, str) or part:
+                    yield part
 
 
 def say(template: str, *formulas: Shown) -> Prose:

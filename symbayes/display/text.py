@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import re
 import unicodedata
 
 from symbayes.display.boxes import ATOM, Accent, Atom, Box, Fence, Fraction, Joint, Row, Script, Stack
 
 _RAISED = dict(zip("0123456789−+′ᶜ*", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺′ᶜ*", strict=True))
 _LOWERED = dict(zip("0123456789", "₀₁₂₃₄₅₆₇₈₉", strict=True))
+_NARROW = re.compile("[\0-\u02ff\u0370-\u03ff\u2000-\u20cf\u2200-\u22ff]*")
 _ACCENTS = {"bar": "\u0304", "hat": "\u0302", "tilde": "\u0303"}
 
 
@@ -35,6 +37,29 @@ def text(box: Box, tight: bool = False) -> str:
             return "{" + "; ".join(f"{text(value)} {text(when)}" for value, when in box.rows) + "}"
 
 
+def stacked(box: Box) -> list[str]:
+    """The same, but with outermost cases on a line each, under a brace."""
+    match box:
+        case Row() if any(isinstance(item, Row | Stack | Accent) for item in box.items):
+            lines = [""]
+            for item in box.items:
+                first, *rest = stacked(item)
+                lines[-1:] = [lines[-1] + first, *(" " * columns(lines[-1]) + line for line in rest)]
+            return lines
+        case Accent(name="boxed"):
+            return stacked(box.body)
+        case Stack() if len(box.rows) > 1:
+            cells = [(text(value), text(when)) for value, when in box.rows]
+            edge = max(columns(value) for value, _ in cells) + 2
+            between = len(cells) - 2
+            brace = "⎧" + "".join("⎨" if i == between // 2 else "⎪" for i in range(between)) + "⎩"
+            return [
+                f"{part} {value}{' ' * (edge - columns(value))}{when}".rstrip()
+                for part, (value, when) in zip(brace, cells, strict=True)
+            ]
+    return [text(box)]
+
+
 def _script(mark: str, box: Box | None, small: dict[str, str], pair: str) -> str:
     if box is None:
         return ""
@@ -55,7 +80,7 @@ def _accented(box: Accent, body: str) -> str:
 
 def columns(line: str) -> int:
     """The width on a terminal, where an accent takes no column and an East Asian character two."""
-    if line.isascii():
+    if _NARROW.fullmatch(line):
         return len(line)
     return sum(
         0 if unicodedata.combining(c) else 2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in line

@@ -10,7 +10,7 @@ from symbayes.display.blocks import Page, Printed
 from symbayes.display.boxes import NOTHING, Accent, Box, Row
 from symbayes.display.glyphs import escaped, portable
 from symbayes.display.latex import latex
-from symbayes.display.text import columns, text
+from symbayes.display.text import columns, stacked, text
 from symbayes.display.widths import width
 
 Cells = Sequence[Sequence[str]]
@@ -67,8 +67,7 @@ class MarkdownWriter(LatexWriter):
 
     def formula(self, box: Box) -> str:
         # GitHub reads a backslash before punctuation as Markdown's own escape, even between dollar signs.
-        tex = latex(box).replace(r"\,", " ").replace(r"\|", r"\Vert ")
-        return "$" + tex.replace(r"\{", r"\lbrace ").replace(r"\}", r"\rbrace ").strip() + "$"
+        return "$" + latex(box).replace(r"\,", " ") + "$"
 
     def block(self, rows: Sequence[Printed], tag: str | None) -> str:
         if len(rows) == 1 and rows[0].reason is None:
@@ -93,10 +92,14 @@ def _line(printed: Printed, mark: str) -> str:
     return line.rstrip() if mark else line.strip()
 
 
+def _columns(box: Box) -> float:
+    return max(map(columns, stacked(box)))
+
+
 class TextWriter:
     """For a terminal of 100 columns. The answer is underlined twice."""
 
-    page = Page(room=96, gutter=4, measure=lambda box: columns(text(box)), typeset=False)
+    page = Page(room=96, gutter=4, measure=_columns, typeset=False)
     separator = "\n\n"
 
     def words(self, wording: str) -> str:
@@ -111,18 +114,20 @@ class TextWriter:
 
     def block(self, rows: Sequence[Printed], tag: str | None) -> str:
         margin = max(columns(text(printed.left)) for printed in rows)
-        indent = "   " if any(printed.sign != NOTHING for printed in rows[:1]) else ""
-        starts = [
-            " " * (4 + margin - columns(left := text(p.left))) + left + (text(p.sign) or indent) for p in rows
-        ]
-        formulas = [start + text(printed.right) for start, printed in zip(starts, rows, strict=True)]
-        edge = max(map(columns, formulas)) + 4
-        lines = []
-        for start, formula, printed in zip(starts, formulas, rows, strict=True):
-            lines.append(formula + " " * (edge - columns(formula)) + text(printed.reason or NOTHING))
+        indent = "   " if any(printed.sign != NOTHING for printed in rows) else ""
+        entries: list[tuple[str, Box | None]] = []
+        for printed in rows:
+            left = text(printed.left)
+            start = " " * (4 + margin - columns(left)) + left + (text(printed.sign) or indent)
+            first, *rest = stacked(printed.right)
+            entries += [(start + first, printed.reason), *((" " * columns(start) + x, None) for x in rest)]
             if printed.answer:
-                lines.append(" " * columns(start) + "═" * columns(text(_answer(printed.right))))
-        return "\n".join(line.rstrip() for line in lines)
+                entries.append((" " * columns(start) + "═" * int(_columns(_answer(printed.right))), None))
+        edge = max(columns(line) for line, _ in entries) + 4
+        return "\n".join(
+            line + " " * (edge - columns(line)) + text(reason) if reason else line.rstrip()
+            for line, reason in entries
+        )
 
     def table(self, header: Sequence[str], rows: Cells, total: Sequence[str]) -> str:
         sizes = [max(map(columns, column)) for column in zip(header, *rows, total or header, strict=True)]
