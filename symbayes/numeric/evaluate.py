@@ -11,6 +11,7 @@ from sympy import Basic
 
 from symbayes.numeric.arithmetic import Arithmetic, Number, floats, precise
 from symbayes.numeric.quadrature import Budget, Effort
+from symbayes.numeric.tally import mapped
 from symbayes.numeric.translate import Translator
 from symbayes.numeric.verdict import Point, Unreliable
 
@@ -20,8 +21,7 @@ MOST_DIGITS = 500
 
 def converted(arithmetic: Arithmetic, point: Point) -> dict[str, Any]:
     """The point in the numbers of this arithmetic."""
-    number = arithmetic.number
-    return {name: list(map(number, v)) if hasattr(v, "__len__") else number(v) for name, v in point.items()}
+    return {name: mapped(arithmetic.number, value) for name, value in point.items()}
 
 
 def approximate(expr: Basic, point: Point, known: Mapping[Basic, Basic] | None = None) -> float:

@@ -16,7 +16,7 @@ from typing import Any
 
 from symbayes.numeric import nodes
 from symbayes.numeric.arithmetic import LOG_ZERO, NOTHING, Arithmetic, Number
-from symbayes.numeric.nodes import Node, Value, Variable, holds, is_a, variables_of
+from symbayes.numeric.nodes import Node, Value, Variable, holds, variables_of
 from symbayes.numeric.program import Program
 from symbayes.numeric.quadrature import EMPTY, Effort, Estimate, OutOfWork, integral, pooled
 from symbayes.numeric.series import series
@@ -51,9 +51,9 @@ class Integrand:
 
     def parts(self) -> Iterator[Value]:
         """The parts that cannot be separated further."""
-        yield from _conjuncts(self.guard)
+        yield from nodes.conjuncts(self.guard)
         yield from (node for _, node in nodes.terms_of(self.log)[1])
-        yield from _factors(self.multiplier)
+        yield from nodes.factors_of(self.multiplier)
         yield from self.inner
 
 
@@ -65,16 +65,6 @@ def product(integrands: Sequence[Integrand]) -> Integrand:
         tuple(inner for f in integrands for inner in f.inner),
         tuple(edge for f in integrands for edge in f.edges),
     )
-
-
-def _conjuncts(guard: Value) -> tuple[Value, ...]:
-    return tuple(dict.fromkeys(guard.args)) if is_a(guard, "and") else (guard,)
-
-
-def _factors(value: Value) -> tuple[Value, ...]:
-    if is_a(value, "+") and len(value.args) == 1 and not value.data[0]:
-        return value.data[1], *nodes.factors_of(value.args[0])
-    return nodes.factors_of(value) if isinstance(value, Node) else (value,)
 
 
 def _partition(values: Iterable[Value], x: Variable) -> tuple[list[Value], list[Value]]:
@@ -113,24 +103,30 @@ def eliminate(effort: Effort, integrand: Integrand, variables: Sequence[Variable
 
 def log_of(effort: Effort, integrand: Integrand) -> Value:
     """The log of a positive integrand as one node. It is nan where an inner integral is in doubt."""
-    inner = (nodes.apply("log_of", partial(_trusted_log, effort), part) for part in integrand.inner)
+    inner = (_trusted(effort, part, log=True) for part in integrand.inner)
     log = nodes.add(integrand.log, nodes.call(effort.arithmetic, "ln", integrand.multiplier), *inner)
     return nodes.choose(integrand.guard, log, LOG_ZERO)
 
 
 def value_of(effort: Effort, integrand: Integrand) -> Value:
     """An integrand as one node. It is nan where an inner integral is in doubt."""
-    inner = (nodes.apply("value_of", partial(_trusted_value, effort), part) for part in integrand.inner)
+    inner = (_trusted(effort, part, log=False) for part in integrand.inner)
     value = nodes.multiply(nodes.call(effort.arithmetic, "exp", integrand.log), integrand.multiplier, *inner)
     return nodes.choose(integrand.guard, value, 0)
 
 
-def _trusted_log(effort: Effort, part: Estimate) -> Number:
+def _trusted(effort: Effort, part: Value, log: bool) -> Value:
+    if isinstance(part, Node):
+        return nodes.apply("trusted", part.data.log if log else part.data.value, *part.args)
+    return _log(effort, part) if log else _value(effort, part)
+
+
+def _log(effort: Effort, part: Estimate) -> Number:
     trusted = part.doubt <= 10 * effort.tolerance
     return max(part.log + effort.arithmetic.functions["ln"](part.mean), LOG_ZERO) if trusted else math.nan
 
 
-def _trusted_value(effort: Effort, part: Estimate) -> Number:
+def _value(effort: Effort, part: Estimate) -> Number:
     trusted = part.doubt <= 10 * effort.tolerance
     return effort.arithmetic.functions["exp"](part.log) * part.mean if trusted else math.nan
 
@@ -142,8 +138,8 @@ def _take_out(effort: Effort, integrand: Integrand, x: Variable) -> Integrand:
     log_terms: tuple[list[Any], list[Any]] = [(1, constant)], []
     for term in terms:
         log_terms[x in term[1].variables].append(term)
-    other_guards, guards = _partition(_conjuncts(integrand.guard), x)
-    other_factors, factors = _partition(_factors(integrand.multiplier), x)
+    other_guards, guards = _partition(nodes.conjuncts(integrand.guard), x)
+    other_factors, factors = _partition(nodes.factors_of(integrand.multiplier), x)
     other_inner, inner = _partition(integrand.inner, x)
     other_edges, edges = _partition(integrand.edges, x)
     log, multiplier = nodes.combine(log_terms[1]), nodes.multiply(*factors)
@@ -254,6 +250,12 @@ class _Inner:
             parts = (self._sums if self.whole else self._integrals)(terms, allowed, cuts)
             self.known[arguments] = pooled(arithmetic, parts)
         return self.known[arguments]
+
+    def log(self, *arguments: Value) -> Number:
+        return _log(self.effort, self(*arguments))
+
+    def value(self, *arguments: Value) -> Number:
+        return _value(self.effort, self(*arguments))
 
     def _intervals(self, cuts: list[Number], allowed: Callable[..., bool]) -> list[tuple[Number, Number]]:
         number = self.effort.arithmetic.number

@@ -73,7 +73,7 @@ def holds(value: Value, x: Variable) -> bool:
 
 
 def is_a(value: Value, *names: str) -> bool:
-    return isinstance(value, Node) and value.name in names
+    return type(value) is Node and value.name in names
 
 
 def walk(value: Value) -> Iterator[Node]:
@@ -92,8 +92,14 @@ def terms_of(value: Value) -> tuple[Number, Iterable[tuple[Number, Node]]]:
     return 0, ((1, value),)
 
 
-def factors_of(value: Node) -> tuple[Node, ...]:
-    return value.args if value.name == "*" else (value,)
+def factors_of(value: Value) -> tuple[Value, ...]:
+    if is_a(value, "+") and len(value.args) == 1 and not value.data[0]:
+        return value.data[1], *factors_of(value.args[0])
+    return value.args if is_a(value, "*") else (value,)
+
+
+def conjuncts(condition: Value) -> tuple[Value, ...]:
+    return tuple(dict.fromkeys(condition.args)) if is_a(condition, "and") else (condition,)
 
 
 def _plus(a: Number, b: Number) -> Number:
@@ -215,8 +221,8 @@ def substitute(value: Value, values: Mapping[Any, Value]) -> Value:
     """Replace variables, or larger nodes, and fold what has become constant."""
     if not isinstance(value, Node):
         return value
-    if value in values:
-        return values[value]
+    if (found := values.get(value)) is not None:
+        return found
     args = [substitute(a, values) for a in value.args]
     if all(new is old for new, old in zip(args, value.args, strict=True)):
         return value

@@ -14,7 +14,7 @@ from sympy import Basic, Expr, Symbol
 from symbayes.algebra.build import Held
 from symbayes.algebra.conditions import Condition, Support
 from symbayes.algebra.roots import Root, WholeRoot
-from symbayes.algebra.statistics import Greatest, Least, Mean, Prod, Statistic
+from symbayes.algebra.statistics import Greatest, Least, Mean, Prod, Statistic, index_of, vector_of
 from symbayes.numeric import nodes
 from symbayes.numeric.arithmetic import LOG_ZERO, Number
 from symbayes.numeric.integrand import Integrand, eliminate, inside, value_of
@@ -22,6 +22,7 @@ from symbayes.numeric.nodes import Node, Value, Variable, add, choose, combine, 
 from symbayes.numeric.program import Program
 from symbayes.numeric.quadrature import Effort
 from symbayes.numeric.solving import derivative, zero_of_increasing
+from symbayes.numeric.tally import Tally
 from symbayes.numeric.verdict import Unreliable
 
 LONGEST_UNROLLED = 2000
@@ -39,7 +40,7 @@ class Translator:
     function values fell short of its terms.
     """
 
-    def __init__(self, effort: Effort, values: Mapping[str, Any], known: Mapping[Basic, Value] | None = None):
+    def __init__(self, effort: Effort, values: dict[str, Any], known: Mapping[Basic, Value] | None = None):
         self.effort, self.arithmetic, self.values, self.known = effort, effort.arithmetic, values, known or {}
         self.cancellation: list[Number] = [1]
         self.call = partial(nodes.call, self.arithmetic)
@@ -49,8 +50,20 @@ class Translator:
         inner.cancellation = self.cancellation
         return inner
 
+    def define(self, symbol: Symbol, expr: Expr) -> None:
+        """Give a symbol, one element of a vector, or with a letter for its index the whole vector, a value."""
+        vector, index = vector_of(symbol), index_of(symbol)
+        if index and not index.isdigit():
+            length = min(len(self.values[vector_of(s)]) for s in expr.free_symbols if index_of(s) == index)
+            self.values[vector] = [self.given({index: k + 1})(expr) for k in range(length)]
+        elif index and vector in self.values:
+            self.values[vector] = list(self.values[vector])
+            self.values[vector][int(index) - 1] = self(expr)
+        else:
+            self.values[symbol.name] = self(expr)
+
     def __call__(self, expr: Basic) -> Value:
-        if expr.is_Symbol:
+        if isinstance(expr, Symbol):
             return self._symbol(expr.name)
         if expr.is_Rational:
             return self.arithmetic.ratio(expr.p, expr.q)
@@ -143,6 +156,7 @@ class Translator:
         if not self.arithmetic.is_float and not isinstance(total, Node) and not _is_rational(expr):
             largest = max(abs(term) for term in terms if not isinstance(term, Node))
             if 0 < largest < math.inf:
+                total *= abs(total) > 1e4 * self.arithmetic.eps * largest
                 self.cancellation[0] = max(self.cancellation[0], largest / abs(total) if total else math.inf)
         return total
 
@@ -169,6 +183,8 @@ class Translator:
                 return nodes.negate(self(args[0]))
             case sympy.Piecewise():
                 return self._branches(args)
+            case sympy.KroneckerDelta():
+                return choose(compared(subtract(*map(self, args[:2])), "="), 1, 0)
             case sympy.Indexed():
                 return self._element(str(expr.base), self(expr.indices[0]))
             case Statistic():
@@ -200,16 +216,18 @@ class Translator:
         if isinstance(length, Node):
             raise Unreliable("the size of the sample is not a number")
         suffix, length = f"[{index.name}]", int(self.arithmetic.nearest_whole(length))
-        columns = [
-            self.values.get(s.name.removesuffix(suffix), ()) for s in symbols if s.name.endswith(suffix)
-        ]
+        columns = [self.values.get(vector_of(s), ()) for s in symbols if s.name.endswith(suffix)]
         if index in symbols or not columns or any(len(column) != length for column in columns):
             columns = [range(length)]
-        counts = Counter(zip(*columns, strict=True))
-        self.effort.spend(20 * len(counts))
-        positions = dict(zip(zip(*columns, strict=True), range(1, length + 1), strict=True))
-        number = self.arithmetic.number
-        return ((times, self.given({index.name: number(positions[row])})) for row, times in counts.items())
+        first = columns[0]
+        if all(isinstance(column, Tally) and column.ends == first.ends for column in columns):
+            rows = list(zip(first.counts, first.ends, strict=True))
+        else:
+            self.effort.spend(length / 4)
+            positions = dict(zip(zip(*columns, strict=True), range(1, length + 1), strict=True))
+            rows = [(times, positions[row]) for row, times in Counter(zip(*columns, strict=True)).items()]
+        self.effort.spend(20 * len(rows))
+        return ((times, self.given({index.name: self.arithmetic.number(at)})) for times, at in rows)
 
     def _rows(self, statistic: Statistic) -> Iterator[tuple[int, Translator]]:
         return self.rows(statistic.index, statistic.size, statistic.summand.free_symbols)

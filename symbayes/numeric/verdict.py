@@ -49,5 +49,10 @@ class Verdict:
         return max((p.error for p in self.points), default=0.0)
 
 
+def confirmed(points: Sequence[Comparison]) -> Verdict:
+    where = f" at {len(points)} points" if len(points) > 1 else ""
+    return Verdict(Status.CONFIRMED, f"confirmed numerically{where}", tuple(points))
+
+
 class Unreliable(ArithmeticError):
     """No number that can be trusted was found. The message says why."""

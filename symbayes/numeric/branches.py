@@ -1,0 +1,82 @@
+"""Conditions whose points, between them, visit both sides of every branch of an expression."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from random import Random
+
+import sympy
+from sympy import Basic
+
+from symbayes.algebra.roots import Root
+from symbayes.algebra.statistics import Statistic
+from symbayes.numeric import nodes
+from symbayes.numeric.nodes import Node, Value, compared, connect, negate, substitute
+from symbayes.numeric.points import Frame
+from symbayes.numeric.solving import attains
+from symbayes.numeric.translate import Translator
+from symbayes.numeric.walk import Assignment, Style
+
+MOST_BRANCHES = 48
+"""Of more branches than this, an evenly spread selection is visited."""
+
+
+def branches(translate: Translator, expr: Basic, path: Value = True) -> Iterator[Value]:
+    """`path` is the condition on which the expression is reached."""
+    if isinstance(expr, Statistic | Root | sympy.Integral | sympy.Sum | sympy.Product) or path is False:
+        return
+    if isinstance(expr, sympy.Piecewise):
+        for value, test in (pair.args for pair in expr.args):
+            condition = translate(test)
+            yield from (connect("and", (path, side)) for side in sides(condition))
+            yield from branches(translate, value, connect("and", (path, condition)))
+            path = connect("and", (path, negate(condition)))
+        return
+    if isinstance(expr, sympy.Abs | sympy.sign | sympy.Max | sympy.Min):
+        node = translate(expr)
+        if nodes.is_a(node, "Max", "Min"):
+            yield from (connect("and", (path, attains(node, k))) for k in range(len(node.args)))
+        elif isinstance(node, Node):
+            leads = (nodes.multiply(side, node.args[0]) for side in (1, -1))
+            yield from (connect("and", (path, compared(lead, ">"))) for lead in leads)
+    for argument in expr.args:
+        yield from branches(translate, argument, path)
+
+
+def sides(condition: Value) -> Iterator[Value]:
+    """The condition, and each way in which one of its parts alone decides it."""
+    yield condition
+    if nodes.is_a(condition, "and", "or"):
+        for k, part in enumerate(condition.args):
+            others = condition.args[:k] + condition.args[k + 1 :]
+            undecided = others if condition.name == "and" else tuple(map(negate, others))
+            yield from (connect("and", (*undecided, side)) for side in sides(part))
+    else:
+        yield negate(condition)
+
+
+def visits(
+    frame: Frame, rng: Random, targets: Sequence[Value], seen: Sequence[Assignment]
+) -> Iterator[Assignment]:
+    """A point close to the edge of each target that no point has yet met, as like the first of `seen` as may be."""
+    targets = [target for target in dict.fromkeys(targets) if isinstance(target, Node)]
+    seen = list(seen)
+    for target in spread(targets):
+        if any(substitute(target, values) for values in seen):
+            continue
+        if (values := frame.draw(rng, Style.NEAR, [_off_the_edge(target)], seen[0])) is not None:
+            seen.append(values)
+            yield values
+
+
+def spread(items: Sequence[Value]) -> Sequence[Value]:
+    return items[:: 1 + len(items) // MOST_BRANCHES]
+
+
+def _off_the_edge(target: Node) -> Value:
+    """Where a real x >= 0 can only mean x = 0, the branches meet and either value will do."""
+    parts = nodes.conjuncts(target)
+    if any(part.name == "=" for part in parts):
+        return target
+    real = (p.name == ">=" and not all(x.whole for x in p.variables) for p in parts)
+    return connect("and", [compared(p.args[0], ">") if r else p for p, r in zip(parts, real, strict=True)])
