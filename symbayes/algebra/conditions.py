@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Literal, NamedTuple
 
 import sympy
-from sympy import Add, Expr, S
+from sympy import Add, Basic, Expr, S
 from sympy.logic.boolalg import Boolean
+
+from symbayes.algebra.build import substitute
 
 Relation = Literal[">", ">=", "=", "!="]
 _CLASSES = {">": sympy.Gt, ">=": sympy.Ge, "=": sympy.Eq, "!=": sympy.Ne}
@@ -27,6 +29,9 @@ class Condition(NamedTuple):
             left, right = right, left
         spelled = relational.rel_op.replace("<", ">").replace("==", "=")
         return Condition(left - right, spelled)
+
+    def substituted(self, values: Mapping[Basic, Basic]) -> Condition:
+        return Condition(substitute(self.expr, values), self.relation)
 
     def negated(self) -> Condition:
         if self.relation in ("=", "!="):

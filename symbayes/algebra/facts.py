@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from sympy import Add, Expr, Mul, Symbol, ceiling, floor
+from sympy import Add, Expr, KroneckerDelta, Mul, Symbol, ceiling, floor
 
 from symbayes.algebra.conditions import Condition, Support
 from symbayes.algebra.signs import ALLOWED, ANY, NEGATIVE, POSITIVE, ZERO, feasible, possible_signs
-from symbayes.algebra.statistics import Greatest, Least, Mean, Total
+from symbayes.algebra.statistics import Greatest, Least, Mean, Total, index_of, vector_of
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,14 @@ class Facts:
         return Facts(tuple(relaxed), self.integers)
 
     def given(self, *conditions: Condition) -> Facts:
+        if not conditions:
+            return self
         return Facts(tuple(dict.fromkeys((*self.conditions, *conditions))), self.integers, self.soft)
+
+    def without(self, *symbols: Symbol) -> Facts:
+        """With nothing known of these symbols."""
+        kept = tuple(c for c in self.conditions if not c.expr.has(*symbols))
+        return Facts(kept, self.integers.difference(symbols), self.soft.intersection(kept))
 
     def whole(self, *symbols: Symbol) -> Facts:
         return Facts(self.conditions, self.integers.union(symbols), self.soft)
@@ -72,8 +79,10 @@ class Facts:
         return feasible(self.conditions, self.integers)
 
     def is_integer(self, expr: Expr) -> bool:
-        if expr.is_Integer or expr in self.integers or isinstance(expr, floor | ceiling):
+        if expr.is_Integer or expr in self.integers or isinstance(expr, floor | ceiling | KroneckerDelta):
             return True
+        if expr.is_Symbol:
+            return bool(index_of(expr)) and any(vector_of(expr) == vector_of(whole) for whole in self.integers)
         if isinstance(expr, Total | Greatest | Least):
             return self.is_integer(expr.summand)
         if expr.is_Pow:

@@ -28,6 +28,7 @@ from symbayes.algebra.statistics import (
 
 POSITIVE, ZERO, NEGATIVE = 1, 2, 4
 ANY = POSITIVE | ZERO | NEGATIVE
+DECIDED = (POSITIVE, ZERO, NEGATIVE)
 ALLOWED = {">": POSITIVE, ">=": POSITIVE | ZERO, "=": ZERO, "!=": POSITIVE | NEGATIVE}
 
 _ODD_AND_INCREASING = (sympy.erf, sympy.erfi, sympy.erfinv, sympy.atan, sympy.sinh, sympy.tanh, sympy.sign)
@@ -68,28 +69,26 @@ def _magnitude(signs: int) -> int:
     return signs & ZERO | (POSITIVE if signs & ~ZERO else 0)
 
 
-class _Knowledge:
-    """Signs under one set of conditions: by the form of the expression first, and then by proof."""
+class _Form:
+    """The signs that are stated, or that follow from them by the form of an expression alone."""
 
-    def __init__(self, conditions: tuple[Condition, ...], integers: frozenset[Symbol]) -> None:
-        self.conditions = conditions
-        self.integers = integers
+    def __init__(self, conditions: tuple[Condition, ...]) -> None:
         self.stated: dict[Expr, int] = {}
         for expr, relation in conditions:
             self.stated[expr] = self.stated.get(expr, ANY) & ALLOWED[relation]
         self.found: dict[Expr, int] = {}
+        self.quick = self
 
     def signs(self, expr: Expr) -> int:
         if expr.is_Rational:
             return POSITIVE if expr.p > 0 else NEGATIVE if expr.p else ZERO
         if expr not in self.found:
-            signs = self.stated.get(expr, ANY)
-            if signs not in (POSITIVE, NEGATIVE, ZERO):
-                signs &= self._by_form(expr)
-            if signs not in (POSITIVE, NEGATIVE, ZERO) and not expr.is_number:
-                signs &= self._by_proof(expr)
-            self.found[expr] = signs
+            self.found[expr] = self._find(expr)
         return self.found[expr]
+
+    def _find(self, expr: Expr) -> int:
+        signs = self.stated.get(expr, ANY)
+        return signs if signs in DECIDED else signs & self._by_form(expr)
 
     def _by_form(self, expr: Expr) -> int:
         if expr.is_Mul:
@@ -101,11 +100,12 @@ class _Knowledge:
             exact = value.is_Number and value is not S.NaN and getattr(value, "_prec", 2) > 1
             return (POSITIVE if value > 0 else NEGATIVE if value < 0 else ANY) if exact else ANY
         if expr.is_Add:
-            return reduce(_sum, map(self.signs, expr.args)) & _flipped(self.stated.get(-expr, ANY))
+            return reduce(_sum, map(self.quick.signs, expr.args)) & _flipped(self.stated.get(-expr, ANY))
         return self._of_function(expr) if expr.args else ANY
 
     def _of_power(self, base: Expr, exponent: Expr) -> int:
-        signs = POSITIVE if base is S.Exp1 else self.signs(base)
+        even = exponent.is_Integer and not exponent.p % 2
+        signs = POSITIVE if base is S.Exp1 else (self.quick if even else self).signs(base)
         if exponent.is_Rational:
             signs = signs & ~ZERO or ANY if exponent.p < 0 else signs
             return signs if exponent.is_Integer and exponent.p % 2 else _magnitude(signs)
@@ -120,6 +120,8 @@ class _Knowledge:
             return ANY if signs == POSITIVE | NEGATIVE else signs
         if isinstance(expr, sympy.Abs):
             return _magnitude(self.signs(first))
+        if isinstance(expr, sympy.KroneckerDelta):
+            return POSITIVE | ZERO
         if isinstance(expr, sympy.log):
             return self.signs(first - 1)
         if isinstance(expr, sympy.Piecewise):
@@ -135,8 +137,26 @@ class _Knowledge:
             return POSITIVE if first % 2 else NEGATIVE
         return POSITIVE if all(self.signs(e) == POSITIVE for e in _positive_if(expr)) else ANY
 
+
+class _Knowledge(_Form):
+    """Where the form does not decide a sign, it is proved."""
+
+    def __init__(self, conditions: tuple[Condition, ...], integers: frozenset[Symbol]) -> None:
+        super().__init__(conditions)
+        self.conditions = conditions
+        self.integers = integers
+        self.quick = _Form(conditions)
+
+    def _find(self, expr: Expr) -> int:
+        signs = self.quick.signs(expr)
+        if signs in DECIDED or expr.is_number:
+            return signs
+        signs &= self._by_form(expr)
+        return signs if signs in DECIDED else signs & self._by_proof(expr)
+
     def _by_proof(self, expr: Expr) -> int:
-        if expr.is_Mul and len(expr.args) == 2 and expr.args[0].is_Rational:
+        mentioned = any(c.expr.has(expr) for c in self.conditions)
+        if not (mentioned or expr.is_Add or expr.is_Symbol or isinstance(expr, Statistic)):
             return ANY
         if expr.has(S.Infinity, S.NegativeInfinity, S.NaN):
             return ANY
@@ -146,7 +166,7 @@ class _Knowledge:
         if len(found) != 1 or found[0][1] != 1 or (expr.is_Add and not found[0][0].is_Add):
             parts = (self._of_power(factor, S(times)) for factor, times in found)
             signs = reduce(_product, parts, self.signs(number))
-            if signs in (POSITIVE, NEGATIVE, ZERO):
+            if signs in DECIDED:
                 return signs
         else:
             signs = ANY

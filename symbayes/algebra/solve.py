@@ -14,11 +14,15 @@ from symbayes.algebra.conditions import Condition, Relation, nonnegative, positi
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.rational import linear_parts
 from symbayes.algebra.ring import base_and_exponent
+from symbayes.algebra.roots import Root
+from symbayes.algebra.statistics import Statistic
 from symbayes.algebra.terms import Term
 from symbayes.algebra.tidy import tidy
 
 Case = tuple[Condition, ...]
 """Conditions that hold together. A list of cases is their union, and no two of them overlap."""
+
+KINKS = (sympy.Abs, sympy.Max, sympy.Min, sympy.Piecewise, sympy.sign)
 
 # Increasing functions: the inverse, and the open range.
 _INVERSES = {
@@ -45,8 +49,13 @@ class _Unsolved(Exception):
 
 def isolate(condition: Condition, x: Symbol, facts: Facts) -> list[Case] | None:
     """The condition as cases in which every mention of x reads x - e or e - x, with e free of x."""
+    return isolate_all((condition,), x, facts)
+
+
+def isolate_all(case: Case, x: Symbol, facts: Facts) -> list[Case] | None:
+    """`isolate`, for conditions that hold together."""
     try:
-        return _isolate(condition, x, facts)
+        return _all(case, x, facts)
     except _Unsolved:
         return None
 
@@ -104,13 +113,15 @@ def complement(cases: list[Case]) -> list[Case]:
     return [sum(choice, ()) for choice in product(*outside)]
 
 
-def branches(expr: Expr, *variables: Symbol) -> list[tuple[Expr, Case]] | None:
+def branches(
+    expr: Expr, *variables: Symbol, kinds: tuple[type, ...] = KINKS
+) -> list[tuple[Expr, Case]] | None:
     """Open one |·|, max, min or case distinction that holds the variables; None if there is none."""
-    kinks = expr.atoms(sympy.Abs, sympy.Max, sympy.Min, sympy.Piecewise, sympy.sign)
-    kinks = [f for f in kinks if f.has(*variables)]
+    sealed = expr.atoms(Statistic, Root, sympy.Integral, sympy.Sum)
+    kinks = [f for f in expr.atoms(*kinds) if f.has(*variables) and not any(s.has(f) for s in sealed)]
     if not kinks:
         return None
-    kink = min(kinks, key=lambda f: (len(f.atoms(sympy.Function, sympy.Max, sympy.Min)), str(f)))
+    kink = min(kinks, key=lambda f: (len(f.atoms(*kinds)), sympy.default_sort_key(f)))
     return [(substitute(expr, {kink: value}), case) for value, case in _arms(kink)]
 
 

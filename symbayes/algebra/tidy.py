@@ -83,6 +83,8 @@ def extreme(which: type, candidates: list[Expr], facts: Facts) -> Expr:
     """`Max` or `Min` of the candidates, without those that the facts show cannot win."""
     side = 1 if which is sympy.Max else -1
     flat = [part for c in candidates for part in (c.args if isinstance(c, which) else (c,))]
+    if side * S.Infinity in flat:
+        return side * S.Infinity
     kept: list[Expr] = []
     for candidate in flat:
         if candidate is side * S.NegativeInfinity or any(

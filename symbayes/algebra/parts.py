@@ -1,0 +1,203 @@
+"""Functions defined by cases: a sum of values, each of which counts only where its conditions hold."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
+
+import sympy
+from sympy import Add, Basic, Expr, S, Symbol
+
+from symbayes.algebra.build import call, cases, substitute
+from symbayes.algebra.conditions import Condition, Relation, Support, conjunction, nonnegative, positive
+from symbayes.algebra.facts import Facts
+from symbayes.algebra.rational import expand
+from symbayes.algebra.solve import KINKS, Case, branches, end_of, is_lower_end, isolate_all
+from symbayes.algebra.terms import Term
+from symbayes.algebra.tidy import extreme, tidy
+from symbayes.errors import NoClosedForm
+
+MOST_CASES = 400
+
+
+class Part(NamedTuple):
+    value: Expr
+    conditions: Case = ()
+
+    def substituted(self, values: Mapping[Basic, Basic]) -> Part:
+        return Part(substitute(self.value, values), tuple(c.substituted(values) for c in self.conditions))
+
+
+class Slice(NamedTuple):
+    """A value on a stretch of one variable, under conditions that do not hold that variable."""
+
+    value: Expr
+    support: Support
+    conditions: Case = ()
+
+
+def undecided(conditions: Iterable[Condition], facts: Facts) -> Case | None:
+    """The conditions that the facts and the earlier ones leave open, or None if one of them fails."""
+    left: list[Condition] = []
+    for condition in conditions:
+        known = facts.given(*left).decide(condition)
+        if known is False:
+            return None
+        if known is None:
+            left.append(condition)
+    return tuple(left)
+
+
+def fewest(conditions: Iterable[Condition], facts: Facts) -> Case:
+    """The same conditions in plain form, without those that the rest imply."""
+    left = list(dict.fromkeys(plain(c, facts) for c in conditions))
+    for condition in list(left):
+        others = [c for c in left if c != condition]
+        if facts.given(*others).decide(condition):
+            left = others
+    return tuple(left)
+
+
+def plain(condition: Condition, facts: Facts) -> Condition:
+    """Without its factors of known sign: (a - 2)/2 > 0 is a - 2 > 0, and ⌊x⌋ - n >= 0 is x - n >= 0."""
+    expr, relation = condition
+    term = Term.of(expr, facts)
+    kept = term.without(*(b for b in term.powers if b is S.Exp1 or facts.positive(b)))
+    if term.coefficient:
+        expr = expand(kept.regrouped().expr / abs(term.coefficient))
+    floors = [f for f in expr.atoms(sympy.floor) if f in Add.make_args(expr) or -f in Add.make_args(expr)]
+    if len(floors) == 1 and relation in (">", ">=") and facts.is_integer(expr):
+        (f,) = floors
+        expr -= int(relation == ">")
+        if f in Add.make_args(expr):
+            return nonnegative(expr - f + f.args[0])
+        return positive(expr + f - f.args[0] + 1)
+    return Condition(expr, relation)
+
+
+def opened(part: Part, variables: Iterable[Symbol], facts: Facts, kinds: tuple[type, ...] = KINKS) -> list[Part]:
+    """The part as smooth ones, split wherever its value has a kink in the variables."""
+    variables = tuple(variables)
+    arms = branches(part.value, *variables, kinds=kinds)
+    if arms is None:
+        return [part] if part.value != 0 else []
+    found = []
+    for value, case in arms:
+        if (left := undecided(case, facts.given(*part.conditions))) is not None:
+            found += opened(Part(value, part.conditions + left), variables, facts, kinds)
+    return found
+
+
+def slices(part: Part, x: Symbol, support: Support, facts: Facts, *, split: bool = True) -> list[Slice]:
+    """The stretches of x on which the part counts.
+
+    Where several ends compete, each winner gets a slice of its own; or without `split`, the end is a `Max`.
+    """
+    if support.discrete and support.lower == support.upper:
+        left = undecided((c.substituted({x: support.lower}) for c in part.conditions), facts)
+        return [] if left is None else [Slice(part.value, support, left)]
+    if not part.conditions:
+        return [Slice(part.value, support)]
+    ordered = sorted(part.conditions, key=lambda c: c.expr.has(x))
+    found = isolate_all(tuple(ordered), x, facts.within(x, support))
+    if found is None:
+        raise NoClosedForm(f"No rule solves {conjunction(part.conditions)} for {x}.")
+    return [
+        Slice(part.value, stretch, conditions)
+        for case in found
+        for stretch, conditions in _stretches(case, x, support, facts, split)
+    ]
+
+
+def _stretches(
+    case: Case, x: Symbol, support: Support, facts: Facts, split: bool
+) -> Iterator[tuple[Support, Case]]:
+    others = tuple(c for c in case if not c.expr.has(x))
+    bounds = [c for c in case if c.expr.has(x)]
+    facts = facts.given(*others)
+    if equation := next((c for c in bounds if c.relation == "="), None):
+        if support.discrete:
+            point = end_of(equation, x)
+            whole = [] if facts.is_integer(point) else [Condition(point - call(sympy.floor, point), "=")]
+            rest = (c.substituted({x: point}) for c in (*bounds, *support.conditions(x)))
+            if (left := undecided((*rest, *whole), facts)) is not None:
+                yield Support(point, point, discrete=True), others + left
+        return
+    if not bounds:
+        yield support, others
+        return
+    ends = [(is_lower_end(c, x), _end(c, x, support, facts)) for c in bounds]
+    lower = extreme(sympy.Max, [support.lower, *(e for is_lower, e in ends if is_lower)], facts)
+    upper = extreme(sympy.Min, [support.upper, *(e for is_lower, e in ends if not is_lower)], facts)
+    for low, first in _winners(lower, sympy.Max, split):
+        for high, second in _winners(upper, sympy.Min, split):
+            occupied = Support(low, S.Infinity, support.discrete).conditions(high) if high is not S.Infinity else ()
+            if (left := undecided((*first, *second, *occupied), facts)) is not None:
+                yield Support(low, high, support.discrete), others + left
+
+
+def _end(bound: Condition, x: Symbol, support: Support, facts: Facts) -> Expr:
+    """For a count, k > e starts at ⌊e⌋ + 1 and k >= e at ⌈e⌉."""
+    end = end_of(bound, x)
+    if not support.discrete:
+        return end
+    side, strict = (1 if is_lower_end(bound, x) else -1), bound.relation == ">"
+    if not facts.is_integer(end):
+        end = call(sympy.floor if (side == 1) == strict else sympy.ceiling, end)
+    return end + side * strict
+
+
+def _winners(end: Expr, which: type, split: bool) -> list[tuple[Expr, Case]]:
+    if not (split and isinstance(end, which)):
+        return [(end, ())]
+    side = 1 if which is sympy.Max else -1
+    return [
+        (a, tuple(Condition(side * (a - b), ">" if j < i else ">=") for j, b in enumerate(end.args) if j != i))
+        for i, a in enumerate(end.args)
+    ]
+
+
+def cells(parts: list[Part], facts: Facts, *, continuous: bool = False) -> list[Part]:
+    """The sum as parts that do not overlap, and that cover everything.
+
+    A `continuous` function needs no cell for a boundary alone, so its cells are closed and share their ends.
+    """
+    if len(parts) > MOST_CASES:
+        raise NoClosedForm(f"The answer falls into more than {MOST_CASES} cases.")
+    if continuous:
+        parts = [Part(v, tuple(_relaxed(c, ">") for c in conditions)) for v, conditions in parts]
+    found = [Part(value, fewest(path, facts)) for value, path in _cells(parts, facts, continuous)]
+    return [Part(v, tuple(_relaxed(c, ">=") for c in path)) for v, path in found] if continuous else found
+
+
+def _relaxed(condition: Condition, relation: Relation) -> Condition:
+    return Condition(condition.expr, relation) if ">" in condition.relation else condition
+
+
+def _cells(parts: list[Part], facts: Facts, continuous: bool) -> list[Part]:
+    alive = [Part(p.value, left) for p in parts if (left := undecided(p.conditions, facts)) is not None]
+    condition = next((c for part in alive for c in part.conditions), None)
+    if condition is None:
+        return [Part(tidy(Add(*(part.value for part in alive)), facts))]
+    other = _relaxed(condition.negated(), ">") if continuous else condition.negated()
+    if facts.decide(other) is False:
+        return _cells(alive, facts.given(condition), continuous)
+    sides = sorted((condition, other), key=lambda c: not c.expr.could_extract_minus_sign())
+    found = [_cells(alive, facts.given(side), continuous) for side in sides]
+    if found[0] == found[1]:
+        return found[0]
+    return [Part(v, (side, *path)) for side, there in zip(sides, found, strict=True) for v, path in there]
+
+
+def by_cases(disjoint: list[Part]) -> Expr:
+    """Cells as one expression. Those with the value zero become the last resort."""
+    kept = [(part.value, conjunction(part.conditions)) for part in disjoint if part.value != 0]
+    return cases(*kept, (S.Zero, S.true)) if len(kept) < len(disjoint) else cases(*kept[:-1], (kept[-1][0], S.true))
+
+
+def settled(expr: Expr, facts: Facts) -> Expr:
+    """Tidy, with all case distinctions gathered into one."""
+    if not expr.has(sympy.Piecewise) or isinstance(expr, sympy.Piecewise):
+        return tidy(expr, facts)
+    parts = opened(Part(expr), expr.free_symbols, facts, (sympy.Piecewise,))
+    return by_cases(cells(parts, facts))
