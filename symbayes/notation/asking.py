@@ -1,0 +1,126 @@
+"""Questions and claims, read against the model."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple, TypeAlias
+
+from sympy import Expr, Symbol
+
+from symbayes.algebra.build import substitute
+from symbayes.algebra.quantities import Quantity, quantity
+from symbayes.algebra.statistics import vector_of
+from symbayes.distributions.distribution import Distribution
+from symbayes.models.model import Model
+from symbayes.notation.declarations import inside, mentions
+from symbayes.notation.densities import density
+from symbayes.notation.items import is_assertion
+from symbayes.notation.laws import Laws
+from symbayes.notation.reader import Reader
+from symbayes.notation.scope import Scope, names_in
+from symbayes.notation.statements import Statement, statements
+from symbayes.notation.subjects import Declared
+from symbayes.notation.syntax import Node, tree
+
+_CLAIMED = {"=", "!=", "<", "<=", ">", ">=", "≈", "∝"}
+
+
+class Claim(NamedTuple):
+    """`relation` is a comparison, `≈` or `∝`; or `~`, where the right side is a distribution."""
+
+    lhs: Expr
+    rhs: Expr | Distribution
+    relation: str
+
+
+Question: TypeAlias = Expr | Claim
+
+
+@dataclass(frozen=True)
+class _Asking(Reader):
+    """A reader that checks each question as it meets it."""
+
+    declared: Declared = Declared(frozenset(), frozenset(), frozenset())
+
+    def value(self, node: Node) -> Expr:
+        found = super().value(node)
+        if node.kind != "call" or not isinstance(found, Quantity):
+            return found
+        self.declared.check(found, node, mentions(node, self))
+        given = [part for part in found.given if not self.declared.is_parameter(part)]
+        return found if len(given) == len(found.given) else quantity(found.kind, *found.operands, given=given)
+
+
+def read_questions(node: Node, model: Model, scope: Scope, declared: Declared) -> list[Question]:
+    """One item may ask several things: a chain of relations, or the full conditionals."""
+    reader = _Asking(scope, declared=declared)
+    if node.kind == "gibbs":
+        return _full_conditionals(node, model)
+    if is_assertion(node):
+        return [claim for statement in statements(node) for claim in _claims(statement, model, reader)]
+    if node.kind == "given" or reader.name(node) in declared.random - _seen(model):
+        node = _distribution_of(node)
+    question = reader.value(node)
+    if question.is_Symbol:
+        raise node.error("This is neither a statement such as X ~ Poisson(lam) nor a question such as E[X].")
+    asked = question.atoms(Quantity)
+    outside = names_in(substitute(question, dict.fromkeys(asked, Symbol(""))))
+    if loose := outside & declared.random - _seen(model) - names_in(*(g for q in asked for g in q.given)):
+        name = min(loose)
+        raise node.error(f"{name} is random. Ask about it, as in E[{name}], P({name} > 0) or p({name}).")
+    return [question]
+
+
+def _seen(model: Model) -> set[str]:
+    return {*model.data, *names_in(*model.observed)}
+
+
+def _full_conditionals(node: Node, model: Model) -> list[Question]:
+    """p(v | all the others), for each variable that has children, or partners, and is not observed."""
+    laws = [factor.distribution for factor in model.factors]
+    parents = names_in(*(letter for law in laws for letter in law.letters))
+    joint = names_in(*(x for law in laws if len(law.variables) > 1 and not law.tied for x in law.variables))
+    variables = {
+        vector_of(x): x if plate else Symbol(vector_of(x))
+        for law, plate in model.factors
+        for x in law.variables
+    }
+    unknown = [name for name in variables if name in (parents | joint) - _seen(model)]
+    if not unknown:
+        raise node.error("There are no full conditionals: no unobserved variable is a parameter of another.")
+    return [
+        quantity("p", variables[name], given=[Symbol(other) for other in variables if other != name])
+        for name in unknown
+    ]
+
+
+def _claims(statement: Statement, model: Model, reader: Reader) -> Iterator[Claim]:
+    node = statement.node
+    if statement.kind == "law" or (statement.kind != "fact" and statement.rows[0].clauses):
+        yield _claim_of_distribution(statement, model, reader)
+    elif node.kind == "relation" and _CLAIMED.issuperset(node.text.split()):
+        sides = pairwise(map(reader.value, node.children))
+        yield from (Claim(lhs, rhs, sign) for sign, (lhs, rhs) in zip(node.text.split(), sides, strict=True))
+    else:
+        raise node.error("A claim is one relation, such as Var[X] = a/b^2. State its conditions before it.")
+
+
+def _claim_of_distribution(statement: Statement, model: Model, reader: Reader) -> Claim:
+    about = tree("list", *statement.subjects)
+    if statement.given:
+        about = tree("given", about, tree("list", *statement.given))
+    reader, _ = inside(statement._replace(aliases=()), reader)
+    lhs = reader.value(_distribution_of(about))
+    variables = [x for x in lhs.operands if x.is_Symbol]
+    if statement.kind == "law":
+        x = variables[0] if len(lhs.operands) == len(variables) == 1 else None
+        return Claim(lhs, Laws(reader, model.facts).distribution(statement.body, x), "~")
+    own = tuple(alias for alias in statement.aliases if alias[1] in statement.subjects)
+    reader, _ = inside(statement._replace(aliases=own), reader)
+    return Claim(lhs, density(reader, statement, variables, model.facts), "~")
+
+
+def _distribution_of(node: Node) -> Node:
+    return tree("call", node.become("name", "p"), *node.items(), text="(")

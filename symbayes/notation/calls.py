@@ -1,0 +1,148 @@
+"""A name with arguments: a function, a statistic of a sample, or a question such as E[X | Y]."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import sympy
+from sympy import Basic, Expr, S, Symbol
+
+from symbayes.algebra.build import call, cases
+from symbayes.algebra.quantities import quantity
+from symbayes.algebra.statistics import Greatest, Least, Mean, Prod, Total
+from symbayes.notation import arithmetic, operators, shapes, shorthands
+from symbayes.notation.names import written
+from symbayes.notation.syntax import Node, NotationError, suggestion, tree
+from symbayes.notation.vocabulary import FUNCTIONS, QUESTIONS
+
+if TYPE_CHECKING:
+    from symbayes.notation.reader import Reader
+
+DENSITY_LETTERS = ("p", "f", "pi", "g", "h", "q", "xi")
+AT_A_POINT = ("pdf", "logpdf", "cdf", "sf", "quantile", "mgf", "interval", "hdi")
+OF_A_PARAMETER = (
+    "likelihood",
+    "loglikelihood",
+    "score",
+    "sufficient",
+    "mle",
+    "fisher",
+    "jeffreys",
+    "conjugate",
+)
+OF_TWO = ("Cov", "Corr", "KL")
+OF_EVENTS = ("P", "odds", "partition", "independent")
+_STATISTICS = {"sum": Total, "prod": Prod, "mean": Mean, "max": Greatest, "min": Least}
+_OF_A_SUBSCRIPT = {"f": "pdf", "p": "pdf", "F": "cdf", "S": "sf", "M": "mgf"}
+_EVENT_KINDS = ("relation", "and", "or", "not")
+
+
+def read(reader: Reader, node: Node) -> Expr:
+    head, *arguments = node.children
+    given: list[Node] = []
+    if arguments[0].kind == "given":
+        arguments, given = (list(side.children) for side in arguments[0].children)
+    name, stem = written(head) or "", shapes.stem(head)
+    only = arguments[0] if len(arguments) == 1 and not given else None
+    if only and node.text == "[" and _is_element(reader, name, only):
+        return reader.value(tree("index", head, only, text="["))
+    if stem in ("I", "indicator") and arguments[0].bare().kind in _EVENT_KINDS and not given:
+        return cases((S.One, reader.all_of(tuple(arguments))), (S.Zero, S.true))
+    if stem == "log" and head.kind == "index" and only:
+        name, arguments = "log", [only, head.children[1]]
+    if not given and arithmetic.is_function(name, len(arguments)):
+        return arithmetic.applied(name, [reader.value(argument) for argument in arguments], node)
+    if name == "mean" and not (only and operators.samples_in(reader, only)):
+        return _question(reader, "E", node, arguments, given)
+    if stem in _STATISTICS and only:
+        return operators.over_sample(reader, _STATISTICS[stem], only)
+    if name in ("max", "min") and not given:
+        return call(sympy.Max if name == "max" else sympy.Min, *map(reader.value, arguments))
+    if name in ("sum", "prod", "integral", "integrate", "diff") and not given:
+        return reader.value(_operator(name, node, arguments))
+    if kind := QUESTIONS.get(name) or QUESTIONS.get(stem or "") or (name == "D_KL" and "KL"):
+        return _question(reader, kind, node, arguments, given)
+    if stem in _OF_A_SUBSCRIPT and head.kind == "index" and head.children[1].text.isupper():
+        return _question(reader, _OF_A_SUBSCRIPT[stem], node, [head.children[1], *arguments], given)
+    if name == "p" and any(argument.kind in _EVENT_KINDS for argument in arguments):
+        return _question(reader, "P", node, arguments, given)
+    if name == "p" or (name in DENSITY_LETTERS and given):
+        return _question(reader, "p", node, arguments, given)
+    by_name = shorthands.read(reader, node)
+    return reader.unknown_call(node) if by_name is None else by_name
+
+
+def _is_element(reader: Reader, name: str, inside: Node) -> bool:
+    """E[i] is an element, and no expectation, where i is an index."""
+    is_vector = name in reader.scope.vectors and (inside.kind == "number" or inside.text in ("i", "j"))
+    return is_vector or (inside.kind == "name" and inside.text in reader.indices)
+
+
+def _question(reader: Reader, kind: str, node: Node, arguments: list[Node], given: list[Node]) -> Expr:
+    if kind in AT_A_POINT and len(arguments) == 1 and len(given) > 1:
+        arguments, given = [*arguments, given[-1]], given[:-1]
+    if kind == "KL" and len(arguments) == 1 and len(given) == 1 and "\\|" in node.typed:
+        arguments, given = [*arguments, *given], []
+    conditions = [_condition(reader, item, of_events=kind in OF_EVENTS) for item in given]
+    if kind in ("P", "odds"):
+        return quantity(kind, reader.all_of(tuple(arguments)), given=conditions)
+    if kind in OF_EVENTS:
+        return quantity(kind, *map(reader.event, arguments), given=conditions)
+    count = 2 if kind in AT_A_POINT or kind in OF_TWO else 1
+    if kind != "p" and len(arguments) != count:
+        second = ", Y" if kind in OF_TWO else ", 0.95" if kind in ("quantile", "interval", "hdi") else ", x"
+        raise node.error(
+            f"{kind} takes {('one argument', 'two arguments')[count - 1]}: {kind}(X{second * (count - 1)})."
+        )
+    return quantity(kind, *(_operand(reader, argument) for argument in arguments), given=conditions)
+
+
+def _operand(reader: Reader, node: Node) -> Expr:
+    """y_1, ..., y_n is the whole sample, and a variable σ² is its own symbol."""
+    if node.kind == "sample":
+        return reader.variable(node.children[0].children[0])
+    return reader.value(node)
+
+
+def _condition(reader: Reader, node: Node, *, of_events: bool) -> Basic:
+    """After a bar stand variables and events, and a bare name may be either."""
+    inside = node.bare()
+    if inside.kind in _EVENT_KINDS:
+        return reader.event(node)
+    parts = inside.children if inside.kind == "multiply" else (inside,)
+    is_complement = any(
+        (part.kind == "power" and part.children[1].text in ("c", "C"))
+        or (part.kind == "accent" and (reader.name(part.children[0]) or "") not in reader.scope.vectors)
+        for part in parts
+    )
+    is_joint = inside.kind == "multiply" and all(reader.name(part) for part in parts)
+    if of_events and (is_complement or is_joint) and reader.name(inside) not in reader.scope.declared:
+        return reader.event(node)
+    if inside.kind == "name" and inside.text == "e":
+        return Symbol("e")
+    return _operand(reader, node)
+
+
+def _operator(name: str, node: Node, arguments: list[Node]) -> Node:
+    """The plain spellings sum(f, k = 0..n), integral(f, x, 0, 1) and diff(f, x), as their LaTeX trees."""
+    body, *rest = arguments
+    if name == "diff" and rest:
+        return tree("derivative", body, *rest, over=[node])
+    if len(rest) == 1 and rest[0].text in ("=", "in") and rest[0].children[1].kind == "range":
+        rest = [rest[0].children[0], *rest[0].children[1].children]
+    elif len(rest) == 1 and rest[0].kind == "group":
+        rest = list(rest[0].children)
+    if len(rest) != 3:
+        raise node.error(f"Write this as {name}(f, x{'' if name == 'diff' else ' = 0..1'}).")
+    return tree({"sum": "sum", "prod": "product"}.get(name, "integral"), body, *rest, over=[node])
+
+
+def unknown(node: Node) -> NotationError:
+    head, *arguments = node.children
+    name = written(head) or head.typed
+    if name in FUNCTIONS:
+        return node.error(f"{name} does not take these arguments.")
+    mend = suggestion(name, sorted(FUNCTIONS)) if len(name) > 1 else ""
+    if not mend and len(arguments) == 1 and arguments[0].kind != "given":
+        mend = f" For a product, write {head.typed}*({arguments[0].typed})."
+    return head.error(f"{name} is not a known function.{mend}")

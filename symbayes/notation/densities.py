@@ -1,0 +1,78 @@
+"""A density or kernel of the user's own, in one piece or several."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from sympy import Expr, Symbol
+
+from symbayes.algebra.conditions import Support
+from symbayes.algebra.facts import Facts
+from symbayes.distributions.constraints import Constraints
+from symbayes.distributions.distribution import Distribution, Piece
+from symbayes.notation.names import written
+from symbayes.notation.reader import Reader
+from symbayes.notation.regions import MOST_VARIABLES, Region, nest, regions
+from symbayes.notation.statements import Row, Statement
+
+
+def density(reader: Reader, statement: Statement, variables: Sequence[Symbol], known: Facts) -> Distribution:
+    if len(variables) > MOST_VARIABLES:
+        raise statement.subjects[-1].error(f"A joint density may have up to {MOST_VARIABLES} variables.")
+    parts = [part for row in statement.rows for part in _parts(reader, row, variables)]
+    if not parts:
+        raise statement.node.error("This density is 0 everywhere.")
+    nested = nest([region for _, region, _ in parts], variables, known)
+    if nested is None:
+        raise statement.node.error(
+            "This support cannot be used. Give each variable its ends in terms of those before it, "
+            "as in 0 < x < 1, 0 < y < x^2."
+        )
+    order, supports = nested
+    constraints = Constraints(known)
+    for (_, _, row), ends in zip(parts, supports, strict=True):
+        for x, support in zip(order, ends, strict=True):
+            is_fixed = (support.lower.free_symbols | support.upper.free_symbols).isdisjoint(order)
+            if is_fixed and not constraints.occupied(support):
+                raise row.clauses[0].error(f"{x} cannot run from {support.lower} to {support.upper}.")
+    _refuse_overlap(statement, supports)
+    pieces = tuple(Piece(formula, ends) for (formula, _, _), ends in zip(parts, supports, strict=True))
+    return Distribution(order, pieces, constraints.facts, normalised=statement.kind == "density")
+
+
+def _parts(reader: Reader, row: Row, variables: Sequence[Symbol]) -> list[tuple[Expr, Region, Row]]:
+    formula = reader.value(row.body)
+    if formula == 0:
+        return []
+    for clause in row.clauses:
+        if clause.kind == "otherwise":
+            raise clause.error("Only 0 may stand with otherwise. Give this piece its own range.")
+        if clause.text == "in" and written(clause.children[1]) == "N":
+            raise clause.children[1].error("N may start at 0 or at 1. Write 0..oo or 1..oo.")
+    found = regions(reader, row.clauses)
+    for region in found:
+        for x in variables:
+            if x not in region.named:
+                raise row.body.error(
+                    f"Where does {x} lie? After the formula add its range: "
+                    f"`, {x} > 0`, `, -oo < {x} < oo` or `, {x} = 0..oo`."
+                )
+            for point in [c for c in region.conditions if c.relation == "=" and (c.expr - x).is_number]:
+                region.conditions.remove(point)
+                region.counted[x] = x - point.expr
+                region.conditions += Support(x - point.expr, x - point.expr, discrete=True).conditions(x)
+    return [(formula, region, row) for region in found]
+
+
+def _refuse_overlap(statement: Statement, supports: list[tuple[Support, ...]]) -> None:
+    """Pieces are added, so those of one variable must be of one kind, and must not share a stretch."""
+    if len({tuple(support.discrete for support in ends) for ends in supports}) > 1:
+        raise statement.node.error("A density's pieces are all discrete or all continuous.")
+    lines = [
+        ends[0] for ends in supports if len(ends) == 1 and ends[0].lower.is_number and ends[0].upper.is_number
+    ]
+    lines.sort(key=lambda support: support.lower)
+    for earlier, later in pairwise(lines):
+        if later.lower < earlier.upper or (later.discrete and later.lower == earlier.upper):
+            raise statement.node.error(f"Two pieces overlap from {later.lower}. Give each range once.")

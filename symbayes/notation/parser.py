@@ -1,0 +1,481 @@
+"""One Pratt parser for plain text, Unicode and LaTeX.
+
+From loosest to tightest: arrows, `~`, `;`, the bar, commas, `or`, `and`, `not`, relations, `..` and `:`,
+sums, products, signs, then powers and the other postfixes.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Set
+from dataclasses import dataclass, field, replace
+from itertools import product
+
+from symbayes.notation import shapes
+from symbayes.notation.cursor import STARTS_FACTOR, Cursor
+from symbayes.notation.runs import resolve
+from symbayes.notation.syntax import DEEPEST_NESTING, Node, NotationError, tree
+from symbayes.notation.tokens import is_latex, tokenize
+from symbayes.notation.vocabulary import ALSO_QUANTITIES, BRACKETLESS, CLOSERS, FUNCTIONS, GREEK, RELATIONS
+
+OR, AND, NOT, RELATION, RANGE, SUM, TERM = range(1, 8)
+_BINDING = {"or": OR, "and": AND, "..": RANGE, ":": RANGE, "+": SUM, "-": SUM} | dict.fromkeys(
+    RELATIONS, RELATION
+)
+_BIG = ("sum", "product", "integral", "limit")
+
+AMBIGUITIES = {
+    "slash": ("short", "long"),  # a/2b is (a/2)b, or a/(2b)
+    "function": ("short", "long"),  # log 2x is (log 2)x, or log(2x)
+    "sum": ("term", "indexed", "long"),  # the body is one term; only its factors with the index; all terms
+    "power": ("outside", "inside"),  # E(X)^2 is (E X)^2, or E(X^2)
+    "bracket": ("product", "call"),  # f(1 - p), where f is not declared
+    "digits": ("all", "one"),  # x^11 in LaTeX
+}
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How to read what the text leaves open.
+
+    latex: whether letters multiply; by default, when the text holds a backslash or a dollar.
+    quantities, functions: the names that the context has declared as each.
+    choices: an answer to any of the `AMBIGUITIES`; the others get the likeliest.
+    strict: refuse a slash whose reach would be a guess.
+    """
+
+    latex: bool | None = None
+    quantities: Set[str] = frozenset()
+    functions: Set[str] = frozenset()
+    choices: Mapping[str, str] = field(default_factory=dict)
+    strict: bool = False
+
+
+def parse(text: str, reading: Reading | None = None) -> Node:
+    """The tree of an expression, a statement or a chain of relations."""
+    return Parser.of(text, reading or Reading()).whole()
+
+
+def readings(text: str, reading: Reading | None = None) -> Iterator[Node]:
+    """Every distinct tree that the text may mean, the likeliest first."""
+    reading = reading or Reading()
+    first = Parser.of(text, reading)
+    found = [first.whole()]
+    yield found[0]
+    doubts = [doubt for doubt in AMBIGUITIES if doubt in first.doubts and doubt not in reading.choices]
+    for answers in product(*((None, *AMBIGUITIES[doubt]) for doubt in doubts)):
+        choices = {doubt: answer for doubt, answer in zip(doubts, answers, strict=True) if answer}
+        try:
+            other = parse(text, replace(reading, choices={**reading.choices, **choices}))
+        except NotationError:
+            continue
+        if other not in found:
+            found.append(other)
+            yield other
+
+
+class Parser(Cursor):
+    def __init__(self, text: str, tokens: list[Node], latex: bool, reading: Reading) -> None:
+        super().__init__(resolve(tokens, latex, reading.quantities | reading.functions), text)
+        self.latex, self.reading = latex, reading
+        self.doubts: set[str] = set()
+        self.depth = 0
+        self.in_bars = self.in_integral = False
+        self.summed: str | None = None
+
+    @staticmethod
+    def of(text: str, reading: Reading) -> Parser:
+        latex = is_latex(text) if reading.latex is None else reading.latex
+        return Parser(text, tokenize(text, latex), latex, reading)
+
+    def choice(self, doubt: str, likeliest: str) -> str:
+        self.doubts.add(doubt)
+        return self.reading.choices.get(doubt, likeliest)
+
+    def unexpected(self) -> NotationError:
+        if self.next.kind == "finish":
+            return self.next.error(
+                "Something is missing at the end." if self.at else "There is nothing here."
+            )
+        if self.next.kind == "~":
+            return self.next.error(
+                "This ~ is out of place. Give each distribution as a statement of its own."
+            )
+        return self.next.error(f"{self.next.typed} was not expected here.")
+
+    def deepen(self) -> None:
+        self.depth += 1
+        if self.depth > DEEPEST_NESTING:
+            raise self.next.error(f"This is nested deeper than the limit of {DEEPEST_NESTING} levels.")
+
+    # Statements and lists
+
+    def whole(self) -> Node:
+        self.accept("implies")
+        statements = [self.statement()]
+        while self.accept("implies"):
+            statements.append(self.statement())
+        if self.next.kind != "finish":
+            raise self.unexpected()
+        return shapes.joined("implies", statements)
+
+    def statement(self) -> Node:
+        pieces = [self.conditional("given", "|")]
+        if self.accept("~"):
+            return tree("~", pieces[0], shapes.joined("list", self.listing(",", ";")))
+        while self.accept(";"):
+            pieces.append(self.conditional("given", "|"))
+        return shapes.joined("pieces", pieces)
+
+    def conditional(self, *bars: str) -> Node:
+        items = self.listing(",")
+        if not self.accept(*bars):
+            return shapes.joined("list", items)
+        return tree("given", tree("list", *items), tree("list", *self.listing(",", ";", *bars[2:])))
+
+    def listing(self, *separators: str) -> list[Node]:
+        items = [self.expression()]
+        while self.accept(*separators) or self.next.kind == "otherwise":
+            if self.next.kind in ("row", "end"):
+                break
+            if self.next.kind not in separators:
+                items.append(self.accept("otherwise") or self.expression())
+        return shapes.without_dots(items)
+
+    # Operators
+
+    def expression(self, weakest: int = OR) -> Node:
+        if weakest <= NOT and (sign := self.accept("not", "!", "~")):
+            self.deepen()
+            left = tree("not", self.expression(NOT), over=[sign])
+            self.depth -= 1
+        else:
+            left = self.term()
+        while (binding := _BINDING.get(self.next.kind, 0)) >= weakest:
+            operands, signs = [left], []
+            while _BINDING.get(self.next.kind) == binding:
+                sign = self.take()
+                signs.append(sign.kind)
+                operand = self.expression(binding + 1)
+                operands.append(tree("negate", operand, over=[sign]) if sign.kind == "-" else operand)
+            left = shapes.operation(signs, operands)
+        return left
+
+    def term(self) -> Node:
+        if self.next.kind in ("+", "-") and self.starts_operand(1):
+            return self.signed(self.term)
+        factors = [self.factor()]
+        while True:
+            if self.next.kind in ("*", "/") and not self.ends_body(1):
+                divides = self.take().kind == "/"
+                factors.append(tree("reciprocal", self.divisor(factors[-1])) if divides else self.factor())
+            elif self.juxtaposed():
+                if self.next.kind == "number" == factors[-1].kind and self.last.kind == "number":
+                    raise self.next.error("Two numbers stand side by side. Put * or a comma between them.")
+                factors.append(self.factor())
+            elif self.next.kind == "|" and self.peek().kind in ("_", "^") and not self.in_bars:
+                self.take()
+                factors = [self.evaluated(shapes.joined("multiply", factors))]
+            else:
+                return shapes.joined("multiply", factors)
+
+    def signed(self, operand: Callable[[], Node]) -> Node:
+        sign = self.take()
+        self.deepen()
+        node = operand()
+        self.depth -= 1
+        return tree("negate", node, over=[sign]) if sign.kind == "-" else node
+
+    def starts_operand(self, ahead: int) -> bool:
+        kind = self.peek(ahead).kind
+        return kind in STARTS_FACTOR or kind in ("+", "-") or (kind == "|" and self.bar_opens(ahead))
+
+    def juxtaposed(self) -> bool:
+        if self.next.kind == "|":
+            return not self.in_bars and self.bar_opens()
+        return self.next.kind in STARTS_FACTOR and not self.ends_body(0)
+
+    def ends_body(self, ahead: int) -> bool:
+        """An integrand stops at its differential, and a summand at the next sum over the same index."""
+        token = self.peek(ahead)
+        if token.kind in ("sum", "product") and self.summed is not None:
+            script = self.tokens[self.at + ahead + 1 : self.at + ahead + 4]
+            index = next((t.text for t in script if t.kind == "name"), "") if script[0].kind == "_" else ""
+            return index == self.summed
+        return self.in_integral and token.text == "d" and self.peek(ahead + 1).kind == "name"
+
+    def divisor(self, dividend: Node) -> Node:
+        factors = [self.factor()]
+        if self.juxtaposed():
+            idiom = factors[0].kind == "number" != dividend.kind and self.next.kind == "name"
+            idiom = idiom and self.next.text != "e" and self.next.text not in FUNCTIONS
+            if self.reading.strict and not idiom and not self.spaced():
+                raise self.next.error("Is this under the slash or beside it? Write a/(b*c) or (a/b)*c.")
+            if self.choice("slash", "long" if idiom and not self.spaced() else "short") == "long":
+                while self.juxtaposed() and ("slash" in self.reading.choices or not self.spaced()):
+                    factors.append(self.factor())
+        return shapes.joined("multiply", factors)
+
+    def factor(self) -> Node:
+        """An atom with its postfixes."""
+        if self.next.kind in ("+", "-") and self.starts_operand(1):
+            return self.signed(self.factor)
+        outer = self.depth
+        self.deepen()
+        node = self.atom()
+        while (longer := self.postfix(node)) is not None:
+            node = longer
+            self.deepen()
+        self.depth = outer
+        return node
+
+    def postfix(self, node: Node) -> Node | None:
+        kind = self.next.kind
+        if kind == "_" and node.kind == "group" and node.text != "{}":
+            return self.evaluated(node.bare())
+        if kind == "_":
+            return self.subscripted(node)
+        if kind == "^":
+            return self.raised(node)
+        if kind in ("!", "%"):
+            if kind == "!" == self.peek().kind:
+                raise self.next.error("The double factorial is not read. Write it with gamma(...).")
+            return tree("factorial" if kind == "!" else "percent", node, over=[self.take()])
+        if kind == "'":
+            return tree("accent", node, text="prime", over=[self.take()])
+        if kind in ("+", "-") and node.kind in ("name", "index") and self.is_event_sign():
+            return tree("accent", node, text=kind, over=[self.take()])
+        if kind == "[" and self.is_element(node):
+            items = self.group()
+            return tree("index", node, *items.children, text="[", over=[items])
+        if kind in ("(", "[", "{") and self.is_applied(node):
+            return self.call(node)
+        if node.kind in ("name", "index") and self.is_bracketless(node):
+            return self.call(node)
+        return None
+
+    def is_event_sign(self) -> bool:
+        """The sign in D+ has nothing to add."""
+        return not self.starts_operand(1) and self.peek().kind != "finish" and not self.spaced()
+
+    # Scripts
+
+    def script(self) -> Node:
+        """What follows `_`, or `^` in LaTeX: one token, or braces."""
+        if self.next.kind == "number" and self.latex and len(self.next.text) > 1:
+            return self.take_digit() if self.choice("digits", "all") == "one" else self.take()
+        if self.next.kind in ("+", "-") and self.starts_operand(1):
+            return self.signed(self.script)
+        self.deepen()
+        node = self.atom()
+        self.depth -= 1
+        return node
+
+    def subscripted(self, base: Node) -> Node:
+        self.take()
+        plain = not self.latex and base.typed.isascii() and self.last.typed == "_" and self.next.kind != "{"
+        below = self.script()
+        subscripts = below.children if below.kind == "group" and below.text == "{}" else (below,)
+        if base.kind == "power":
+            inner = tree("index", base.children[0], *subscripts, text="_{")
+            return tree("power", inner, base.children[1], over=[self.last])
+        return tree("index", base, *subscripts, text="_" if plain else "_{", over=[self.last])
+
+    def raised(self, base: Node) -> Node:
+        self.take()
+        if mark := self.mark():
+            return tree("accent", base, text=mark, over=[self.last])
+        exponent = self.script() if self.latex or self.next.kind == "{" else self.plain_exponent()
+        if base.kind == "group" and base.text == "[]" and self.accept("_"):
+            return shapes.bounded("evaluated", base.bare(), self.script(), exponent, self.last)
+        if shapes.stem(base) in FUNCTIONS - ALSO_QUANTITIES - {"gamma"} | {"Phi"} and self.takes_argument(
+            base
+        ):
+            if repr(exponent) == "(negate 1)":
+                return self.call(tree("accent", base, text="inverse", over=[self.last]))
+            return tree("power", self.call(base), exponent)
+        is_open = base.kind == "call" and len(base.children) == 2 and base.children[1].kind != "given"
+        if is_open and self.choice("power", "outside") == "inside":
+            head, argument = base.children
+            return tree("call", head, tree("power", argument, exponent), text=base.text, over=[self.last])
+        return tree("power", base, exponent, over=[self.last])
+
+    def plain_exponent(self) -> Node:
+        """In x^a(1 - x) the bracket is a factor, while x^y[i] and x^log(2) keep theirs."""
+        if self.next.kind == "name" and self.peek().kind == "(" and self.next.text not in FUNCTIONS:
+            return self.take()
+        return self.factor()
+
+    def mark(self) -> str | None:
+        """A raised star, prime or sign, which belongs to the name."""
+        braced = self.next.kind == "{" and self.peek(2).kind == "}"
+        kind = self.peek(braced).kind
+        if kind in ("*", "star", "'") or (kind in ("+", "-") and (braced or not self.starts_operand(1))):
+            self.at += 3 if braced else 1
+            return {"*": "star", "'": "prime"}.get(kind, kind)
+        return None
+
+    def limits(self) -> tuple[Node, Node]:
+        found = dict.fromkeys("_^", self.last.become("absent"))
+        while self.next.kind in found and found[self.next.kind].kind == "absent":
+            sign = self.take().kind
+            found[sign] = self.script()
+        return found["_"], found["^"]
+
+    def evaluated(self, body: Node) -> Node:
+        self.deepen()
+        return shapes.bounded("evaluated", body, *self.limits(), self.last)
+
+    # Functions
+
+    def is_element(self, node: Node) -> bool:
+        name = shapes.stem(node)
+        if name is None or self.spaced() or (name in FUNCTIONS and name not in GREEK):
+            return False
+        return not self.latex or self.bracket_is_lone()
+
+    def is_applied(self, head: Node) -> bool:
+        """Whether the bracket after a name holds its arguments, or is a factor as in p(1 - p)."""
+        name = shapes.stem(head)
+        if name is None:
+            return False
+        declared = name in self.reading.quantities
+        if self.bracket_is_separated() or name in self.reading.functions:
+            return self.next.kind != "{" or self.next.typed != "{" or name in ("P", "Pr", "I", "indicator")
+        if name == "gamma" and head.typed != name:
+            return False
+        if name in FUNCTIONS:
+            return (
+                not (declared and name in ALSO_QUANTITIES and self.next.kind != "[") or self.bracket_is_lone()
+            )
+        if self.next.kind != "(":
+            return False
+        if self.tokens[self.at - 2].kind == "~":
+            return True
+        if declared:
+            return name == "p" and self.bracket_is_lone() and self.peek().kind != "number"
+        if len(name.rstrip("0123456789")) > 1 and name not in GREEK:
+            return True
+        return self.choice("bracket", "call" if self.bracket_is_lone() else "product") == "call"
+
+    def is_bracketless(self, head: Node) -> bool:
+        name = shapes.stem(head)
+        is_operator = name in ("E", "Var", "max", "min") and head.typed.startswith("\\")
+        return (name in BRACKETLESS or is_operator) and self.juxtaposed()
+
+    def takes_argument(self, head: Node) -> bool:
+        return self.next.kind in ("(", "[") or self.is_bracketless(head)
+
+    def call(self, head: Node) -> Node:
+        if self.next.kind in ("(", "[", "{"):
+            arguments = self.group()
+            return tree("call", head, *arguments.children, text=arguments.text[0], over=[arguments])
+        factors = [self.factor()]
+        while self.juxtaposed():
+            simple = self.next.kind in ("name", "accent") and self.next.text not in FUNCTIONS
+            if self.choice("function", "long" if simple and not self.spaced() else "short") == "short":
+                break
+            factors.append(self.factor())
+        return tree("call", head, shapes.joined("multiply", factors))
+
+    # Atoms
+
+    def atom(self) -> Node:
+        kind = self.next.kind
+        if kind in ("number", "name", "infinity", "dots"):
+            return self.take()
+        if kind in ("+", "-") and self.peek().kind != "finish" and self.at:
+            return self.take().become("name", kind)
+        if kind == "begin" or (kind == "{" and self.at not in self.closer):
+            return self.cases()
+        if kind in CLOSERS:
+            return shapes.enclosed(self.group())
+        if kind == "|":
+            return self.absolute()
+        if kind in _BIG:
+            return self.big_operator()
+        if kind not in STARTS_FACTOR:
+            raise self.unexpected()
+        command = self.take()
+        if kind == "root":
+            degree = self.group() if self.next.kind == "[" else command.become("number", "2")
+            return tree("root", self.argument() if self.latex else self.factor(), degree, over=[self.last])
+        first = self.argument()
+        if kind == "accent":
+            return tree("accent", first, text=command.text, over=[command, self.last])
+        if kind == "decoration":
+            if "brace" in command.typed and self.accept("_", "^"):
+                self.at = self.closer.get(self.at, self.at - (self.next.kind == "finish")) + 1
+            return tree("group", first, text="{}", over=[command])
+        second = self.argument()
+        if kind == "binom":
+            return tree("binomial", first, second, over=[command, self.last])
+        node = shapes.fraction(first, second, self.reading.quantities)._replace(start=command.start)
+        if node.kind == "derivative" and node.children[0].kind == "absent":
+            return tree("derivative", self.term(), *node.children[1:], over=[command])
+        return node._replace(end=self.last.end)
+
+    def argument(self) -> Node:
+        return self.take_digit() if self.next.kind == "number" else self.script()
+
+    def group(self) -> Node:
+        opener = self.take()
+        outer = self.in_bars, self.in_integral, self.summed
+        self.in_bars, self.in_integral, self.summed = False, False, None
+        if self.next.kind == CLOSERS[opener.kind]:
+            raise tree("group", opener, self.next).error("These brackets are empty.")
+        inside = self.conditional("given", "|", ";")
+        if infix := self.accept("choose", "over"):
+            below = self.expression()
+            is_choice = infix.kind == "choose"
+            inside = tree("binomial", inside, below) if is_choice else shapes.fraction(inside, below, set())
+        self.in_bars, self.in_integral, self.summed = outer
+        if self.next.kind not in CLOSERS.values():
+            raise self.unexpected()
+        closer, items = self.take(), inside.items()
+        brackets = opener.kind + closer.kind
+        if closer.kind != CLOSERS[opener.kind] and not (brackets in ("(]", "[)") and len(items) == 2):
+            raise closer.error(f"This closes a {opener.typed}, so it should be {CLOSERS[opener.kind]}.")
+        return tree("group", *items, text=brackets, over=[opener, closer])
+
+    def absolute(self) -> Node:
+        opener, outer = self.take(), self.in_bars
+        self.in_bars = True
+        inside = self.expression(SUM)
+        self.in_bars = outer
+        if not self.accept("|"):
+            raise opener.error("This | opens an absolute value that is never closed.")
+        return tree("abs", inside, over=[opener, self.last])
+
+    def cases(self) -> Node:
+        opener = self.take()
+        self.accept("begin")
+        rows = []
+        while not self.accept("end"):
+            rows.append(tree("list", *self.listing(",", "&")))
+            if not self.accept("row") and self.next.kind != "end":
+                raise self.unexpected()
+        if not rows:
+            raise opener.error("These cases are empty.")
+        return tree("cases", *rows, over=[opener, self.last])
+
+    def big_operator(self) -> Node:
+        operator = self.take()
+        lower, upper = self.limits()
+        outer = self.in_integral, self.summed
+        if operator.kind == "integral":
+            self.in_integral, self.summed = True, None
+            body = operator.become("number", "1") if self.ends_body(0) else self.expression(SUM)
+            variable = operator.become("absent")
+            if self.next.kind == "*" and self.ends_body(1):
+                self.take()
+            if self.ends_body(0):
+                self.take()
+                variable = self.factor()
+            self.in_integral, self.summed = outer
+            return tree("integral", *shapes.differential(body, variable), lower, upper, over=[operator])
+        index = lower.children[0] if lower.kind == "relation" else lower
+        self.summed = None if operator.kind == "limit" else index.text
+        reach = "term" if operator.kind == "limit" else self.choice("sum", "term")
+        body = self.expression(SUM if reach == "long" else TERM)
+        self.in_integral, self.summed = outer
+        return shapes.iterated(operator, body, lower, upper, only_indexed=reach == "indexed")

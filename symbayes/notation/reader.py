@@ -1,0 +1,256 @@
+"""From the syntax tree to SymPy."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from itertools import pairwise
+from typing import Self
+
+import sympy
+from sympy import Add, Basic, Expr, Mul, Rational, S, Symbol
+
+from symbayes.algebra.build import call, cases
+from symbayes.algebra.statistics import Greatest, Least, Mean, element
+from symbayes.notation import calls, operators
+from symbayes.notation.arithmetic import applied, checked, raised
+from symbayes.notation.names import written
+from symbayes.notation.scope import Scope
+from symbayes.notation.syntax import Node
+
+_COMPARISONS = {"=": sympy.Eq, "!=": sympy.Ne, "<": sympy.Lt, ">": sympy.Gt, "<=": sympy.Le, ">=": sympy.Ge}
+_UNARY = ("factorial", "abs", "floor", "ceiling")
+_CONSTANTS = {"e": S.Exp1, "pi": S.Pi}
+INDEX_LETTERS = ("i", "j", "k")
+
+
+@dataclass(frozen=True)
+class Reader:
+    """Reads trees in a scope. A subclass may give `unknown_call` a meaning.
+
+    bound: names with a local meaning, such as the variable of an integral.
+    indices: the indices of the sums and plates that enclose the tree, by the name that was typed.
+    across: inside sum(...), the index at which a bare sample stands for its element.
+    integrated: the variable of the last integral, which is that of a following [x^2]_0^1.
+    """
+
+    scope: Scope = field(default_factory=Scope)
+    bound: Mapping[str, Expr] = field(default_factory=dict)
+    indices: Mapping[str, Symbol] = field(default_factory=dict)
+    across: Symbol | None = None
+    integrated: str | None = None
+
+    def binding(self, name: str, meaning: Expr) -> Self:
+        return replace(self, bound={**self.bound, name: meaning})
+
+    def indexing(self, name: str, index: Symbol) -> Self:
+        return replace(self, bound={**self.bound, name: index}, indices={**self.indices, name: index})
+
+    def value(self, node: Node) -> Expr:
+        """The expression that a tree stands for."""
+        kind, children = node.kind, node.children
+        if kind in ("name", "index", "accent"):
+            return self.named(node)
+        if kind == "number":
+            return self.number(node)
+        if kind == "multiply":
+            return checked(Mul(*map(self.value, children)), node)
+        if kind == "add":
+            return checked(Add(*map(self.value, children)), node)
+        if kind == "negate":
+            return -self.value(children[0])
+        if kind == "reciprocal":
+            return raised(self.value(children[0]), S.NegativeOne, node)
+        if kind == "power":
+            return raised(self.value(children[0]), self.value(children[1]), node)
+        if kind == "group" and len(children) == 1:
+            return self.value(children[0])
+        if kind == "call":
+            return calls.read(self, node)
+        if kind == "infinity":
+            return S.Infinity
+        if kind in _UNARY or kind == "binomial":
+            return applied(kind, [self.value(child) for child in children], node)
+        if kind == "root":
+            degree = raised(self.value(children[1]), S.NegativeOne, node)
+            return raised(self.value(children[0]), degree, node)
+        if kind == "ratio":
+            return checked(self.value(children[0]) / self.value(children[1]), node)
+        if kind == "percent":
+            share = self.value(children[0]) / 100
+            if children[0].kind == "number":
+                self.scope.spellings.setdefault(share, f"{children[0].text}%")
+            return share
+        if kind == "cases":
+            return cases(*((self.value(row.children[0]), self.all_of(row.children[1:])) for row in children))
+        if kind in operators.KINDS:
+            return operators.read(self, node)
+        if kind == "dots":
+            raise node.error(r"Dots are not read here. Write a sum, as in sum(y) or \sum_{k=0}^\infty.")
+        raise node.error("A single number or expression is needed here.")
+
+    def number(self, node: Node) -> Rational:
+        if node.text.isdigit():
+            return sympy.Integer(int(node.text))
+        value = Rational(*Fraction(node.text).as_integer_ratio())
+        if value.q > 1:
+            self.scope.spellings.setdefault(value, node.text)
+        return value
+
+    # Names
+
+    def name(self, node: Node) -> str | None:
+        spelling = written(node)
+        return spelling and self.scope.name(spelling)
+
+    def named(self, node: Node) -> Expr:
+        if vector := self.vector(node):
+            return self.element(vector, node)
+        name = self.name(node)
+        if name is None:
+            raise node.error("Only a name can carry a subscript or an accent.")
+        if name in self.bound:
+            return self.bound[name]
+        if name not in self.scope.declared:
+            if name in _CONSTANTS:
+                return _CONSTANTS[name]
+            if (statistic := self.statistic(node, name)) is not None:
+                return statistic
+        if self.across is not None and name in self.scope.vectors:
+            return self.scope.lookup(element(name, self.across))
+        return self.scope.lookup(Symbol(name))
+
+    def vector(self, node: Node) -> str | None:
+        """The y of y[i], y[2] or y_i, where the subscript picks an element and is not part of a name."""
+        if node.kind != "index":
+            return None
+        base, *below = node.children
+        name = self.name(base)
+        if node.text == "[":
+            return name
+        if any(part.kind == "name" and part.text in self.indices for s in below for part in s.walk()):
+            spelled_out = below[0].kind == "multiply" and len(below[0].children) > 2
+            return None if spelled_out else name
+        if name not in self.scope.vectors or self.name(node) in self.scope.declared:
+            return None
+        plate, first = self.scope.vectors[name], below[0].text
+        is_place = first in (*INDEX_LETTERS, plate.index.name, str(plate.size)) or first.isdigit()
+        return name if is_place and first != "0" and len(below) == 1 else None
+
+    def element(self, vector: str, node: Node) -> Expr:
+        index = self.value(node.children[1])
+        if len(node.children) > 2 or not (index.is_Symbol or index.is_Integer) or "[" in str(index):
+            raise node.error(f"An index is one letter or a whole number, as in {vector}[i] or {vector}[2].")
+        if index.is_Integer:
+            size = self.scope.vectors[vector].size if vector in self.scope.vectors else S.Infinity
+            if index < 1 or (size.is_Integer and index > size):
+                ending = f" to {size}" if size.is_Integer else ""
+                raise node.error(f"There is no {vector}[{index}]: the elements count from 1{ending}.")
+        return self.scope.lookup(element(vector, index))
+
+    def statistic(self, node: Node, name: str) -> Expr | None:
+        """ybar and x_{(n)}, where the letter names a sample."""
+        kind, sample = Mean, name
+        if node.kind == "index" and node.children[1].text == "()":
+            sample = self.name(node.children[0]) or ""
+        elif "bar" in name:
+            sample = self.scope.name(name.replace("_n", "").removesuffix("bar").removesuffix("_"))
+        plate = self.scope.vectors.get(sample) if sample != name else None
+        if plate is None:
+            return None
+        if "(" in name:
+            rank = self.value(node.children[1])
+            if rank not in (1, plate.size):
+                raise node.error(f"Of the order statistics, only min({sample}) and max({sample}) are read.")
+            kind = Least if rank == 1 else Greatest
+        return kind(self.scope.lookup(element(sample, plate.index)), *plate)
+
+    def variable(self, node: Node) -> Symbol:
+        """A symbol itself, never its value: the variable of an integral, say."""
+        node = node.bare()
+        if vector := self.vector(node):
+            return element(vector, self.value(node.children[1]))
+        if name := self.name(node):
+            return Symbol(name)
+        raise node.error("A name is needed here.")
+
+    def unknown_call(self, node: Node) -> Expr:
+        raise calls.unknown(node)
+
+    # Events
+
+    def event(self, node: Node) -> Basic:
+        """Comparisons and event symbols under And, Or and Not."""
+        node = node.bare()
+        kind, children = node.kind, node.children
+        if kind == "relation":
+            links = zip(node.text.split(), pairwise(children), strict=True)
+            return _all([self.comparison(sign, left, right) for sign, (left, right) in links])
+        if kind in ("and", "multiply", "list") or (kind == "group" and node.text == "()"):
+            return self.all_of(children)
+        if kind == "or":
+            return _any([self.event(child) for child in children])
+        if kind == "otherwise":
+            return S.true
+        is_complement = kind == "power" and children[1].text in ("c", "C")
+        if kind == "not" or is_complement or (kind == "accent" and node.text in ("bar", "prime")):
+            return sympy.Not(self.event(children[0]))
+        if kind == "power" and children[1].text in ("+", "-"):
+            return self.scope.lookup(Symbol(f"{self.variable(children[0])}{children[1].text}"))
+        if kind in ("name", "index", "accent"):
+            symbol = self.variable(node)
+            self.scope.order[symbol] = None
+            return symbol
+        raise node.error("An event is needed here: a name such as D, or a comparison such as X > 2.")
+
+    def all_of(self, nodes: tuple[Node, ...]) -> Basic:
+        return _all([self.event(node) for node in nodes])
+
+    def comparison(self, sign: str, left: Node, right: Node) -> Basic:
+        if sign == "in" or right.kind == "range":
+            return self.membership(self.value(left), right)
+        if sign not in _COMPARISONS:
+            raise right.error(f"An event compares with =, !=, <, <=, > or >=, not with {sign}.")
+        return call(_COMPARISONS[sign], self.value(left), self.value(right))
+
+    def membership(self, x: Expr, among: Node) -> Basic:
+        """That x is in an interval, a list of values, or a range of whole steps."""
+        if among.bare().kind == "range":
+            lower, upper = self.ends(among.bare())
+            steps = [
+                call(sympy.Ge, x, lower),
+                call(sympy.Le, x, upper) if upper is not S.Infinity else S.true,
+            ]
+            return _all([*steps, call(sympy.Eq, x - lower, call(sympy.floor, x - lower))])
+        if among.kind == "group" and among.text != "{}" and len(among.children) == 2:
+            lower, upper = map(self.value, among.children)
+            above = call(sympy.Ge if among.text[0] == "[" else sympy.Gt, x, lower)
+            below = call(sympy.Le if among.text[1] == "]" else sympy.Lt, x, upper)
+            return _all([c for c, end in ((above, lower), (below, upper)) if abs(end) is not S.Infinity])
+        return _any([call(sympy.Eq, x, self.value(value)) for value in among.items("group")])
+
+    def ends(self, node: Node) -> tuple[Expr, Expr]:
+        """The first and last of a range, whose values rise by one."""
+        *first, last = map(self.value, node.children)
+        if any(later - earlier != 1 for earlier, later in pairwise(first)):
+            raise node.error("A range rises in steps of 1.")
+        return first[0], last
+
+
+def _all(parts: list[Basic]) -> Basic:
+    return _connect(sympy.And, parts)
+
+
+def _any(parts: list[Basic]) -> Basic:
+    return _connect(sympy.Or, parts)
+
+
+def _connect(connective: type[Basic], parts: list[Basic]) -> Basic:
+    flat = [arg for part in parts for arg in (part.args if part.func is connective else (part,))]
+    kept = list(dict.fromkeys(part for part in flat if part is not connective.identity))
+    if connective.zero in kept:
+        return connective.zero
+    if len(kept) < 2:
+        return kept[0] if kept else connective.identity
+    return connective(*kept, evaluate=False)

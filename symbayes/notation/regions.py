@@ -1,0 +1,182 @@
+"""Written conditions, as assumptions or as the nested supports of a density."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import reduce
+from itertools import pairwise, permutations, product
+from typing import cast
+
+import sympy
+from sympy import Expr, S, Symbol
+
+from symbayes.algebra.conditions import Condition, Relation, Support
+from symbayes.algebra.facts import Facts
+from symbayes.algebra.rational import polynomial
+from symbayes.distributions.constraints import Constraints
+from symbayes.notation.names import written
+from symbayes.notation.reader import Reader
+from symbayes.notation.statements import distributed
+from symbayes.notation.syntax import Node
+
+MOST_VARIABLES = 5
+MOST_REGIONS = 1000
+_OO = S.Infinity
+_SETS = {
+    **dict.fromkeys(("R", "Reals", "reals"), Support(-_OO, _OO)),
+    **dict.fromkeys(("R+", "R_+"), Support(S.Zero, _OO)),
+    **dict.fromkeys(("Z", "Integers", "integers"), Support(-_OO, _OO, discrete=True)),
+    **dict.fromkeys(("N", "N0", "N_0"), Support(S.Zero, _OO, discrete=True)),
+    **dict.fromkeys(("N+", "N_+", "Z+", "Z_+"), Support(S.One, _OO, discrete=True)),
+}
+
+
+@dataclass
+class Region:
+    """Conditions that hold together. What is `counted` moves in whole steps, from the value given."""
+
+    conditions: list[Condition] = field(default_factory=list)
+    counted: dict[Expr, Expr] = field(default_factory=dict)
+    named: set[Symbol] = field(default_factory=set)
+
+    def __and__(self, other: Region) -> Region:
+        return Region(
+            self.conditions + other.conditions, self.counted | other.counted, self.named | other.named
+        )
+
+    @staticmethod
+    def of(x: Expr, support: Support) -> Region:
+        start = S.Zero if support.lower is -_OO else support.lower
+        return Region(list(support.conditions(x)), {x: start} if support.discrete else {}, x.free_symbols)
+
+
+def regions(reader: Reader, clauses: Sequence[Node]) -> list[Region]:
+    """The alternatives in which all the clauses hold; `or` and a list of values give several."""
+    found = [Region()]
+    for clause in distributed(clauses):
+        choices = _alternatives(reader, clause.bare())
+        if len(found) * len(choices) > MOST_REGIONS:
+            raise clause.error(f"This makes more than {MOST_REGIONS} separate regions, which is the limit.")
+        found = [region & choice for region, choice in product(found, choices)]
+    return found
+
+
+def _alternatives(reader: Reader, clause: Node) -> list[Region]:
+    if clause.kind == "or":
+        return [region for part in clause.children for region in regions(reader, [part])]
+    if clause.kind != "relation":
+        raise clause.error("A condition is needed here, such as x > 0, k = 0..oo or mu in R.")
+    is_range = clause.text == "=" and clause.children[1].bare().kind == "range"
+    if clause.text == "in" or is_range:
+        return _among(reader, reader.value(clause.children[0]), clause.children[1])
+    sides = [reader.value(side) for side in clause.children]
+    region = Region(named={symbol for side in sides for symbol in side.free_symbols})
+    for sign, (left, right) in zip(clause.text.split(), pairwise(sides), strict=True):
+        if sign not in ("<", "<=", ">", ">=", "=", "!="):
+            raise clause.error("A condition compares with <, <=, >, >=, = or !=.")
+        if sign[0] == "<":
+            left, right, sign = right, left, sign.replace("<", ">")
+        if sign[0] == ">" and (left is _OO or right is -_OO):
+            continue
+        if {left, right} & {_OO, -_OO}:
+            raise clause.error("No real number satisfies this.")
+        is_band = sign[0] == ">" and isinstance(right, sympy.Abs)
+        gaps = (left - right.args[0], left + right.args[0]) if is_band else (left - right,)
+        region.conditions += [Condition(gap, cast(Relation, sign)) for gap in gaps]
+    return [region]
+
+
+def _among(reader: Reader, x: Expr, values: Node) -> list[Region]:
+    if (name := written(values)) in _SETS:
+        return [Region.of(x, _SETS[name])]
+    if values.bare().kind in ("range", "ratio"):
+        return [Region.of(x, Support(*reader.ends(values.bare()), discrete=True))]
+    if values.kind != "group":
+        raise values.error("Write a range such as 0..n, an interval such as (0, 1), a list {1, 2, 5}, or R.")
+    points = [reader.value(value) for value in values.children]
+    if values.text != "{}" and len(points) == 2:
+        lower, upper = (Support(points[0], _OO), Support(-_OO, points[1]))
+        above = lower.conditions(x, closed=values.text[0] == "[")
+        return [Region([*above, *upper.conditions(x, closed=values.text[1] == "]")], named=x.free_symbols)]
+    if all(later - earlier == 1 for earlier, later in pairwise(points)):
+        return [Region.of(x, Support(points[0], points[-1], discrete=True))]
+    return [Region.of(x, Support(point, point, discrete=True)) for point in dict.fromkeys(points)]
+
+
+def nest(
+    pieces: Sequence[Region], variables: Sequence[Symbol], known: Facts
+) -> tuple[tuple[Symbol, ...], list[tuple[Support, ...]]] | None:
+    """An order of the variables, and each region as supports whose ends hold only earlier variables.
+
+    Of the orders that serve, the one with the fewest bounds wins, and then the one that was typed.
+    """
+    options = []
+    for order in permutations(variables):
+        eliminated = [_eliminate(piece, order) for piece in pieces]
+        if all(eliminated):
+            options.append(
+                (sum(len(b) for e in eliminated if e for ends in e[0] for b in ends), order, eliminated)
+            )
+    for _, order, eliminated in sorted(options, key=lambda option: option[0]):
+        nested = [
+            _supports(piece, order, *e, known) for piece, e in zip(pieces, eliminated, strict=True) if e
+        ]
+        if all(nested):
+            return order, nested
+    return None
+
+
+_Bounds = list[tuple[list[Expr], list[Expr]]]
+
+
+def _eliminate(region: Region, order: Sequence[Symbol]) -> tuple[_Bounds, list[Condition]] | None:
+    """Fourier–Motzkin elimination, last variable first: its bounds, and the consequences left unsolved."""
+    stated = [c for c in region.conditions if not c.expr.free_symbols.isdisjoint(order)]
+    waiting = {
+        c: True for c in stated if c.relation != "!=" or not c.expr.free_symbols.isdisjoint(region.counted)
+    }
+    bounds: _Bounds = []
+    unsolved = []
+    for x in reversed(order):
+        lowers: dict[Expr, None] = {}
+        uppers: dict[Expr, None] = {}
+        for condition in [c for c in waiting if x in c.expr.free_symbols]:
+            is_stated = waiting.pop(condition)
+            line = polynomial(condition.expr, x)
+            if not line or len(line) != 2 or not line[1].is_Rational or condition.relation in ("=", "!="):
+                if is_stated:
+                    return None
+                unsolved.append(condition)
+                continue
+            end = -line[0] / line[1]
+            if x in region.counted and end.is_Rational and region.counted[x].is_Integer:
+                inward = sympy.sign(line[1])
+                end = inward * (
+                    sympy.floor(inward * end) + 1
+                    if condition.relation == ">"
+                    else sympy.ceiling(inward * end)
+                )
+            elif x in region.counted and abs(line[1]) != 1:
+                return None
+            elif x in region.counted and condition.relation == ">":
+                end += line[1]
+            (lowers if line[1] > 0 else uppers)[end] = None
+        for lower, upper in product(lowers, uppers):
+            if not (upper - lower).free_symbols.isdisjoint(order):
+                waiting.setdefault(Condition(upper - lower, ">="), False)
+        bounds.insert(0, (list(lowers), list(uppers)))
+    return bounds, unsolved
+
+
+def _supports(
+    region: Region, order: Sequence[Symbol], bounds: _Bounds, unsolved: list[Condition], known: Facts
+) -> tuple[Support, ...]:
+    """Nothing, if a support might be empty for some values of the earlier variables."""
+    supports = []
+    for x, (lowers, uppers) in zip(order, bounds, strict=True):
+        compare = Constraints(known)
+        lower, upper = reduce(compare.greater, lowers, -_OO), reduce(compare.lesser, uppers, _OO)
+        supports.append(Support(lower, upper, x in region.counted))
+        known = known.within(x, supports[-1])
+    return tuple(supports) if all(known.decide(condition) for condition in unsolved) else ()

@@ -1,0 +1,81 @@
+"""A course's own readings and house style, from `symbayes.toml` or `[tool.symbayes]` in `pyproject.toml`."""
+
+from __future__ import annotations
+
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from symbayes.errors import InputError
+
+MOST_DIGITS = 30
+_CHOICES: dict[str, tuple[Any, ...]] = {
+    "normal": ("variance", "sd", "precision"),
+    "gamma": ("rate", "scale"),
+    "geometric": ("failures", "trials"),
+    "expectation": ("mathbb", "operatorname"),
+    "brackets": ("square", "round"),
+    "digits": tuple(range(1, MOST_DIGITS + 1)),
+    "numbered": (True, False),
+}
+_STYLE = ("expectation", "brackets", "digits", "numbered")
+
+
+@dataclass(frozen=True)
+class Settings:
+    """None is "not stated".
+
+    normal, gamma, geometric: how to read those families when no keyword says.
+    expectation, brackets, digits, numbered: the house style, for `display.style.Style`.
+    """
+
+    normal: str | None = None
+    gamma: str | None = None
+    geometric: str | None = None
+    expectation: str | None = None
+    brackets: str | None = None
+    digits: int | None = None
+    numbered: bool | None = None
+
+    def house_style(self) -> dict[str, Any]:
+        """The stated part of the style, as keywords for `Style`."""
+        return {key: getattr(self, key) for key in _STYLE if getattr(self, key) is not None}
+
+
+def find_settings(folder: Path | None = None) -> Settings:
+    """The settings in the folder, by default the working one, or else in the nearest folder above it."""
+    start = (folder or Path()).absolute()
+    for place in (start, *start.parents):
+        if (own := place / "symbayes.toml").is_file():
+            table = _read(own)
+            return _settings(_section(table) or table, own)
+        if (shared := place / "pyproject.toml").is_file() and (section := _section(_read(shared))):
+            return _settings(section, shared)
+    return Settings()
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (OSError, UnicodeDecodeError, tomllib.TOMLDecodeError) as error:
+        raise InputError(f"{path} cannot be read as TOML in UTF-8: {error}") from None
+
+
+def _section(table: Mapping[str, Any]) -> Mapping[str, Any] | None:
+    tool = table.get("tool")
+    section = tool.get("symbayes") if isinstance(tool, dict) else None
+    return section if isinstance(section, dict) else None
+
+
+def _settings(table: Mapping[str, Any], path: Path) -> Settings:
+    for key, value in table.items():
+        if key not in _CHOICES:
+            raise InputError(f"{path}: there is no setting {key!r}. The settings are {', '.join(_CHOICES)}.")
+        choices = _CHOICES[key]
+        if type(value) is not type(choices[0]) or value not in choices:
+            listed = " or ".join(f'"{c}"' if isinstance(c, str) else str(c).lower() for c in choices)
+            allowed = f"a whole number from 1 to {MOST_DIGITS}" if key == "digits" else listed
+            raise InputError(f"{path}: {key} must be {allowed}, not {value!r}.")
+    return Settings(**table)
