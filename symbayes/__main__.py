@@ -1,0 +1,6 @@
+"""`python -m symbayes`."""
+
+from symbayes.cli.main import main
+
+if __name__ == "__main__":
+    raise SystemExit(main())

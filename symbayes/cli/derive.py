@@ -1,0 +1,108 @@
+"""Derive results from statements, with the working shown and checked.
+
+Give the statements, then the questions. The last item may be a claim, which is tested:
+
+  symbayes derive "lam ~ Gamma(a, rate=b)" "y[i] ~ Poisson(lam), i = 1..n" "p(lam | y)"
+  symbayes derive "X ~ Binomial(n, p)" "Var[X] = n*p*(1-p)"
+"""
+
+from __future__ import annotations
+
+import argparse
+from typing import TYPE_CHECKING
+
+from symbayes.cli.outcome import SUCCESS, WRONG, complain, described, print_json, status_of
+from symbayes.cli.startup import load
+from symbayes.errors import Error, InputError
+
+if TYPE_CHECKING:
+    from symbayes.models.model import Model
+    from symbayes.notation.asking import Question
+    from symbayes.questions.derivation import Derivation
+    from symbayes.settings import Settings
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("items", nargs="*", metavar="ITEM", help="a statement, a question or a claim")
+    add(
+        "-f",
+        "--file",
+        action="append",
+        default=[],
+        help="read items first from FILE, one a line; - for stdin",
+    )
+    add(
+        "--data",
+        action="append",
+        default=[],
+        metavar="y=FILE:COLUMN",
+        help="take y from a column of a CSV file",
+    )
+    add("--format", choices=("text", "latex", "markdown"), help="text unless --standalone is given")
+    add("--json", action="store_true", help="print a JSON list with one record for each question")
+    add("--result-only", action="store_true", help="leave out the working")
+    add("--brief", action="store_true", help="show fewer steps")
+    add("--standalone", action="store_true", help="print a whole LaTeX document")
+    add("--no-check", action="store_true", help="skip the numerical cross-check")
+
+
+def run(options: argparse.Namespace) -> int:
+    """A question that fails is reported, and the others are still answered."""
+    if options.standalone and options.format not in (None, "latex"):
+        raise InputError("--standalone makes a LaTeX document, so it goes with --format latex only.")
+    if not options.items and not options.file:
+        raise InputError(
+            'Give some statements and a question, as in: symbayes derive "X ~ Poisson(lam)" "E[X]"'
+        )
+    respond = load("symbayes.notation.derive").respond
+    from symbayes.settings import find_settings
+
+    settings = find_settings()
+    model, questions = _read(options, settings)
+    outcomes: list[Derivation | Error] = []
+    for question in questions:
+        try:
+            outcomes.append(respond(model, question, check=not options.no_check))
+        except Error as error:
+            outcomes.append(error)
+    errors = [outcome for outcome in outcomes if isinstance(outcome, Error)]
+    answers = [outcome for outcome in outcomes if not isinstance(outcome, Error)]
+    if options.json:
+        print_json([described(o) if isinstance(o, Error) else o.json() for o in outcomes])
+    else:
+        if answers:
+            print(_written(answers, options, settings).rstrip("\n"), flush=True)
+        for failure in errors:
+            complain(failure)
+    return max([SUCCESS, *map(status_of, errors), *(WRONG for answer in answers if answer.result is False)])
+
+
+def _read(options: argparse.Namespace, settings: Settings) -> tuple[Model, list[Question]]:
+    from symbayes.cli.files import read_column, read_items
+    from symbayes.notation.derive import read_asked
+    from symbayes.notation.syntax import NotationError
+
+    lines = [line for path in options.file for line in read_items(path)]
+    data = dict(map(read_column, options.data))
+    if len(data) < len(options.data):
+        raise InputError("--data gives one name twice.")
+    try:
+        return read_asked([*(item for item, _ in lines), *options.items], data, settings)
+    except NotationError as error:
+        if places := [
+            place for item, place in lines if item.removeprefix("check").strip(": ") == error.source
+        ]:
+            error.add_note(places[-1])
+        raise
+
+
+def _written(answers: list[Derivation], options: argparse.Namespace, settings: Settings) -> str:
+    from symbayes.display.render import standalone
+    from symbayes.display.style import Style
+    from symbayes.questions.derivation import together
+
+    format = "latex" if options.standalone else options.format or "text"
+    style = Style(**settings.house_style())
+    body = together(answers, format, result_only=options.result_only, brief=options.brief, style=style)
+    return standalone(body) if options.standalone else body

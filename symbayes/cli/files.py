@@ -1,0 +1,118 @@
+"""Problem files, and columns of CSV files."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+import sys
+import unicodedata
+from pathlib import Path
+
+from symbayes.errors import InputError
+
+_NUMBER = r"[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]{1,3})?"
+_MISSING = ("", "na", "nan", "n/a", "#n/a", "null", "none", ".", "-", "?")
+
+
+def read_text(path: str) -> str:
+    """A file, or for `-` the standard input."""
+    try:
+        return (sys.stdin.buffer.read() if path == "-" else Path(path).read_bytes()).decode("utf-8-sig")
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not in UTF-8. Save it again with that encoding.") from None
+
+
+def read_items(path: str) -> list[tuple[str, str]]:
+    """Each item of a problem file, with its place. `#` starts a comment, and so does a leading `%`."""
+    lines = (line.partition("#")[0].strip() for line in read_text(path).splitlines())
+    return [(line, f"{path}:{number}") for number, line in enumerate(lines, 1) if line and line[0] != "%"]
+
+
+def read_column(request: str) -> tuple[str, list[int | float]]:
+    """`y=file.csv:column`. The column is a heading or a position; by default y, or the only one."""
+    name, equals, location = (part.strip() for part in request.partition("="))
+    if not (name and equals and location):
+        raise InputError(f"--data {request}: write it as --data y=file.csv:column.")
+    path, colon, heading = location.rpartition(":")
+    if not colon or Path(location).is_file() or heading.startswith(("\\", "/")):
+        path, heading = location, ""
+    return name, _numbers(_cells(read_text(path), path, heading, name), path, name)
+
+
+def _cells(text: str, path: str, heading: str, name: str) -> list[tuple[int, str]]:
+    """The cells under the heading, each with its line. The separator is the one that shows the heading."""
+    wanted = _plain(heading or name)
+    separators = [s for s in "\t;,|" if s in text] or [","]
+    for separator in separators:
+        rows = _rows(text, separator, path)
+        for start, (_, row) in enumerate(rows[:100]):
+            found = [place for place, cell in enumerate(row) if _plain(cell) == wanted]
+            found = [place for place in found if row[place].strip() == (heading or name)] or found
+            if len(found) > 1:
+                raise InputError(
+                    f"{path} has {len(found)} columns headed {heading or name}. Give its position, from 1."
+                )
+            if found and not heading.isdigit():
+                return _under(rows[start + 1 :], found[0], len(row), path)
+    rows = _rows(text, separators[0], path)
+    width = max((len(row) for _, row in rows), default=0)
+    if (heading.isdigit() and 1 <= int(heading) <= width) or (not heading and width == 1):
+        place = int(heading or 1) - 1
+        first = _plain("".join(rows[0][1][place : place + 1]))
+        is_headed = first not in _MISSING and not re.search(r"^\W*[0-9]", first)
+        return _under(rows[is_headed:], place, width, path)
+    headings = ", ".join(next((row for _, row in rows if len(row) == width), ["none"]))[:200]
+    raise InputError(
+        f"{path} has no column {heading or name}. Write {name}={path}:COLUMN. Its columns are: {headings}"
+    )
+
+
+def _rows(text: str, separator: str, path: str) -> list[tuple[int, list[str]]]:
+    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
+    try:
+        return [
+            (reader.line_num, row) for row in reader if "".join(row).strip() and not row[0].startswith("#")
+        ]
+    except csv.Error as error:
+        raise InputError(f"{path}:{reader.line_num}: this cannot be read as CSV: {error}.") from None
+
+
+def _under(rows: list[tuple[int, list[str]]], place: int, width: int, path: str) -> list[tuple[int, str]]:
+    for line, row in rows:
+        if len(row) > width and "".join(row[width:]).strip():
+            raise InputError(
+                f"{path}:{line}: this row has more cells than the headings. Write decimals with a point."
+            )
+        if _plain(row[0]).rstrip(":") in ("total", "totals", "sum", "mean", "average"):
+            raise InputError(f"{path}:{line}: this row is a summary, not an observation. Remove it.")
+    return [(line, row[place].strip() if place < len(row) else "") for line, row in rows]
+
+
+def _plain(cell: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", cell).casefold().split())
+
+
+def _numbers(cells: list[tuple[int, str]], path: str, name: str) -> list[int | float]:
+    """A comma is decimal if some cell shows it, as 3,25 does; 1,250 alone might be either."""
+    texts = [cell.replace("−", "-") for _, cell in cells]
+    with_comma = [text for text in texts if "," in text]
+    if any(not re.fullmatch(r"[-+]?[1-9][0-9]{0,2}(,[0-9]{3})+(\.[0-9]*)?", text) for text in with_comma):
+        texts = [text.translate({ord(","): ".", ord("."): ","}) for text in texts]
+    is_number = re.compile(_NUMBER).fullmatch
+    values: list[int | float] = []
+    for (line, cell), text in zip(cells, texts, strict=True):
+        if is_number(text) and len(text) < 100:
+            values.append(int(text) if text.lstrip("+-").isdigit() else float(text))
+        elif text.lower() in ("true", "false"):
+            values.append(int(text.lower() == "true"))
+        else:
+            problem = (
+                "is missing. Remove the row, or fill it in"
+                if text.lower() in _MISSING
+                else f"is {cell!r}. Write a plain number with no separator of thousands, such as 1250.5"
+            )
+            raise InputError(f"{path}:{line}: {name}[{len(values) + 1}] {problem}.")
+    return values
