@@ -1,1 +1,1 @@
-"""Fast and accurate numeric functions, generated from an expression."""
+"""Derived results as numeric functions, as source code and as random draws."""

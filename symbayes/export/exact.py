@@ -1,0 +1,127 @@
+"""Values that are right to a stated number of bits, and limits where the formula itself has no value."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
+from fractions import Fraction
+from itertools import pairwise
+
+from flint import arb
+from sympy import Expr
+
+from symbayes.export.balls import Data, Point, precision, sharp
+from symbayes.export.operations import Singular
+from symbayes.numeric.verdict import Scalar
+
+DOUBLE = 60
+Values = Mapping[str, Scalar]
+Move = Mapping[str, int]
+"""The direction, 1 or -1, in which each of some arguments leaves its value."""
+_VANISHING, _VAST = arb((1, -1100)), arb((1, 1100))
+
+
+def value(expr: Expr, values: Values, data: Data, bits: int = DOUBLE) -> arb:
+    """The value, or for a double a ball that rounds to 0 or ±inf. Raises `Singular` where there is none."""
+    zero = _VANISHING if bits == DOUBLE else arb((1, -20 * bits))
+
+    def is_enough(found: arb) -> bool:
+        if found.rel_accuracy_bits() >= bits and not found.is_nan():
+            return True
+        return abs(found) < zero or (bits == DOUBLE and abs(found) > _VAST)
+
+    found = sharp(expr, lambda: Point(values, data), is_enough, bits + 68)
+    return arb(0) if found.contains(0) else found
+
+
+def constant(expr: Expr, values: Values | None = None, data: Data | None = None) -> tuple[float, float]:
+    """The value as the sum of two doubles, or nan where a double does not hold it in full."""
+    try:
+        found = value(expr, values or {}, data or Data({}), 70)
+    except Singular:
+        return math.nan, math.nan
+    high = float(found)
+    if not (1e-290 < abs(high) < math.inf or found.is_zero()):
+        return math.nan, math.nan
+    with precision(128):
+        return high, float(found - high)
+
+
+def moved(values: Values, move: Move, steps: int) -> Values:
+    """The point that is 2^-steps from `values` in this direction. Infinite values become 2^steps in size."""
+    near = Fraction(1, 2**steps)
+    far = {name: (1 if v > 0 else -1) * 2**steps for name, v in values.items() if v in (math.inf, -math.inf)}
+    return {**values, **{name: Fraction(values[name]) + way * near for name, way in move.items()}, **far}
+
+
+def stride(values: Values, bits: int) -> int:
+    """A number of halvings after which a step is negligible beside every argument."""
+    exponents = (abs(math.frexp(v)[1]) for v in values.values() if abs(v) < 1e308)
+    return 240 + bits + max(exponents, default=0)
+
+
+def limit(expr: Expr, values: Values, move: Move, data: Data, bits: int) -> arb:
+    """The limit along a move, read from four points that close in geometrically. Raises `Singular`."""
+    step = stride(values, bits)
+
+    def is_enough(found: arb) -> bool:
+        accurate = found.rel_accuracy_bits() > bits + 140 and not found.is_nan()
+        return accurate or found.rad() < arb((1, -5 * step)) or abs(found) > arb((1, 2**64))
+
+    def sample(j: int) -> arb:
+        point = moved(values, move, j * step)
+        return sharp(expr, lambda: Point(point, data), is_enough, j * step + bits + 200, attempts=3)
+
+    samples = [sample(j) for j in (1, 2, 3, 4)]
+    with precision(bits + 200):
+        return _trend(samples, arb((1, -bits - 10)))
+
+
+def _trend(samples: Sequence[arb], negligible: arb) -> arb:
+    *_, second, third, last = samples
+    first_gap, middle_gap, gap = (after - before for before, after in pairwise(samples))
+    if last.contains(0) or abs(last) * 2**60 < abs(third) * 2**30 < abs(second):
+        return arb(0)
+    if abs(gap) < negligible * abs(last):
+        return last
+    earlier, ratio = middle_gap / first_gap, gap / middle_gap
+    if 0 < ratio < 1 - negligible and abs(ratio - earlier) < negligible * (1 - ratio) ** 2:
+        # A slow power of the step: sum the remaining gaps.
+        total = last + gap * ratio / (1 - ratio)
+        return arb(0) if abs(total) < 2.0**-40 * abs(last) else total
+    # A logarithm has equal gaps. Those of its root or its logarithm shrink, but ever less.
+    if ratio > 1 - negligible or ratio > earlier > 0.55 or abs(last) > arb((1, 2**64)):
+        return arb.pos_inf() if (gap if not gap.contains(0) else last) > 0 else arb.neg_inf()
+    raise Singular
+
+
+def nearby(
+    expr: Expr, values: Values, whole: Set[str], is_allowed: Callable[[Values], bool], data: Data, bits: int
+) -> arb:
+    """The limit at a singular point, from the sides that are allowed. They must agree. Raises `Singular`.
+
+    Arguments on a boundary move first, each alone and then together; whole numbers move last.
+    """
+    step = stride(values, bits)
+    finite = [name for name, v in values.items() if abs(v) < math.inf]
+    ways = {n: [way for way in (1, -1) if is_allowed(moved(values, {n: way}, step))] for n in finite}
+    edges = {name: ways[name][0] for name in finite if len(ways[name]) == 1 and name not in whole}
+
+    def approaches() -> Iterator[list[Move]]:
+        if len(finite) < len(values):
+            yield [{}]
+        yield from ([{name: way}] for name, way in edges.items())
+        if len(edges) > 1:
+            yield [edges]
+        for name in sorted((name for name in finite if name not in edges), key=whole.__contains__):
+            yield [{**edges, name: way} for way in ways[name]]
+
+    for moves in filter(None, approaches()):
+        try:
+            first, *others = [limit(expr, values, move, data, bits) for move in moves]
+        except Singular:
+            continue
+        if all(float(other) == float(first) for other in others):
+            return first
+        break
+    raise Singular

@@ -1,0 +1,157 @@
+"""One real-valued expression with its domain: the value for floats, and the exact value behind it."""
+
+from __future__ import annotations
+
+import math
+import warnings
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from functools import cache
+from typing import Any
+
+import numpy as np
+from flint import arb
+from sympy import Basic, Eq, Expr, Symbol
+from sympy.core.relational import Relational
+
+from symbayes.algebra.statistics import Statistic
+from symbayes.errors import InputError
+from symbayes.export import emit, exact
+from symbayes.export.balls import Data, Point, precision, truth
+from symbayes.export.branches import Branch, split
+from symbayes.export.domain import Requirement
+from symbayes.export.exact import Values
+from symbayes.export.forms import name_of, symbols_of
+from symbayes.export.operations import Singular
+from symbayes.export.program import NoFloatForm, Program
+
+_REALS = frozenset({int, bool, np.float64, np.float32, np.int64, np.int32})
+
+
+class Formula:
+    """`expr` is in normal form, and `inputs` are its symbols with the point first."""
+
+    def __init__(self, expr: Expr, inputs: tuple[Symbol, ...], domain: Sequence[Requirement]) -> None:
+        self.inputs, self.domain = inputs, domain
+        self.names = [symbol.name for symbol in inputs]
+        conditions = [requirement.condition for requirement in domain]
+        self.branches = [Branch(condition, value, inputs, conditions) for condition, value in split(expr)]
+        conditions += [branch.condition for branch in self.branches]
+        self.has_data = any(part.has(Statistic) for part in (expr, *conditions))
+        comparisons = {c for condition in conditions for c in condition.atoms(Relational)}
+        self._whole = {str(c.lhs) for c in comparisons if name_of(c.rhs) == "floor"}
+        self._landmarks = {
+            (side.name, float(mark)): Fraction(mark.p, mark.q)
+            for c in comparisons
+            for side, mark in (c.args, c.args[::-1])
+            if side.is_Symbol and mark.is_Rational
+        }
+        self.regions = cache(self._regions)
+
+    def _tests(self, varying: frozenset[Symbol]) -> tuple[Program, str, list[tuple[str, str]]]:
+        """Code for "the arguments are valid", and for each branch "it applies" and "it does not"."""
+        program = Program(self.inputs, varying, frozenset())
+        needs = [requirement.condition for requirement in self.domain]
+        compared = {side for c in needs if c.is_Relational for side in c.args}
+        needs += [Eq(symbol, symbol, evaluate=False) for symbol in self.inputs if symbol not in compared]
+        valid = " & ".join(emit.spelled(program.test(c, True)) for c in needs) or "True"
+        sides = [
+            [emit.spelled(program.test(b.condition, holds)) for holds in (True, False)] for b in self.branches
+        ]
+        return program, valid, [(holds, fails) for holds, fails in sides]
+
+    def _regions(self, varying: frozenset[Symbol]) -> tuple[list[Expr], Callable[..., Any]] | None:
+        """Constants, and a generator of masks: valid; then applies, does not apply, for each branch in turn."""
+        try:
+            program, valid, sides = self._tests(varying)
+        except NoFloatForm:
+            return None
+        ending = [f"yield {code}" for code in (valid, *(code for pair in sides for code in pair))]
+        lines = emit.body(program, ending)
+        return program.constants, emit.define(program, np.float64, emit.parameters(program), lines)
+
+    def for_floats(
+        self, keywords: Sequence[str], ignored: Sequence[str]
+    ) -> Callable[..., float | None] | None:
+        """A function with these names for its arguments. It returns None unless they are plain and it is certain."""
+        try:
+            program, valid, sides = self._tests(frozenset(self.inputs))
+        except NoFloatForm:
+            return None
+        if self.has_data:
+            return None
+        arguments = emit.parameters(program)
+        ending = [f"if not ({valid}): return None"]
+        for i, (holds, fails) in enumerate(sides):
+            ending += [f"if {holds}: return branch{i}({arguments})", f"if not {fails}: return None"]
+        ending = [line.replace(" & ", " and ").replace(" | ", " or ") for line in ending]
+        places = [f"v{i}" for i in range(len(self.inputs))]
+        floats = [f"if type({v}) is not float: {v} = reals[type({v})]({v})" for v in places]
+        lines = emit.attempted([*floats, *emit.body(program, ending)])
+        spare = [f"u{i}" for i in range(len(ignored))]
+        signature = ", ".join([*places, *["*"] * bool(spare), *(f"{u}=None" for u in spare)])
+        branches = {f"branch{i}": branch.for_floats() for i, branch in enumerate(self.branches)}
+        function = emit.define(
+            program, float, signature, lines, reals=dict.fromkeys(_REALS, float), **branches
+        )
+        # Python itself then binds the keywords, though no name of the user's was ever compiled.
+        code = function.__code__
+        locals_ = (f"#{name}" for name in code.co_varnames[len(places) + len(spare) :])
+        function.__code__ = code.replace(co_varnames=(*keywords, *ignored, *locals_))
+        function.__kwdefaults__ = dict.fromkeys(ignored)
+        return function
+
+    def rounded(self, values: Values, data: Data) -> float:
+        """The exact value as a double. The double nearest to 0.3, in x ≤ 0.3, is taken to mean it."""
+        if any(v != v for v in values.values()):
+            return math.nan
+        values = {name: self._landmarks.get((name, float(v)), v) for name, v in values.items()}
+        try:
+            return float(self.exact(values, data))
+        except Singular:
+            warnings.warn(f"No real value was found at {listed(values)}.", RuntimeWarning, stacklevel=2)
+            return math.nan
+
+    def exact(self, values: Values, data: Data, bits: int = exact.DOUBLE) -> arb:
+        """The value or its limit. Raises `Singular` where there is neither."""
+        infinite = any(v in (math.inf, -math.inf) for v in values.values())
+        near = exact.moved(values, {}, exact.stride(values, bits)) if infinite else values
+        self.require(near, data, values)
+        branch = self._branch(near, data)
+        if branch.expr.is_Number and not branch.expr.is_Rational:
+            return arb(float(branch.expr))
+        try:
+            if not infinite:
+                return exact.value(branch.expr, values, data, bits)
+        except Singular:
+            pass
+
+        def is_allowed(point: Values) -> bool:
+            bounds = [r.condition for r in self.domain if not r.whole]
+            return all(_holds(c, point, data) for c in bounds) and self._branch(point, data) is branch
+
+        return exact.nearby(branch.expr, values, self._whole, is_allowed, data, bits)
+
+    def require(self, values: Values, data: Data, shown: Values) -> None:
+        for condition, words, _ in self.domain:
+            if not _holds(condition, values, data):
+                names = {symbol.name for symbol in symbols_of(condition)}
+                culprits = listed({name: v for name, v in shown.items() if name in names})
+                raise InputError(
+                    f"This result needs {words}, but {culprits or 'the data do not satisfy that'}."
+                )
+
+    def _branch(self, values: Values, data: Data) -> Branch:
+        return next(branch for branch in self.branches if _holds(branch.condition, values, data))
+
+
+def _holds(condition: Basic, values: Values, data: Data) -> bool:
+    for bits in (128, 512, 2048, 8192):
+        with precision(bits):
+            if (found := truth(condition, Point(values, data))) is not None:
+                return found
+    raise Singular
+
+
+def listed(values: Values) -> str:
+    return ", ".join(f"{name} = {str(v).removesuffix('.0')}" for name, v in values.items())

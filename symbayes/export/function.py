@@ -1,0 +1,139 @@
+"""A derived result as a function of floats and arrays."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import sympy
+from sympy import Basic, Expr, S, Symbol
+
+from symbayes.algebra.facts import Facts
+from symbayes.algebra.publish import publish
+from symbayes.algebra.statistics import index_of
+from symbayes.errors import InputError, Refuted, Undefined
+from symbayes.export import verify
+from symbayes.export.arguments import Signature, as_exact, as_reals
+from symbayes.export.arrays import over_arrays
+from symbayes.export.balls import Data
+from symbayes.export.domain import domain_of
+from symbayes.export.forms import normal
+from symbayes.export.formula import Formula, listed
+from symbayes.export.operations import Singular
+from symbayes.numeric.verdict import Verdict
+
+MOST_DIGITS = 2000
+
+
+class NumericFunction:
+    """A result as a function that is right to a relative error of 1e-12.
+
+    Arguments broadcast as in NumPy, except data vectors. They must satisfy `facts.closed()`. Where the formula
+    has no value, as at an end of the support, the result is its limit. A `Tuple` gives a tuple of results.
+
+    `names` orders the arguments, with the point first; those that `expr` does not use are ignored.
+    """
+
+    def __init__(self, expr: Basic, facts: Facts, names: Sequence[str | Symbol] = ()) -> None:
+        self.__setstate__((expr, facts, tuple(names)))
+        if wrong := verify.ordinary(expr, facts, self._at).counterexample:
+            raise Refuted(
+                f"The numeric function gives {wrong.claimed} where mpmath gives {wrong.expected}, "
+                f"at {listed(wrong.point)}, so it is withheld."
+            )
+
+    def __getstate__(self) -> tuple[Basic, Facts, tuple[str | Symbol, ...]]:
+        return self._definition
+
+    def __setstate__(self, definition: tuple[Basic, Facts, tuple[str | Symbol, ...]]) -> None:
+        expr, facts, names = self._definition = definition
+        self._signature = signature = Signature(expr, names)
+        self.__signature__ = signature.python()
+        self._single = not isinstance(expr, sympy.Tuple)
+        domain = domain_of(facts, signature.inputs, signature.vectors)
+        parts = [expr] if self._single else expr.args
+        self._formulas = [Formula(normal(part, facts), signature.inputs, domain.of_inputs) for part in parts]
+        self._data_checks = [Formula(S.Zero, *pair) for pair in domain.of_data.items()]
+        self._quick: Any = lambda *args, **kwargs: None
+        if self._single and not signature.vectors and not any(map(index_of, signature.inputs)):
+            spelled = (
+                [signature.keywords[n] for n in group] for group in (signature.names, signature.ignored)
+            )
+            self._quick = self._formulas[0].for_floats(*spelled) or self._quick
+
+    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
+        """A float for numbers, and an array for arrays or lists."""
+        try:
+            found = self._quick(*args, **kwargs)
+        except TypeError:
+            found = None
+        if found is not None:
+            return found
+        results = self._general(*self._signature.resolve(self._signature.bind(args, kwargs), as_reals))
+        return results[0] if self._single else tuple(results)
+
+    def _general(self, inputs: Mapping[str, np.ndarray], vectors: Mapping[str, np.ndarray]) -> list[Any]:
+        try:
+            shape = np.broadcast_shapes(*(array.shape for array in inputs.values()))
+        except ValueError:
+            shapes = ", ".join(f"{name} has shape {a.shape}" for name, a in inputs.items() if a.ndim)
+            raise InputError(f"The arguments cannot be broadcast together: {shapes}.") from None
+        data = self._data(vectors)
+        if any(np.isnan(vector).any() for vector in vectors.values()):
+            return [np.full(shape, np.nan) if shape else math.nan for _ in self._formulas]
+        if shape:
+            return [over_arrays(formula, list(inputs.values()), data) for formula in self._formulas]
+        values = {name: float(array) for name, array in inputs.items()}
+        return [formula.rounded(values, data) for formula in self._formulas]
+
+    def _data(self, vectors: Mapping[str, np.ndarray]) -> Data:
+        for check in self._data_checks:
+            columns = [vectors[name.partition("[")[0]].astype(float) for name in check.names]
+            over_arrays(check, columns, Data({}))
+        return Data({name: vector.tolist() for name, vector in vectors.items()})
+
+    def evaluate(self, digits: int = 15, /, *args: Any, **kwargs: Any) -> Any:
+        """The value to this many digits, as a SymPy Float. Here 0.1 means 1/10, and "1/3" is a number."""
+        if "digits" not in self._signature.keywords:
+            digits = kwargs.pop("digits", digits)
+        if not (isinstance(digits, int) and 1 <= digits <= MOST_DIGITS):
+            raise InputError(f"digits must be a whole number from 1 to {MOST_DIGITS}, not {digits!r}.")
+        inputs, vectors = self._signature.resolve(self._signature.bind(args, kwargs), as_exact)
+        if several := [name for name, array in inputs.items() if array.ndim]:
+            raise InputError(f"Give one number for {several[0]}; numeric() takes arrays.")
+        values, data = {name: array.item() for name, array in inputs.items()}, self._data(vectors)
+        try:
+            balls = [formula.exact(values, data, int(3.33 * digits) + 70) for formula in self._formulas]
+        except Singular:
+            raise Undefined(f"No real value was found at {listed(values)}.") from None
+        results = tuple(_float(ball, digits) for ball in balls)
+        return results[0] if self._single else results
+
+    def verify(self) -> Verdict:
+        """Compare with mpmath at ordinary and extreme points. The verdict's `error` is the worst found."""
+        return verify.thorough(*self._definition[:2], self._at)
+
+    def _at(self, point: Mapping[str, Any]) -> list[list[float]]:
+        """For each part, its value at a point of the check by each route: as a number, and within an array."""
+        signature = self._signature
+        inputs = {s.name: np.array(verify.lookup(point, s)) for s in signature.inputs}
+        vectors = {name: np.array(point[name]) for name in signature.vectors}
+        quick = self._quick(*map(float, inputs.values()))
+        alone = self._general(inputs, vectors) if quick is None else [quick]
+        if not inputs:
+            return [[value] for value in alone]
+        first = next((name for name in inputs if name not in signature.sizes), signature.inputs[0].name)
+        together = self._general({**inputs, first: np.full(8, inputs[first])}, vectors)
+        return [[value, float(array[0])] for value, array in zip(alone, together, strict=True)]
+
+    def __repr__(self) -> str:
+        return f"<function {self._signature} -> {publish(self._definition[0])}>"
+
+
+def _float(ball: Any, digits: int) -> Expr:
+    if not ball.is_finite():
+        return sympy.Float(float(ball))
+    mantissa, exponent = map(int, ball.mid().man_exp())
+    return sympy.Float((int(mantissa < 0), abs(mantissa), exponent, abs(mantissa).bit_length()), digits)
