@@ -9,7 +9,7 @@ from random import Random
 from sympy import Basic, Symbol
 
 from symbayes.algebra.facts import Facts
-from symbayes.numeric import nodes
+from symbayes.algebra.statistics import vector_of
 from symbayes.numeric.arithmetic import Number
 from symbayes.numeric.branches import branches, visits
 from symbayes.numeric.evaluate import approximate, evaluate
@@ -30,7 +30,7 @@ def compare(
     With `proportional_in`, whether their ratio is free of those symbols. A point at which either side has no
     real value counts for nothing. A refutation comes with as plain a counterexample as could be found.
     """
-    varied = [symbol.name for symbol in proportional_in]
+    varied = [name for symbol in proportional_in for name in (symbol.name, vector_of(symbol))]
     trial = _Trial(lhs, rhs, relation, varied)
     found: list[Comparison] = []
     try:
@@ -72,15 +72,12 @@ class _Trial:
         self.lhs, self.rhs, self.relation, self.varied = lhs, rhs, relation, varied
         self.rng = Random(0)
 
-    def at(self, frame: Frame, values: Assignment, style: Style = Style.MIXED) -> list[Comparison]:
+    def at(self, frame: Frame, values: Assignment) -> list[Comparison]:
         """The comparison at this point, if both sides have a value there."""
         points = [frame.point(values)]
         if self.varied:
-            held = (frame.values.get(name, frame.values.get(name.partition("[")[0])) for name in self.varied)
-            moving = nodes.variables_of(*(x for v in held for x in (v if isinstance(v, Sequence) else [v])))
-            fixed = [nodes.compared(nodes.subtract(x, v), "=") for x, v in values.items() if x not in moving]
-            moved = [nodes.compared(nodes.subtract(x, values[x]), "!=") for x in moving[-1:]]
-            if (other := frame.draw(self.rng, style, fixed + moved)) is None:
+            moving = frame.variables_in({n: v for n, v in frame.values.items() if n in self.varied})
+            if (other := frame.moved(self.rng, values, moving)) is None:
                 return []
             points.append(frame.point(other))
         for method in (approximate, evaluate):
@@ -113,7 +110,7 @@ class _Trial:
         for size in (2, 2, 2, 2, 3, 3, 3, 3):
             frame = space.frame(size)
             values = frame.draw(self.rng, Style.PLAIN)
-            for comparison in self.at(frame, values, Style.PLAIN) if values is not None else ():
+            for comparison in self.at(frame, values) if values is not None else ():
                 if not comparison.agrees and 1e-3 < comparison.error < math.inf:
                     return comparison
         return None

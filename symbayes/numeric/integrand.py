@@ -8,6 +8,7 @@ once. The limits are among the guards: each interval between their zeros is test
 from __future__ import annotations
 
 import math
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -18,7 +19,7 @@ from symbayes.numeric import nodes
 from symbayes.numeric.arithmetic import LOG_ZERO, NOTHING, Arithmetic, Number
 from symbayes.numeric.nodes import Node, Value, Variable, holds, variables_of
 from symbayes.numeric.program import Program
-from symbayes.numeric.quadrature import EMPTY, Effort, Estimate, OutOfWork, integral, pooled
+from symbayes.numeric.quadrature import EMPTY, Effort, Estimate, Hunch, OutOfWork, integral, pooled
 from symbayes.numeric.series import series
 from symbayes.numeric.solving import derivative, edges_of, poles_of, scan, solve
 
@@ -93,12 +94,18 @@ def eliminate(effort: Effort, integrand: Integrand, variables: Sequence[Variable
     while left and integrand.guard is not False:
         x = left[0]
         if len(left) > 1:
-            groups = {part.variables for part in integrand.parts() if isinstance(part, Node)}
-            effort.budget.spend(len(left) * len(groups) / 30)
-            x = min(left, key=lambda v: (len({w for g in groups if v in g for w in g}), v.whole, -v.data))
+            parts = [part for part in integrand.parts() if isinstance(part, Node)]
+            effort.budget.spend(len(left) * len(parts) / 30)
+            x = min(left, key=partial(_cost, parts))
         left.remove(x)
         integrand = _take_out(effort, integrand, x)
     return integrand
+
+
+def _cost(parts: Sequence[Node], x: Variable) -> tuple[int, ...]:
+    holders = [part for part in parts if x in part.variables]
+    depth = max((part.data.depth for part in holders if part.name == "inner"), default=0)
+    return len({y for part in holders for y in part.variables}), depth, x.whole, -x.data
 
 
 def log_of(effort: Effort, integrand: Integrand) -> Value:
@@ -237,7 +244,7 @@ class _Inner:
     def __init__(self, effort: Effort, bind: Callable[..., Any], whole: bool, depth: int) -> None:
         self.effort, self.bind, self.whole, self.depth = effort, bind, whole, depth
         self.known: dict[tuple[Value, ...], Estimate] = {}
-        self.starts: dict[tuple[int, int], list[Number]] = {}
+        self.hunches: dict[tuple[int, int], Hunch] = defaultdict(Hunch)
 
     def __call__(self, *arguments: Value) -> Estimate:
         if arguments not in self.known:
@@ -263,12 +270,9 @@ class _Inner:
         return [(a, b) for a, b in found if allowed(number(inside(a, b)))]
 
     def _integrals(self, terms: Any, allowed: Callable[..., bool], cuts: list[Number]) -> list[Estimate]:
-        number, found = self.effort.arithmetic.number, self._intervals(cuts, allowed)
+        found = self._intervals(cuts, allowed)
         return [
-            integral(
-                self.effort, terms, *ends, self.starts.setdefault((k, len(found)), [number(0), number(1)])
-            )
-            for k, ends in enumerate(found)
+            integral(self.effort, terms, *ends, self.hunches[k, len(found)]) for k, ends in enumerate(found)
         ]
 
     def _sums(self, terms: Any, allowed: Callable[..., bool], cuts: list[Number]) -> list[Estimate]:

@@ -212,7 +212,7 @@ def negate(condition: Value) -> Value:
 
 
 def choose(condition: Value, then: Value, otherwise: Value = math.nan) -> Value:
-    if isinstance(condition, Node):
+    if isinstance(condition, Node) and then != otherwise:
         return Node("if", (condition, then, otherwise))
     return then if condition else otherwise
 

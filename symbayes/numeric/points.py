@@ -5,7 +5,7 @@ Data are drawn and their statistics computed, so that the statistics are always 
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import count, cycle, islice
 from random import Random
@@ -69,6 +69,11 @@ class Names:
         if index not in bound:
             self.indices[index] = None
 
+    def merge(self, other: Names) -> None:
+        """Take in the other's symbols, but not its indices."""
+        self.scalars |= other.scalars
+        self.lengths |= {v: size for v, size in other.lengths.items() if self.lengths.get(v) is None}
+
     def stems(self) -> set[str]:
         """Every name, a vector's without its index."""
         return {name.partition("[")[0] for name in (*self.scalars, *self.lengths)}
@@ -98,8 +103,7 @@ class Space:
         self.whole = {s.name if index_of(s).isdigit() else vector_of(s) for s in facts.integers}
         self.conditions = [(condition, Names().read(condition.expr)) for condition in facts.conditions]
         for _, held in self.conditions:
-            names.scalars |= held.scalars
-            names.lengths |= {v: size for v, size in held.lengths.items() if names.lengths.get(v) is None}
+            names.merge(held)
         lengths = Names()
         for size in names.lengths.values():
             lengths.read(sympy.S.One if size is None else size)
@@ -133,7 +137,7 @@ class Frame:
         self.values: dict[str, Any] = {**sizes, **space.data}
         self.translate = Translator(Effort(floats(), 1e-6), self.values)
         self._declare()
-        self.conditions = [c for condition, held in space.conditions for c in self._each(condition, held)]
+        self.conditions = [self.translate.condition(c, held.indices) for c, held in space.conditions]
         self._walk: Walk | None = None
 
     def _declare(self) -> None:
@@ -155,22 +159,24 @@ class Frame:
         values |= {index: float(min(2, shortest)) for index in names.indices if index not in values}
         for symbol, expr in space.derived.items():
             self.translate.define(symbol, expr)
-        held = {x for value in values.values() for x in nodes.variables_of(*_entries(value))}
-        self.variables = [x for x in self.variables if x in held]
+        self.variables = self.variables_in(values)
+
+    @staticmethod
+    def variables_in(values: Mapping[str, Any]) -> list[Variable]:
+        columns = (distinct(v) if isinstance(v, Sequence) else (v,) for v in values.values())
+        return nodes.variables_of(
+            *(
+                entry
+                for column in columns
+                if isinstance(column[0], Node) or len(column) <= LONGEST_DRAWN
+                for entry in column
+            )
+        )
 
     def variable(self, name: str, whole: bool = False) -> Variable:
         """A new variable, to be drawn after all the others."""
         self.variables.append(Variable(name, whole))
         return self.variables[-1]
-
-    def _each(self, condition: Any, held: Names) -> Iterator[Value]:
-        """A condition on an element holds for every index."""
-        views: Iterable[Translator] = [self.translate]
-        for index in held.indices:
-            symbols = {s for s in condition.expr.free_symbols if index_of(s) == index}
-            size = sympy.Integer(min(len(self.values[vector_of(s)]) for s in symbols))
-            views = [each for view in views for _, each in view.rows(Symbol(index), size, symbols)]
-        return (view.condition(condition) for view in views)
 
     def draw(
         self, rng: Random, style: Style, also: Sequence[Value] = (), keep: Assignment | None = None
@@ -182,6 +188,16 @@ class Frame:
             return Walk(self.variables, [*self.conditions, *also]).draw(rng, style, keep)
         self._walk = self._walk or Walk(self.variables, self.conditions)
         return self._walk.draw(rng, style, keep)
+
+    def moved(
+        self, rng: Random, values: Assignment, moving: Sequence[Variable], also: Sequence[Value] = ()
+    ) -> Assignment | None:
+        """The same values, but with fresh ones for the variables `moving`."""
+        fixed = {x: value for x, value in values.items() if x not in moving}
+        changed = [nodes.compared(nodes.subtract(x, values[x]), "!=") for x in moving[:1]]
+        conditions = [substitute(condition, fixed) for condition in (*self.conditions, *also, *changed)]
+        fresh = Walk(moving, conditions).draw(rng, Style.EASY)
+        return None if fresh is None else fixed | fresh
 
     def _draw_matching(
         self, rng: Random, style: Style, also: Sequence[Value], keep: Assignment | None
@@ -207,10 +223,6 @@ class Frame:
             return exact(float(substitute(value, assignment)))
 
         return {name: mapped(number, v) for name, v in self.values.items() if name not in self.space.data}
-
-
-def _entries(value: Any) -> Sequence[Value]:
-    return distinct(value) if isinstance(value, Sequence) else (value,)
 
 
 def _repeats(length: int) -> list[int]:

@@ -10,6 +10,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from symbayes.numeric.arithmetic import FAILURES, LOG_ZERO, NOTHING, Arithmetic, Number
@@ -116,8 +117,6 @@ def on_the_line(arithmetic: Arithmetic, terms: Terms, lower: Number, upper: Numb
                 log, mean, size, doubt = terms(lower, gap) if t < 0 else terms(upper, -gap)
                 return log + log_width - abs(t) - 2 * log1p(e), mean, size, doubt
             log, mean, size, doubt = terms(end, direction * exp(t))
-        except Unreliable:
-            raise
         except FAILURES:
             return FAILED
         return log + t, mean, size, doubt
@@ -158,11 +157,23 @@ def find_peak(f: Callable[[Number], Sequence[Number]], t: Number, w: Number) -> 
     return t, w, top, used
 
 
-def integral(effort: Effort, terms: Terms, lower: Number, upper: Number, start: list[Number]) -> Estimate:
-    """`start` is where to look for the peak and its width; it is updated, for a neighbouring integral."""
+@dataclass
+class Hunch:
+    """What the last integral of a kind showed: where its peak was, and whether a polynomial rule sufficed."""
+
+    centre: Number = 0
+    width: Number = 1
+    smooth: bool = True
+
+
+def integral(effort: Effort, terms: Terms, lower: Number, upper: Number, hunch: Hunch) -> Estimate:
     arithmetic = effort.arithmetic
+    if hunch.smooth and upper - lower < math.inf and not effort.thorough:
+        if (estimate := _polynomial(effort, terms, lower, upper)) is not None:
+            return estimate
+        hunch.smooth = False
     f = on_the_line(arithmetic, terms, lower, upper)
-    peak = find_peak(f, *start)
+    peak = find_peak(f, arithmetic.number(hunch.centre), hunch.width)
     if peak is None:
         effort.spend(12)
         return EMPTY if f(arithmetic.number(0))[0] < NOTHING else FAILED
@@ -171,8 +182,49 @@ def integral(effort: Effort, terms: Terms, lower: Number, upper: Number, start: 
     rule = _Trapezoid(arithmetic, f, centre + 0.137 * width, width, top)
     estimate = rule.refined(effort)
     if estimate.doubt <= effort.tolerance:
-        start[:] = centre, width
+        hunch.centre, hunch.width = centre, width
     return estimate
+
+
+@lru_cache(maxsize=32)
+def _fejer(arithmetic: Arithmetic, n: int) -> list[tuple[Number, Number]]:
+    """The n - 1 nodes and weights of Fejér's second rule on (0, 1). Those of n are among those of 2n."""
+    sin, pi = arithmetic.math.sin, +arithmetic.context.pi
+    angles = [k * pi / n for k in range(1, n)]
+    return [(sin(a / 2) ** 2, 2 * sin(a) / n * sum(sin(j * a) / j for j in range(1, n, 2))) for a in angles]
+
+
+def _polynomial(effort: Effort, terms: Terms, lower: Number, upper: Number) -> Estimate | None:
+    """An integrand that is close to a polynomial needs far fewer nodes. None if this one is not."""
+    arithmetic, width = effort.arithmetic, upper - lower
+    exp, found, previous = arithmetic.math.exp, {}, None
+    for n in (8, 16, 32):
+        rule = _fejer(arithmetic, n)
+        effort.spend(n / 2)
+        try:
+            parts = [found.get(k * 32 // n) or terms(lower, width * t) for k, (t, _) in enumerate(rule, 1)]
+        except FAILURES:
+            return None
+        found = {k * 32 // n: part for k, part in enumerate(parts, 1)}
+        top = max(part[0] for part in parts)
+        if not NOTHING < top < -NOTHING:
+            return None
+        mass = total = bulk = doubts = 0
+        for (_, w), (log, mean, size, doubt) in zip(rule, parts, strict=True):
+            weight = w * exp(log - top) if not log < NOTHING else 0
+            mass, total, bulk = mass + weight, total + weight * mean, bulk + weight * size
+            doubts = max(doubts, doubt)
+        estimate = Estimate(top + arithmetic.math.log(mass * width), total / mass, bulk / mass, doubts)
+        if previous is not None:
+            change = abs(estimate.log - previous.log) + abs(estimate.mean - previous.mean) / (
+                estimate.size or 1
+            )
+            if change <= effort.tolerance / 1000 and doubts <= effort.tolerance:
+                return estimate._replace(doubt=max(change, doubts))
+            if not change < 1e-4:
+                return None
+        previous = estimate
+    return None
 
 
 class _Trapezoid:

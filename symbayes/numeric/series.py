@@ -11,7 +11,7 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 from symbayes.numeric.arithmetic import NOTHING, Number
-from symbayes.numeric.quadrature import FAILED, Effort, Estimate, Terms, integral, pooled
+from symbayes.numeric.quadrature import FAILED, Effort, Estimate, Hunch, Terms, integral, pooled
 
 SHORT = 60
 """A range up to this long is summed term by term."""
@@ -31,14 +31,14 @@ def series(effort: Effort, terms: Terms, first: Number, last: Number) -> Estimat
     if last - first <= SHORT * (10 if effort.thorough else 1):
         effort.spend(last - first + 1)
         return pooled(effort.arithmetic, [term(k) for k in range(first, last + 1)])
-    peak = _peak(term, first, last)
+    peak = find_largest(term, first, last)
     if peak is None:
         return FAILED
     parts = [*_side(effort, terms, peak, last, 1), *_side(effort, terms, peak, first, -1)[1:]]
     return pooled(effort.arithmetic, parts)
 
 
-def _peak(term: Term, first: Number, last: Number) -> int | None:
+def find_largest(term: Term, first: Number, last: Number) -> int | None:
     """A local maximum of the weight, by doubling and then bisecting on whether it rises."""
     k = min(max(0, first), last)
     side = 1 if k < last and (k == first or term(k + 1)[0] > term(k)[0]) else -1
@@ -91,7 +91,7 @@ def _tail(effort: Effort, terms: Terms, start: int, end: Number, side: int) -> E
     arithmetic = effort.arithmetic
     number, exp = arithmetic.number, arithmetic.functions["exp"]
     lower, upper = sorted((number(start), number(end)))
-    body = integral(effort, terms, lower, upper, [number(0), number(1)])
+    body = integral(effort, terms, lower, upper, Hunch(smooth=False))
     sums, error = [1, body.mean, body.size], 0
     for edge, inwards in ((start, side), (end, -side)):
         if abs(edge) == math.inf:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 
 from symbayes.numeric.arithmetic import Arithmetic, Number
 from symbayes.numeric.nodes import (
@@ -227,19 +227,22 @@ def _polynomial_roots(arithmetic: Arithmetic, coefficients: Polynomial) -> list[
     return [divide(arithmetic, combine(((-0.5, b), (side, root))), a) for side in (-0.5, 0.5)]
 
 
-def find_zero(f: Callable[[Number], Number], a: Number, b: Number, tolerance: Number) -> Number:
+def find_zero(
+    f: Callable[[Number], Number], a: Number, b: Number, tolerance: Number, absolute: Number = 0
+) -> Number:
     """Where f changes sign between a and b, at a zero or a jump, by Chandrupatla's method."""
     fa, fb, t = f(a), f(b), 0.5
+    absolute = absolute or tolerance**19
     for _ in range(4000):
         x = a + t * (b - a)
         fx = f(x)
-        if (fx > 0) == (fa > 0):
+        if (fx < 0) == (fa < 0):
             c, fc = a, fa
         else:
             c, fc, b, fb = b, fb, a, fa
         a, fa = x, fx
         best = a if abs(fa) < abs(fb) else b
-        least = (tolerance * abs(best) + tolerance**20) / abs(b - a) if a != b else 1
+        least = (tolerance * abs(best) + absolute) / abs(b - a) if a != b else 1
         if least > 0.5 or not fa:
             return best
         t = 0.5
@@ -264,8 +267,8 @@ def grid(arithmetic: Arithmetic, lower: Number, upper: Number) -> list[Number]:
 
 def scan(arithmetic: Arithmetic, f: Callable[[Number], Number], lower: Number, upper: Number) -> list[Number]:
     """The changes of sign that a grid over the interval shows."""
-    signs = [(x, y > 0) for x in grid(arithmetic, lower, upper) if (y := f(x)) == y]
-    crossings = ((a, b) for (a, before), (b, after) in zip(signs, signs[1:], strict=False) if before != after)
+    signs = [(x, y < 0) for x in grid(arithmetic, lower, upper) if (y := f(x)) == y]
+    crossings = ((a, b) for (a, before), (b, after) in pairwise(signs) if before != after)
     return [find_zero(f, a, b, 2 * arithmetic.eps) for a, b in crossings]
 
 
@@ -278,7 +281,7 @@ def zero_of_increasing(
     *,
     whole: bool = False,
     step: Number = 1,
-    tolerance: Number = 0,
+    absolute: Number = 0,
 ) -> Number:
     """The least x between the ends, or the least whole one, at which f is zero or more."""
     floor = arithmetic.functions["floor"]
@@ -299,7 +302,7 @@ def zero_of_increasing(
     else:
         return end
     if not whole:
-        return find_zero(f, near, far, tolerance or 2 * arithmetic.eps)
+        return find_zero(f, near, far, 2 * arithmetic.eps, absolute)
     below, above = sorted((near, far))
     while below < (middle := floor((below + above) / 2)) < above:
         below, above = (middle, above) if f(middle) < 0 else (below, middle)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -50,17 +50,23 @@ class Translator:
         inner.cancellation = self.cancellation
         return inner
 
-    def define(self, symbol: Symbol, expr: Expr) -> None:
-        """Give a symbol, one element of a vector, or with a letter for its index the whole vector, a value."""
-        vector, index = vector_of(symbol), index_of(symbol)
-        if index and not index.isdigit():
-            length = min(len(self.values[vector_of(s)]) for s in expr.free_symbols if index_of(s) == index)
-            self.values[vector] = [self.given({index: k + 1})(expr) for k in range(length)]
-        elif index and vector in self.values:
+    def assign(self, name: str, value: Value) -> None:
+        """Give a symbol, or one element of a vector, a value."""
+        vector, _, index = name.removesuffix("]").partition("[")
+        if index.isdigit() and vector in self.values:
             self.values[vector] = list(self.values[vector])
-            self.values[vector][int(index) - 1] = self(expr)
+            self.values[vector][int(index) - 1] = value
         else:
-            self.values[symbol.name] = self(expr)
+            self.values[name] = value
+
+    def define(self, symbol: Symbol, expr: Expr) -> None:
+        """With a letter for its index, the symbol stands for every element of its vector."""
+        index = index_of(symbol)
+        if not index or index.isdigit():
+            return self.assign(symbol.name, self(expr))
+        length = min(len(self.values[vector_of(s)]) for s in expr.free_symbols if index_of(s) == index)
+        self.effort.spend(20 * length)
+        return self.assign(vector_of(symbol), [self.given({index: k + 1})(expr) for k in range(length)])
 
     def __call__(self, expr: Basic) -> Value:
         if isinstance(expr, Symbol):
@@ -81,19 +87,25 @@ class Translator:
             return compared(lead, _RELATIONS[expr.rel_op])
         return self.known[expr] if expr in self.known else self._other(expr)
 
-    def condition(self, condition: Condition) -> Value:
-        return compared(self(condition.expr), condition.relation)
+    def condition(self, condition: Condition, indices: Iterable[str] = ()) -> Value:
+        """That the condition holds, for every value of these indices."""
+        views: list[Translator] = [self]
+        for index in indices:
+            symbols = {s for s in condition.expr.free_symbols if index_of(s) == index}
+            size = sympy.Integer(min(len(self.values[vector_of(s)]) for s in symbols))
+            views = [each for view in views for _, each in view.rows(Symbol(index), size, symbols)]
+        return nodes.connect("and", [compared(view(condition.expr), condition.relation) for view in views])
 
-    def within(self, x: Value, support: Support, closed: bool = False) -> Value:
-        """That x lies in the support."""
+    def within(self, x: Value, support: Support, closed: tuple[bool, bool] = (False, False)) -> Value:
+        """That x lies in the support. `closed` says which ends of an interval belong to it."""
         lower, upper = self(support.lower), self(support.upper)
         if support.discrete and lower == upper:
             return compared(subtract(x, lower), "=")
-        relation = ">=" if support.discrete or closed else ">"
+        above, below = (">=" if support.discrete or end else ">" for end in closed)
         lowers = lower.args if nodes.is_a(lower, "Max") else [lower]
         uppers = upper.args if nodes.is_a(upper, "Min") else [upper]
-        conditions = [compared(subtract(x, end), relation) for end in lowers if end != -math.inf]
-        conditions += [compared(subtract(end, x), relation) for end in uppers if end != math.inf]
+        conditions = [compared(subtract(x, end), above) for end in lowers if end != -math.inf]
+        conditions += [compared(subtract(end, x), below) for end in uppers if end != math.inf]
         if support.discrete and not (isinstance(x, Variable) and x.whole):
             conditions.append(compared(subtract(x, self.call("floor", x)), "="))
         return nodes.connect("and", conditions)
@@ -217,7 +229,9 @@ class Translator:
             raise Unreliable("the size of the sample is not a number")
         suffix, length = f"[{index.name}]", int(self.arithmetic.nearest_whole(length))
         columns = [self.values.get(vector_of(s), ()) for s in symbols if s.name.endswith(suffix)]
-        if index in symbols or not columns or any(len(column) != length for column in columns):
+        if index not in symbols and not columns:
+            return iter([(length, self.given({index.name: 1}))] if length else [])
+        if index in symbols or any(len(column) != length for column in columns):
             columns = [range(length)]
         first = columns[0]
         if all(isinstance(column, Tally) and column.ends == first.ends for column in columns):

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from enum import Enum
 from fractions import Fraction
 
+from symbayes.errors import Error
+
 Scalar = int | float | Fraction
 Point = Mapping[str, Scalar | Sequence[Scalar]]
 """Values by name. A sample or a vector is a list under its bare name."""
@@ -54,5 +56,5 @@ def confirmed(points: Sequence[Comparison]) -> Verdict:
     return Verdict(Status.CONFIRMED, f"confirmed numerically{where}", tuple(points))
 
 
-class Unreliable(ArithmeticError):
+class Unreliable(Error):
     """No number that can be trusted was found. The message says why."""

@@ -1,0 +1,142 @@
+"""Split an integrand into cases that are each smooth, with conditions of the form g = value solved."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from symbayes.numeric import nodes
+from symbayes.numeric.arithmetic import Arithmetic
+from symbayes.numeric.integrand import Integrand
+from symbayes.numeric.nodes import Node, Value, Variable, compared, is_a, subtract, variables_of
+from symbayes.numeric.program import function_of
+from symbayes.numeric.solving import attains, derivative, scan, solve
+from symbayes.numeric.verdict import Unreliable
+
+
+class Pin(NamedTuple):
+    """The factor δ(expr - value) where the expression is `continuous`, and otherwise [expr = value]."""
+
+    expr: Value
+    value: Value
+    continuous: bool
+
+    def substitute(self, values: dict[Node, Value]) -> Pin:
+        return self._replace(expr=nodes.substitute(self.expr, values))
+
+
+def is_continuous(arithmetic: Arithmetic, expr: Value) -> bool:
+    return any(not x.whole and derivative(arithmetic, expr, x) != 0 for x in variables_of(expr))
+
+
+def cases(arithmetic: Arithmetic, integrand: Integrand, pins: Sequence[Pin]) -> Iterator[Integrand]:
+    """Integrands whose integrals add up to that of this one times the pins.
+
+    A maximum of several variables is split by which of them it is, which leaves the others independent.
+    """
+    if integrand.guard is False:
+        return
+    if (fork := _fork(integrand, pins)) is not None:
+        for guard, value in _prongs(fork):
+            chosen = {fork: value}
+            branch = integrand.substitute(chosen) * Integrand(guard)
+            yield from cases(arithmetic, branch, [pin.substitute(chosen) for pin in pins])
+    elif not pins:
+        yield integrand
+    elif not pins[0].continuous:
+        meets = Integrand(compared(subtract(pins[0].expr, pins[0].value), "="))
+        yield from cases(arithmetic, integrand * meets, pins[1:])
+    else:
+        for x, root in _roots(arithmetic, integrand, pins[0]):
+            # δ(g(x) - v) is the sum over the roots of δ(x - root) / |g'(x)|.
+            stretch = nodes.call(arithmetic, "ln", derivative(arithmetic, pins[0].expr, x))
+            is_real = [node.args[0] for node in nodes.walk(root) if node.name == "if"]
+            is_real.append(
+                compared(nodes.call(arithmetic, "Abs", root), ">=") if is_real or _may_fail(root) else True
+            )
+            solved = (integrand * Integrand(log=nodes.multiply(-1, stretch))).substitute({x: root})
+            rest = [pin.substitute({x: root}) for pin in pins[1:]]
+            yield from cases(arithmetic, solved * Integrand(nodes.connect("and", is_real)), rest)
+
+
+def _may_fail(root: Value) -> bool:
+    return any(node.name in ("power", "log") for node in nodes.walk(root))
+
+
+def _fork(integrand: Integrand, pins: Sequence[Pin]) -> Node | None:
+    for pin in pins:
+        names = ("Max", "Min", "if") if pin.continuous else ("Max", "Min")
+        if (found := next((node for node in nodes.walk(pin.expr) if node.name in names), None)) is not None:
+            return found
+    entangled = (part for part in integrand.parts() if isinstance(part, Node) and len(part.variables) > 1)
+    extremes = (node for part in entangled for node in nodes.walk(part) if node.name in ("Max", "Min"))
+    return next((node for node in extremes if len(node.variables) > 1), None)
+
+
+def _prongs(fork: Node) -> list[tuple[Value, Value]]:
+    if fork.name == "if":
+        condition, then, otherwise = fork.args
+        return [(condition, then), (nodes.negate(condition), otherwise)]
+    return [(attains(fork, k), value) for k, value in enumerate(fork.args)]
+
+
+def _roots(arithmetic: Arithmetic, integrand: Integrand, pin: Pin) -> list[tuple[Variable, Value]]:
+    """A variable to solve the pin for, the one that stands most simply in it, with each of its solutions."""
+    free = [x for x in variables_of(pin.expr) if not x.whole and derivative(arithmetic, pin.expr, x) != 0]
+    solved = [
+        (x, roots) for x in reversed(free) if (roots := solve(arithmetic, pin.expr, x, pin.value)) is not None
+    ]
+    if solved:
+        x, roots = min(solved, key=lambda pair: len(pair[1]))
+        return [(x, root) for root in roots if root == root]
+    gap = subtract(pin.expr, pin.value)
+    if len(variables_of(gap)) > 1:
+        raise Unreliable("the defined variable cannot be solved for any of the variables in it")
+    return [
+        (x, root)
+        for x in free
+        for root in scan(arithmetic, function_of(arithmetic, gap, x), *_ends(integrand, x))
+    ]
+
+
+def _ends(integrand: Integrand, x: Variable) -> tuple[Value, Value]:
+    lower, upper = -math.inf, math.inf
+    for guard in nodes.conjuncts(integrand.guard):
+        if is_a(guard, ">", ">="):
+            constant, terms = nodes.terms_of(guard.args[0])
+            (slope, node), *others = terms
+            if node is x and not others:
+                end = -constant / slope
+                lower, upper = (max(lower, end), upper) if slope > 0 else (lower, min(upper, end))
+    return lower, upper
+
+
+def monomials(arithmetic: Arithmetic, value: Value) -> Value:
+    """Sums and their small whole powers multiplied out, so that independent variables come apart."""
+    if is_a(value, "+"):
+        return nodes.combine(
+            zip(value.data, (1, *(monomials(arithmetic, a) for a in value.args)), strict=True)
+        )
+    if is_a(value, "*"):
+        factors = value.args
+    elif is_a(value, "power") and value.args[1] in (2, 3, 4) and len(value.variables) > 1:
+        factors = value.args[:1] * int(value.args[1])
+    else:
+        return value
+    result: Value = 1
+    for factor in factors:
+        pairs = [(a, b) for a in _terms(result) for b in _terms(monomials(arithmetic, factor))]
+        if len(pairs) > 20_000:
+            raise Unreliable("the expression has too many terms to multiply out")
+        result = nodes.combine((c * d, nodes.multiply(*sorted(f + g, key=_rank))) for (c, f), (d, g) in pairs)
+    return result
+
+
+def _terms(value: Value) -> list[tuple[Value, tuple[Value, ...]]]:
+    constant, terms = nodes.terms_of(value)
+    return [(constant, ()), *((c, nodes.factors_of(node)) for c, node in terms)]
+
+
+def _rank(factor: Node) -> int:
+    return min(x.data for x in factor.variables)

@@ -1,0 +1,210 @@
+"""Confirm or refute an answer by evaluating the question's own definition."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from random import Random
+
+import sympy
+from sympy import Basic, Symbol
+
+from symbayes.algebra.conditions import Condition
+from symbayes.algebra.quantities import Quantity
+from symbayes.algebra.statistics import vector_of
+from symbayes.crosscheck.claims import Claim, Density, Formula
+from symbayes.crosscheck.law import Impossible
+from symbayes.crosscheck.locations import quantile
+from symbayes.crosscheck.setting import Setting
+from symbayes.crosscheck.sites import regions
+from symbayes.crosscheck.trial import NoValue, Place, Trial
+from symbayes.distributions.distribution import Distribution
+from symbayes.models.model import Model
+from symbayes.numeric import nodes
+from symbayes.numeric.branches import sides, visits
+from symbayes.numeric.nodes import Value, Variable, compared, subtract
+from symbayes.numeric.points import Frame
+from symbayes.numeric.quadrature import OutOfWork
+from symbayes.numeric.verdict import Comparison, Status, Unreliable, Verdict, confirmed
+from symbayes.numeric.walk import Assignment, Style, exact
+
+POINTS = 2
+"""Sets of parameters at which an answer must hold, not counting the points for its branches."""
+ATTEMPTS = 6
+
+_UP_TO_A_CONSTANT = ("likelihood", "loglikelihood", "jeffreys")
+
+
+def check(
+    model: Model, question: Basic, answer: Basic | Distribution, needs: Sequence[Condition] = ()
+) -> Verdict:
+    """Compare the answer with the definition, at points where the model's facts and the `needs` hold."""
+    found: list[Comparison] = []
+    try:
+        claim: Claim = Density(answer) if isinstance(answer, Distribution) else Formula(answer)
+        setting = Setting(model, question, claim.names, needs, isinstance(claim, Density))
+        for comparison in _Check(setting, question, claim).comparisons():
+            found.append(comparison)
+            if not comparison.agrees:
+                return Verdict(Status.REFUTED, "the answer differs from the definition", tuple(found))
+    except Unreliable as reason:
+        return Verdict(Status.UNCHECKED, str(reason), tuple(found))
+    return confirmed(found)
+
+
+class _Check:
+    """Chooses the places: a few sets of parameters, every branch, either side of each support, and the bulk."""
+
+    def __init__(self, setting: Setting, question: Basic, claim: Claim) -> None:
+        self.setting, self.question, self.claim = setting, question, claim
+        self.trial, self.rng = Trial(setting, question, claim), Random(0)
+        self.kind = question.kind if isinstance(question, Quantity) else ""
+        self.probes: dict[Frame, list[Variable]] = {}
+
+    def comparisons(self) -> Iterator[Comparison]:
+        failure: Unreliable = Unreliable("no point was found at which the assumptions hold")
+        done = 0
+        for attempt in range(ATTEMPTS):
+            frame = self._frame((3, 4)[attempt % 2] - self.setting.pools_sample * (1 + attempt // 4))
+            inside = self._inside(frame)
+            values = frame.draw(
+                self.rng, Style.MIXED if attempt else Style.EASY, [inside] if inside is not True else []
+            )
+            if values is None:
+                continue
+            try:
+                yield from self._around(frame, values, thorough=not done)
+            except (OutOfWork, NoValue):
+                raise
+            except Unreliable as reason:
+                failure = reason
+                if not isinstance(reason, Impossible) and not self._has_parameters(frame):
+                    break
+                continue
+            done += 1
+            if done == POINTS or not self._has_parameters(frame):
+                yield from self._smallest()
+                return
+        raise failure
+
+    def _frame(self, size: int) -> Frame:
+        frame = self.setting.frame(size)
+        if frame not in self.probes:
+            self.probes[frame] = self.claim.probes(frame)
+        return frame
+
+    def _has_parameters(self, frame: Frame) -> bool:
+        shown = self.setting.shown(frame.values)
+        return bool(self.setting.space.sizes or self.probes[frame] or frame.variables_in(shown))
+
+    def _place(self, frame: Frame, values: Assignment) -> Place:
+        return Place(frame.point(values), tuple(exact(values[x]) for x in self.probes[frame]))
+
+    def _subject(self, frame: Frame) -> tuple[Basic, Variable] | None:
+        """Where the answer is a function of a point on some variable's axis: that variable, and the point."""
+        question, random = self.question, self.setting.outline
+        if isinstance(self.claim, Density):
+            return (question.operands[0], self.probes[frame][0]) if len(self.probes[frame]) == 1 else None
+        if self.kind in ("pdf", "logpdf", "cdf", "sf") and len(question.operands) == 2:
+            pairs = [question.operands]
+        elif self.kind == "P" and question.operands[0].is_Relational:
+            pairs = [question.operands[0].args, question.operands[0].args[::-1]]
+        else:
+            return None
+        for subject, point in pairs:
+            is_free = isinstance(point, Symbol) and random.stems([point]).isdisjoint(random.random)
+            if is_free and isinstance(x := frame.translate(point), Variable):
+                return subject, x
+        return None
+
+    def _stated_regions(self, frame: Frame) -> list[Value]:
+        """That the point lies in each piece of the stated support, where that depends on parameters alone."""
+        if (subject := self._subject(frame)) is None:
+            return []
+        for statement in self.setting.statements:
+            unknown = (statement.bounded_by & self.setting.outline.random) - self.setting.valued
+            if statement.distribution.variables == subject[:1] and not unknown and not statement.plate:
+                view = frame.translate.given({subject[0].name: subject[1]})
+                return list(regions(statement.distribution, view))
+        return []
+
+    def _inside(self, frame: Frame) -> Value:
+        """A region in which the density should be positive."""
+        found = self.claim.regions(frame, self.probes[frame]) or (
+            self._stated_regions(frame) if self.kind != "P" else []
+        )
+        return self.rng.choice([region for region in found if region is not False] or [True])
+
+    def _around(self, frame: Frame, values: Assignment, thorough: bool) -> Iterator[Comparison]:
+        """The comparisons at this point, and at those that differ from it as little as they can."""
+        reference = self._reference(frame, values)
+        found = self.trial.compare(self._place(frame, values), reference)
+        yield from found
+        if thorough:
+            for other in visits(frame, self.rng, list(self._targets(frame)), [values]):
+                moved = self._reference(frame, other, values) if reference else None
+                try:
+                    found += (more := self.trial.compare(self._place(frame, other), moved))
+                except Impossible:
+                    continue
+                yield from more
+        if (subject := self._subject(frame)) and not any(map(self._is_telling, found)) and thorough:
+            yield from self._bulk(frame, values, *subject, reference)
+
+    def _targets(self, frame: Frame) -> Iterator[Value]:
+        yield from self.claim.branches(frame, self.probes[frame])
+        stated = self._stated_regions(frame)
+        yield from (side for region in stated for side in sides(region))
+        if (subject := self._subject(frame)) and not stated:
+            yield from (compared(subtract(-3, subject[1]), ">"), compared(subtract(subject[1], 7), ">"))
+
+    def _reference(self, frame: Frame, values: Assignment, base: Assignment | None = None) -> Place | None:
+        """Where only a ratio is claimed: a second place, which differs in the function's argument alone."""
+        if isinstance(self.claim, Density) and not self.claim.answer.normalised:
+            moving = self.probes[frame]
+            also = [nodes.connect("or", self.claim.regions(frame, moving))]
+        elif self.kind in _UP_TO_A_CONSTANT:
+            stems = {vector_of(x) for x in self.question.operands}
+            moving = frame.variables_in(
+                {n: v for n, v in frame.values.items() if n.partition("[")[0] in stems}
+            )
+            also = []
+        else:
+            return None
+        other = frame.moved(self.rng, values, moving, also)
+        if other is None:
+            raise Impossible("the function has too few arguments to compare ratios")
+        return self._place(frame, other)
+
+    def _is_telling(self, comparison: Comparison) -> bool:
+        """Whether the point is in the bulk, rather than so far out that many wrong answers would pass."""
+        if self.kind in ("cdf", "sf", "P"):
+            return 1e-4 < comparison.expected < 1 - 1e-4
+        return comparison.expected > (-20 if self.kind == "logpdf" else 1e-9)
+
+    def _bulk(
+        self, frame: Frame, values: Assignment, subject: Basic, x: Variable, reference: Place | None
+    ) -> Iterator[Comparison]:
+        definitions = next(self.trial.rungs())
+        law = definitions.law(self.question, definitions.at(frame.point(values)))
+        (expr,) = definitions.operands(law, [subject])
+        for level in (0.25, 0.75):
+            middle = quantile(law, expr, level, slack=0.6).value
+            if (
+                other := frame.draw(self.rng, Style.NEAR, [compared(subtract(x, middle), "=")], values)
+            ) is not None:
+                moved = self._reference(frame, other) if reference else None
+                yield from self.trial.compare(self._place(frame, other), moved)
+
+    def _smallest(self) -> Iterator[Comparison]:
+        """Where a branch depends on the size of a sample, the least sizes too."""
+        exprs = self.claim.exprs if isinstance(self.claim, Formula) else ()
+        tests = (pair.args[1] for e in exprs for cases in e.atoms(sympy.Piecewise) for pair in cases.args)
+        sizes = self.setting.space.sizes
+        if sizes and any(
+            Symbol(size) in test.free_symbols and test.free_symbols <= set(map(Symbol, sizes))
+            for test in tests
+            for size in sizes
+        ):
+            for frame in map(self._frame, (1, 2)):
+                if (values := frame.draw(self.rng, Style.EASY, [self._inside(frame)])) is not None:
+                    yield from self._around(frame, values, thorough=False)

@@ -1,0 +1,197 @@
+"""The joint density of a model's variables given some of them, and the integrals that define every question."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import product as combinations
+from typing import Any, NamedTuple
+
+from symbayes.crosscheck.cases import Pin, cases, is_continuous, monomials
+from symbayes.crosscheck.sites import Site, can_merge, log_sum, merged
+from symbayes.numeric import nodes
+from symbayes.numeric.arithmetic import NOTHING, Arithmetic, Number, precise
+from symbayes.numeric.integrand import Integrand, eliminate, log_of, product, total
+from symbayes.numeric.nodes import Value, Variable, compared, subtract, variables_of
+from symbayes.numeric.quadrature import Estimate, pooled
+from symbayes.numeric.translate import Translator
+from symbayes.numeric.verdict import Unreliable
+
+MOST_COMBINATIONS = 100
+"""With more ways than this to choose a piece of each density, each density is taken as a whole."""
+
+
+class Impossible(Unreliable):
+    """What is given has no probability."""
+
+
+class Reading(NamedTuple):
+    """A value whose error is at most about doubt × size. The size exceeds the value where parts of it cancel."""
+
+    value: Number
+    size: Number
+    doubt: Number = 0
+
+
+def reading(value: Number, doubt: Number = 0) -> Reading:
+    return Reading(value, abs(value), doubt)
+
+
+def combined(function: Callable[..., Number], *parts: Reading) -> Reading:
+    """A function of readings. Its size is found by nudging each of them."""
+    values = [part.value for part in parts]
+    value = function(*values)
+    nudged = (function(*values[:k], p.value + p.size * 1e-7, *values[k + 1 :]) for k, p in enumerate(parts))
+    size = max(abs(value), sum(abs(other - value) * 1e7 for other in nudged if abs(other) < math.inf))
+    return Reading(value, size, max((part.doubt for part in parts), default=0))
+
+
+def exponential(arithmetic: Arithmetic, log: Number) -> Number:
+    """exp(log), as an mpf where a float cannot hold it."""
+    if arithmetic.is_float and 600 < abs(log) < -NOTHING:
+        arithmetic = precise(30)
+    return arithmetic.functions["exp"](log)
+
+
+def ratio(arithmetic: Arithmetic, top: Estimate, bottom: Estimate) -> Reading:
+    if bottom.log < NOTHING:
+        raise Impossible("what is given has no probability")
+    scale = exponential(arithmetic, top.log - bottom.log)
+    return Reading(scale * top.mean, scale * top.size, top.doubt + bottom.doubt)
+
+
+class Law:
+    """The sites' product, restricted to an `event` and to `pins`. `totals` remembers normalising constants."""
+
+    def __init__(
+        self,
+        translate: Translator,
+        sites: Sequence[Site],
+        totals: dict[Any, Estimate],
+        event: Value = True,
+        pins: Sequence[Pin] = (),
+    ) -> None:
+        self.translate, self.effort, self.arithmetic = translate, translate.effort, translate.arithmetic
+        self.sites, self.totals, self.event, self.pins = sites, totals, event, tuple(pins)
+        self.owner = {x: site for site in sites for x in site.own}
+        self.conditioned = variables_of(event, *(pin.expr for pin in pins))
+
+    def pin(self, expr: Value, value: Value) -> Pin:
+        return Pin(expr, value, is_continuous(self.arithmetic, expr))
+
+    def probability(self, event: Value) -> Reading:
+        return self._relative(Integrand(event))
+
+    def density(self, exprs: Sequence[Value], values: Sequence[Value]) -> Reading:
+        return self._relative(Integrand(), [self.pin(*pair) for pair in zip(exprs, values, strict=True)])
+
+    def expectation(self, expr: Value, edges: tuple[Value, ...] = ()) -> Reading:
+        if len({self.owner[x] for x in variables_of(expr)}) > 1:
+            constant, terms = nodes.terms_of(monomials(self.arithmetic, expr))
+            parts = [(constant, reading(1)), *((c, self._mean(node, edges)) for c, node in terms)]
+            value, size = sum(c * p.value for c, p in parts), sum(abs(c) * p.size for c, p in parts)
+            return Reading(value, size, max(part.doubt for _, part in parts))
+        return self._mean(expr, edges)
+
+    def log_density(self, exprs: Sequence[Value], at: Sequence[Variable]) -> tuple[Value, tuple[Value, ...]]:
+        """The log density as a node in the variables `at`, and its edges."""
+        sites, weighing = self._relevant(variables_of(*exprs))
+        pins = [self.pin(*pair) for pair in zip(exprs, at, strict=True)]
+        log, edges = self.log_marginal(sites, pins, at)
+        constant = self._normaliser(weighing)
+        if not constant.doubt <= 10 * self.effort.tolerance:
+            raise Unreliable("the normalising integral does not converge numerically")
+        return subtract(log, constant.log), edges
+
+    def log_marginal(
+        self, sites: Sequence[Site], pins: Sequence[Pin], free: Sequence[Variable]
+    ) -> tuple[Value, tuple[Value, ...]]:
+        """The log of the sites' product, integrated over all but the free variables, and its edges."""
+        found = [
+            eliminate(self.effort, case, [x for x in variables_of(*case.parts()) if x not in free])
+            for case in self._cases(sites, Integrand(), pins)
+        ]
+        edges = tuple(edge for integrand in found for edge in integrand.edges)
+        return log_sum(self.translate, [log_of(self.effort, integrand) for integrand in found]), edges
+
+    def total(self, sites: Sequence[Site], extra: Integrand, pins: Sequence[Pin] = ()) -> Estimate:
+        return pooled(self.arithmetic, [total(self.effort, case) for case in self._cases(sites, extra, pins)])
+
+    def weighing(self) -> list[Site]:
+        """The sites that make up the normalising constant: what is given, the kernels, and their ancestors."""
+        found = self._ancestry(
+            [*(s for s in self.sites if s.weighs), *map(self.owner.__getitem__, self.conditioned)]
+        )
+        return [site for site in self.sites if site in found]
+
+    def _mean(self, expr: Value, edges: tuple[Value, ...]) -> Reading:
+        factors = nodes.factors_of(expr)
+        if growths := [f.args[0] for f in factors if nodes.is_a(f, "exp")]:
+            rest = nodes.multiply(*(f for f in factors if not nodes.is_a(f, "exp")))
+            return self._relative(Integrand(log=nodes.add(*growths), multiplier=rest, edges=edges))
+        sites, _ = self._relevant(variables_of(expr))
+        found = self.total(sites, Integrand(multiplier=expr, edges=edges))
+        return ratio(self.arithmetic, found, Estimate(found.log))
+
+    def _relative(self, extra: Integrand, pins: Sequence[Pin] = ()) -> Reading:
+        sites, weighing = self._relevant(variables_of(*extra.parts(), *(pin.expr for pin in pins)))
+        return ratio(self.arithmetic, self.total(sites, extra, pins), self._normaliser(weighing))
+
+    def _normaliser(self, sites: Sequence[Site]) -> Estimate:
+        key = (*sites, self.event, self.pins)
+        if key not in self.totals:
+            self.totals[key] = self.total(sites, Integrand())
+        return self.totals[key]
+
+    def _relevant(self, asked: Sequence[Variable]) -> tuple[list[Site], list[Site]]:
+        """The sites that bear on these variables, and those of them that make up the normalising constant.
+
+        Sites that nothing depends on integrate to 1, and those with no link to the variables cancel.
+        """
+        weighing = set(self.weighing())
+        candidates = weighing | self._ancestry(self.owner[x] for x in asked)
+        self.effort.budget.spend(len(self.sites) / 10)
+        reached, linked = {*asked, *self.conditioned}, set()
+        while fresh := [s for s in candidates if s not in linked and not reached.isdisjoint(s.variables)]:
+            linked.update(fresh)
+            reached.update(*(site.variables for site in fresh))
+        sites = [site for site in self.sites if site in linked]
+        return sites, [site for site in sites if site in weighing]
+
+    def _ancestry(self, sites: Iterable[Site]) -> set[Site]:
+        found, waiting = set(), list(sites)
+        while waiting:
+            if (site := waiting.pop()) not in found:
+                found.add(site)
+                waiting += (self.owner[x] for x in site.variables if x in self.owner)
+        return found
+
+    def _cases(self, sites: Sequence[Site], extra: Integrand, pins: Sequence[Pin]) -> Iterator[Integrand]:
+        choices = [site.parts for site in sites]
+        if math.prod(map(len, choices)) > max([MOST_COMBINATIONS, *map(len, choices)]):
+            choices = [[merged(self.translate, s.parts)] if can_merge(s) else s.parts for s in sites]
+        common = product(
+            [*(parts[0].integrand for parts in choices if len(parts) == 1), extra, Integrand(self.event)]
+        )
+        pins = [*self.pins, *pins]
+        direct = {pin.expr: pin.value for pin in reversed(pins) if isinstance(pin.expr, Variable)}
+        rest = [pin for pin in pins if direct.get(pin.expr) is not pin.value]
+        for chosen in combinations(*choices):
+            self.effort.spend(10 * len(chosen))
+            factors = [
+                common,
+                *(part.integrand for part, c in zip(chosen, choices, strict=True) if len(c) > 1),
+            ]
+            values = dict(direct)
+            for x, point in (pair for part in chosen for pair in part.points.items()):
+                values.setdefault(x, nodes.substitute(point, values))
+            counted = (x for x in direct if x.whole and not any(x in part.points for part in chosen))
+            factors += (Integrand(self._is_whole(direct[x])) for x in counted)
+            integrand = product(factors) if len(factors) > 1 else common
+            solved = integrand.substitute(values) if values else integrand
+            yield from cases(self.arithmetic, solved, [pin.substitute(values) for pin in rest])
+
+    def _is_whole(self, value: Value) -> Value:
+        if isinstance(value, Variable) and value.whole:
+            return True
+        return compared(subtract(value, self.translate.call("floor", value)), "=")

@@ -1,0 +1,157 @@
+"""The points at which a question is tried: parameters, and values for whatever is given."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from random import Random
+from typing import Any
+
+from sympy import Basic, Symbol, preorder_traversal
+
+from symbayes.algebra.conditions import Condition, positive
+from symbayes.algebra.quantities import Quantity
+from symbayes.algebra.statistics import Statistic, index_of, vector_of
+from symbayes.crosscheck import likelihood
+from symbayes.crosscheck.definitions import is_event
+from symbayes.crosscheck.outline import Outline, Statement
+from symbayes.crosscheck.sites import is_discrete, regions
+from symbayes.models.model import Model
+from symbayes.numeric import nodes
+from symbayes.numeric.nodes import Value
+from symbayes.numeric.points import LONGEST_DRAWN, Frame, Names, Space
+from symbayes.numeric.tally import Tally
+from symbayes.numeric.verdict import Point
+
+
+class Setting:
+    """Random variables are drawn too, inside their supports, as far as a value is needed for them.
+
+    `answer` holds the names that the answer uses. `asks_density` says that `p(...)` is a distribution.
+    """
+
+    def __init__(
+        self,
+        model: Model,
+        question: Basic,
+        answer: Names,
+        needs: Sequence[Condition],
+        asks_density: bool = False,
+    ) -> None:
+        outline = self.outline = Outline(model)
+        asked = [q for q in preorder_traversal(question) if isinstance(q, Quantity)]
+        self.valued = outline.stems(x for q in asked for x in q.given if not is_event(x))
+        self.valued |= outline.stems(map(Symbol, answer.stems())) | outline.stems(c.expr for c in needs)
+        stems = outline.stems([question]) | self.valued
+        for q in asked:
+            if q.kind in likelihood.KINDS:
+                found, data = likelihood.data_of(outline, q.operands[0])
+                between = {name for statement in found for name in statement.own}
+                self.valued |= data | {n for s in found for n in s.uses - between} | outline.stems(q.operands)
+            elif q.kind == "p" and not asks_density:
+                self.valued |= outline.stems(q.operands)
+            elif q.kind in ("normalizer", "value"):
+                holders = [s for s in outline.statements if vector_of(q.operands[0]) in s.own | s.uses]
+                self.valued |= holders[0].uses if holders else set()
+                stems |= holders[0].own if holders else set()
+        self.statements = outline.ancestry(stems | self.valued)
+        self.names = self._names(question, answer, stems)
+        self.used = self.names.stems()
+        self.data = _tallied(model, self.names, {n for s in self.statements if s.plate for n in s.own})
+        levels = [q.operands[1] for q in asked if q.kind in ("quantile", "interval", "hdi")]
+        bounds = [positive(side) for level in levels if level.free_symbols for side in (level, 1 - level)]
+        self.space = self._space([*needs, *bounds], stems)
+        operands = (x for q in asked if q.kind not in likelihood.KINDS for x in q.operands)
+        defining = (expr for expr in outline.defining(stems).values())
+        self.pools_sample = any(expr.has(Statistic) for expr in (*operands, *defining))
+        self._ready: set[Frame] = set()
+
+    def _names(self, question: Basic, answer: Names, stems: set[str]) -> Names:
+        """Parameters first and parents before children, so that each is drawn before what it bounds."""
+        names, random = Names(), self.outline.random
+        for statement in self.statements:
+            names.scalars |= {n: None for n in statement.names.scalars if n.partition("[")[0] not in random}
+        for statement in self.statements:
+            names.scalars |= dict.fromkeys(
+                x.name for x in statement.distribution.variables if x.name in statement.names.scalars
+            )
+            names.merge(statement.names)
+        for expr in (*self.outline.defining(stems).values(), question):
+            names.read(expr)
+        names.merge(answer)
+        bare = {name.partition("[")[0] for name in names.scalars if "[" in name} & random
+        names.scalars = {name: None for name in names.scalars if name not in bare}
+        return names
+
+    def _space(self, conditions: Sequence[Condition], stems: set[str]) -> Space:
+        model, names = self.outline.model, self.names
+        derived, summaries, whole = {}, {}, []
+        observed = {k: v for k, v in model.observed.items() if self.outline.stems([k]) <= names.stems()}
+        for key, value in observed.items():
+            names.read(key).read(value)
+            if isinstance(key, Symbol):
+                derived[key] = value
+            elif isinstance(value, Symbol) and value not in derived:
+                derived[value] = key
+            else:
+                summaries[key] = value
+        for distribution in (statement.distribution for statement in self.statements):
+            derived |= {x: value for x, value in distribution.tied if x not in derived}
+            spread = distribution.simplex or any(
+                s.lower != s.upper for p in distribution.pieces for s in p.supports
+            )
+            whole += [
+                x for k, x in enumerate(distribution.variables) if spread and is_discrete(distribution, k)
+            ]
+        derived |= {x: v for x, v in self.outline.defining(stems & self.valued).items() if x not in derived}
+        return Space(model.facts.given(*conditions).whole(*whole), names, self.data, derived, summaries)
+
+    def frame(self, size: int) -> Frame:
+        frame = self.space.frame(size)
+        if frame not in self._ready:
+            self._ready.add(frame)
+            valued, rng = set(self.valued), Random(size)
+            for statement in reversed(self.statements):
+                if statement.own & valued and (statement.bounded_by or not statement.own <= self.data.keys()):
+                    valued |= statement.bounded_by
+                    frame.conditions += self._supports(statement, frame, rng)
+        return frame
+
+    def _supports(self, statement: Statement, frame: Frame, rng: Random) -> Iterator[Value]:
+        distribution, closed = statement.distribution, bool(statement.own & self.outline.observed)
+        for _, row in statement.rows(frame.translate):
+            found = [region for region in regions(distribution, row, closed) if region is not False]
+            yield True if not found else rng.choice(found) if len(found) > 4 else nodes.connect("or", found)
+            if simplex := distribution.simplex:
+                shares = nodes.add(*row.values[vector_of(distribution.variable)])
+                yield nodes.compared(nodes.subtract(shares, row(simplex.support.upper)), "=")
+
+    def shown(self, point: Point) -> dict[str, Any]:
+        """Without the values that were drawn for variables that are integrated over."""
+        hidden = self.outline.random.union(map(vector_of, self.outline.definitions)) - self.valued
+        return {name: value for name, value in point.items() if name.partition("[")[0] not in hidden}
+
+
+def _tallied(model: Model, names: Names, samples: set[str]) -> dict[str, Any]:
+    """The data that are used. Long columns are tallied, those of one length together, unless order matters."""
+    columns = {name: column for name, column in model.data.items() if name in names.stems()}
+    picked = names.indices or any(
+        index_of(Symbol(name)) and name.partition("[")[0] in samples | columns.keys()
+        for name in names.scalars
+    )
+    data: dict[str, Any] = {}
+    for length in {len(column) for column in columns.values()}:
+        table = {name: column for name, column in columns.items() if len(column) == length}
+        if length <= LONGEST_DRAWN or picked:
+            data |= {name: list(map(_decimal, column)) for name, column in table.items()}
+            continue
+        rows = Counter(zip(*table.values(), strict=True))
+        counts = list(rows.values())
+        for name, values in zip(table, zip(*rows, strict=True), strict=True):
+            data[name] = Tally(list(map(_decimal, values)) if len(values) < 1000 else values, counts)
+    return data
+
+
+def _decimal(value: float | Fraction) -> float | Fraction:
+    return Fraction(repr(value)) if type(value) is float else value

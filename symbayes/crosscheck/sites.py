@@ -1,0 +1,153 @@
+"""The stated densities at one point, with their plates unrolled: one site for each variable or observation."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Mapping, Set
+from dataclasses import replace
+from typing import NamedTuple
+
+from sympy import Symbol
+
+from symbayes.algebra.statistics import index_of, vector_of
+from symbayes.crosscheck.outline import Statement
+from symbayes.distributions.distribution import Distribution
+from symbayes.numeric import nodes
+from symbayes.numeric.arithmetic import LOG_ZERO
+from symbayes.numeric.integrand import Integrand, eliminate, log_of
+from symbayes.numeric.nodes import Node, Value, Variable
+from symbayes.numeric.tally import distinct
+from symbayes.numeric.translate import Translator
+
+
+class Part(NamedTuple):
+    """One piece of a density. `points` are the variables that it puts at a single value."""
+
+    integrand: Integrand
+    points: Mapping[Variable, Value]
+
+
+class Site:
+    """`own` are its variables that are not fixed. A site that `weighs` would not integrate to 1 over them."""
+
+    def __init__(self, parts: list[Part], own: Set[Variable], weighs: bool) -> None:
+        self.parts, self.own, self.weighs = parts, own, weighs
+        self.variables = own | set(nodes.variables_of(*(p for part in parts for p in part.integrand.parts())))
+
+
+def components(distribution: Distribution, translate: Translator) -> list[Value]:
+    """The values of the distribution's variables. The last share of a vector is tied, and so left out."""
+    if distribution.simplex:
+        return list(translate.values[vector_of(distribution.variable)])[:-1]
+    return [translate(x) for x in distribution.variables]
+
+
+def regions(distribution: Distribution, translate: Translator, closed: bool = False) -> Iterator[Value]:
+    """For each piece, that the variables lie in it. Where two meet, the point belongs to the later one."""
+    if simplex := distribution.simplex:
+        shares = distinct(translate.values[vector_of(distribution.variable)])
+        yield nodes.connect("and", [translate.within(x, simplex.support) for x in shares])
+    starts = {piece.supports[0].lower for piece in distribution.pieces}
+    for piece in distribution.pieces:
+        pairs = zip(components(distribution, translate), piece.supports, strict=True)
+        ends = (closed, closed and piece.supports[0].upper not in starts)
+        yield nodes.connect("and", [translate.within(x, support, ends) for x, support in pairs])
+
+
+def is_discrete(distribution: Distribution, position: int) -> bool:
+    if distribution.simplex:
+        return distribution.simplex.support.discrete
+    return distribution.pieces[0].supports[position].discrete
+
+
+def release(statement: Statement, translate: Translator, fixed: Set[str], freed: Set[str]) -> None:
+    """Put variables in place of the statement's values, except those that are `fixed` and not `freed`."""
+    distribution = statement.distribution
+    across = statement.plate or distribution.simplex
+
+    def value(name: str, whole: bool) -> Value:
+        held = name not in freed and (name in fixed or name.partition("[")[0] in fixed)
+        return translate(Symbol(name)) if held else Variable(name, whole)
+
+    for position, x in enumerate(distribution.variables):
+        stem, whole = vector_of(x), is_discrete(distribution, position)
+        if not across or index_of(x) != across.index.name:
+            translate.assign(x.name, value(x.name, whole))
+        elif stem not in fixed or any(name.startswith(f"{stem}[") for name in freed):
+            length = int(translate(across.size))
+            translate.effort.spend(100 * length)
+            translate.assign(stem, [value(f"{stem}[{k + 1}]", whole) for k in range(length)])
+    tie(distribution, translate)
+
+
+def tie(distribution: Distribution, translate: Translator) -> None:
+    """Work out the components that the others determine."""
+    if distribution.simplex:
+        shares = components(distribution, translate)
+        last = nodes.subtract(translate(distribution.simplex.support.upper), nodes.add(*shares))
+        translate.assign(vector_of(distribution.variable), [*shares, last])
+    for x, expr in distribution.tied:
+        translate.define(x, expr)
+
+
+def sites(statement: Statement, translate: Translator, normalise: bool) -> Iterator[Site]:
+    """With `normalise`, a kernel is divided by its own integral, which may depend on its parents."""
+    distribution = statement.distribution
+    for times, row in statement.rows(translate):
+        row.effort.spend(30 * len(distribution.pieces))
+        values = components(distribution, row)
+        own = {x for x in values if isinstance(x, Variable)}
+        parts = _parts(distribution, row)
+        if not own and len(parts) > 1:
+            parts = [merged(row, parts)]
+        constant = log_total(distribution, row) if normalise else 0
+        if normalise or times > 1:
+            parts = [
+                Part(replace(f, log=nodes.combine(((times, f.log), (-times, constant)))), points)
+                for f, points in parts
+            ]
+        unsure = not normalise and not (distribution.normalised and (distribution.name or statement.uses))
+        yield Site(parts, own, unsure or len(own) < len(values))
+
+
+def _parts(distribution: Distribution, translate: Translator) -> list[Part]:
+    guards = regions(distribution, translate, closed=True)
+    if distribution.simplex:
+        return [Part(Integrand(next(guards), translate.log(distribution.simplex.density)), {})]
+    parts = []
+    for (density, supports), guard in zip(distribution.pieces, guards, strict=True):
+        pairs = zip(components(distribution, translate), supports, strict=True)
+        points = {
+            x: translate(s.lower)
+            for x, s in pairs
+            if s.discrete and s.lower == s.upper and isinstance(x, Variable)
+        }
+        parts.append(Part(Integrand(guard, translate.log(density) if guard else 0), points))
+    return parts
+
+
+def can_merge(site: Site) -> bool:
+    """Whether its single values are all whole, so that a sum over the integers meets them."""
+    return all(not isinstance(v, Node) and v % 1 == 0 for part in site.parts for v in part.points.values())
+
+
+def merged(translate: Translator, parts: list[Part]) -> Part:
+    """The sum of the pieces as one."""
+    guards = [part.integrand.guard for part in parts]
+    logs = [nodes.choose(f.guard, f.log, LOG_ZERO) for f, _ in parts if f.guard]
+    return Part(Integrand(nodes.connect("or", guards), log_sum(translate, logs)), {})
+
+
+def log_sum(translate: Translator, logs: list[Value]) -> Value:
+    return translate.call("log_sum", *logs) if len(logs) > 1 else logs[0] if logs else LOG_ZERO
+
+
+def log_total(distribution: Distribution, translate: Translator) -> Value:
+    """The log of the integral of the density as stated, or nan if that does not converge."""
+    variables = [Variable(x.name, is_discrete(distribution, k)) for k, x in enumerate(distribution.variables)]
+    view = translate.given({x.name: v for x, v in zip(distribution.variables, variables, strict=True)})
+    effort, logs = translate.effort, []
+    for integrand, points in _parts(distribution, view):
+        rest = [x for x in variables if x not in points]
+        logs.append(log_of(effort, eliminate(effort, integrand.substitute(points), rest)))
+    return math.nan if any(log != log for log in logs) else log_sum(translate, logs)

@@ -1,0 +1,133 @@
+"""Hold an answer against the definition at one point, with more care each time that they fail to agree."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from sympy import Basic
+
+from symbayes.algebra.quantities import Quantity
+from symbayes.crosscheck.claims import Claim, Density
+from symbayes.crosscheck.definitions import Definitions
+from symbayes.crosscheck.law import Reading, combined
+from symbayes.crosscheck.setting import Setting
+from symbayes.numeric.arithmetic import Number, floats, precise
+from symbayes.numeric.equivalence import relative_error
+from symbayes.numeric.evaluate import approximate, evaluate
+from symbayes.numeric.quadrature import Budget, Effort
+from symbayes.numeric.verdict import Comparison, Point, Unreliable
+
+TOLERANCE = 1e-9
+"""The relative difference within which an answer agrees with its definition."""
+
+
+class NoValue(Unreliable):
+    """The answer has no value at a point where the definition has one."""
+
+
+class Place(NamedTuple):
+    """A point, and for a distribution the values `at` which its density is taken."""
+
+    point: Point
+    at: tuple[Number, ...] = ()
+
+
+def efforts(budget: Budget) -> Iterator[Effort]:
+    """Agreement to nine digits is itself evidence that a quick rule has converged; disagreement is not."""
+    yield Effort(floats(), 1e-6, budget=budget)
+    yield Effort(floats(), 1e-11, thorough=True, budget=budget)
+    yield Effort(precise(30), 1e-9, budget=budget)
+    yield Effort(precise(120), 1e-12, budget=budget)
+
+
+class Trial:
+    """With a `reference` place, the two sides need only agree up to the constant factor (or term) found there."""
+
+    def __init__(self, setting: Setting, question: Basic, claim: Claim) -> None:
+        self.setting, self.question, self.claim = setting, question, claim
+        self.additive = isinstance(question, Quantity) and question.kind == "loglikelihood"
+        self._efforts = efforts(Budget())
+        self._rungs: list[Definitions] = []
+
+    def rungs(self) -> Iterator[Definitions]:
+        yield from list(self._rungs)
+        for effort in self._efforts:
+            setting = self.setting
+            self._rungs.append(Definitions(setting.outline, setting.data, effort, self.claim.names.stems()))
+            yield self._rungs[-1]
+
+    def compare(self, place: Place, reference: Place | None = None) -> list[Comparison]:
+        """One comparison for each number in the answer. Raises `Unreliable` if they cannot be trusted."""
+        claimed, is_rough = self._claimed(approximate, place, reference), True
+        if not all(abs(value) < math.inf for value in claimed):
+            claimed, is_rough = self._claimed(evaluate, place, reference), False
+        found: list[Reading] | None = None
+        for definitions in self.rungs():
+            effort = definitions.effort
+            found = self._expected(definitions, place, reference, claimed)
+            if len(found) != len(claimed):
+                raise Unreliable("the answer does not have the shape that the question calls for")
+            if not all(r.value == r.value and r.doubt <= 10 * effort.tolerance for r in found):
+                continue
+            if is_rough and not all(map(_agrees, found, claimed)):
+                claimed, is_rough = self._claimed(evaluate, place, reference), False
+            if any(value != value for value in claimed):
+                raise NoValue("the answer has no real value at a point where it should hold")
+            pairs = list(zip(found, claimed, strict=True))
+            if all(_agrees(*pair) for pair in pairs) or (
+                not effort.arithmetic.is_float and any(_differs(*pair) for pair in pairs)
+            ):
+                point = {**self.setting.shown(place.point), **self.claim.named(*place)}
+                return [_comparison(point, *pair) for pair in pairs]
+        raise Unreliable("the integral or sum in the definition does not converge numerically")
+
+    def _expected(
+        self, definitions: Definitions, place: Place, reference: Place | None, hints: Sequence[Number]
+    ) -> list[Reading]:
+        def at(place: Place) -> list[Reading]:
+            if isinstance(self.claim, Density):
+                return [definitions.density(self.question, *place)]
+            number = definitions.arithmetic.number
+            return definitions.evaluate(self.question, place.point, [number(h) for h in hints if h == h])
+
+        if reference is None:
+            return at(place)
+        return [combined(self._relative, *at(place), *at(reference))]
+
+    def _claimed(self, method: Callable[..., Number], place: Place, reference: Place | None) -> list[Number]:
+        def at(place: Place) -> list[Number]:
+            data = {
+                name: column for name, column in self.setting.data.items() if name in self.claim.names.stems()
+            }
+            return self.claim.values(method, {**data, **place.point, **self.claim.named(*place)})
+
+        return at(place) if reference is None else [self._relative(*at(place), *at(reference))]
+
+    def _relative(self, value: Number, reference: Number) -> Number:
+        if self.additive:
+            return value - reference
+        if isinstance(value, float) and value and not 1e-150 < abs(value) + abs(reference) < 1e150:
+            value = precise(30).number(value)
+        return value / reference if reference else math.inf if value else math.nan
+
+
+def _agrees(expected: Reading, claimed: Number) -> bool:
+    if claimed == 0 and abs(expected.value) < math.inf:
+        # No precision that `evaluate` reaches can tell 1 - erf(40) from zero.
+        return abs(expected.value) <= TOLERANCE * expected.size or abs(expected.value) ** 0.25 < 1e-110
+    return relative_error(expected.value, claimed) <= TOLERANCE
+
+
+def _differs(expected: Reading, claimed: Number) -> bool:
+    margin = max(100 * expected.doubt, 1e-20) * expected.size if expected.size < math.inf else 0
+    return not _agrees(expected, claimed) and not abs(expected.value - claimed) <= margin
+
+
+def _comparison(point: Point, expected: Reading, claimed: Number) -> Comparison:
+    agrees = _agrees(expected, claimed)
+    error = relative_error(expected.value, claimed)
+    if agrees and error > TOLERANCE:
+        error = float(abs(expected.value) / expected.size) * (expected.size > abs(expected.value))
+    return Comparison(point, float(expected.value), float(claimed), error, agrees)
