@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -49,17 +48,27 @@ def find_settings(folder: Path | None = None) -> Settings:
     start = (folder or Path()).absolute()
     for place in (start, *start.parents):
         if (own := place / "symbayes.toml").is_file():
-            table = _read(own)
+            table = _table(own)
             return _settings(_section(table) or table, own)
-        if (shared := place / "pyproject.toml").is_file() and (section := _section(_read(shared))):
+        shared = place / "pyproject.toml"
+        if shared.is_file() and b"tool.symbayes" in _bytes(shared) and (section := _section(_table(shared))):
             return _settings(section, shared)
     return Settings()
 
 
-def _read(path: Path) -> dict[str, Any]:
+def _bytes(path: Path) -> bytes:
     try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except (OSError, UnicodeDecodeError, tomllib.TOMLDecodeError) as error:
+        return path.read_bytes()
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}.") from None
+
+
+def _table(path: Path) -> dict[str, Any]:
+    import tomllib  # Most runs find no settings, and need not load it.
+
+    try:
+        return tomllib.loads(_bytes(path).decode("utf-8-sig"))
+    except (UnicodeDecodeError, tomllib.TOMLDecodeError) as error:
         raise InputError(f"{path} cannot be read as TOML in UTF-8: {error}") from None
 
 

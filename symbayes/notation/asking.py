@@ -38,11 +38,11 @@ class Claim(NamedTuple):
 Question: TypeAlias = Expr | Claim
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class _Asking(Reader):
     """A reader that checks each question as it meets it."""
 
-    declared: Declared = Declared(frozenset(), frozenset(), frozenset())
+    declared: Declared
 
     def value(self, node: Node) -> Expr:
         found = super().value(node)

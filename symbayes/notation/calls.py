@@ -13,7 +13,7 @@ from symbayes.algebra.statistics import Greatest, Least, Mean, Prod, Total
 from symbayes.notation import arithmetic, operators, shapes, shorthands
 from symbayes.notation.names import written
 from symbayes.notation.syntax import Node, NotationError, suggestion, tree
-from symbayes.notation.vocabulary import FUNCTIONS, QUESTIONS
+from symbayes.notation.vocabulary import FUNCTIONS, OF_A_VARIABLE, QUESTIONS
 
 if TYPE_CHECKING:
     from symbayes.notation.reader import Reader
@@ -33,7 +33,6 @@ OF_A_PARAMETER = (
 OF_TWO = ("Cov", "Corr", "KL")
 OF_EVENTS = ("P", "odds", "partition", "independent")
 _STATISTICS = {"sum": Total, "prod": Prod, "mean": Mean, "max": Greatest, "min": Least}
-_OF_A_SUBSCRIPT = {"f": "pdf", "p": "pdf", "F": "cdf", "S": "sf", "M": "mgf"}
 _EVENT_KINDS = ("relation", "and", "or", "not")
 
 
@@ -62,8 +61,8 @@ def read(reader: Reader, node: Node) -> Expr:
         return reader.value(_operator(name, node, arguments))
     if kind := QUESTIONS.get(name) or QUESTIONS.get(stem or "") or (name == "D_KL" and "KL"):
         return _question(reader, kind, node, arguments, given)
-    if stem in _OF_A_SUBSCRIPT and head.kind == "index" and head.children[1].text.isupper():
-        return _question(reader, _OF_A_SUBSCRIPT[stem], node, [head.children[1], *arguments], given)
+    if stem in OF_A_VARIABLE and head.kind == "index" and head.children[1].text.isupper():
+        return _question(reader, OF_A_VARIABLE[stem], node, [head.children[1], *arguments], given)
     if name == "p" and any(argument.kind in _EVENT_KINDS for argument in arguments):
         return _question(reader, "P", node, arguments, given)
     if name == "p" or (name in DENSITY_LETTERS and given):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from sympy import Basic, Expr, S, Symbol
@@ -124,7 +124,13 @@ class Factors:
             if len(self.supports[x]) == 1:
                 self.ranges = self.ranges.within(x, self.supports[x][0])
 
-    def _check_elements(self, formulas: Iterable[Basic], plate: Plate | None, place: Node) -> None:
+    def _check_elements(self, formulas: Sequence[Basic], plate: Plate | None, place: Node) -> None:
+        if self.reader.scope.vectors:
+            letters = {symbol.name for formula in formulas for symbol in formula.free_symbols}
+            for name in sorted(letters & self.reader.scope.vectors.keys()):
+                raise place.error(
+                    f"{name} has several values. Pick one, as in {name}[1], or take sum({name})."
+                )
         for symbol in sorted({s for formula in formulas for s in loose_elements(formula)}, key=str):
             if plate is None or index_of(symbol) != plate.index.name:
                 raise place.error(f"{symbol} has an index that this statement does not run over.")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from symbayes.errors import InputError
@@ -93,20 +94,23 @@ def _key(node: Node) -> str | None:
 
 def _quantities(items: list[list[Node]]) -> set[str]:
     """The names that the problem uses as quantities, less the runs that are products of the others."""
-    names, subjects = set[str](), set[str]()
+    names = {name for tokens in items for name in _names(tokens)}
+    subjects = {tokens[0].text for tokens in items if len(tokens) > 1 and tokens[1].kind != "("}
     for tokens in items:
-        names.update(_names(tokens))
-        opening = [token.kind for token in tokens[1:2]]
-        if opening == ["("]:
-            subjects.update(token.text for token in tokens[2:3] if tokens[0].text in ("p", "f"))
-        elif opening:
-            subjects.add(tokens[0].text)
-    whole = subjects | GREEK | KEYWORDS
-    runs = (name for name in names - whole if not name.endswith(("bar", "hat", "tilde", "star")))
+        if len(tokens) > 2 and tokens[0].text in ("p", "f") and tokens[1].kind == "(":
+            variables = {token.text for token in takewhile(lambda t: t.kind in ("run", ","), tokens[2:])}
+            subjects |= variables
+            # XY is a product where a density is in x and y.
+            capitals = {letter.upper() for letter in variables}
+            names |= {letter for run in names if capitals.issuperset(run) for letter in run}
+    runs = (
+        name for name in names - subjects - GREEK - KEYWORDS if not name.endswith(("bar", "hat", "tilde"))
+    )
     return names - {run for run in runs if len(run) > 1 and only_split(run, names)}
 
 
 def _names(tokens: list[Node]) -> Iterator[str]:
+    """The names that stand somewhere without arguments."""
     kinds = ["", *(token.kind for token in tokens), ""]
     latex = bool(tokens) and is_latex(tokens[0].source)
     for before, token, after in zip(kinds, tokens, kinds[2:], strict=False):
@@ -114,10 +118,6 @@ def _names(tokens: list[Node]) -> Iterator[str]:
         if token.kind not in ("name", "run") or before in ("~", "_") or word in BRACKETLESS:
             continue
         is_keyword = word in KEYWORDS and after == "=" and before in (",", "(")
-        if (
-            after == "("
-            or is_keyword
-            or (word in FUNCTIONS and after in ("[", "{", "_", "^") and word not in GREEK)
-        ):
-            continue
-        yield from word if latex and token.kind == "run" else (word,)
+        is_operator = word in FUNCTIONS and word not in GREEK and after in ("[", "{", "_", "^")
+        if after != "(" and not is_keyword and not is_operator:
+            yield from word if latex and token.kind == "run" else (word,)

@@ -15,7 +15,15 @@ from symbayes.notation.cursor import STARTS_FACTOR, Cursor
 from symbayes.notation.runs import resolve
 from symbayes.notation.syntax import DEEPEST_NESTING, Node, NotationError, tree
 from symbayes.notation.tokens import is_latex, tokenize
-from symbayes.notation.vocabulary import ALSO_QUANTITIES, BRACKETLESS, CLOSERS, FUNCTIONS, GREEK, RELATIONS
+from symbayes.notation.vocabulary import (
+    ALSO_QUANTITIES,
+    BRACKETLESS,
+    CLOSERS,
+    FUNCTIONS,
+    GREEK,
+    OF_A_VARIABLE,
+    RELATIONS,
+)
 
 OR, AND, NOT, RELATION, RANGE, SUM, TERM = range(1, 8)
 _BINDING = {"or": OR, "and": AND, "..": RANGE, ":": RANGE, "+": SUM, "-": SUM} | dict.fromkeys(
@@ -40,7 +48,7 @@ class Reading:
     latex: whether letters multiply; by default, when the text holds a backslash or a dollar.
     quantities, functions: the names that the context has declared as each.
     choices: an answer to any of the `AMBIGUITIES`; the others get the likeliest.
-    strict: refuse a slash whose reach would be a guess.
+    strict: refuse a slash, or an exponent of e, whose reach would be a guess.
     """
 
     latex: bool | None = None
@@ -285,6 +293,9 @@ class Parser(Cursor):
         if mark := self.mark():
             return tree("accent", base, text=mark, over=[self.last])
         exponent = self.script() if self.latex or self.next.kind == "{" else self.plain_exponent()
+        runs_on = self.next.kind == "name" and not self.spaced() and self.last.kind in ("name", "number")
+        if self.reading.strict and base.text == "e" and runs_on and not self.latex:
+            raise self.next.error("Is this in the exponent or beside it? Write exp(a*x) or exp(a)*x.")
         if base.kind == "group" and base.text == "[]" and self.accept("_"):
             return shapes.bounded("evaluated", base.bare(), self.script(), exponent, self.last)
         if shapes.stem(base) in FUNCTIONS - ALSO_QUANTITIES - {"gamma"} | {"Phi"} and self.takes_argument(
@@ -349,7 +360,8 @@ class Parser(Cursor):
             )
         if self.next.kind != "(":
             return False
-        if self.tokens[self.at - 2].kind == "~":
+        is_of_a_variable = head.kind == "index" and name in OF_A_VARIABLE and head.children[1].text.isupper()
+        if is_of_a_variable or self.tokens[self.at - 2].kind == "~":
             return True
         if declared:
             return name == "p" and self.bracket_is_lone() and self.peek().kind != "number"

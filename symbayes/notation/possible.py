@@ -78,8 +78,8 @@ def _check(
             if (stray := next(strays, None)) is not None:
                 raise table[x].impossible(values.index(stray), f"{x} does not take that value")
         if x in demands.integers and set(map(type, values)) != {int}:
-            for place in (i for i, value in enumerate(values) if value % 1):
-                raise table[x].impossible(place, f"{x} is a whole number")
+            for fractional in (i for i, value in enumerate(values) if value % 1):
+                raise table[x].impossible(fractional, f"{x} is a whole number")
     others = {key: value for key, value in numbers.items() if key not in table}
     for condition in demands.conditions:
         terms = dict(substitute(condition.expr, others).as_coefficients_dict())
@@ -91,7 +91,7 @@ def _check(
                 {x: exact(c) for x, c in terms.items()}, constant, condition.relation, table
             )
         ) is not None:
-            x = max(terms, key=lambda x: (terms[x] < 0, str(x)))
+            x = max(terms, key=lambda x: (terms[x].p < 0, x.name))
             raise table[x].impossible(place, f"the model needs {condition.relational()}")
 
 

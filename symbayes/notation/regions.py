@@ -109,15 +109,13 @@ def nest(
 ) -> tuple[tuple[Symbol, ...], list[tuple[Support, ...]]] | None:
     """An order of the variables, and each region as supports whose ends hold only earlier variables.
 
-    Of the orders that serve, the one with the fewest bounds wins, and then the one that was typed.
+    The order that leaves the fewest bounds to choose between wins, and then the one that was typed.
     """
     options = []
     for order in permutations(variables):
         eliminated = [_eliminate(piece, order) for piece in pieces]
         if all(eliminated):
-            options.append(
-                (sum(len(b) for e in eliminated if e for ends in e[0] for b in ends), order, eliminated)
-            )
+            options.append((_spare_bounds(eliminated), order, eliminated))
     for _, order, eliminated in sorted(options, key=lambda option: option[0]):
         nested = [
             _supports(piece, order, *e, known) for piece, e in zip(pieces, eliminated, strict=True) if e
@@ -128,6 +126,10 @@ def nest(
 
 
 _Bounds = list[tuple[list[Expr], list[Expr]]]
+
+
+def _spare_bounds(eliminated: Sequence[tuple[_Bounds, object] | None]) -> int:
+    return sum(len(side[1:]) for piece in eliminated if piece for sides in piece[0] for side in sides)
 
 
 def _eliminate(region: Region, order: Sequence[Symbol]) -> tuple[_Bounds, list[Condition]] | None:

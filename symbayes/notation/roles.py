@@ -17,7 +17,10 @@ from symbayes.notation.syntax import Node
 
 @dataclass
 class Roles:
-    """`random` names the variables, whether declared or defined; a sample goes by its bare name."""
+    """`random` names the variables, whether declared or defined; a sample goes by its bare name.
+
+    `restrictions` are the assumptions that mention a variable.
+    """
 
     laws: list[Statement] = field(default_factory=list)
     definitions: list[Statement] = field(default_factory=list)
@@ -25,6 +28,7 @@ class Roles:
     values: list[Statement] = field(default_factory=list)
     observations: list[Statement] = field(default_factory=list)
     assumptions: list[Statement] = field(default_factory=list)
+    restrictions: list[Statement] = field(default_factory=list)
     events: list[Statement] = field(default_factory=list)
     random: set[str] = field(default_factory=set)
 
@@ -59,6 +63,10 @@ def assign_roles(statements: Sequence[Statement], reader: Reader) -> Roles:
     for statement, name, _ in equations:
         (roles.observations if name in roles.random else roles.values).append(statement)
     roles.laws = [_with_own_clauses(law, roles, reader) for law in roles.laws]
+    roles.restrictions = [
+        s for s in roles.assumptions if not roles.random.isdisjoint(mentions(s.body, reader))
+    ]
+    roles.assumptions = [s for s in roles.assumptions if s not in roles.restrictions]
     return roles
 
 

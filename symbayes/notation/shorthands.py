@@ -86,7 +86,9 @@ def _of_r(reader: Reader, node: Node, name: str, arguments: list[Node], keywords
 
 def _density(law: Distribution, point: Expr, node: Node) -> Expr:
     lower, upper, discrete = law.support
-    outside = any((b - a).is_number and b < a for a, b in ((lower, point), (point, upper)))
+    outside = any(
+        (b - a).is_number and (b - a).is_extended_negative for a, b in ((lower, point), (point, upper))
+    )
     if outside or (discrete and point.is_number and not point.is_Integer):
         return S.Zero
     return checked(substitute(law.formula, {law.variable: point}), node)
@@ -96,6 +98,6 @@ def _distribution_function(law: Distribution, x: Symbol, point: Expr) -> Expr:
     lower, upper, discrete = law.support
     if point.is_number:
         point = Constraints().lesser(call(floor, point) if discrete else point, upper)
-        if (point - lower).is_number and point < lower:
+        if (point - lower).is_number and (point - lower).is_extended_negative:
             return S.Zero
     return (Sum if discrete else Integral)(law.formula, (x, lower, point))

@@ -43,6 +43,13 @@ def statements(node: Node) -> list[Statement]:
     """One item may make several: `a > 0, b > 0`, or `X, Y ~ Normal(0, 1)`."""
     if node.kind == "~":
         return _laws(node)
+    first, *others = node.items()
+    if (
+        others
+        and first.text == "="
+        and all(item.items("negate")[0].kind in ("number", "percent") for item in others)
+    ):
+        raise node.error("Write a list in brackets, as in y = [3, 1, 4], and a number as in 1250.5.")
     pieces = [_listed_values(piece.items()) for piece in node.items("pieces")]
     if density := _density(node, pieces):
         return [density]

@@ -218,6 +218,10 @@ def _number(token: Node) -> Node:
     exponent = digits.lower().partition("e")[2]
     if len(digits) > MOST_DIGITS or (exponent and abs(int(exponent)) > MOST_DIGITS):
         raise token.error(f"A number may have at most {MOST_DIGITS} digits.")
+    if len(digits) == 3 and re.fullmatch(
+        r"[0-9],0[0-9][0-9]", token.source[max(token.start - 2, 0) : token.end]
+    ):
+        raise token.error("Write a number without separators of thousands, as in 10000.")
     return token if digits == token.text else token._replace(text=digits)
 
 
