@@ -1,0 +1,164 @@
+"""Shifts, scalings and reflections of the variable."""
+
+from __future__ import annotations
+
+import sympy
+from sympy import Expr, S, exp
+
+from symbayes.algebra import rational
+from symbayes.algebra.conditions import Condition, positive
+from symbayes.algebra.terms import Term
+from symbayes.algebra.tidy import tidy
+from symbayes.calculus.change import Change
+from symbayes.calculus.existence import convergence
+from symbayes.calculus.kernel import Kernel, Linear, is_zero
+from symbayes.calculus.masters.identity import raised
+from symbayes.calculus.move import Move, whether
+from symbayes.calculus.shapes import anchors, inners
+from symbayes.display.step import Line, say
+from symbayes.display.tree import Applied, Minus, Over, Shown, plus, times
+
+
+def _affine(kernel: Kernel, origin: Expr, unit: Expr, direction: int, exponent: Expr | None = None) -> Change:
+    """x = origin + unit × u, where unit has the sign of `direction`."""
+    x, u = kernel.variable, kernel.fresh("u", "v", "w")
+    lower, upper = (
+        direction * end if end.is_infinite else (end - origin) / unit for end in kernel.support[:2]
+    )
+    forward: Shown = (x - origin) / unit if origin == 0 or unit in (1, -1) else Over(Minus(x, origin), unit)
+    return Change(u, forward, origin + unit * u, direction, (lower, upper), exponent=exponent)
+
+
+def _shift(kernel: Kernel, origin: Expr, unit: Expr = S.One, direction: int = 1) -> Move | None:
+    return None if origin == 0 and unit == 1 else _affine(kernel, origin, unit, direction).applied(kernel)
+
+
+def standardise(kernel: Kernel) -> Move | None:
+    """-ax² + bx + c = -(x - m)²/(2σ²) + constant, and then u = (x - m)/σ."""
+    x, parts = kernel.variable, kernel.exponent
+    if x not in parts or x**2 not in parts or parts.keys() - {S.One, x, x**2}:
+        return None
+    a, b = -parts[x**2], parts[x]
+    needs = (positive(a),) if kernel.lower.is_infinite or kernel.upper.is_infinite else ()
+    if kernel.facts.nonnegative(-a) and needs:
+        return None
+    kernel = kernel.given(*needs)
+    facts, u = kernel.facts, kernel.fresh("u", "v", "w")
+    centre, height = tidy(b / (2 * a), facts), tidy(parts.get(S.One, S.Zero) + b**2 / (4 * a), facts)
+    precision = Term.of(2 * a, facts)
+    scaled = facts.positive(a) and not any(base.is_Add for base in precision.powers)
+    unit = (precision**-S.Half).expr if scaled else S.One
+    square = times(-tidy(a, facts), raised(Minus(x, centre), S(2)))
+    completed = Applied(exp, (square if height == 0 else plus(square, height),))
+    line = Line(kernel.shown(times(Term(S.One, kernel.powers), completed)), say("complete the square"))
+    written = kernel.term.powers.get(S.Exp1, S.Zero).is_Mul and height == 0
+    change = _affine(kernel, centre, unit, 1, height - (S.Half if scaled else a) * u**2)
+    return change.applied(kernel, before=() if written else (line,), needs=needs)
+
+
+def centre_quadratic(kernel: Kernel) -> Move | None:
+    """u = x - m, where m is the vertex of a quadratic factor."""
+    quadratics = [c for base, c in kernel.polynomials.items() if len(c) == 3 and base in kernel.essential]
+    if len(quadratics) != 1 or "centre_quadratic" in kernel.trail:
+        return None
+    _, b, a = quadratics[0]
+    return _shift(kernel, rational.cancel(-b / (2 * a)))
+
+
+def _side(kernel: Kernel, line: Linear) -> int | None:
+    """1 if the support lies above the line's root, -1 if below."""
+    for side, end in ((1, kernel.lower), (-1, kernel.upper)):
+        if not end.is_infinite and kernel.facts.nonnegative(side * (end - line.root)):
+            return side
+    return None
+
+
+def shift_to_anchor(kernel: Kernel) -> Move | None:
+    """u = ±(x - m), where x - m stands inside a power, a logarithm or another function."""
+    lines = [line for anchor in anchors(kernel) if (line := kernel.line(anchor))]
+    if not lines or any(line.intercept == 0 for line in lines) or "shift_to_anchor" in kernel.trail[-3:]:
+        return None
+    side = _side(kernel, lines[0]) or 1
+    return _shift(kernel, lines[0].root, S(side), side)
+
+
+def _shift_among(kernel: Kernel, bases: list[Expr]) -> Move | None:
+    """Put a root at 0, and one beyond the other end at 1. Roots at the ends, or next to them, come first."""
+    if kernel.exponent.keys() - {kernel.variable, S.One}:
+        return None
+    nearest: dict[int, Expr] = {}
+    for line in (kernel.linear[base] for base in bases):
+        if side := _side(kernel, line):
+            end = kernel.lower if side == 1 else kernel.upper
+            if side not in nearest or is_zero(line.root - end):
+                nearest[side] = line.root
+            elif kernel.facts.positive(side * (line.root - nearest[side])):
+                nearest[side] = line.root
+    if len(nearest) == 2:
+        return _shift(kernel, nearest[1], tidy(nearest[-1] - nearest[1], kernel.facts))
+    return next((_shift(kernel, root, S(side), side) for side, root in nearest.items()), None)
+
+
+def shift_to_root(kernel: Kernel) -> Move | None:
+    return _shift_among(kernel, [base for base in kernel.linear if base in kernel.essential])
+
+
+def shift_to_any_root(kernel: Kernel) -> Move | None:
+    """The same for whole powers, which were too high to multiply out."""
+    shifted = {"shift_to_root", "shift_to_any_root"} & set(kernel.trail)
+    return None if shifted else _shift_among(kernel, list(kernel.linear))
+
+
+def standard_range(kernel: Kernel) -> Move | None:
+    """Take the support to (0, 1) or (0, ∞)."""
+    lower, upper, _ = kernel.support
+    if "standard_range" in kernel.trail or (lower.is_infinite and upper.is_infinite):
+        return None
+    if lower.is_infinite:
+        return _shift(kernel, upper, S.NegativeOne, -1)
+    return _shift(kernel, lower, S.One if upper.is_infinite else tidy(upper - lower, kernel.facts))
+
+
+def centre_range(kernel: Kernel) -> Move | None:
+    """Put the middle of a range of angles at 0."""
+    lower, upper, _ = kernel.support
+    if lower.is_infinite or upper.is_infinite or not kernel.term.expr.has(sympy.sin, sympy.cos):
+        return None
+    return None if "symmetry" in kernel.trail else _shift(kernel, rational.expand((lower + upper) / 2))
+
+
+def reflection(kernel: Kernel) -> Move | None:
+    """u = -x, on the negative half-line."""
+    if kernel.upper.is_infinite or not kernel.facts.nonnegative(-kernel.upper):
+        return None
+    return _shift(kernel, S.Zero, S.NegativeOne, -1)
+
+
+def symmetry(kernel: Kernel) -> Move | None:
+    """About 0, an even function gives twice its half. An odd one gives 0, if that half converges."""
+    x, (lower, upper, _) = kernel.variable, kernel.support
+    if not (lower == -upper or (not lower.is_infinite and not upper.is_infinite and is_zero(lower + upper))):
+        return None
+    body = kernel.term.expr
+    ratio = Term.of(kernel.at(body, -x), kernel.inside) / Term.of(body, kernel.inside)
+    if ratio.without(S.Exp1).powers or not is_zero(ratio.powers.get(S.Exp1, S.Zero)):
+        return None
+    half = kernel.over(S.Zero, upper)
+    if ratio.coefficient == 1:
+        return Move(say("the integrand is even"), parts=(half.part(2 * body),))
+    needs = convergence(half.part(body).kernel) if ratio.coefficient == -1 else None
+    return None if needs is None else Move(say("an odd function integrates to zero"), needs=needs)
+
+
+def split_at_zero(kernel: Kernel) -> Move | None:
+    """Powers of x² are monotone only on each side of 0."""
+    x, (lower, upper, _) = kernel.variable, kernel.support
+    if kernel.facts.nonnegative(lower) or not (found := inners(kernel)):
+        return None
+    if not all(i.function.is_Pow and i.function.base == x for i in found):
+        return None
+    for end, side in ((lower, -1), (upper, 1)):
+        if not end.is_infinite and not whether(kernel, Condition(side * end, ">")):
+            return None
+    halves = (kernel.over(lower, S.Zero), kernel.over(S.Zero, upper))
+    return Move(say("split the range at {}", S.Zero), parts=tuple(h.part(kernel.term.expr) for h in halves))

@@ -1,0 +1,100 @@
+"""Carry out a change of variable, once a rule has chosen it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import sympy
+from sympy import Add, Expr, S, Symbol, exp, log
+
+from symbayes.algebra import rational
+from symbayes.algebra.build import substitute
+from symbayes.algebra.conditions import Condition, Support
+from symbayes.algebra.logs import expand_logs
+from symbayes.algebra.terms import Term, multiplied
+from symbayes.algebra.tidy import tidy
+from symbayes.calculus.derivative import derivative, holds
+from symbayes.calculus.growth import Approach
+from symbayes.calculus.kernel import Kernel
+from symbayes.calculus.move import Move
+from symbayes.display.step import Line, say
+from symbayes.display.tree import Shown, equation, times
+
+_D = Symbol("d")
+_NOT_FINITE = (S.NaN, S.ComplexInfinity, S.Infinity, S.NegativeInfinity)
+
+
+@dataclass(frozen=True)
+class Change:
+    """u = `forward`(x), which rises (`direction` 1) or falls (-1), and x = `inverse`(u).
+
+    `ends` are the values of u at the lower and upper end of x. `direct` gives subexpressions whose images
+    are known without the inverse, and `exponent` the whole new exponent.
+    """
+
+    u: Symbol
+    forward: Shown
+    inverse: Expr
+    direction: int
+    ends: tuple[Expr, Expr]
+    direct: Mapping[Expr, Expr] = field(default_factory=dict)
+    exponent: Expr | None = None
+
+    def applied(
+        self, kernel: Kernel, *, before: tuple[Line, ...] = (), needs: tuple[Condition, ...] = ()
+    ) -> Move:
+        x, u = kernel.variable, self.u
+        start, end = (tidy(end, kernel.facts) for end in self.ends)
+        new = kernel.moved(u, Support(*(start, end)[:: self.direction]))
+        values = {**self.direct, x: self.inverse}
+        body = rewritten(kernel, new, values, self.exponent)
+        slope = Term.of(derivative(self.inverse, u), new.inside)
+        size = slope * Term(S(self.direction))
+        words = say(
+            f"Put {{}}, which {'increases' if self.direction == 1 else 'decreases'} from {{}} to {{}}, "
+            "so that {} and {}.",
+            equation(u, self.forward),
+            start,
+            end,
+            equation(x, self.inverse),
+            equation(times(_D, x), times(slope, _D, u)),
+        )
+        reason = say("change of variable")
+        if any(holds(base, u) for base in size.powers):
+            before = (*before, Line(new.shown(times(body, size)), reason))
+            reason = say("collect powers of {}", u)
+        return Move(reason, parts=(new.part(body * size),), needs=needs, before=before, preamble=(words,))
+
+
+def rewritten(kernel: Kernel, new: Kernel, values: Mapping[Expr, Expr], exponent: Expr | None = None) -> Term:
+    """The kernel's body with the values put in, as a product in the new kernel's variable."""
+    facts = new.inside
+    factors = [Term.of(_put(base, values, new), facts) ** e for base, e in kernel.powers.items()]
+    if exponent is None:
+        exponent = _put(Add(*(c * key for key, c in kernel.exponent.items())), values, new)
+    terms = []
+    for key, coefficient in new.parts_of(exponent).items():
+        if key.func is log:
+            factors.append(Term.of(key.args[0], facts) ** coefficient)
+        else:
+            terms += [c * key for c in (Add.make_args(coefficient) if key == 1 else (coefficient,))]
+    return multiplied((*factors, Term.of(exp(Add(*terms), evaluate=False), facts)))
+
+
+def _put(expr: Expr, values: Mapping[Expr, Expr], new: Kernel) -> Expr:
+    expr = substitute(expr, values)
+    if expr.has(log):
+        expr = expand_logs(expr, new.inside)
+    functions = expr.atoms(exp, sympy.sin, sympy.cos, sympy.erf, sympy.erfc)
+    return substitute(expr, {f: f.func(rational.expand(f.args[0])) for f in functions})
+
+
+def end_value(kernel: Kernel, expr: Expr, side: int) -> tuple[Expr, tuple[Condition, ...]] | None:
+    """The value or limit at the lower end (side 1) or the upper (-1), and any condition that it needs."""
+    end = kernel.lower if side == 1 else kernel.upper
+    if not end.is_infinite:
+        value = kernel.at(expr, end)
+        if not value.has(*_NOT_FINITE) and not any(p.base == 0 for p in value.atoms(sympy.Pow)):
+            return value, ()
+    return Approach(kernel.variable, end, side, kernel.facts).limit(expr)

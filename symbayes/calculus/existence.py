@@ -1,0 +1,145 @@
+"""Whether an integral or sum converges absolutely, by comparison with powers at its ends and poles."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import sympy
+from sympy import Expr, S
+
+from symbayes.algebra.conditions import Condition, nonnegative, positive
+from symbayes.algebra.solve import solutions
+from symbayes.calculus.growth import Approach, Growth
+from symbayes.calculus.kernel import Kernel, Part, is_zero
+from symbayes.errors import Undefined
+
+
+class Divergent(Undefined):
+    """The integral or sum is +∞ (`sign` is 1), is -∞ (-1), or has no value at all (0)."""
+
+    def __init__(self, message: str, sign: int = 0) -> None:
+        super().__init__(message)
+        self.sign = sign
+
+
+class _Place(NamedTuple):
+    """One side of a point where convergence is in doubt.
+
+    It converges there if `enough` holds, and cannot unless `required` holds. `sign` is the body's, or 0.
+    """
+
+    approach: Approach
+    growth: Growth
+    enough: Condition
+    required: Condition
+    sign: int
+
+
+def convergence(kernel: Kernel) -> tuple[Condition, ...] | None:
+    """Conditions under which the kernel is shown to converge absolutely. They may be false."""
+    poles = _poles(kernel)
+    places = list(_places(kernel, poles or []))
+    if poles is None or None in places:
+        return None
+    return tuple(place.enough for place in places if place)
+
+
+def divergence(part: Part) -> Divergent | None:
+    """The reason why the part diverges, if it is shown to for every value of the parameters."""
+    constant, kernel = part
+    facts, poles = kernel.facts, _poles(kernel)
+    noun = "sum" if kernel.support.discrete else "integral"
+    if kernel.support.discrete and poles:
+        return Divergent(f"The sum has no value: its term at {kernel.variable} = {poles[0]} divides by zero.")
+    found = list(_places(kernel, poles or []))
+    places = [place for place in found if place and not facts.decide(place.enough)]
+    failing = [place for place in places if facts.decide(place.required) is False]
+    if failing:
+        why = " and ".join(dict.fromkeys(_in_words(place, kernel) for place in failing))
+    elif len(places) > 1 and not facts.given(*(place.required for place in places)).consistent():
+        demands = (f"{p.enough.relational()} {_where(p.approach)}" for p in places)
+        why = f"to converge it needs {' and '.join(demands)}, and these cannot all hold"
+    else:
+        return None
+    signs = {place.sign for place in places}
+    if poles is None or None in found:
+        signs.add(kernel.inside.sign(kernel.term.expr) or 0)
+    sign = signs.pop() * (facts.sign(constant.expr) or 0) if len(signs) == 1 else 0
+    verdict = {
+        1: "is infinite",
+        -1: "is minus infinity",
+        0: "does not converge absolutely, so it has no value",
+    }
+    return Divergent(f"The {noun} {verdict[sign]}: {why}.", sign)
+
+
+def _poles(kernel: Kernel) -> list[Expr] | None:
+    """The points inside the support where a factor may be infinite. None if they cannot all be found."""
+    x, poles = kernel.variable, []
+    for base, exponent in kernel.powers.items():
+        if base.func is sympy.tan:
+            base, exponent = sympy.cos(base.args[0]), -exponent
+        if kernel.inside.nonnegative(exponent) or kernel.inside.decide(Condition(base, "!=")):
+            continue
+        if kernel.support.discrete and base not in kernel.polynomials:
+            continue
+        roots = solutions(base, x, kernel.inside)
+        if roots is None:
+            return None
+        for root, where in roots:
+            if not all(map(kernel.facts.decide, (*where, *kernel.support.conditions(root)))):
+                return None
+            if not kernel.support.discrete:
+                poles.append(root)
+            elif kernel.facts.is_integer(root - kernel.lower) and kernel.facts.positive(-exponent):
+                if not any(
+                    b.func in (sympy.gamma, sympy.factorial, sympy.binomial) and kernel.vanishes(b**e, root)
+                    for b, e in kernel.powers.items()
+                    if b != base
+                ):
+                    poles.append(root)
+    return poles
+
+
+def _places(kernel: Kernel, poles: list[Expr]) -> Iterator[_Place | None]:
+    discrete = kernel.support.discrete
+    sides = [(kernel.lower, 1), (kernel.upper, -1), *((pole, side) for pole in poles for side in (-1, 1))]
+    for end, side in sides:
+        if discrete and not end.is_infinite:
+            continue
+        approach = Approach(kernel.variable, end, side, kernel.facts)
+        growth = approach.leading(kernel.term.expr)
+        # With dx = dt/t² at a finite end, the integral in t converges if t × body dies away like a power.
+        measured = growth and growth * Growth(S.One, power=S.One if end.is_infinite else S.NegativeOne)
+        orders = measured and approach.orders(measured * Growth(S.One, logs=S.One))
+        if growth is None or measured is None or orders is None:
+            yield None
+            continue
+        first = orders[0] if orders else S.Zero
+        decisive = len(orders) < 2 or (measured.fast == 0 and kernel.facts.nonnegative(orders[1]))
+        required = positive(-first) if decisive else nonnegative(-first)
+        if measured.fast != 0 and kernel.facts.nonnegative(first) and len(orders) > 1:
+            required = positive(-first) if kernel.facts.positive(orders[1]) else required
+        sign = 0 if growth.oscillates else kernel.facts.sign(growth.coefficient) or 0
+        yield _Place(approach, growth, positive(-first), required, sign)
+
+
+def _where(approach: Approach) -> str:
+    end = {S.Infinity: "∞", S.NegativeInfinity: "-∞"}.get(approach.end, approach.end)
+    return f"as {approach.x} → {end}" if approach.end.is_infinite else f"near {approach.x} = {end}"
+
+
+def _in_words(place: _Place, kernel: Kernel) -> str:
+    approach, growth = place.approach, place.growth
+    noun = "term" if kernel.support.discrete else "integrand"
+    if not is_zero(growth.fast):
+        return f"the {noun} grows without bound {_where(approach)}"
+    if approach.end.is_infinite:
+        size, power = f"{approach.x}" if approach.side < 0 else f"|{approach.x}|", growth.power
+    else:
+        size, power = f"|{approach.x - approach.end}|", -growth.power
+    bare = str(abs(power) if power.is_Number else power)
+    raised = size if bare == "1" else f"{size}^{bare}" if bare.isalnum() else f"{size}^({bare})"
+    like = "a constant" if power == 0 else f"1/{raised}" if power.is_Number and power < 0 else raised
+    return f"the {noun} behaves like {like}{'' if growth.logs == 0 else ', up to a logarithm,'} {_where(approach)}"

@@ -1,0 +1,114 @@
+"""SymPy's general integrator, as a last resort, in a child process with a time limit."""
+
+from __future__ import annotations
+
+import atexit
+import os
+import pickle
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import sympy
+from sympy import Basic, Expr, S, Symbol
+
+from symbayes.algebra.build import Held, substitute
+from symbayes.algebra.conditions import Condition, Support
+from symbayes.algebra.facts import Facts
+from symbayes.algebra.statistics import Statistic
+
+SECONDS = 5.0
+
+# What is no closed form, or not a real number. Divergence is for the rules to decide, never for SymPy.
+_UNFINISHED = (
+    *(sympy.Integral, sympy.Sum, sympy.Limit, sympy.Derivative, sympy.AccumBounds, sympy.RootSum),
+    *(sympy.meijerg, sympy.exp_polar, sympy.polar_lift, sympy.Piecewise, sympy.arg, sympy.re, sympy.im),
+    *(S.ImaginaryUnit, S.NaN, S.Infinity, S.NegativeInfinity, S.ComplexInfinity),
+)
+
+# Idle children, by the process that started them: after a fork, the parent's are not ours to use.
+_idle: dict[int, list[subprocess.Popen[bytes]]] = {}
+
+
+def ask_sympy(
+    body: Expr, x: Symbol, support: Support, facts: Facts, seconds: float = SECONDS
+) -> tuple[Expr, tuple[Condition, ...]] | None:
+    """SymPy's closed form and the conditions that it sets, if it finds one in time."""
+    whole = sympy.Tuple(body, support.lower, support.upper)
+    opaque = {part for part in whole.atoms(Statistic, Held) if x not in part.free_symbols}
+    names = sorted(opaque | (whole.free_symbols - {x}), key=sympy.default_sort_key)
+    informed = {old: _informed(old, f"p{i}", facts) for i, old in enumerate(names)}
+    informed[x] = _informed(x, "x", facts.within(x, support))
+    body, lower, upper = substitute(whole, informed)
+    value = _run((body, (informed[x], lower, upper), support.discrete, seconds))
+    if value is None:
+        return None
+    conditions: tuple[Basic, ...] = ()
+    value = sympy.piecewise_fold(value)
+    if isinstance(value, sympy.Piecewise):
+        value, where = value.args[0].args
+        conditions = sympy.And.make_args(where)
+    if any(part.has(*_UNFINISHED) for part in (value, *conditions)):
+        return None
+    if not all(c.is_Relational for c in conditions):
+        return None
+    back = {new: old for old, new in informed.items()}
+    needs = (Condition.of(substitute(c, back)) for c in sorted(conditions, key=sympy.default_sort_key))
+    return substitute(value, back), tuple(needs)
+
+
+def _informed(expr: Expr, name: str, facts: Facts) -> Symbol:
+    """A symbol that carries, as SymPy's assumptions, what the facts say of the expression."""
+    known = {
+        "real": True,
+        "positive": facts.positive(expr),
+        "nonnegative": facts.nonnegative(expr),
+        "negative": facts.positive(-expr),
+        "integer": facts.is_integer(expr),
+    }
+    return Symbol(name, **{assumption: True for assumption, holds in known.items() if holds})
+
+
+def _run(task: tuple[object, ...]) -> Expr | None:
+    """The child's answer, or None if it ran out of time or SymPy raised an error. Either ends the child."""
+    idle = _idle.setdefault(os.getpid(), [])
+    try:
+        child = idle.pop()
+    except IndexError:
+        child = _start()
+    assert child.stdin and child.stdout
+    answer = None
+    try:
+        with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
+            pickle.dump(task, child.stdin)
+            child.stdin.flush()
+            answer = pickle.load(child.stdout)
+    finally:
+        if answer is None:
+            _stop(child)
+        else:
+            idle.append(child)
+    return answer
+
+
+def _start() -> subprocess.Popen[bytes]:
+    atexit.unregister(_stop_all)
+    atexit.register(_stop_all)
+    return subprocess.Popen(
+        [sys.executable, "-P", str(Path(__file__).with_name("worker.py"))],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        env={**os.environ, "PYTHONHASHSEED": "0", "PYTHONPATH": str(Path(sympy.__file__).parents[1])},
+    )
+
+
+def _stop(child: subprocess.Popen[bytes]) -> None:
+    with suppress(BrokenPipeError), child:
+        child.kill()
+
+
+def _stop_all() -> None:
+    for child in _idle.pop(os.getpid(), ()):
+        _stop(child)

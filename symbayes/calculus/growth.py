@@ -1,0 +1,323 @@
+"""How a function behaves near an end of its range: the leading term, and so its limit.
+
+Every end is looked at as t → ∞, with x = ±t or x = end ± 1/t. The leading term is
+c · exp(fast) · t^p · (log t)^q, where `fast` outgrows log t.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import sympy
+from sympy import Add, Expr, Mul, S, Symbol, exp, gamma, log, pi, sqrt
+
+from symbayes.algebra import rational
+from symbayes.algebra.build import call, substitute
+from symbayes.algebra.conditions import Condition, positive
+from symbayes.algebra.facts import Facts
+from symbayes.algebra.signs import ZERO
+from symbayes.calculus.derivative import derivative, holds
+
+T = Symbol("t→∞")
+MOST_CANCELLATIONS = 6
+
+_HYPERBOLIC = (sympy.sinh, sympy.cosh, sympy.tanh, sympy.coth, sympy.sech, sympy.csch)
+_NOT_FINITE = (S.NaN, S.ComplexInfinity, S.Infinity, S.NegativeInfinity)
+
+
+class _Unknown(Exception):
+    """The facts do not say which term leads, or the function is not one whose behaviour is known."""
+
+
+@dataclass(frozen=True)
+class Growth:
+    """A leading term. One that `oscillates` has a sine or cosine as a further factor."""
+
+    coefficient: Expr
+    fast: Expr = S.Zero
+    power: Expr = S.Zero
+    logs: Expr = S.Zero
+    oscillates: bool = False
+
+    def __mul__(self, other: Growth) -> Growth:
+        return Growth(
+            self.coefficient * other.coefficient,
+            self.fast + other.fast,
+            self.power + other.power,
+            self.logs + other.logs,
+            self.oscillates or other.oscillates,
+        )
+
+    def __pow__(self, e: Expr | int) -> Growth:
+        return Growth(self.coefficient**e, self.fast * e, self.power * e, self.logs * e, self.oscillates)
+
+    @property
+    def scale(self) -> Expr:
+        return exp(self.fast) * T**self.power * log(T) ** self.logs
+
+
+_LOGARITHM = Growth(S.One, logs=S.One)
+
+
+@dataclass(frozen=True)
+class Approach:
+    """x tends to `end` from above (`side` is 1) or from below (-1)."""
+
+    x: Symbol
+    end: Expr
+    side: int
+    facts: Facts
+
+    @property
+    def path(self) -> Expr:
+        return -self.side * T if self.end.is_infinite else self.end + self.side / T
+
+    def leading(self, expr: Expr) -> Growth | None:
+        try:
+            return _Expansion(self.facts).leading(substitute(expr, {self.x: self.path}))
+        except _Unknown:
+            return None
+
+    def orders(self, growth: Growth) -> tuple[Expr, ...] | None:
+        """Numbers whose first nonzero one is positive if the term grows, and negative if it dies away."""
+        try:
+            return _Expansion(self.facts).orders(growth)
+        except _Unknown:
+            return None
+
+    def limit(self, expr: Expr) -> tuple[Expr, tuple[Condition, ...]] | None:
+        """The limit, with the condition on which it is zero if that is open. It may be infinite."""
+        growth = self.leading(expr)
+        orders = growth and self.orders(growth)
+        if growth is None or orders is None:
+            return None
+        if not orders:
+            return None if growth.oscillates else (growth.coefficient, ())
+        if not self.facts.positive(orders[0]):
+            return S.Zero, (positive(-orders[0]),)
+        sign = None if growth.oscillates else self.facts.sign(growth.coefficient)
+        return (sign * S.Infinity, ()) if sign else None
+
+
+def in_exponentials(expr: Expr) -> Expr:
+    """With hyperbolic functions written out."""
+    values = {}
+    for atom in expr.atoms(*_HYPERBOLIC):
+        up, down = exp(atom.args[0]), exp(-atom.args[0])
+        sinh, cosh = (up - down) / 2, (up + down) / 2
+        values[atom] = (sinh, cosh, sinh / cosh, cosh / sinh, 1 / cosh, 1 / sinh)[
+            _HYPERBOLIC.index(atom.func)
+        ]
+    return substitute(expr, values)
+
+
+@dataclass(frozen=True)
+class _Expansion:
+    facts: Facts
+    cancellations: int = 0
+
+    def orders(self, growth: Growth) -> tuple[Expr, ...]:
+        fast = self._collected(growth.fast)
+        orders = (
+            S.Zero if fast == 0 else self._beyond_logarithm(fast).coefficient,
+            growth.power,
+            growth.logs,
+        )
+        return tuple(order for order in orders if not self._is_zero(order))
+
+    def direction(self, growth: Growth) -> int:
+        """1 if the term grows without bound, -1 if it dies away, 0 if it is constant."""
+        orders = self.orders(growth)
+        sign = self.facts.sign(orders[0]) if orders else 0
+        if sign is None:
+            raise _Unknown
+        return sign
+
+    def leading(self, expr: Expr) -> Growth:
+        if not holds(expr, T):
+            return Growth(expr)
+        if expr == T:
+            return Growth(S.One, power=S.One)
+        if expr.is_Mul:
+            product = Growth(S.One)
+            for factor in expr.args:
+                product *= self.leading(factor)
+            return product
+        if expr.is_Add:
+            return self._of_sum(expr)
+        if expr.func is exp:
+            return self._of_exponential(expr.args[0])
+        if expr.is_Pow:
+            return self._of_power(expr.base, expr.exp)
+        opened = _opened(expr)
+        return self._of_function(expr) if opened is expr else self.leading(opened)
+
+    def _is_zero(self, constant: Expr) -> bool:
+        return constant == 0 or (not constant.is_Atom and rational.cancel(constant) == 0)
+
+    def _collected(self, expr: Expr) -> Expr:
+        parts = rational.linear_parts(expr, T)
+        return Add(*(c * key for key, c in parts.items() if not self._is_zero(c)))
+
+    def _beyond_logarithm(self, expr: Expr) -> Growth:
+        growth = self.leading(expr)
+        if growth.oscillates or self.direction(growth * _LOGARITHM**-1) <= 0:
+            raise _Unknown
+        return growth
+
+    def _of_power(self, base: Expr, exponent: Expr) -> Growth:
+        if holds(exponent, T):
+            if not holds(base, T) and self.facts.positive(-base):
+                return replace(self._of_power(-base, exponent), oscillates=True)
+            if not holds(base, T) and not self.facts.positive(base):
+                raise _Unknown
+            return self._of_exponential(exponent * log(base))
+        growth = self.leading(base)
+        if growth.oscillates and exponent != 1:
+            raise _Unknown
+        return growth**exponent
+
+    def _of_exponential(self, argument: Expr) -> Growth:
+        product = Growth(S.One)
+        for key, coefficient in rational.linear_parts(argument, T).items():
+            if key.func is log and self.leading(key.args[0]).fast == 0:
+                product *= self.leading(key.args[0]) ** coefficient
+                continue
+            growth = self.leading(key)
+            direction = self.direction(growth)
+            if direction > 0:
+                self._beyond_logarithm(key)
+                product *= Growth(S.One, fast=coefficient * key)
+            elif direction == 0:
+                if growth.oscillates:
+                    raise _Unknown
+                product *= Growth(exp(coefficient * growth.coefficient))
+        return product
+
+    def _of_sum(self, expr: Expr) -> Growth:
+        constant = Add(*(term for term in expr.args if not holds(term, T)))
+        terms = [self.leading(term) for term in expr.args if holds(term, T)]
+        if not self._is_zero(constant):
+            terms.append(Growth(constant))
+        leaders = terms[:1]
+        for term in terms[1:]:
+            direction = self.direction(term * replace(leaders[0], coefficient=S.One) ** -1)
+            leaders = [term] if direction > 0 else [*leaders, term] if direction == 0 else leaders
+        first = leaders[0]
+        if any(leader.oscillates or self._collected(leader.fast - first.fast) != 0 for leader in leaders):
+            raise _Unknown
+        coefficient = Add(*(leader.coefficient for leader in leaders))
+        if self._is_zero(coefficient):
+            scale = replace(first, coefficient=S.One)
+            return scale * self._vanishing(Add(*(term / scale.scale for term in expr.args)))
+        if len(leaders) < len(terms) and self.facts.signs(coefficient) & ZERO:
+            raise _Unknown
+        return replace(first, coefficient=coefficient)
+
+    def _vanishing(self, expr: Expr) -> Growth:
+        """A function that tends to zero is minus the integral of its derivative out to infinity."""
+        slope = derivative(expr, T)
+        if self.cancellations == MOST_CANCELLATIONS or slope == 0 or slope.has(sympy.Derivative):
+            raise _Unknown
+        growth = replace(self, cancellations=self.cancellations + 1).leading(slope)
+        if self._collected(growth.fast) != 0:
+            return growth * self.leading(derivative(growth.fast, T)) ** -1
+        if self._is_zero(growth.power + 1):
+            raise _Unknown
+        return growth * Growth(1 / (growth.power + 1), power=S.One)
+
+    def _of_function(self, expr: Expr) -> Growth:
+        *parameters, z = expr.args
+        if not isinstance(expr, sympy.Function) or any(holds(p, T) for p in parameters):
+            raise _Unknown
+        inner = self.leading(z)
+        if inner.oscillates:
+            raise _Unknown
+        direction = self.direction(inner)
+        if expr.func is log and direction:
+            if self._collected(inner.fast) != 0:
+                return self.leading(inner.fast)
+            if self._is_zero(inner.power):
+                raise _Unknown
+            return Growth(inner.power, logs=S.One)
+        if direction > 0:
+            if expr.func in (sympy.sin, sympy.cos):
+                return Growth(S.One, oscillates=True)
+            return self.leading(_far_out(expr, self.facts.sign(inner.coefficient)))
+        if direction < 0 and (near := _near_zero(expr, self.facts)) is not None:
+            return self.leading(near)
+        point = S.Zero if direction else rational.cancel(inner.coefficient)
+        value = call(expr.func, *parameters, point)
+        if expr.func in (sympy.betainc, sympy.betainc_regularized) and point == 0:
+            value = S.Zero
+        if value.has(*_NOT_FINITE) or expr.func in (sympy.floor, sympy.ceiling, sympy.sign, sympy.Piecewise):
+            raise _Unknown
+        return self._vanishing(expr) if value == 0 else Growth(value)
+
+
+def _opened(expr: Expr) -> Expr:
+    """A function in terms of those that have rules of their own."""
+    match expr.func, expr.args:
+        case sympy.factorial, (n,):
+            return _gamma(n + 1)
+        case sympy.binomial, (n, k):
+            return _gamma(n + 1) / (_gamma(k + 1) * _gamma(n - k + 1))
+        case sympy.beta, (a, b):
+            return _gamma(a) * _gamma(b) / _gamma(a + b)
+        case sympy.tan, (z,):
+            return sympy.sin(z) / sympy.cos(z)
+    return in_exponentials(expr) if expr.func in _HYPERBOLIC else expr
+
+
+def _gamma(z: Expr) -> Expr:
+    return call(gamma, z)
+
+
+def _far_out(expr: Expr, sign: int | None) -> Expr:
+    """An equivalent of a function whose last argument tends to sign · ∞."""
+    match expr.func, expr.args, sign:
+        case sympy.Abs, (z,), 1 | -1:
+            return sign * z
+        case sympy.erf, _, 1 | -1:
+            return S(sign)
+        case sympy.atan, _, 1 | -1:
+            return sign * pi / 2
+        case sympy.asinh, (z,), 1 | -1:
+            return sign * log(sign * z)
+        case sympy.erfc, (z,), 1 | -1:
+            return exp(-(z**2)) / (sqrt(pi) * z) if sign == 1 else S(2)
+        case sympy.lowergamma, (s, _), 1:
+            return _gamma(s)
+        case sympy.uppergamma, (s, z), 1:
+            return z ** (s - 1) * exp(-z)
+        case sympy.expint, (_, z), 1:
+            return exp(-z) / z
+        case sympy.besselk, (_, z), 1:
+            return sqrt(pi / 2) * exp(-z) / sqrt(z)
+        case sympy.besseli, (_, z), 1:
+            return exp(z) / (sqrt(2 * pi) * sqrt(z))
+        case sympy.gamma, (z,), 1 if len(line := rational.polynomial(z, T) or ()) == 2:
+            offset, slope = line  # Stirling's formula
+            exponent = slope * T * log(T) + slope * (log(slope) - 1) * T
+            return Mul(sqrt(2 * pi), (slope * T) ** (offset - S.Half), exp(exponent, evaluate=False))
+    raise _Unknown
+
+
+def _near_zero(expr: Expr, facts: Facts) -> Expr | None:
+    """An equivalent of a function that is not smooth where its last argument is zero."""
+    match expr.func, expr.args:
+        case sympy.gamma, (z,):
+            return 1 / z
+        case sympy.lowergamma, (s, z):
+            return z**s / s
+        case sympy.besseli, (order, z):
+            return (z / 2) ** order / _gamma(order + 1)
+        case (sympy.uppergamma, (S.Zero, z)) | (sympy.expint, (S.One, z)) | (sympy.besselk, (S.Zero, z)):
+            return -log(z)
+        case sympy.uppergamma, (s, _) if facts.positive(s):
+            return _gamma(s)
+        case sympy.besselk, (order, z) if facts.positive(order):
+            return _gamma(order) / 2 * (z / 2) ** -order
+        case ((sympy.uppergamma | sympy.expint | sympy.besselk | sympy.Abs | sympy.polygamma), _):
+            raise _Unknown
+    return None

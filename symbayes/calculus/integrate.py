@@ -1,0 +1,202 @@
+"""Integrals and sums in closed form, with their conditions and their working."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import sympy
+from sympy import Basic, Expr, S, Symbol
+
+from symbayes.algebra import rational
+from symbayes.algebra.build import cases, substitute
+from symbayes.algebra.conditions import Condition, Support
+from symbayes.algebra.facts import Facts
+from symbayes.algebra.terms import Term
+from symbayes.algebra.tidy import tidy
+from symbayes.calculus.existence import Divergent, divergence
+from symbayes.calculus.fallback import ask_sympy
+from symbayes.calculus.kernel import Kernel, Part, ordered
+from symbayes.calculus.move import Depends
+from symbayes.calculus.needs import simplest
+from symbayes.calculus.search import Search
+from symbayes.calculus.working import lines_of
+from symbayes.display.step import Chain, Line, Step, say
+from symbayes.display.tree import Across
+from symbayes.errors import NoClosedForm
+
+__all__ = ["Divergent", "Unsolved", "Worked", "integrate"]
+
+DEEPEST_CASE = 5
+
+
+@dataclass(frozen=True)
+class Worked:
+    """A value, which holds where the `needs` do.
+
+    `lines` continue a chain whose last side was the integral, and end with the value. The `preamble` goes
+    before that chain. `by_rules` is False if SymPy's integrator gave the value.
+    """
+
+    value: Expr
+    needs: tuple[Condition, ...] = ()
+    lines: tuple[Line, ...] = ()
+    preamble: tuple[Step, ...] = ()
+    by_rules: bool = True
+
+
+class Unsolved(NoClosedForm):
+    """No closed form was found. `reduced` equals the integral or sum, as far as the rules took it."""
+
+    def __init__(self, reduced: Expr) -> None:
+        noun = "sum" if reduced.has(sympy.Sum) else "integral"
+        super().__init__(f"No closed form was found. The {noun} was reduced as far as {reduced}.")
+        self.reduced = reduced
+
+
+def integrate(body: Expr, x: Symbol, support: Support, facts: Facts, *, fallback: bool = True) -> Worked:
+    """The integral of body over the support, or its sum where the support is discrete.
+
+    Raises `Divergent` where it converges absolutely for no value of the parameters, and `Unsolved` where no
+    closed form is found. With `fallback`, SymPy's integrator has a time-limited try when the rules fail.
+
+    >>> x, a, b = sympy.symbols("x a b")
+    >>> worked = integrate(x ** (a - 1) * sympy.exp(-b * x), x, Support(S.Zero, S.Infinity), Facts())
+    >>> worked.value, [need.relational() for need in worked.needs]
+    (gamma(a)/b**a, [a > 0, b > 0])
+    """
+    return _Problem(body, x, support, ordered(facts, support), fallback).worked()
+
+
+@dataclass(frozen=True)
+class _Problem:
+    body: Expr
+    x: Symbol
+    support: Support
+    facts: Facts
+    fallback: bool
+    depth: int = 0
+
+    def worked(self) -> Worked:
+        part, search = self._part(), Search()
+        if part.constant.coefficient is S.Zero:
+            return Worked(S.Zero, lines=(Line(S.Zero, say("the terms cancel")),))
+        try:
+            solved = search.solve(part, whole=part)
+        except Depends as fork:
+            if self.depth < DEEPEST_CASE:
+                return self._by_cases(fork.condition)
+            solved = None
+        needs = solved and simplest(solved.needs, self.facts)
+        if solved is None or needs is None:
+            return self._without_rules(part, search.stuck or part)
+        facts = self.facts.given(*needs)
+        value = tidy(solved.value, facts)
+        preamble, lines = lines_of(solved, value)
+        poles = simplest(solved.poles, facts) or ()
+        return self._with_special_cases(Worked(value, needs, lines, preamble), poles)
+
+    def _part(self) -> Part:
+        mentions: tuple[Basic, ...] = (self.body, self.x, *self.support[:2], *self.facts.integers)
+        mentions += tuple(condition.expr for condition in self.facts.conditions)
+        names = frozenset(s.name.partition("[")[0] for expr in mentions for s in expr.free_symbols)
+        return Kernel(Term(), self.x, self.support, self.facts, names).part(self.body)
+
+    def _without_rules(self, part: Part, stuck: Part) -> Worked:
+        if reason := divergence(part):
+            raise reason
+        found = ask_sympy(self.body, self.x, self.support, self.facts) if self.fallback else None
+        needs = found and simplest(found[1], self.facts)
+        if found is None or needs is None:
+            raise Unsolved(stuck.shown().expr)
+        value = tidy(found[0], self.facts.given(*needs))
+        line = Line(value, say("by SymPy's general algorithm"))
+        return Worked(value, needs, (line,), by_rules=False)
+
+    def _case(self, condition: Condition, worked: Worked) -> tuple[Step, ...]:
+        chain = Chain(Across(self.body, self.x, self.support), worked.lines)
+        return (*worked.preamble, say("If {},", condition.relational()), chain)
+
+    def _by_cases(self, condition: Condition) -> Worked:
+        (condition,) = simplest((condition,), self.facts) or (condition,)
+        found: dict[Condition, Worked] = {}
+        reasons = []
+        for case in (condition, condition.negated()):
+            try:
+                found[case] = replace(self, facts=self.facts.given(case), depth=self.depth + 1).worked()
+            except Divergent as reason:
+                reasons.append(reason)
+        if not found:
+            raise Divergent(str(reasons[0]), reasons[0].sign if reasons[0].sign == reasons[1].sign else 0)
+        if len(found) == 1:
+            ((case, worked),) = found.items()
+            return replace(worked, needs=simplest((case, *worked.needs), self.facts) or (case, *worked.needs))
+        first, second = found.values()
+        shared = tuple(need for need in first.needs if need in second.needs)
+        branches = [
+            (value, (*case, *where, *(need for need in worked.needs if need not in shared)))
+            for case, worked in (((condition,), first), ((), second))
+            for value, where in _branches(worked.value)
+        ]
+        if first.needs != shared:
+            # Where the first case does not exist, the second must not take its place.
+            branches.insert(len(_branches(first.value)), (S.NaN, (condition,)))
+        value = (
+            first.value if first.value == second.value and first.needs == second.needs else _joined(branches)
+        )
+        steps = [step for case, worked in found.items() for step in self._case(case, worked)]
+        line = Line(value, say("the cases together"))
+        return Worked(value, shared, (line,), tuple(steps), first.by_rules and second.by_rules)
+
+    def _with_special_cases(self, worked: Worked, poles: tuple[Condition, ...]) -> Worked:
+        """Work out each case in which the general formula is 0/0, or else make it a need that it is not."""
+        branches: list[tuple[Expr, tuple[Basic, ...]]] = []
+        steps: list[Step] = []
+        needs = list(worked.needs)
+        for pole in poles:
+            case = Condition(pole.expr, "=")
+            special = self._where_zero(pole.expr, worked.needs)
+            if special is None:
+                needs.append(pole)
+            else:
+                problem, there = special
+                branches += [(value, (case, *where)) for value, where in _branches(there.value)]
+                steps += problem._case(case, there)
+        if not branches:
+            return replace(worked, needs=tuple(needs))
+        value = _joined([*branches, (worked.value, ())])
+        lines = (*worked.lines, Line(value, say("with the special case")))
+        return Worked(value, tuple(needs), lines, (*steps, *worked.preamble))
+
+    def _where_zero(self, expr: Expr, needs: tuple[Condition, ...]) -> tuple[_Problem, Worked] | None:
+        for symbol in sorted(expr.free_symbols, key=lambda s: s.name, reverse=True):
+            parts = rational.linear_parts(expr, symbol)
+            if self.depth >= DEEPEST_CASE or parts.keys() - {S.One} != {symbol}:
+                continue
+            if not self.facts.decide(Condition(parts[symbol], "!=")):
+                continue
+            values = {symbol: rational.cancel(-parts.get(S.One, S.Zero) / parts[symbol])}
+            known = (Condition(substitute(e, values), r) for e, r in (*self.facts.conditions, *needs))
+            facts = Facts(tuple(c for c in known if not c.expr.is_number), self.facts.integers)
+            lower, upper = (substitute(end, values) for end in self.support[:2])
+            support = Support(lower, upper, self.support.discrete)
+            problem = _Problem(substitute(self.body, values), self.x, support, facts, False, self.depth + 1)
+            try:
+                worked = problem.worked()
+            except (Divergent, Unsolved):
+                return None
+            return None if worked.needs else (problem, worked)
+        return None
+
+
+def _branches(value: Expr) -> list[tuple[Expr, tuple[Basic, ...]]]:
+    if not isinstance(value, sympy.Piecewise):
+        return [(value, ())]
+    return [(pair.expr, () if pair.cond is S.true else sympy.And.make_args(pair.cond)) for pair in value.args]
+
+
+def _joined(branches: list[tuple[Expr, tuple[Basic, ...]]]) -> Expr:
+    def all_of(where: tuple[Basic, ...]) -> Basic:
+        parts = [c.relational() if isinstance(c, Condition) else c for c in where]
+        return sympy.And(*parts, evaluate=False) if len(parts) > 1 else parts[0] if parts else S.true
+
+    return cases(*((value, all_of(where)) for value, where in branches))

@@ -1,0 +1,224 @@
+"""An integral or sum still to be done, and the views of it that the rules match."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import chain, count
+from typing import NamedTuple
+
+from sympy import Add, Expr, Mul, S, Symbol, binomial, factorial, log
+
+from symbayes.algebra import rational
+from symbayes.algebra.build import substitute
+from symbayes.algebra.conditions import Condition, Support
+from symbayes.algebra.facts import Facts
+from symbayes.algebra.terms import Term
+from symbayes.calculus.derivative import holds
+from symbayes.calculus.special import is_whole
+from symbayes.display.tree import Across, Shown, times
+
+HIGHEST_DEGREE = 120
+
+
+class Linear(NamedTuple):
+    """intercept + slope × x."""
+
+    intercept: Expr
+    slope: Expr
+
+    @property
+    def root(self) -> Expr:
+        return rational.cancel(-self.intercept / self.slope)
+
+    def at(self, x: Expr) -> Expr:
+        return rational.expand(self.intercept + self.slope * x)
+
+
+@dataclass(frozen=True, eq=False)
+class Kernel:
+    """A product in which every factor holds the variable, over a support.
+
+    `names` are those that a new dummy may not have. `small` symbols stand for a number next to zero: an
+    exponent that is about to be differentiated there. `trail` names the moves that led here.
+    """
+
+    term: Term
+    variable: Symbol
+    support: Support
+    facts: Facts
+    names: frozenset[str]
+    small: frozenset[Symbol] = frozenset()
+    trail: tuple[str, ...] = ()
+
+    @cached_property
+    def inside(self) -> Facts:
+        return self.facts.within(self.variable, self.support)
+
+    @property
+    def lower(self) -> Expr:
+        return self.support.lower
+
+    @property
+    def upper(self) -> Expr:
+        return self.support.upper
+
+    @cached_property
+    def powers(self) -> dict[Expr, Expr]:
+        """The bases that hold the variable, with their exponents."""
+        return {base: e for base, e in self.term.powers.items() if holds(base, self.variable)}
+
+    @cached_property
+    def exponent(self) -> dict[Expr, Expr]:
+        """All else is exp(Σ coefficient × function): each function of the variable, with its coefficient."""
+        logarithms = (
+            e if base is S.Exp1 else e * log(base)
+            for base, e in self.term.powers.items()
+            if base not in self.powers
+        )
+        return self.parts_of(Add(*logarithms))
+
+    @cached_property
+    def is_plain(self) -> bool:
+        """No x^x, and no (-1)^x in an integral."""
+        return all(
+            not holds(e, self.variable)
+            if base in self.powers
+            else self.support.discrete or base is S.Exp1 or self.facts.positive(base)
+            for base, e in self.term.powers.items()
+        )
+
+    @cached_property
+    def essential(self) -> dict[Expr, Expr]:
+        """The powers that cannot be multiplied out."""
+        return {base: e for base, e in self.powers.items() if not is_whole(e)}
+
+    @cached_property
+    def polynomials(self) -> dict[Expr, list[Expr]]:
+        """The bases that are polynomials, with their coefficients from the constant upwards."""
+        found = {base: self.coefficients(base) for base in self.powers}
+        return {base: coefficients for base, coefficients in found.items() if coefficients}
+
+    @cached_property
+    def linear(self) -> dict[Expr, Linear]:
+        return {base: Linear(*c) for base, c in self.polynomials.items() if len(c) == 2}
+
+    @cached_property
+    def factored(self) -> tuple[Expr, dict[Expr, Expr]]:
+        """The polynomial factor, and the other powers."""
+        whole = {base: self.powers[base] for base in self.polynomials if base not in self.essential}
+        if sum((len(self.polynomials[base]) - 1) * e for base, e in whole.items()) > HIGHEST_DEGREE:
+            whole = {}
+        others = {base: e for base, e in self.powers.items() if base not in whole}
+        return Mul(*(base**e for base, e in whole.items())), others
+
+    def coefficients(self, expr: Expr) -> list[Expr] | None:
+        if expr == self.variable:
+            return [S.Zero, S.One]
+        return (
+            None
+            if expr.is_Function and holds(expr, self.variable)
+            else rational.polynomial(expr, self.variable)
+        )
+
+    def line(self, expr: Expr) -> Linear | None:
+        coefficients = self.coefficients(expr)
+        return Linear(*coefficients) if coefficients and len(coefficients) == 2 else None
+
+    def parts_of(self, expr: Expr) -> dict[Expr, Expr]:
+        """expr as a sum of coefficient × function of the variable. The constant term has the key 1."""
+        x, parts = self.variable, dict[Expr, Expr]()
+        if expr is S.Zero:
+            return parts
+        for key, coefficient in rational.linear_parts(expr, x).items():
+            if key.args and not (key.is_Pow and key.base == x):
+                constant, varying = Term.of(key, self.inside).split(x)
+                key, coefficient = varying.expr, coefficient * constant.expr
+            parts[key] = parts.get(key, S.Zero) + coefficient
+        return {key: coefficient for key, coefficient in parts.items() if coefficient != 0}
+
+    def has_shape(self, powers: Collection[Expr] = (), exponent: Collection[Expr] = ()) -> bool:
+        """Whether there are no bases but these, and these functions and no others in the exponent."""
+        return all(base in powers for base in self.powers) and self.exponent.keys() == set(exponent)
+
+    def power_of(self, base: Expr) -> Expr:
+        return self.powers.get(base, S.Zero)
+
+    def at(self, expr: Expr, point: Expr) -> Expr:
+        return substitute(expr, {self.variable: point})
+
+    def vanishes(self, expr: Expr, point: Expr) -> bool:
+        return not point.is_infinite and is_zero(self.at(expr, point))
+
+    def settled(self, condition: Condition) -> Condition:
+        """The condition with the small symbols at zero."""
+        if not self.small:
+            return condition
+        return Condition(substitute(condition.expr, dict.fromkeys(self.small, S.Zero)), condition.relation)
+
+    def fresh(self, *wanted: str) -> Symbol:
+        """A symbol with the first of these names that the problem does not use."""
+        candidates: Iterator[str] = chain(wanted, (f"{wanted[0]}_{i}" for i in count(1)))
+        return Symbol(next(name for name in candidates if name not in self.names))
+
+    def given(self, *conditions: Condition) -> Kernel:
+        unknown = [c for c in conditions if not self.facts.decide(c)]
+        return replace(self, facts=self.facts.given(*unknown)) if unknown else self
+
+    def moved(self, variable: Symbol, support: Support) -> Kernel:
+        """An empty kernel in another variable, or over another support, whose ends are in order."""
+        facts = ordered(self.facts, support)
+        return Kernel(Term(), variable, support, facts, self.names | {variable.name}, self.small, self.trail)
+
+    def over(self, lower: Expr, upper: Expr) -> Kernel:
+        return self.moved(self.variable, Support(lower, upper, self.support.discrete))
+
+    def part(self, body: Expr | Term) -> Part:
+        """Another body in this variable and over this support."""
+        term = body if isinstance(body, Term) else Term.of(body, self.inside)
+        constant, varying = term.split(self.variable)
+        if self.support.discrete and (kept := _with_its_factorial(varying, self.variable)):
+            constant, varying = constant / kept, varying * kept
+        return Part(constant, replace(self, term=varying))
+
+    def shown(self, body: Shown = None) -> Across:
+        return Across(self.term if body is None else body, self.variable, self.support)
+
+
+class Part(NamedTuple):
+    """A constant times an integral or sum."""
+
+    constant: Term
+    kernel: Kernel
+
+    def shown(self) -> Shown:
+        return times(self.constant, self.kernel.shown())
+
+
+def _with_its_factorial(term: Term, k: Symbol) -> Term | None:
+    """The constant that keeps powers in step with a factorial: C(n, k-1) p^(k-1) q^(n-k+1), not p^k q^(-k)."""
+    atoms = [base for base in term.powers if base.func in (binomial, factorial)]
+    atom = next((a for a in atoms if not holds(a.args[-1] - k, k)), None)
+    if atom is None:
+        return None
+    offset, kept = atom.args[-1] - k, {}
+    top = atom.args[0] if atom.func is binomial and not holds(atom.args[0], k) else S.Zero
+    for base, exponent in term.powers.items():
+        slope, rest = exponent.as_coeff_Mul()
+        if rest == k and not holds(base, k):
+            kept[base] = slope * (offset - top if slope < 0 and not base.is_number else offset)
+    return Term(S.One, kept, term.facts)
+
+
+def is_zero(expr: Expr) -> bool:
+    return expr is S.Zero or (bool(expr.args) and rational.expand(expr) is S.Zero)
+
+
+def ordered(facts: Facts, support: Support) -> Facts:
+    """The facts, and that the support is not empty. A sum may be empty."""
+    lower, upper, discrete = support
+    if discrete or lower.is_infinite or upper.is_infinite or (lower.is_number and upper.is_number):
+        return facts
+    order = Condition(upper - lower, ">")
+    return facts if facts.decide(order) else facts.given(order)

@@ -1,0 +1,155 @@
+"""Moves that rest on another integral, which is worked out first."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import sympy
+from sympy import Expr, S, Symbol, exp, log, pi, sqrt
+
+from symbayes.algebra.build import call, substitute
+from symbayes.algebra.conditions import NATURALS, POSITIVE_REALS, UNIT_INTERVAL, Support
+from symbayes.algebra.terms import Term, gamma_of
+from symbayes.calculus.change import end_value
+from symbayes.calculus.derivative import derivative
+from symbayes.calculus.existence import convergence
+from symbayes.calculus.kernel import Kernel
+from symbayes.calculus.masters.identity import raised
+from symbayes.calculus.move import Lemma, Move
+from symbayes.display.step import say
+from symbayes.display.tree import Across, equation
+
+_BEYOND_ONE = Support(S.One, S.Infinity)
+_NOT_A_VALUE = (sympy.Derivative, S.NaN, S.ComplexInfinity, S.Infinity, S.NegativeInfinity)
+# Functions whose derivatives are simpler than they are.
+_SIMPLIFIED = (log, sympy.atan, sympy.asin, sympy.acos, sympy.asinh, sympy.atanh, sympy.erf, sympy.erfc)
+_SIMPLIFIED += (sympy.lowergamma, sympy.uppergamma, sympy.expint, sympy.betainc, sympy.betainc_regularized)
+
+
+def derivative_in_exponent(kernel: Kernel) -> Lemma | None:
+    """A factor (log B)^m is the m-th derivative of B^c at c = 0."""
+    logs = [base for base in kernel.powers if base.func is log and base not in kernel.essential]
+    if not logs or not kernel.inside.positive(logs[0].args[0]):
+        return None
+    inner, m, c = logs[0].args[0], kernel.powers[logs[0]], kernel.fresh("h", "g", "z")
+    widened = replace(kernel, names=kernel.names | {c.name}, small=kernel.small | {c})
+    at_zero = equation(c, S.Zero)
+
+    def then(value: Expr) -> Move | None:
+        for _ in range(m):
+            value = derivative(value, c)
+        if value.has(sympy.Derivative) or (value := substitute(value, {c: S.Zero})).has(*_NOT_A_VALUE):
+            return None
+        times = {1: "", 2: " twice"}.get(m, f" {m} times")
+        return Move(say(f"differentiate{times} at {{}}", at_zero), value)
+
+    opening = say(
+        "Differentiating {} in {} brings down a factor {}, so start from", raised(inner, c), c, logs[0]
+    )
+    return Lemma(
+        opening, widened.part(kernel.term.without(logs[0]) * Term.of(inner, kernel.inside) ** c), then
+    )
+
+
+def _by_parts(kernel: Kernel, side: int) -> Lemma | None:
+    """∫ F v = [F V] - ∫ F' V, where V is the antiderivative of v that vanishes at one end."""
+    x, t = kernel.variable, kernel.fresh("t", "v", "w")
+    factors = [base for base in kernel.powers if base.func in _SIMPLIFIED and base not in kernel.essential]
+    if not factors or sum(name.startswith("by_parts") for name in kernel.trail) > 3:
+        return None
+    if factors[0].func is log and not kernel.inside.positive(factors[0].args[0]):
+        return None
+    f, rest = factors[0] ** kernel.powers[factors[0]], kernel.term.without(factors[0])
+    slope = derivative(f, x)
+    if slope.has(sympy.Derivative) or any(base.func in _SIMPLIFIED for base in rest.powers):
+        return None
+    support = Support(kernel.lower, x) if side == 1 else Support(x, kernel.upper)
+
+    def then(area: Expr) -> Move | None:
+        lower, upper = (end_value(kernel, side * area * f, end) for end in (1, -1))
+        if not lower or not upper or lower[0].is_infinite or upper[0].is_infinite:
+            return None
+        part = kernel.part(-side * area * slope)
+        return Move(say("integrate by parts"), upper[0] - lower[0], (part,), needs=(*lower[1], *upper[1]))
+
+    inner = replace(kernel, facts=kernel.inside).moved(t, support)
+    opening = say("To integrate by parts, differentiating {}, we need", f)
+    return Lemma(opening, inner.part(kernel.at(rest.expr, t)), then)
+
+
+def by_parts_from_above(kernel: Kernel) -> Lemma | None:
+    return _by_parts(kernel, -1) if kernel.upper.is_infinite else None
+
+
+def by_parts_from_below(kernel: Kernel) -> Lemma | None:
+    return _by_parts(kernel, 1)
+
+
+def _representations(kernel: Kernel, t: Symbol) -> Iterator[tuple[Expr, Expr, Support]]:
+    """Factors of the kernel as integrals or sums in t, each of one sign (DLMF 7.2, 8.2, 10.25, 10.32)."""
+    x, known = kernel.variable, kernel.inside.positive
+    for f in (base for base, e in kernel.powers.items() if e == 1 or base.func is sympy.erf and e == 2):
+        match f.func, f.args:
+            case sympy.erf, (z,):
+                yield f, 2 * z / sqrt(pi) * exp(-(z**2) * t**2), UNIT_INTERVAL
+            case sympy.erfc, (z,) if known(z):
+                yield f, 2 * z / sqrt(pi) * exp(-(z**2) * t**2), _BEYOND_ONE
+            case sympy.atan, (z,):
+                yield f, z / (1 + z**2 * t**2), UNIT_INTERVAL
+            case ((sympy.lowergamma | sympy.uppergamma), (s, z)) if known(z):
+                support = UNIT_INTERVAL if f.func is sympy.lowergamma else _BEYOND_ONE
+                yield f, z**s * t ** (s - 1) * exp(-z * t), support
+            case sympy.expint, (n, z) if known(z):
+                yield f, t**-n * exp(-z * t), _BEYOND_ONE
+            case sympy.besseli, (order, z) if known(z) and known(order + 1):
+                yield (
+                    f,
+                    (z / 2) ** (2 * t + order) / call(sympy.factorial, t) / gamma_of(t + order + 1),
+                    NATURALS,
+                )
+            case sympy.besselk, (order, z) if known(z) and kernel.exponent and known(order + S.Half):
+                scale = sqrt(pi) * (z / 2) ** order / gamma_of(order + S.Half)
+                yield f, scale * exp(-z * t) * (t**2 - 1) ** (order - S.Half), _BEYOND_ONE
+            case sympy.besselk, (order, z) if known(z):
+                yield f, (z / 2) ** order / 2 * t ** (-order - 1) * exp(-t - z**2 / (4 * t)), POSITIVE_REALS
+    s = -kernel.power_of(x)
+    if kernel.support == POSITIVE_REALS and len(kernel.powers) > 1 and kernel.facts.positive(s):
+        if all(base == x or base not in kernel.essential for base in kernel.powers):
+            yield x**-s, t ** (s - 1) * exp(-x * t) / gamma_of(s), POSITIVE_REALS
+
+
+def exchange_order(kernel: Kernel) -> Lemma | None:
+    """Write one factor as an integral or a sum, and do the integral in x first (Fubini)."""
+    t = kernel.fresh("t", "v", "w")
+    found = next(_representations(kernel, t), None) if kernel.trail.count("exchange_order") < 2 else None
+    if found is None:
+        return None
+    factor, body, support = found
+    outer = kernel.moved(t, support)
+    rest = kernel.term / Term.of(factor, kernel.inside)
+    needs = () if kernel.inside.sign(kernel.term.expr) else convergence(kernel)
+    if needs is None:
+        return None
+    inner = replace(kernel, facts=outer.inside, names=outer.names)
+
+    def then(value: Expr) -> Move:
+        return Move(say("exchange the order"), parts=(outer.part(value),), needs=needs)
+
+    opening = say(
+        "Write {}, and integrate over {} first:", equation(factor, Across(body, t, support)), kernel.variable
+    )
+    return Lemma(opening, inner.part(rest * Term.of(body, inner.inside)), then)
+
+
+def complement(kernel: Kernel) -> Move | None:
+    """A finite range is the difference of two tails."""
+    lower, upper, discrete = kernel.support
+    if lower.is_infinite or upper.is_infinite or "complement" in kernel.trail:
+        return None
+    body = kernel.term.expr
+    whole, beyond = kernel.over(lower, S.Infinity), kernel.over(upper + 1 if discrete else upper, S.Infinity)
+    needs = convergence(whole.part(body).kernel)
+    if needs is None or not all(map(kernel.facts.decide, needs)):
+        return None
+    return Move(say("a difference of two tails"), parts=(whole.part(body), beyond.part(-body)))

@@ -1,0 +1,1 @@
+"""Master integrals: each rule is one identity with its conditions."""

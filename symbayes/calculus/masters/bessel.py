@@ -1,0 +1,153 @@
+"""Integrals that give Bessel functions, and integrals round the circle."""
+
+from __future__ import annotations
+
+import sympy
+from sympy import Expr, S, cos, erfc, exp, log, pi, sin, sqrt
+
+from symbayes.algebra.build import call, substitute
+from symbayes.algebra.conditions import POSITIVE_REALS, REALS, positive
+from symbayes.algebra.terms import gamma_of
+from symbayes.calculus.derivative import derivative
+from symbayes.calculus.kernel import Kernel, is_zero
+from symbayes.calculus.masters.elementary import wave_of
+from symbayes.calculus.masters.identity import one_less, raised, we_use
+from symbayes.calculus.move import Move
+from symbayes.calculus.special import LARGEST_BETA_SHAPE, bessel_k, is_whole, upper_gamma
+from symbayes.display.step import say
+from symbayes.display.tree import Applied, Over, equation, times
+
+
+def _is_half_odd(p: Expr) -> bool:
+    return bool(p.is_Rational and p.q == 2 and abs(p) < LARGEST_BETA_SHAPE)
+
+
+def bessel_k_integral(kernel: Kernel) -> Move | None:
+    """∫₀^∞ x^(p-1) e^(-ax - b/x) dx = 2 (b/a)^(p/2) K_p(2√(ab)), for a, b > 0 (DLMF 10.32.10).
+
+    A factor log x is the derivative in p, which is known where p is half of an odd number.
+    """
+    x = kernel.variable
+    if kernel.support != POSITIVE_REALS or x not in kernel.exponent or len(kernel.exponent) != 2:
+        return None
+    p, logs = kernel.power_of(x) + 1, kernel.power_of(log(x))
+    if not kernel.has_shape({x, log(x)}, {x, 1 / x}) or not (logs == 0 or (logs == 1 and _is_half_odd(p))):
+        return None
+    a, b = -kernel.exponent[x], -kernel.exponent[1 / x]
+    z, scale = 2 * sqrt(a * b), 2 * (b / a) ** (p / 2)
+    needs = (positive(a), positive(b))
+    if logs:
+        value = scale * (log(b / a) / 2 * bessel_k(p, z) + _slope_in_order(p, z))
+        return Move(say("Bessel integral, differentiated in its order"), value, needs=needs)
+    c, r, s = kernel.fresh("c", "v", "w"), kernel.fresh("r", "g"), kernel.fresh("s", "h")
+    identity = we_use(
+        "the integral for the modified Bessel function",
+        kernel.shown(times(one_less(x, c), Applied(exp, (-r * x - s / x,)))),
+        times(S(2), raised(Over(s, r), c / 2), sympy.besselk(c, 2 * sqrt(r * s), evaluate=False)),
+        positives=(r, s),
+    )
+    shown = times(scale, sympy.besselk(p, z, evaluate=False))
+    finish = say("Bessel functions of half-odd order") if _is_half_odd(p) else None
+    reason = say("Bessel integral, {}", equation(c, p))
+    return Move(reason, scale * bessel_k(p, z), needs=needs, shown=shown, preamble=identity, finish=finish)
+
+
+def _slope_in_order(p: Expr, z: Expr) -> Expr:
+    """∂K_p(z)/∂p, from DLMF 10.38.7 and the derivative of K_p = K_(p-2) + 2(p-1)/z K_(p-1)."""
+    if p < 0:
+        return -_slope_in_order(-p, z)
+    if p == S.Half:
+        return sqrt(pi / 2) / sqrt(z) * exp(z) * upper_gamma(S.Zero, 2 * z)
+    return _slope_in_order(p - 2, z) + 2 / z * (bessel_k(p - 1, z) + (p - 1) * _slope_in_order(p - 1, z))
+
+
+def partial_bessel(kernel: Kernel) -> Move | None:
+    """The same integrand from 0 to t, or from t to ∞, where p is half of an odd number.
+
+    For p = ±1/2 it is a pair of erfc terms, and d(x^p e^(-ax - b/x)) relates p - 1, p and p + 1.
+    """
+    x, (lower, upper, _) = kernel.variable, kernel.support
+    p = kernel.power_of(x) + 1
+    if not _is_half_odd(p) or not kernel.has_shape({x}, {x, 1 / x}) or not kernel.facts.nonnegative(lower):
+        return None
+    if kernel.support == POSITIVE_REALS:
+        return None
+    a, b = -kernel.exponent[x], -kernel.exponent[1 / x]
+    side = 1 if upper.is_infinite else -1
+
+    def area(p: Expr, t: Expr) -> Expr:
+        """From t out to ∞ (side 1), or in to 0 (side -1)."""
+        if abs(p) == S.Half:
+            near = exp(-2 * sqrt(a * b)) * erfc(side * (sqrt(a * t) - sqrt(b / t)), evaluate=False)
+            far = exp(2 * sqrt(a * b)) * erfc(sqrt(a * t) + sqrt(b / t), evaluate=False)
+            return sqrt(pi) / (2 * sqrt(a if p > 0 else b)) * (near + 2 * p * side * far)
+        q = p - 1 if p > 0 else p + 1
+        known = q * area(q, t) + side * t**q * exp(-a * t - b / t)
+        return (known + b * area(q - 1, t)) / a if p > 0 else (a * area(q + 1, t) - known) / b
+
+    value = area(p, lower) if side == 1 else area(p, upper) - (0 if lower is S.Zero else area(p, lower))
+    return Move(say("incomplete Bessel integral"), value, needs=(positive(a), positive(b)))
+
+
+def basset_integral(kernel: Kernel) -> Move | None:
+    """∫₀^∞ cos(ωx) (x² + c²)^(-ν-1/2) dx = √π (ω/2c)^ν K_ν(cω)/Γ(ν + 1/2) (DLMF 10.32.11)."""
+    found = wave_of(kernel, kernel.powers)
+    if not found or len(kernel.powers) != 2 or len(kernel.polynomials) != 1 or kernel.exponent:
+        return None
+    wave, (phase, omega) = found
+    ((base, coefficients),) = kernel.polynomials.items()
+    even = phase == 0 and wave.func is cos and kernel.support == POSITIVE_REALS
+    if len(coefficients) != 3 or coefficients[1] != 0 or not (even or kernel.support == REALS):
+        return None
+    beta, _, alpha = coefficients
+    order, c, size = -kernel.powers[base] - S.Half, sqrt(beta / alpha), call(sympy.Abs, omega)
+    half = sqrt(pi) * (size / (2 * c)) ** order * bessel_k(order, c * size) / gamma_of(order + S.Half)
+    value = (1 if even else 2 * wave.func(phase)) * alpha ** kernel.powers[base] * half
+    return Move(
+        say("Basset's integral"), value, needs=tuple(map(positive, (order, alpha, beta))), unless=(omega,)
+    )
+
+
+def round_the_circle(kernel: Kernel) -> Move | None:
+    """With θ = ωx + φ running over one period, and a whole n,
+
+    ∫ e^(κ cos θ) cos nθ dθ = 2π I_n(κ) (DLMF 10.32.3), and
+    ∫ cos nθ / (a + b cos θ) dθ = 2π ρ^n / √(a² - b²) with ρ = -b/(a + √(a² - b²)).
+    Higher powers of the denominator are derivatives in a. Half a period from θ = 0 gives half of each.
+    """
+    x, length = kernel.variable, kernel.upper - kernel.lower
+    found = wave_of(kernel, kernel.powers)
+    others = {base: e for base, e in kernel.powers.items() if not found or base != found[0]}
+    if not length.has(pi) and not kernel.term.expr.has(pi):
+        return None
+    if len(others) + bool(kernel.exponent) != 1 or not all(is_whole(-e) for e in others.values()):
+        return None
+    parts = dict(kernel.exponent or kernel.parts_of(next(iter(others))))
+    a = parts.pop(S.One, S.Zero)
+    if len(parts) != 1:
+        return None
+    ((swing, b),) = parts.items()
+    angle = kernel.line(swing.args[0]) if swing.func in (sin, cos) else None
+    if angle is None:
+        return None
+    start = angle.intercept - (pi / 2 if swing.func is sin else 0)
+    wave, (phase, omega) = found or (cos(x), (S.Zero, S.Zero))
+    n = omega / angle.slope
+    offset = phase - n * start
+    if not n.is_Integer and not (kernel.exponent and kernel.facts.is_integer(n)):
+        return None
+    turns = sympy.Abs(sympy.expand(length * angle.slope / (2 * pi)))
+    from_peak = ((start + angle.slope * kernel.lower) / pi).is_Integer and is_zero(wave.func(offset + pi / 2))
+    if not (turns.is_Integer or (from_peak and (2 * turns).is_Integer)):
+        return None
+    weight = length * wave.func(offset)
+    if kernel.exponent:
+        value = exp(a) * sympy.besseli(abs(n) if n.is_Integer else n, b, evaluate=False)
+        return Move(say("Bessel's integral"), weight * value)
+    root = sqrt(x**2 - b**2)
+    mean = (-b / (x + root)) ** abs(n) / root
+    for j in range(1, -next(iter(others.values()))):
+        mean = -derivative(mean, x) / j
+    return Move(
+        say("Poisson's integral"), weight * substitute(mean, {x: a}), needs=(positive(a - b), positive(a + b))
+    )

@@ -1,0 +1,110 @@
+"""Products of powers of linear factors: the beta integral and its relatives."""
+
+from __future__ import annotations
+
+import sympy
+from sympy import Expr, S
+
+from symbayes.algebra import rational
+from symbayes.algebra.build import call, power
+from symbayes.algebra.conditions import POSITIVE_REALS, UNIT_INTERVAL, positive
+from symbayes.calculus.kernel import Kernel
+from symbayes.calculus.masters.identity import big_gamma, one_less, raised, we_use
+from symbayes.calculus.move import Move
+from symbayes.calculus.special import LARGEST_BETA_SHAPE, hypergeometric, incomplete_beta
+from symbayes.display.step import Line, Prose, say
+from symbayes.display.tree import Applied, Over, Shown, equation, plus, times
+
+
+def _big_beta(a: Expr, b: Expr) -> Shown:
+    return Applied(sympy.beta, (a, b))
+
+
+def _in_gammas() -> Prose:
+    return say("write in gamma functions; cancel")
+
+
+def beta_integral(kernel: Kernel) -> Move | None:
+    """∫₀¹ x^(a-1) (1-x)^(b-1) dx = B(a, b), for a > 0 and b > 0 (DLMF 5.12.1)."""
+    x = kernel.variable
+    if kernel.support != UNIT_INTERVAL or len(kernel.powers) != 2 or not kernel.has_shape({x, 1 - x}):
+        return None
+    a, b = kernel.powers[x] + 1, kernel.powers[1 - x] + 1
+    c = kernel.fresh("c", "r", "v")
+    d = kernel.fresh("d", "s", "w")
+    identity = we_use(
+        "the beta integral",
+        kernel.shown(times(one_less(x, c), one_less(1 - x, d))),
+        _big_beta(c, d),
+        Over(times(big_gamma(c), big_gamma(d)), big_gamma(plus(c, d))),
+        positives=(c, d),
+    )
+    return Move(
+        say("beta integral"),
+        call(sympy.beta, a, b),
+        needs=(positive(a), positive(b)),
+        shown=_big_beta(a, b),
+        before=(Line(kernel.shown(), say("add exponents")),),
+        preamble=identity,
+        finish=_in_gammas(),
+    )
+
+
+def partial_beta(kernel: Kernel) -> Move | None:
+    """The same integrand on part of (0, 1) gives incomplete beta functions (DLMF 8.17.1)."""
+    x, (lower, upper, _), facts = kernel.variable, kernel.support, kernel.facts
+    if len(kernel.powers) != 2 or upper.is_infinite or not kernel.has_shape({x, 1 - x}):
+        return None
+    if kernel.support == UNIT_INTERVAL or not (facts.nonnegative(lower) and facts.nonnegative(1 - upper)):
+        return None
+    a, b = kernel.powers[x] + 1, kernel.powers[1 - x] + 1
+    if not kernel.essential and a + b <= LARGEST_BETA_SHAPE:
+        return None
+    if upper is S.One or (lower is not S.Zero and not facts.positive(a)):
+        if upper is not S.One and not facts.positive(b):
+            return None
+        a, b, lower, upper = b, a, rational.cancel(1 - upper), rational.cancel(1 - lower)
+    facts = kernel.given(positive(a)).facts
+    value = incomplete_beta(a, b, upper, facts) - incomplete_beta(a, b, lower, facts)
+    return Move(say("incomplete beta integral"), value, needs=(positive(a),))
+
+
+def beta_on_half_line(kernel: Kernel) -> Move | None:
+    """∫₀^∞ x^(a-1) (1 + x)^(-a-b) dx = B(a, b), for a > 0 and b > 0 (DLMF 5.12.3), at any scale."""
+    x = kernel.variable
+    bases = [base for base in kernel.linear if base != x]
+    if kernel.support != POSITIVE_REALS or len(bases) != 1 or not kernel.has_shape({x, *bases}):
+        return None
+    (beta, alpha), p = kernel.linear[bases[0]], kernel.powers[bases[0]]
+    a = kernel.power_of(x) + 1
+    b = -p - a
+    c, d = kernel.fresh("c", "r", "v"), kernel.fresh("d", "s", "w")
+    scale = S.One if beta == alpha else kernel.fresh("h", "g")
+    identity = we_use(
+        "the beta integral on the half-line",
+        kernel.shown(Over(one_less(x, c), raised(plus(scale, x), plus(c, d)))),
+        _big_beta(c, d) if scale is S.One else Over(_big_beta(c, d), raised(scale, d)),
+        positives=(c, d),
+    )
+    factor = power(beta, -b) * power(alpha, -a)
+    return Move(
+        say("beta integral, {}", equation(c, a)),
+        factor * call(sympy.beta, a, b),
+        needs=tuple(map(positive, (a, b, alpha, beta))),
+        shown=times(factor, _big_beta(a, b)),
+        preamble=identity,
+        finish=_in_gammas(),
+    )
+
+
+def euler_integral(kernel: Kernel) -> Move | None:
+    """∫₀¹ x^(a-1) (1-x)^(b-1) (1 - zx)^p dx = B(a, b) 2F1(-p, a; a + b; z), for z < 1 (DLMF 15.6.1)."""
+    x = kernel.variable
+    bases = [base for base in kernel.linear if base not in (x, 1 - x) and base in kernel.essential]
+    if kernel.support != UNIT_INTERVAL or len(bases) != 1 or not kernel.has_shape({x, 1 - x, *bases}):
+        return None
+    (beta, alpha), p = kernel.linear[bases[0]], kernel.powers[bases[0]]
+    a, b = kernel.power_of(x) + 1, kernel.power_of(1 - x) + 1
+    needs = tuple(map(positive, (a, b, beta, alpha + beta)))
+    series = hypergeometric([-p, a], [a + b], -alpha / beta, kernel.given(*needs).facts)
+    return Move(say("Euler's integral"), power(beta, p) * call(sympy.beta, a, b) * series, needs=needs)

@@ -1,0 +1,51 @@
+"""The conditions of an answer, as few and as simple as they can be."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+import sympy
+from sympy import S
+
+from symbayes.algebra.conditions import Condition
+from symbayes.algebra.facts import Facts
+from symbayes.algebra.terms import Term
+from symbayes.algebra.tidy import tidy
+
+
+def simplest(needs: Iterable[Condition], facts: Facts) -> tuple[Condition, ...] | None:
+    """Conditions that say the same, given the facts. None if they contradict each other."""
+    kept = list(dict.fromkeys(new for need in dict.fromkeys(needs) for new in _reduced(need, facts)))
+    for need in kept[::-1]:
+        verdict = facts.given(*(other for other in kept if other != need)).decide(need)
+        if verdict is False:
+            return None
+        if verdict:
+            kept.remove(need)
+    return tuple(kept)
+
+
+def _reduced(need: Condition, facts: Facts) -> list[Condition]:
+    """Without the factors whose signs are known: ck - 1 > 0 for k - 1/c > 0."""
+    term = Term.of(need.expr, facts)
+    sign, unknown = S(sympy.sign(term.coefficient)), {}
+    for base, exponent in term.powers.items():
+        known = 1 if base is S.Exp1 else facts.sign(base)
+        if known == -1 and exponent.is_Integer:
+            sign *= (-1) ** exponent
+        elif known != 1:
+            unknown[base] = exponent
+    if need.relation == "!=" and sign:
+        zeros = (base for base, exponent in unknown.items() if not facts.positive(-exponent))
+        return [Condition(base.args[0] - 1 if base.func is sympy.log else base, "!=") for base in zeros]
+    if len(unknown) == 1:
+        ((base, exponent),) = unknown.items()
+        if exponent is S.One or (exponent is S.NegativeOne and need.relation == ">"):
+            return [Condition(_short(sign * base, facts), need.relation)]
+    return [Condition(Term(sign, unknown).expr, need.relation)]
+
+
+def _short(expr: sympy.Expr, facts: Facts) -> sympy.Expr:
+    """1 - (1 - p)e^t for 1 - e^t + pe^t."""
+    constant, rest = expr.as_coeff_Add()
+    return constant + tidy(rest, facts) if constant and rest.is_Add and rest.has(sympy.exp) else expr

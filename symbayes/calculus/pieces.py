@@ -1,0 +1,85 @@
+"""Split the range wherever |·|, max, min, sign or a case distinction changes its formula."""
+
+from __future__ import annotations
+
+import sympy
+from sympy import Expr
+
+from symbayes.algebra.build import call
+from symbayes.algebra.conditions import Condition, positive
+from symbayes.algebra.solve import branches, end_of, is_lower_end, isolate
+from symbayes.algebra.tidy import tidy
+from symbayes.calculus.derivative import holds
+from symbayes.calculus.kernel import Kernel
+from symbayes.calculus.move import Depends, Move, whether
+from symbayes.display.step import say
+
+KINKS = (sympy.Abs, sympy.Max, sympy.Min, sympy.Piecewise, sympy.sign)
+
+
+def pieces(kernel: Kernel) -> Move | None:
+    body, doubt = _resolved(kernel, kernel.term.expr)
+    if body != kernel.term.expr:
+        return Move(say("the formula on this range"), parts=(kernel.part(body),))
+    if doubt is None:
+        return None
+    if not holds(doubt.expr, kernel.variable):
+        raise Depends(doubt)
+    (lower, upper, discrete), cut = kernel.support, _cut(kernel, doubt)
+    last = cut - 1 if discrete else cut
+    inside = (lower.is_infinite or whether(kernel, positive(cut - lower))) and (
+        upper.is_infinite or whether(kernel, positive(upper - last))
+    )
+    if not inside:
+        return None
+    sides = (kernel.over(lower, last), kernel.over(cut, upper))
+    return Move(say("split the range at {}", cut), parts=tuple(s.part(_resolved(s, body)[0]) for s in sides))
+
+
+def _cut(kernel: Kernel, doubt: Condition) -> Expr:
+    """Where the condition changes; in a sum, the first value after the change."""
+    x, facts = kernel.variable, kernel.facts
+    point = tidy(end_of(doubt, x), facts)
+    if not kernel.support.discrete:
+        return point
+    if doubt.relation == "=":
+        included = not kernel.inside.nonnegative(x - point)
+    else:
+        included = is_lower_end(doubt, x) == (doubt.relation == ">=")
+    return tidy(call(sympy.ceiling, point) if included else call(sympy.floor, point) + 1, facts)
+
+
+def _resolved(kernel: Kernel, body: Expr) -> tuple[Expr, Condition | None]:
+    """The body without the kinks that lie outside the range, and a condition on which the next one turns."""
+    x = kernel.variable
+    while arms := branches(body, x):
+        doubts: list[Condition] = []
+        for value, case in arms:
+            verdicts = [_on_the_range(kernel, condition) for condition in case]
+            if all(verdict is True for verdict in verdicts):
+                body = value
+                break
+            if not any(verdict is False for verdict in verdicts):
+                doubts += [verdict for verdict in verdicts if isinstance(verdict, Condition)]
+        else:
+            return body, next(iter(doubts), None)
+    return body, None
+
+
+def _on_the_range(kernel: Kernel, condition: Condition) -> bool | Condition | None:
+    """Whether the condition holds all over the range, or else a simple open condition that bears on it."""
+    x = kernel.variable
+    if not kernel.support.discrete and holds(condition.expr, x):
+        if condition.relation in ("=", "!="):
+            return condition.relation == "!="
+        if kernel.inside.nonnegative(condition.expr) or kernel.inside.nonnegative(-condition.expr):
+            return kernel.inside.nonnegative(condition.expr)
+    found = isolate(condition, x, kernel.inside)
+    if found is None:
+        return None
+    cases = [case for case in found if kernel.support.discrete or not _is_a_point(case, x)]
+    return False if not cases else True if () in cases else cases[0][0]
+
+
+def _is_a_point(case: tuple[Condition, ...], x: Expr) -> bool:
+    return any(condition.relation == "=" and holds(condition.expr, x) for condition in case)

@@ -1,0 +1,110 @@
+"""Every rule, in the order in which it is tried: master identities first, then the moves towards them."""
+
+from __future__ import annotations
+
+from symbayes.calculus import affine, lemmas, pieces, rewrites, substitutions
+from symbayes.calculus.derivative import holds
+from symbayes.calculus.kernel import Kernel
+from symbayes.calculus.masters import algebraic, bessel, beta, elementary, gamma, gaussian, zeta
+from symbayes.calculus.move import Rule
+from symbayes.calculus.series import classical, index, moments, powers
+
+INTEGRALS: tuple[Rule, ...] = (
+    gamma.gamma_integral,
+    beta.beta_integral,
+    gaussian.gaussian_integral,
+    elementary.power_rule,
+    beta.beta_on_half_line,
+    beta.partial_beta,
+    gamma.incomplete_gamma,
+    gaussian.partial_gaussian,
+    elementary.polynomial,
+    elementary.damped_wave,
+    algebraic.radical,
+    algebraic.rational_function,
+    bessel.bessel_k_integral,
+    bessel.partial_bessel,
+    bessel.basset_integral,
+    bessel.round_the_circle,
+    gaussian.gaussian_with_erf,
+    gaussian.gaussian_with_wave,
+    gaussian.parabolic_cylinder,
+    gamma.gamma_with_wave,
+    gamma.kummer_integral,
+    gamma.tricomi_integral,
+    zeta.zeta_integral,
+    rewrites.definitions,
+    rewrites.open_logarithms,
+    affine.standardise,
+    affine.centre_quadratic,
+    affine.symmetry,
+    substitutions.essential_logarithm,
+    substitutions.exponential_substitution,
+    substitutions.power_substitution,
+    beta.euler_integral,
+    affine.shift_to_root,
+    rewrites.separate_functions,
+    affine.shift_to_anchor,
+    rewrites.open_exponent,
+    rewrites.separate_powers,
+    rewrites.product_to_sum,
+    lemmas.derivative_in_exponent,
+    substitutions.mobius_substitution,
+    substitutions.chain_rule,
+    affine.split_at_zero,
+    affine.reflection,
+    substitutions.trigonometric_substitution,
+    lemmas.by_parts_from_above,
+    lemmas.by_parts_from_below,
+    lemmas.exchange_order,
+    rewrites.separate_fractions,
+    rewrites.factor_quadratic,
+    substitutions.logarithmic_substitution,
+    substitutions.hyperbolic_substitution,
+    affine.shift_to_any_root,
+    affine.centre_range,
+    lemmas.complement,
+    affine.standard_range,
+)
+
+SUMS: tuple[Rule, ...] = (
+    index.few_terms,
+    index.plain_ends,
+    rewrites.definitions,
+    rewrites.open_logarithms,
+    powers.power_sum,
+    powers.geometric_series,
+    classical.classical_series,
+    index.shift_index,
+    moments.absorption,
+    classical.vandermonde,
+    index.short_sum,
+    index.missing_terms,
+    classical.partial_series,
+    powers.zeta_series,
+    powers.rational_series,
+    powers.cotangent_series,
+    moments.differences,
+    rewrites.separate_functions,
+    index.two_halves,
+    index.vanishing_start,
+    rewrites.separate_fractions,
+    moments.telescoping,
+    index.shift_to_pole,
+    rewrites.separate_powers,
+    index.long_sum,
+    classical.hypergeometric_series,
+    index.reverse,
+    lemmas.complement,
+)
+
+
+def rules_for(kernel: Kernel) -> tuple[Rule, ...]:
+    kinks = kernel.term.expr.atoms(*pieces.KINKS)
+    if any(holds(kink, kernel.variable) for kink in kinks):
+        return (
+            (index.short_sum, pieces.pieces, index.long_sum) if kernel.support.discrete else (pieces.pieces,)
+        )
+    if kernel.support.discrete:
+        return SUMS
+    return INTEGRALS if kernel.is_plain else (substitutions.chain_rule,)

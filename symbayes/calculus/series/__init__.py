@@ -1,0 +1,1 @@
+"""Master series, and the moves that lead to them."""

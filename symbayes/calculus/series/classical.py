@@ -1,0 +1,151 @@
+"""The exponential series, the binomial theorem and series, and Vandermonde's and Gauss's sums."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import sympy
+from sympy import Expr, S, exp
+
+from symbayes.algebra import rational
+from symbayes.algebra.build import call, power
+from symbayes.algebra.conditions import NATURALS, positive
+from symbayes.algebra.terms import Term, gamma_of
+from symbayes.calculus.kernel import Kernel
+from symbayes.calculus.masters.identity import big_gamma, raised, we_use
+from symbayes.calculus.move import Move, whether
+from symbayes.calculus.series.ratio import Ratio, ratio_of
+from symbayes.calculus.special import hypergeometric
+from symbayes.display.step import say
+from symbayes.display.tree import Across, Applied, Minus, Over, equation, plus, times
+
+
+def _whole_series(kernel: Kernel, ratio: Ratio) -> Move | None:
+    """The sum from 0 onwards, where the ratio of terms is z/(k + 1) or z (k + a)/(k + 1)."""
+    if ratio.polynomial != 1 or ratio.lowers != (1,) or len(ratio.uppers) > 1 or not ratio.gammas:
+        return None
+    k, z, first = kernel.variable, ratio.z, ratio.at(kernel, S.Zero)
+    w, factorial = kernel.fresh("z", "w", "v"), Applied(sympy.factorial, (k,))
+    if not ratio.uppers:
+        identity = we_use(
+            "the exponential series", Across(Over(raised(w, k), factorial), k, NATURALS), exp(w)
+        )
+        return Move(say("exponential series"), first.expr * exp(z), preamble=identity)
+    (a,) = ratio.uppers
+    if a in ratio.falling and kernel.facts.is_integer(a):
+        below = {
+            b: -e
+            for b, e in Term.of(z, kernel.facts).powers.items()
+            if e.is_Rational and e < 0 and b.free_symbols
+        }
+        q = Term(S.One, below, kernel.facts)
+        p, outside = -z * q.expr, first / q**-a
+        total = plus(p, q)
+        finish = say("{}", equation(total, S.One)) if p + q.expr == 1 else None
+        value = outside.expr * power(p + q.expr, -a)
+        return Move(say("binomial theorem"), value, shown=times(outside, raised(total, -a)), finish=finish)
+    r = kernel.fresh("r", "s", "c")
+    summand = times(Over(big_gamma(plus(r, k)), times(big_gamma(r), factorial)), raised(w, k))
+    opening, display = we_use(
+        "the binomial series", Across(summand, k, NATURALS), raised(Minus(S.One, w), -r)
+    )
+    within = (sympy.Lt(sympy.Abs(w, evaluate=False), 1, evaluate=False),)
+    return Move(
+        say("binomial series, {}", equation(r, a)),
+        first.expr * power(1 - z, -a),
+        needs=(positive(1 - z), positive(1 + z)),
+        preamble=(opening, replace(display, conditions=within)),
+    )
+
+
+def classical_series(kernel: Kernel) -> Move | None:
+    """Σ z^k/k! = e^z; Σ C(n, k) p^k q^(n-k) = (p + q)^n; Σ Γ(r + k)/(Γ(r) k!) z^k = (1 - z)^(-r)."""
+    ratio = ratio_of(kernel)
+    if ratio is None or kernel.lower != 0 or not ratio.runs_out(kernel):
+        return None
+    if kernel.upper.is_infinite and any(
+        kernel.facts.is_integer(a) and not kernel.facts.nonnegative(-a) for a in ratio.falling
+    ):
+        return None
+    return _whole_series(kernel, ratio)
+
+
+def partial_series(kernel: Kernel) -> Move | None:
+    """Part of one of those series is its total times an incomplete gamma or beta ratio (DLMF 8.4.10, 8.17.5)."""
+    ratio, facts, (lower, upper, _) = ratio_of(kernel), kernel.facts, kernel.support
+    whole = (
+        _whole_series(kernel, ratio) if ratio and not lower.is_infinite and facts.nonnegative(lower) else None
+    )
+    if ratio is None or whole is None or not all(map(facts.decide, whole.needs)):
+        return None
+    z, a = ratio.z, next(iter(ratio.uppers), None)
+    finite = a in ratio.falling
+    if a is not None and not (
+        facts.positive(-z) and facts.is_integer(a) if finite else facts.positive(z) and facts.positive(a)
+    ):
+        return None
+
+    def share(m: Expr, *, above: bool) -> Expr:
+        """Of the terms from m onwards, or of those before m."""
+        if a is None:
+            return call(sympy.lowergamma if above else sympy.uppergamma, m, z) / gamma_of(m)
+        other, p = (1 - a - m, rational.cancel(z / (z - 1))) if finite else (a, z)
+        return sympy.betainc_regularized(*((m, other, 0, p) if above else (other, m, 0, 1 - p)))
+
+    cut_below = whether(kernel, positive(lower))
+    cut_above = not upper.is_infinite and (a is None or not finite or whether(kernel, positive(-a - upper)))
+    if cut_above:
+        part = share(upper + 1, above=False) - (share(lower, above=False) if cut_below else 0)
+    else:
+        part = share(lower, above=True) if cut_below else S.One
+    name = "gamma" if a is None else "beta"
+    return (
+        Move(say(f"partial sum as an incomplete {name} function"), whole.value * part) if part != 1 else whole
+    )
+
+
+def vandermonde(kernel: Kernel) -> Move | None:
+    """2F1(a, b; c; 1) = Γ(c) Γ(c - a - b) / (Γ(c - a) Γ(c - b)) (DLMF 15.4.20).
+
+    For a = -n it is Vandermonde's (c - b)_n/(c)_n, which is turned round if c comes from a Γ(m - k).
+    """
+    ratio, lower = ratio_of(kernel), kernel.lower
+    if (
+        ratio is None
+        or ratio.polynomial != 1
+        or ratio.z != 1
+        or not ratio.runs_out(kernel)
+        or lower.is_infinite
+    ):
+        return None
+    uppers, lowers = ratio.series(lower)
+    if (len(uppers), len(lowers)) != (2, 1):
+        return None
+    (a, b), (c,) = uppers, lowers
+    if c - lower in ratio.falling:
+        if kernel.upper.is_infinite:
+            return None
+        n = kernel.upper - lower
+        b = a + b + n
+        above, below = (1 - c + b, 1 - c - n), (1 - c + b - n, 1 - c)
+    else:
+        above, below = (c - a - b, c), (c - a, c - b)
+    gammas = sympy.Mul(*map(gamma_of, above)) / sympy.Mul(*map(gamma_of, below))
+    if gammas.has(S.NaN, S.ComplexInfinity):
+        return None
+    value = ratio.at(kernel, lower) * Term.of(gammas, kernel.facts)
+    name = "Gauss's sum" if kernel.upper.is_infinite else "Vandermonde's identity"
+    return Move(say(name), value.expr, needs=(positive(above[0]),))
+
+
+def hypergeometric_series(kernel: Kernel) -> Move | None:
+    """Any other such series is its first term times a hypergeometric function."""
+    ratio, lower, facts = ratio_of(kernel), kernel.lower, kernel.facts
+    if ratio is None or ratio.polynomial != 1 or lower.is_infinite or not ratio.runs_out(kernel):
+        return None
+    if not all(facts.positive(b + lower) for b in ratio.lowers if b not in ratio.falling):
+        return None
+    needs = ratio.convergence(kernel)
+    value = hypergeometric(*ratio.series(lower), ratio.z, kernel.given(*needs).facts)
+    name = "Bessel" if value.has(sympy.besseli, sympy.besselj) else "hypergeometric"
+    return Move(say(f"{name} series"), ratio.at(kernel, lower).expr * value, needs=needs)

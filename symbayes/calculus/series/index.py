@@ -1,0 +1,146 @@
+"""Moves on the range of a sum."""
+
+from __future__ import annotations
+
+import sympy
+from sympy import Add, Expr, S
+
+from symbayes.algebra.conditions import Support, nonnegative
+from symbayes.algebra.rational import expand
+from symbayes.algebra.terms import Term, multiplied
+from symbayes.calculus.derivative import holds
+from symbayes.calculus.kernel import Kernel
+from symbayes.calculus.move import Move, whether
+from symbayes.calculus.series.ratio import ratio_of
+from symbayes.display.step import say
+from symbayes.display.tree import Filled, Plus, equation
+
+FEW_TERMS = 3
+SHORT_SUM = 25
+LONGEST_SUM = 1000
+MOST_SYMBOLIC_TERMS = 120
+MOST_TERMS_SHOWN = 5
+
+
+def _terms(kernel: Kernel, first: Expr, count: int) -> list[Expr] | None:
+    terms = [kernel.at(kernel.term.expr, first + i) for i in range(count)]
+    finite = not any(term.has(S.NaN, S.ComplexInfinity, S.Infinity, S.NegativeInfinity) for term in terms)
+    return terms if finite else None
+
+
+def _added(kernel: Kernel, most: int) -> Move | None:
+    count = kernel.upper - kernel.lower + 1
+    terms = _terms(kernel, kernel.lower, count.p) if count.is_Integer and count <= most else None
+    if terms is None:
+        return None
+    if len(terms) > MOST_TERMS_SHOWN:
+        return Move(say(f"add the {count} terms"), Add(*terms))
+    points = (((kernel.variable, kernel.lower + i),) for i in range(count))
+    shown = Plus(tuple(Filled(kernel.term.expr, point) for point in points)) if terms else S.Zero
+    return Move(say("write out the terms" if count > 1 else "a single term"), Add(*terms), shown=shown)
+
+
+def few_terms(kernel: Kernel) -> Move | None:
+    return _added(kernel, FEW_TERMS)
+
+
+def short_sum(kernel: Kernel) -> Move | None:
+    return _added(kernel, SHORT_SUM)
+
+
+def long_sum(kernel: Kernel) -> Move | None:
+    return _added(
+        kernel, LONGEST_SUM if kernel.term.expr.free_symbols == {kernel.variable} else MOST_SYMBOLIC_TERMS
+    )
+
+
+def plain_ends(kernel: Kernel) -> Move | None:
+    """An end such as min(n, K) is either of its arguments, if the terms vanish beyond each of them."""
+    lower, upper, _ = kernel.support
+    if lower.func is not sympy.Max and upper.func is not sympy.Min:
+        return None
+    ratio = ratio_of(kernel)
+    ends = []
+    for end, extreme, side in ((lower, sympy.Max, 1), (upper, sympy.Min, -1)):
+        best, *others = sorted(end.args if end.func is extreme else (end,), key=sympy.count_ops)
+        if not (ratio and all(map(ratio.starts_at if side == 1 else ratio.stops_at, (best, *others)))):
+            for other in others:
+                best = best if whether(kernel, nonnegative(side * (best - other))) else other
+        ends.append(best)
+    return Move(say("any further terms are zero"), parts=(kernel.over(*ends).part(kernel.term),))
+
+
+def reindexed(kernel: Kernel, origin: Expr, side: int = 1) -> Move:
+    """j = k - origin, or origin - k."""
+    k, j = kernel.variable, kernel.fresh("k", "j", "i", "m")
+    ends = (side * end if end.is_infinite else expand(side * (end - origin)) for end in kernel.support[:2])
+    new = kernel.moved(j, Support(*list(ends)[::side], discrete=True))
+    factors = (
+        Term.of(kernel.at(base, origin + side * j), new.inside) ** expand(kernel.at(e, origin + side * j))
+        if holds(base, k)
+        else Term(S.One, {base: expand(kernel.at(e, origin + side * j))}, new.inside)
+        for base, e in kernel.term.powers.items()
+    )
+    return Move(say("put {}", equation(j, side * (k - origin))), parts=(new.part(multiplied(factors)),))
+
+
+def shift_index(kernel: Kernel) -> Move | None:
+    """Count from the index at which a factorial starts."""
+    ratio, lower = ratio_of(kernel), kernel.lower
+    if ratio is None or not ratio.gammas or lower.is_infinite or "shift_index" in kernel.trail[-1:]:
+        return None
+    starts = [1 - b for b in ratio.lowers if b not in ratio.falling]
+    if ratio.starts_at(lower):
+        origin = lower
+    elif len(starts) == 1 and kernel.facts.is_integer(starts[0]):
+        origin = starts[0]
+    else:
+        return None
+    return None if origin == 0 else reindexed(kernel, origin)
+
+
+def shift_to_pole(kernel: Kernel) -> Move | None:
+    """Count from the root of the one power that cannot be multiplied out."""
+    lines = [kernel.linear.get(base) for base in kernel.essential]
+    if len(lines) != 1 or lines[0] is None or lines[0].root == 0 or not lines[0].root.is_Integer:
+        return None
+    return reindexed(kernel, lines[0].root)
+
+
+def reverse(kernel: Kernel) -> Move | None:
+    """Count down from the top, where the terms run out at the bottom."""
+    lower, upper, _ = kernel.support
+    if upper.is_infinite or "reverse" in kernel.trail:
+        return None
+    ratio = ratio_of(kernel)
+    return reindexed(kernel, upper, -1) if lower.is_infinite or (ratio and ratio.starts_at(lower)) else None
+
+
+def two_halves(kernel: Kernel) -> Move | None:
+    if not (kernel.lower.is_infinite and kernel.upper.is_infinite):
+        return None
+    halves = (kernel.over(kernel.lower, S.NegativeOne), kernel.over(S.Zero, kernel.upper))
+    return Move(say("split the range at {}", S.Zero), parts=tuple(h.part(kernel.term.expr) for h in halves))
+
+
+def missing_terms(kernel: Kernel) -> Move | None:
+    """A series that lacks its first few terms is the whole series less those terms."""
+    ratio, lower = ratio_of(kernel), kernel.lower
+    if ratio is None or not ratio.gammas or not ratio.starts_at(S.Zero) or not ratio.runs_out(kernel):
+        return None
+    if not lower.is_Integer or not 0 < lower <= SHORT_SUM // 2 or ratio.starts_at(lower):
+        return None
+    terms = _terms(kernel, S.Zero, lower.p)
+    if terms is None:
+        return None
+    whole = kernel.over(S.Zero, kernel.upper).part(kernel.term.expr)
+    return Move(say("add and subtract the missing terms"), -Add(*terms), (whole,))
+
+
+def vanishing_start(kernel: Kernel) -> Move | None:
+    """Drop a first term that is zero because of a factor k^s."""
+    k = kernel.variable
+    if kernel.lower != 0 or k not in kernel.essential or not kernel.facts.positive(kernel.powers[k]):
+        return None
+    part = kernel.over(S.One, kernel.upper).part(kernel.term)
+    return Move(say("the {} term is zero", equation(k, S.Zero)), parts=(part,))

@@ -1,0 +1,116 @@
+"""A summand seen through the ratio of neighbouring terms."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import sympy
+from sympy import Add, Expr, S
+
+from symbayes.algebra.conditions import Condition, positive
+from symbayes.algebra.terms import Term
+from symbayes.calculus.derivative import holds
+from symbayes.calculus.kernel import Kernel, is_zero
+
+
+@dataclass(frozen=True)
+class Ratio:
+    """The summand is P(k) t(k), where t(k + 1)/t(k) = z Π(k + a)/Π(k + b) over the uppers a and lowers b.
+
+    A parameter is `falling` if it comes from a gamma function of n - k. `gammas` is False where linear
+    factors gave some of the parameters, so that t cannot be followed beyond the support.
+    """
+
+    polynomial: Expr
+    term: Term
+    z: Expr
+    uppers: tuple[Expr, ...]
+    lowers: tuple[Expr, ...]
+    falling: frozenset[Expr]
+    gammas: bool
+
+    def at(self, kernel: Kernel, k: Expr) -> Term:
+        """t(k), in gamma functions."""
+        return Term.of(kernel.at(self.term.expr, k), kernel.facts).in_gammas()
+
+    def starts_at(self, k: Expr) -> bool:
+        """Whether t vanishes before k, as 1/k! does before 0."""
+        return any(is_zero(b + k - 1) for b in self.lowers if b not in self.falling)
+
+    def stops_at(self, k: Expr) -> bool:
+        """Whether t vanishes after k, as a binomial coefficient does after its top."""
+        return not k.is_infinite and any(is_zero(a + k) for a in self.uppers if a in self.falling)
+
+    def runs_out(self, kernel: Kernel) -> bool:
+        """Whether the sum takes every term from its first onwards."""
+        return kernel.upper.is_infinite or self.stops_at(kernel.upper)
+
+    def series(self, first: Expr) -> tuple[list[Expr], list[Expr]]:
+        """The parameters of the pFq that the terms from `first` onwards make, over the first of them."""
+        uppers, lowers = [a + first for a in self.uppers], [b + first for b in self.lowers]
+        if S.One in lowers:
+            lowers.remove(S.One)
+            return uppers, lowers
+        return [*uppers, S.One], lowers
+
+    def convergence(self, kernel: Kernel, degree: int = 0) -> tuple[Condition, ...]:
+        """The ratio test, and at |z| = 1 Raabe's, for t times a polynomial of some degree."""
+        ends = (-a for a in self.uppers if a in self.falling and kernel.facts.is_integer(a))
+        if not kernel.upper.is_infinite or any(map(kernel.facts.nonnegative, ends)):
+            return ()
+        excess = len(self.lowers) - len(self.uppers)
+        if excess:
+            return (positive(S(excess)),)
+        if self.z in (1, -1):
+            return (positive(Add(*self.lowers) - Add(*self.uppers) - degree - 1),)
+        return positive(1 - self.z), positive(1 + self.z)
+
+
+def step_of(kernel: Kernel) -> Expr | None:
+    """z, where the factors with constant bases are a multiple of z^k."""
+    z = Term()
+    for base, exponent in kernel.term.powers.items():
+        if base not in kernel.powers:
+            line = kernel.line(exponent)
+            if line is None:
+                return None
+            z *= Term(S.One, {base: line.slope}, kernel.facts)
+    return z.expr
+
+
+@lru_cache(maxsize=8)
+def ratio_of(kernel: Kernel) -> Ratio | None:
+    """None unless the summand is hypergeometric."""
+    z = step_of(kernel)
+    polynomial, others = kernel.factored
+    if z is None or not kernel.is_plain:
+        return None
+    term = kernel.term.without(*(base for base in kernel.powers if base not in others))
+    sides: dict[bool, list[Expr]] = {True: [], False: []}
+    falling, gammas = set(), True
+    for base, exponent in term.in_gammas().powers.items():
+        if not holds(base, kernel.variable):
+            continue
+        line = kernel.line(base.args[0] if base.func is sympy.gamma else base)
+        if line is None or not exponent.is_Integer or abs(exponent) > 8:
+            return None
+        offset, slope = line
+        if base.func is not sympy.gamma:
+            sides[exponent.p > 0] += [offset / slope + 1] * abs(exponent.p)
+            sides[exponent.p < 0] += [offset / slope] * abs(exponent.p)
+            gammas = False
+            continue
+        if not slope.is_Integer or abs(slope) > 8:
+            return None
+        # Γ(αk + β) gains the factors αk + β + i as k grows by one, or loses them if α is negative.
+        parameters = [(offset + i) / slope for i in (range(slope) if slope > 0 else range(slope, 0))]
+        sides[slope.p * exponent.p > 0] += parameters * abs(exponent.p)
+        falling.update(parameters if slope < 0 else ())
+        z *= slope ** (slope * exponent)
+    uppers, lowers = sides[True], sides[False]
+    for a in tuple(uppers):
+        if a in lowers:
+            uppers.remove(a)
+            lowers.remove(a)
+    return Ratio(polynomial, term, z, tuple(uppers), tuple(lowers), frozenset(falling), gammas)

@@ -1,0 +1,107 @@
+"""Where the variable sits inside a kernel, which is what suggests a substitution."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from math import lcm
+from typing import NamedTuple
+
+from sympy import Expr, Mul, S, exp, log
+
+from symbayes.algebra import rational
+from symbayes.algebra.terms import Term
+from symbayes.calculus.derivative import holds
+from symbayes.calculus.kernel import Kernel
+
+
+class Inner(NamedTuple):
+    """A function of the variable that is a term of a sum or of an exponent.
+
+    `scale` × `function` is the whole term in an exponent, and the term over the constant one in a sum.
+    """
+
+    function: Expr
+    scale: Expr
+    in_exponent: bool
+
+
+def regrouped(kernel: Kernel) -> Kernel:
+    """With factors multiplied back together where that gives two terms: 1 - x³, or e^(2x) - 1."""
+    groups: dict[Expr, list[Expr]] = defaultdict(list)
+    for base, exponent in kernel.essential.items():
+        if base.is_Add:
+            whole, rest = exponent.as_coeff_Add()
+            groups[rest + whole % 1].append(base)
+    term = kernel.term
+    for bases in groups.values():
+        if len(bases) > 1 and len(kernel.parts_of(product := rational.expand(Mul(*bases)))) == 2:
+            least = min((kernel.powers[base] for base in bases), key=lambda e: e.as_coeff_Add()[0])
+            term *= Term(S.One, {product: least, **dict.fromkeys(bases, -least)})
+    return kernel if term is kernel.term else replace(kernel, term=term)
+
+
+def inners(kernel: Kernel, *, everywhere: bool = False) -> list[Inner]:
+    """The innermost terms, those of the exponent first. Factors that can be multiplied out are left aside,
+    unless they are wanted `everywhere`."""
+    found = list(_of_parts(kernel, kernel.exponent, in_exponent=True))
+    for base in kernel.powers:
+        if base != kernel.variable and (everywhere or base in kernel.essential or not _is_aside(base)):
+            found += _of(kernel, base)
+    return found
+
+
+def _is_aside(base: Expr) -> bool:
+    return bool(base.is_Add or base.func is log and not base.args[0].is_Add)
+
+
+def _of(kernel: Kernel, expr: Expr) -> Iterator[Inner]:
+    x = kernel.variable
+    if expr.is_Add or expr.is_Mul or expr == x or (expr.is_Pow and expr.base == x):
+        yield from _of_parts(kernel, kernel.parts_of(expr), in_exponent=False)
+    elif expr.func is log and expr.args[0] == x or (expr.func is exp and kernel.line(expr.args[0])):
+        yield Inner(expr, S.One, False)
+    else:
+        for argument in expr.args:
+            if holds(argument, x):
+                yield from _of(kernel, argument)
+
+
+def _of_parts(kernel: Kernel, parts: dict[Expr, Expr], *, in_exponent: bool) -> Iterator[Inner]:
+    x = kernel.variable
+    unit = S.One if in_exponent else parts.get(S.One, S.One)
+    for key, coefficient in parts.items():
+        for factor in Mul.make_args(key):
+            base, exponent = factor.as_base_exp()
+            if base == x or (base is S.Exp1 and kernel.line(exponent)):
+                yield Inner(factor, coefficient / unit, in_exponent)
+            elif not holds(base, x) and factor != 1 and (line := kernel.line(exponent)):
+                yield Inner(exp(line.slope * log(base) * x, evaluate=False), coefficient / unit, in_exponent)
+            elif factor != 1:
+                yield from _of(kernel, factor)
+
+
+def anchors(kernel: Kernel) -> list[Expr]:
+    """The linear functions, such as x - m, that stand inside a power or a function that is itself inside."""
+    x = kernel.variable
+    outer = [*kernel.exponent, *(base for base in kernel.powers if base not in kernel.polynomials)]
+    found = []
+    while outer:
+        expr = outer.pop(0)
+        for argument in expr.args:
+            if holds(argument, x):
+                nested = not (expr.is_Add or expr.is_Mul or expr.func is exp)
+                if nested and kernel.line(argument):
+                    found.append(argument)
+                else:
+                    outer.append(argument)
+    return found
+
+
+def common_measure(rates: list[Expr]) -> Expr | None:
+    """The greatest multiple of the first of which all are whole multiples."""
+    ratios = [rational.cancel(rate / rates[0]) for rate in rates]
+    if not all(ratio.is_Rational for ratio in ratios):
+        return None
+    return rates[0] / lcm(*(ratio.q for ratio in ratios))

@@ -1,0 +1,206 @@
+"""Changes of variable that bring a kernel nearer to a master integral."""
+
+from __future__ import annotations
+
+import sympy
+from sympy import Add, Expr, S, cos, exp, log, pi, sin, sqrt
+
+from symbayes.algebra import rational
+from symbayes.algebra.build import substitute
+from symbayes.algebra.conditions import Support, positive
+from symbayes.algebra.logs import log_of
+from symbayes.algebra.terms import Term
+from symbayes.algebra.tidy import tidy
+from symbayes.calculus.change import Change, end_value
+from symbayes.calculus.derivative import derivative, holds
+from symbayes.calculus.kernel import Kernel
+from symbayes.calculus.move import Move, whether
+from symbayes.calculus.shapes import Inner, common_measure, inners, regrouped
+from symbayes.display.step import say
+from symbayes.display.tree import equation, times
+
+
+def _direction(kernel: Kernel, slope: Expr) -> int:
+    return kernel.facts.sign(slope) or (1 if whether(kernel, positive(slope)) else -1)
+
+
+def _size(kernel: Kernel, chosen: Inner | None) -> Expr:
+    """The multiple of an inner function that makes its term e^(-u), 1 + u or 1 - u."""
+    sign = chosen and kernel.facts.sign(chosen.scale)
+    return sign * chosen.scale if chosen and sign else S.One
+
+
+def power_substitution(kernel: Kernel) -> Move | None:
+    """u = c x^p, where x enters through powers of x^p."""
+    x = kernel.variable
+    if not kernel.facts.nonnegative(kernel.lower):
+        return None
+    kernel = regrouped(kernel)
+    found = inners(kernel)
+    found = [i for i in found if i.function.func is not log]
+    if not found or any(i.function.as_base_exp()[0] != x for i in found):
+        return None
+    degrees = [i.function.as_base_exp()[1] for i in found]
+    rising = [d for d, i in zip(degrees, found, strict=True) if i.in_exponent and kernel.facts.positive(d)]
+    p = common_measure([*rising[:1], *degrees])
+    if p is None or p == 1 or (p == -1 and "power_substitution" in kernel.trail):
+        return None
+    balanced = sum(i.in_exponent for i in found) > 1
+    c = _size(kernel, None if balanced else next((i for i in found if i.function == x**p), None))
+    u, direction = kernel.fresh("u", "v", "w"), _direction(kernel, p)
+    extremes = (S.Zero, S.Infinity)[::direction]
+    lower = extremes[0] if kernel.lower is S.Zero else c * kernel.lower**p
+    upper = extremes[1] if kernel.upper.is_infinite else c * kernel.upper**p
+    inverse = (Term.of(u / c, kernel.facts.given(positive(u))) ** (1 / p)).expr
+    return Change(u, c * x**p, inverse, direction, (lower, upper)).applied(kernel)
+
+
+def exponential_substitution(kernel: Kernel) -> Move | None:
+    """u = c e^(kx), where x enters through powers of e^(kx). On a half-line, u is bounded."""
+    x = kernel.variable
+    if "logarithmic_substitution" in kernel.trail[-1:] or any(not b.has(exp) for b in kernel.essential):
+        return None
+    kernel = regrouped(kernel)
+    found = [i for i in inners(kernel) if not (i.in_exponent and i.function == x)]
+    if not found or any(i.function.func is not exp for i in found):
+        return None
+    rates = [derivative(i.function.args[0], x) for i in found]
+    k = common_measure(rates)
+    if k is None:
+        return None
+    direction, c = _direction(kernel, k), _size(kernel, found[0]) ** (k / rates[0])
+    if not found[0].in_exponent and (kernel.lower, kernel.upper)[direction == 1].is_infinite:
+        if not (kernel.lower, kernel.upper)[direction != 1].is_infinite:
+            k, c, direction = -k, 1 / c, -direction
+    u, extremes = kernel.fresh("u", "v", "w"), (S.Zero, S.Infinity)[::direction]
+    lower, upper = (
+        extreme if end.is_infinite else c * exp(k * end)
+        for end, extreme in zip(kernel.support[:2], extremes, strict=True)
+    )
+    inverse = (log(u) - log_of(c, kernel.facts)) / k
+    return Change(u, tidy(c * exp(k * x), kernel.facts), inverse, direction, (lower, upper)).applied(kernel)
+
+
+def logarithmic_substitution(kernel: Kernel) -> Move | None:
+    """u = log x, or -log x below 1."""
+    x = kernel.variable
+    if not kernel.facts.nonnegative(kernel.lower) or not kernel.term.expr.has(log(x)):
+        return None
+    if {"logarithmic_substitution", "essential_logarithm"} & set(kernel.trail):
+        return None
+    u = kernel.fresh("u", "v", "w")
+    side = -1 if not kernel.upper.is_infinite and kernel.facts.nonnegative(1 - kernel.upper) else 1
+    lower = S.NegativeInfinity if kernel.lower is S.Zero else log(kernel.lower)
+    ends = (side * lower, side * log(kernel.upper))
+    return Change(u, side * log(x), exp(side * u), side, ends, {log(x): side * u}).applied(kernel)
+
+
+def essential_logarithm(kernel: Kernel) -> Move | None:
+    """The same, at once, where the logarithm is more than a factor."""
+    found = any(i.function.func is log for i in inners(kernel))
+    return logarithmic_substitution(kernel) if found else None
+
+
+def mobius_substitution(kernel: Kernel) -> Move | None:
+    """u = αx/(β + αx), which takes the half-line to (0, 1)."""
+    x = kernel.variable
+    if kernel.exponent or not kernel.facts.nonnegative(kernel.lower) or "mobius_substitution" in kernel.trail:
+        return None
+    bases = [base for base in kernel.essential if base != x]
+    if not bases or any(base not in kernel.linear for base in bases):
+        return None
+    beta, alpha = kernel.linear[bases[0]]
+    if not (kernel.facts.positive(alpha) and kernel.facts.positive(beta)):
+        return None
+    u, forward = kernel.fresh("u", "v", "w"), alpha * x / bases[0]
+    lower, upper = (S.One if end.is_infinite else kernel.at(forward, end) for end in kernel.support[:2])
+    return Change(u, forward, beta * u / (alpha * (1 - u)), 1, (lower, upper)).applied(kernel)
+
+
+def trigonometric_substitution(kernel: Kernel) -> Move | None:
+    """u = sin θ within ±π/2, or u = cos θ within (0, π), where x enters only through multiples of θ."""
+    x = kernel.variable
+    waves = sorted((f for f in kernel.term.expr.atoms(sin, cos) if holds(f, x)), key=sympy.default_sort_key)
+    lines = [line for f in waves if (line := kernel.line(f.args[0]))]
+    if not waves or len(lines) < len(waves) or kernel.lower.is_infinite or kernel.upper.is_infinite:
+        return None
+    slope = common_measure([line.slope for line in lines])
+    if slope is None or any(line.intercept != 0 for line in lines) or not (sign := kernel.facts.sign(slope)):
+        return None
+    theta, u = sign * slope * x, kernel.fresh("u", "v", "w")
+    start, end = (rational.expand(kernel.at(theta, end)) for end in kernel.support[:2])
+    for function, other, inverse, low, direction in (
+        (sin, cos, sympy.asin, -pi / 2, 1),
+        (cos, sin, sympy.acos, S.Zero, -1),
+    ):
+        if kernel.facts.nonnegative(start - low) and kernel.facts.nonnegative(low + pi - end):
+            basic = {function(x): u, other(x): sqrt(1 - u**2)}
+            direct = {f: substitute(sympy.expand_trig(f.func(f.args[0] / theta * x)), basic) for f in waves}
+            if holds(substitute(kernel.term.expr, direct), x):
+                return None
+            if (
+                function is sin
+                and start == 0
+                and any(base.has(cos) and base.is_Add for base in kernel.powers)
+            ):
+                continue
+            ends = (function(start), function(end))
+            return Change(u, function(theta), inverse(u) / (sign * slope), direction, ends, direct).applied(
+                kernel
+            )
+    return None
+
+
+def hyperbolic_substitution(kernel: Kernel) -> Move | None:
+    """x = c sinh u, which removes √(c² + x²) and asinh(x/c)."""
+    x, body = kernel.variable, kernel.term.expr
+    roots = [
+        p.base for p in body.atoms(sympy.Pow) if not p.exp.is_Integer and p.base.is_Add and holds(p.base, x)
+    ]
+    coefficients = kernel.coefficients(roots[0]) if len(set(roots)) == 1 else None
+    if not coefficients or len(coefficients) != 3 or coefficients[1] != 0:
+        return None
+    beta, _, alpha = coefficients
+    if (
+        not (kernel.facts.positive(alpha) and kernel.facts.positive(beta))
+        or "hyperbolic_substitution" in kernel.trail
+    ):
+        return None
+    u, c = kernel.fresh("u", "v", "w"), tidy(sqrt(beta / alpha), kernel.facts)
+    direct = {roots[0]: beta * ((exp(u) + exp(-u)) / 2) ** 2}
+    direct |= {f: u for f in body.atoms(sympy.asinh) if rational.cancel(f.args[0] * c / x) == 1}
+    lower, upper = (sympy.asinh(end if end.is_infinite else end / c) for end in kernel.support[:2])
+    return Change(u, sympy.asinh(x / c), c * (exp(u) - exp(-u)) / 2, 1, (lower, upper), direct).applied(
+        kernel
+    )
+
+
+def chain_rule(kernel: Kernel) -> Move | None:
+    """u = g(x), where the integrand is g'(x) times a function of g(x), and g is monotone."""
+    x, u = kernel.variable, kernel.fresh("u", "v", "w")
+    functions = {f for base in kernel.powers for f in base.atoms(sympy.Function) if f.func is not exp}
+    candidates = [
+        *sorted((f for f in functions if holds(f, x)), key=sympy.default_sort_key),
+        *(base for base in kernel.powers if base.is_Add and base not in kernel.linear),
+    ]
+    exponent = Add(*(c * key for key, c in kernel.exponent.items()))
+    for g in (*candidates, *([-exponent] if kernel.exponent.keys() - {x} else [])):
+        slope = derivative(g, x)
+        if slope.has(sympy.Derivative):
+            continue
+        constant, rest = kernel.part(kernel.term / Term.of(slope, kernel.inside))
+        outer = substitute(Term(S.One, rest.powers).expr, {g: u})
+        inner = Add(*(c * key for key, c in rest.exponent.items()))
+        outer *= exp(-u if g == -exponent and inner == exponent else substitute(inner, {g: u}))
+        direction = None if holds(outer, x) else kernel.inside.sign(slope)
+        start, end = (end_value(kernel, g, side) if direction else None for side in (1, -1))
+        if direction and start and end:
+            ends = [tidy(value, kernel.facts) for value in (start[0], end[0])]
+            new = kernel.moved(u, Support(*ends[::direction]))
+            d = sympy.Symbol("d")
+            words = say("Put {}, so that {}.", equation(u, g), equation(times(d, u), times(slope, d, x)))
+            part = new.part(direction * constant.expr * outer)
+            return Move(
+                say("change of variable"), parts=(part,), needs=(*start[1], *end[1]), preamble=(words,)
+            )
+    return None
