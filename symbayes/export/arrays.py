@@ -6,7 +6,7 @@ blocks that share a bound, doubles with a bound each, long doubles, interpolatio
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from sympy import Expr
 
 from symbayes.export.balls import Data
 from symbayes.export.branches import CENTRED, Branch, Form
+from symbayes.export.emit import every
 from symbayes.export.exact import constant
 from symbayes.export.forms import symbols_of
 from symbayes.export.formula import Formula
@@ -25,7 +26,6 @@ CHUNK = 2**18
 """The elements whose doubtful ones are redone together."""
 FEW = 3
 _FORMS: tuple[Form, ...] = ("plain", *CENTRED, "gathered")
-_LONG_IS_LONGER = np.finfo(np.longdouble).nmant > 52
 
 Columns = Sequence[Any]
 """For each input a float, or a vector of the common length."""
@@ -96,17 +96,17 @@ class _Job:
         """Give each element to its branch."""
         if (regions := self.formula.regions(self.varying)) is None:
             return self._by_balls(columns, np.arange(len(out)), out)
-        masks = regions[1](*columns, *(high for high, _ in self._fixed(regions[0], columns)))
+        masks = regions.run(*columns, *(high for high, _ in self._fixed(regions.constants, columns)))
         unplaced = np.ones(len(out), bool)
         candidates = next(masks)
         for branch in self.formula.branches:
-            inside = candidates & next(masks)
-            if np.all(inside):
+            inside = every(candidates, next(masks))
+            if inside is True:
                 return self._settle(branch, columns, None, out)
             if np.any(inside):
                 self._settle(branch, columns, np.flatnonzero(inside), out)
                 unplaced &= ~inside
-            candidates = candidates & next(masks)
+            candidates = every(candidates, next(masks))
         return self._by_balls(columns, np.flatnonzero(unplaced), out)
 
     def _fixed(self, exprs: Sequence[Expr], columns: Columns) -> list[tuple[float, float]]:
@@ -123,44 +123,35 @@ class _Job:
             first = self._values(columns, 0 if rows is None else rows[0])
             out[... if rows is None else rows] = self.formula.rounded(first, self.data)
             return
-        tried = set()
-        for form, kind in self._stages(branch):
-            if (form, kind) not in tried and (rows is None or len(rows) > FEW):
-                tried.add((form, kind))
-                before, rows = rows, self._stage(branch, form, kind, columns, rows, out)
-                if kind is None and rows is not before:
-                    # This form suits the arguments, so it is likely to settle the rest too.
-                    for finer in (np.float64, np.longdouble):
-                        tried.add((form, finer))
-                        rows = self._stage(branch, form, finer, columns, rows, out)
+        stages = [(form, kind) for kind in (None, np.float64, np.longdouble) for form in _FORMS]
+        while stages and (rows is None or len(rows) > FEW):
+            form, kind = stages.pop(0)
+            before, rows = rows, self._stage(branch, form, kind, columns, rows, out)
+            if rows is not None and 2 * len(rows) < len(out if before is None else before):
+                # This form suits the arguments, so it is likely to settle the rest too.
+                stages.sort(key=lambda stage: stage[0] != form)
         self._by_balls(columns, np.arange(len(out)) if rows is None else rows, out)
-
-    def _stages(self, branch: Branch) -> Iterator[tuple[Form, type | None]]:
-        return ((form, kind) for kind in (None, np.float64, np.longdouble) for form in _FORMS)
 
     def _stage(
         self, branch: Branch, form: Form, kind: type | None, columns: Columns, rows: Rows, out: np.ndarray
     ) -> Rows:
         """Run one form, and return the rows still in doubt. A shared bound is dropped if it fails at once."""
-        size = len(out) if rows is None else len(rows)
-        if not size or (compiled := branch.compiled(form, self.varying)) is None:
+        if (kernel := branch.kernel(form, self.varying, kind)) is None:
             return rows
-        if kind is np.longdouble and not (compiled.program.long and _LONG_IS_LONGER):
-            return rows
-        kernel: Any = branch.kernel(form, self.varying, kind)
+        size = len(out if rows is None else rows)
         if form in CENTRED:
-            x, every = columns[self.places[0]], size // 64 + 1
-            some = np.sort(x[::every] if rows is None else x[rows[::every]])
+            x, step = columns[self.places[0]], size // 64 + 1
+            some = np.sort(x[::step] if rows is None else x[rows[::step]])
             columns = [*columns, some[len(some) // 2]]
         number = kind or np.float64
-        constants = [number(high) + low for high, low in self._fixed(compiled.program.constants, columns)]
+        constants = [number(high) + low for high, low in self._fixed(kernel.constants, columns)]
         doubtful = []
         for start in range(0, size, BLOCK):
             block: Any = slice(start, start + BLOCK) if rows is None else rows[start : start + BLOCK]
             arguments = (number(c[block] if i in self.places else c) for i, c in enumerate(columns))
-            values, certain = kernel(*arguments, *constants)
+            values, certain = kernel.run(*arguments, *constants)
             if certain is not True:
-                failed = np.flatnonzero(~np.broadcast_to(certain, values.shape))
+                failed = np.flatnonzero(~certain) if np.ndim(certain) else np.arange(len(values))
                 if kind is None and not start and 2 * len(failed) > len(values):
                     return rows
                 doubtful.append(failed + start if rows is None else block[failed])

@@ -6,6 +6,7 @@ is added up when the program is compiled, so only a few terms are left to comput
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
@@ -111,13 +112,15 @@ TINY = Bound.of(_TINY)
 class Value:
     """A value v of a program, whose error is at most relative·|v| + absolute.
 
-    `sign` is 1 if v ≥ 0, -1 if v ≤ 0, and 0 if unknown. `number` is v, where that is known in advance.
+    `sign` is 1 if v ≥ 0, -1 if v ≤ 0, and 0 if unknown. Unless v is zero, it lies within 2 to ±`span`.
+    `number` is v, where that is known in advance.
     """
 
     name: str
     relative: Bound = NONE
     absolute: Bound = NONE
     sign: int = 0
+    span: float = math.inf
     number: float | None = None
 
     @property

@@ -7,23 +7,32 @@ from functools import cache, lru_cache
 from itertools import islice
 from typing import Any, Literal, NamedTuple
 
+import numpy as np
 import sympy
-from sympy import Basic, Expr, S, Symbol
+from sympy import Basic, Expr, Function, S, Symbol
 
 from symbayes.algebra.roots import Root
 from symbayes.algebra.statistics import Statistic
 from symbayes.export import emit
-from symbayes.export.bounds import Value
+from symbayes.export.bounds import UNIT, Value
 from symbayes.export.exact import constant
-from symbayes.export.forms import replaced
+from symbayes.export.forms import name_of, replaced
 from symbayes.export.large import CENTRE, centred, gathered
 from symbayes.export.logspace import in_log_space
-from symbayes.export.program import NoFloatForm, Program
+from symbayes.export.program import NoFloatForm, Program, Use
 
 MOST_BRANCHES = 200
 Form = Literal["plain", "gathered", "log1pmx", "log1pmx_series"]
 """Plain log space, Stirling's form, or the centred form with either way to compute log1pmx."""
 CENTRED: tuple[Form, ...] = ("log1pmx", "log1pmx_series")
+LARGE = 300
+"""From about here on, a log-gamma is too large for the plain form."""
+_CENTRINGS: tuple[tuple[Form, float], ...] = (
+    ("log1pmx", 2.0**46 + 1),
+    ("log1pmx_series", 2.0**46 + 1),
+    ("log1pmx_series", 2.0**38 + 1),
+)
+"""The forms tried for a float, and the factors that round it to 7 or 15 bits."""
 
 
 def split(expr: Expr) -> list[tuple[Basic, Expr]]:
@@ -60,9 +69,11 @@ def nonnegative(conditions: Iterable[Basic]) -> frozenset[Symbol]:
     return frozenset(symbol for symbol in found if symbol.is_Symbol)
 
 
-class Compiled(NamedTuple):
-    program: Program
-    result: Value
+class Kernel(NamedTuple):
+    """A compiled form. After the inputs, and the centre if it has one, it takes the values of `constants`."""
+
+    run: Callable[..., Any]
+    constants: Sequence[Expr]
 
 
 class Branch:
@@ -73,71 +84,79 @@ class Branch:
     ) -> None:
         self.condition, self.expr, self.inputs = condition, expr, inputs
         self._nonnegative = nonnegative((*domain, condition))
-        self.compiled = cache(self._compiled)
+        self.rewritten = cache(self._rewritten)
         self.kernel = cache(self._kernel)
 
-    def _compiled(self, form: Form, varying: frozenset[Symbol]) -> Compiled | None:
-        """None where the form is no different from the plain one, or cannot be run in floats."""
-        plain = in_log_space(self.expr, varying)
-        if form in CENTRED:
-            expr = centred(plain, *varying, form) if len(varying) == 1 else plain
-            expr = (
-                expr
-                if form == "log1pmx" or expr != centred(plain, min(varying, key=str), "log1pmx")
-                else plain
-            )
-        else:
-            expr = gathered(in_log_space(self.expr, set(self.inputs))) if form == "gathered" else plain
-        if form != "plain" and expr == plain:
+    def _rewritten(self, form: Form, varying: frozenset[Symbol]) -> Expr | None:
+        """None where the form has nothing to offer beyond those before it."""
+        if form == "plain":
+            return in_log_space(self.expr, varying)
+        if form == "gathered":
+            plain = in_log_space(self.expr, set(self.inputs))
+            return None if (expr := gathered(plain)) == plain else expr
+        if len(varying) > 1:
             return None
-        program = Program(
-            (*self.inputs, CENTRE) if form in CENTRED else self.inputs, varying, self._nonnegative
-        )
+        expr = centred(self.rewritten("plain", varying), *varying, form)
+        return None if expr == self.rewritten("plain" if form == "log1pmx" else "log1pmx", varying) else expr
+
+    def _compiled(self, form: Form, varying: frozenset[Symbol], use: Use) -> tuple[Program, Value] | None:
+        if (expr := self.rewritten(form, varying)) is None:
+            return None
+        inputs = (*self.inputs, CENTRE) if form in CENTRED else self.inputs
+        program = Program(inputs, varying, self._nonnegative, use)
         try:
-            return Compiled(program, program.value(expr))
+            return program, program.value(expr)
         except NoFloatForm:
             return None
 
-    def _kernel(self, form: Form, varying: frozenset[Symbol], kind: type | None) -> Callable[..., Any] | None:
-        """The function for floats, for arrays of a kind, or for blocks (None)."""
-        if (compiled := self.compiled(form, varying)) is None:
+    def _kernel(self, form: Form, varying: frozenset[Symbol], kind: type | None) -> Kernel | None:
+        """The form for floats, for arrays of a kind, or for blocks (None)."""
+        use: Use = "floats" if kind is float else "arrays" if kind else "blocks"
+        if (compiled := self._compiled(form, varying, use)) is None:
+            return None
+        program = compiled[0]
+        if kind is np.longdouble and not (program.long and np.finfo(kind).eps < 2 * UNIT):
             return None
         if kind is None:
-            return emit.for_blocks(*compiled)
-        return emit.for_floats(*compiled) if kind is float else emit.for_arrays(*compiled, kind)
+            return Kernel(emit.for_blocks(*compiled), program.constants)
+        run = emit.for_floats(*compiled) if kind is float else emit.for_arrays(*compiled, kind)
+        return Kernel(run, program.constants)
 
     def for_floats(self) -> Callable[..., float | None]:
         """The value for Python floats, or None where no form is certain of it."""
         everything, point = frozenset(self.inputs), frozenset(self.inputs[:1])
-        names = [symbol.name for symbol in (*self.inputs, CENTRE)]
+        if not self.expr.free_symbols:
+            number = float(self.expr) if self.expr.is_Number else constant(self.expr)[0]
+            return lambda *_: number if number == number else None
 
-        @lru_cache(maxsize=512)
-        def about(form: Form, centre: float, *others: float) -> tuple[float, ...]:
-            values = dict(zip(names, (centre, *others, centre), strict=True))
-            compiled = self.compiled(form, point)
-            return centre, *(constant(c, values)[0] for c in (compiled.program.constants if compiled else ()))
+        @cache
+        def uncentred() -> list[Callable[..., float | None]]:
+            kernels = (self.kernel(form, everything, float) for form in ("gathered", "plain"))
+            return [kernel.run for kernel in kernels if kernel and len(self.inputs) > 1]
 
-        def otherwise(x: float, *others: float) -> float | None:
-            stirling = self.kernel("gathered", everything, float)
-            if stirling and (found := stirling(x, *others)) is not None:
-                return found
+        @lru_cache(maxsize=1024)
+        def about(form: Form, centre: float, *others: float) -> tuple[Any, list[float]]:
+            """The centred form, and its last arguments."""
+            if (kernel := self.kernel(form, point, float)) is None:
+                return None, []
+            values = dict(zip(map(str, (*self.inputs, CENTRE)), (centre, *others, centre), strict=True))
+            return kernel.run, [*others, centre, *(constant(c, values)[0] for c in kernel.constants)]
+
+        def otherwise(*values: float) -> float | None:
+            for run in uncentred():
+                if (found := run(*values)) is not None:
+                    return found
+            x, *others = values
             for form, splitter in _CENTRINGS:
                 # The centre is x rounded, so that it serves many calls and the value depends on x alone.
-                centre = x * splitter - (x * splitter - x)
-                kernel = self.kernel(form, point, float)
-                if kernel and (found := kernel(x, *others, *about(form, centre, *others))) is not None:
+                run, rest = about(form, x * splitter - (x * splitter - x), *others)
+                if run and (found := run(x, *rest)) is not None:
                     return found
             return None
 
-        if self.expr in (S.Infinity, S.NegativeInfinity) or not self.inputs:
-            number = float(self.expr) if self.expr.is_Atom else None
-            return lambda *_: number
-        plain = self.compiled("plain", everything)
-        return emit.for_floats(*plain, otherwise) if plain else otherwise
-
-
-_CENTRINGS: tuple[tuple[Form, float], ...] = (
-    ("log1pmx", 2.0**46 + 1),
-    ("log1pmx_series", 2.0**46 + 1),
-    ("log1pmx_series", 2.0**38 + 1),
-)
+        if (plain := self._compiled("plain", everything, "floats")) is None:
+            return otherwise
+        calls = [c for c in self.rewritten("plain", everything).atoms(Function) if name_of(c) == "loggamma"]
+        shapes = [f"v{i}" for i, symbol in enumerate(self.inputs) if any(c.has(symbol) for c in calls)]
+        hopeless = f"{' + '.join(shapes)} > {LARGE}" if shapes and len(self.inputs) > 1 else "False"
+        return emit.for_floats(*plain, otherwise, hopeless)

@@ -5,27 +5,20 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from functools import reduce
 from typing import Any
 
 import numpy as np
 
-from symbayes.export.bounds import UNIT, Bound, Size, Value
+from symbayes.export.bounds import UNIT, Size, Value
 from symbayes.export.operations import FINITE, namespace
 from symbayes.export.program import GUARD, Program
 
 TOLERANCE = 8000
 """The error that is accepted, in units of rounding: 8.9e-13. Below the least normal double it is absolute."""
 _NAME = re.compile(r"\b[tme]\d+\b")
-_SPELLINGS = {"high": "*abs({})", "low": "/abs({})", "damped": "/(1 + abs({}))", "named": "*{}"}
-
-
-def each(size: Size) -> str:
-    """A size as a factor, for each element by itself."""
-    return _SPELLINGS[size.kind].format(size.name)
-
-
-def spelled(pieces: Iterable[str | Bound]) -> str:
-    return "".join(piece if isinstance(piece, str) else f"({piece.code(each)})" for piece in pieces)
+Mask = Any
+"""An array of truth values, or one for all."""
 
 
 def parameters(program: Program) -> str:
@@ -35,7 +28,7 @@ def parameters(program: Program) -> str:
 
 def body(program: Program, ending: Sequence[str], errors: dict[str, str] | None = None) -> list[str]:
     """The statements that the ending needs, and the ending. A value that is used once is not named."""
-    errors = errors or {name: bound.code(each) for name, bound in program.errors.items()}
+    errors = errors or {name: bound.code(program.each) for name, bound in program.errors.items()}
     definitions = {name: line.code for name, line in program.lines.items()} | errors
     uses = Counter(_NAME.findall(" ".join(ending)))
     for name in reversed(definitions):
@@ -57,40 +50,35 @@ def define(program: Program, kind: type, signature: str, lines: Sequence[str], *
     finer = 1.0 if kind is float else 2 * UNIT / float(np.finfo(kind).eps)
     numbers = {name: kind(high) + low for name, (high, low) in program.numbers.items()}
     allowed = {"allowed": TOLERANCE * finer, "slack": TOLERANCE * finer * 2.0**-1022}
-    scope = namespace(kind) | numbers | allowed | names
+    scope = namespace(kind) | numbers | allowed | {"every": every, "some": some} | names
     exec("\n    ".join((f"def function({signature}):", *lines)), scope)
     return scope["function"]
 
 
-def attempted(lines: Iterable[str]) -> list[str]:
+def attempted(lines: Iterable[str], errors: str = "ArithmeticError, ValueError") -> list[str]:
     """Python floats raise where arrays give nan or inf."""
-    return [
-        "try:",
-        *(f"    {line}" for line in lines),
-        "except (ArithmeticError, ValueError, KeyError):",
-        "    pass",
-    ]
+    return ["try:", *(f"    {line}" for line in lines), f"except ({errors}):", "    pass"]
 
 
-def _acceptance(program: Program, result: Value) -> tuple[str, str]:
-    room = f"(allowed - ({result.relative.code(each)}))*abs({result.name}) + slack"
-    guard = program.guard + FINITE * result.size
-    return f"{result.absolute.code(each)} <= {room}", f"{guard.code(each)} < {GUARD}"
+def _is_certain(program: Program, result: Value) -> str:
+    each, guard = program.each, program.guard + FINITE * result.size
+    room = f"(allowed - ({result.relative.code(each)})){each(Size('high', result.name))} + slack"
+    return program.joined([f"{result.absolute.code(each)} <= {room}", f"{guard.code(each)} < {GUARD}"])
 
 
-def for_floats(program: Program, result: Value, otherwise: Callable[..., Any] | None = None) -> Any:
-    """Returns the value if it is certain; else None, or what `otherwise` makes of the same arguments."""
-    ending = [f"if {' and '.join(_acceptance(program, result))}: return {result.name}"]
-    lines = attempted(body(program, ending))
-    if otherwise:
-        lines.append(f"return otherwise({parameters(program)})")
+def for_floats(
+    program: Program, result: Value, otherwise: Callable[..., Any] | None = None, skip: str = "False"
+) -> Any:
+    """Returns the value if it is certain. If not, or if `skip` holds, it returns None or asks `otherwise`."""
+    declined = f"return otherwise({parameters(program)})" if otherwise else "return None"
+    ending = [f"if {_is_certain(program, result)}: return {result.name}"]
+    lines = [f"if {skip}: {declined}", *attempted(body(program, ending)), declined]
     return define(program, float, parameters(program), lines, otherwise=otherwise)
 
 
 def for_arrays(program: Program, result: Value, kind: type) -> Any:
-    """Returns the values, and which of them are certain."""
-    small, guarded = _acceptance(program, result)
-    ending = [f"return {result.name}, ({small}) & ({guarded})"]
+    """Returns the values, and a mask of those that are certain."""
+    ending = [f"return {result.name}, {_is_certain(program, result)}"]
     return define(program, kind, parameters(program), body(program, ending))
 
 
@@ -100,14 +88,15 @@ def for_blocks(program: Program, result: Value) -> Any:
 
     def extreme(size: Size) -> str:
         if size.kind in ("named", "damped"):
-            return "" if size.kind == "damped" else each(size)
+            return "" if size.kind == "damped" else program.each(size)
         line = program.lines.get(size.name)
         if size.kind == "high" and line and line.at_most:
             return f"*({line.at_most.code(extreme)})"
         if size.name not in program.arrays:
-            return each(size)
+            return program.each(size)
         measure, sign = ("greatest", "*") if size.kind == "high" else ("least", "/")
-        return sign + measured.setdefault(f"{measure}({size.name})", f"m{len(measured)}")
+        call = f"{measure}({size.name}, {size.name in program.unsigned})"
+        return sign + measured.setdefault(call, f"m{len(measured)}")
 
     guard, relative, absolute = (b.code(extreme) for b in (program.guard, result.relative, result.absolute))
     errors = {name: bound.code(extreme) for name, bound in program.errors.items()}
@@ -122,22 +111,33 @@ def for_blocks(program: Program, result: Value) -> Any:
     return define(program, np.float64, parameters(program), lines, **helpers)
 
 
-# These pass a nan on. They use `argmax`, which costs far less to call than `max`.
+def every(*masks: Mask) -> Mask:
+    """The masks joined by "and". NumPy is slow to join an array with a single truth value."""
+    arrays = [mask for mask in masks if isinstance(mask, np.ndarray) and not mask.all()]
+    if not all(mask for mask in masks if not isinstance(mask, np.ndarray)):
+        return False
+    return reduce(np.logical_and, arrays) if arrays else True
 
 
-def _greatest(values: np.ndarray) -> Any:
-    return max(values[values.argmax()], -values[values.argmin()])
+def some(*masks: Mask) -> Mask:
+    return reduce(np.logical_or, masks)
 
 
-def _least(values: np.ndarray) -> Any:
-    if (low := values[values.argmin()]) >= 0:
-        return low
-    sizes = abs(values)
-    return sizes[sizes.argmin()]
+# These pass a nan on. They use `argmax`, which costs less to call than `max`.
 
 
-def _at_least(values: np.ndarray, size: float) -> Any:
-    """Which values are finite and of this size or more; plain True for all."""
+def _greatest(values: np.ndarray, unsigned: bool) -> Any:
+    high = values[values.argmax()]
+    return high if unsigned else max(high, -values[values.argmin()])
+
+
+def _least(values: np.ndarray, unsigned: bool) -> Any:
+    low = values[values.argmin()]
+    return low if unsigned or not low < 0 else _least(abs(values), True)
+
+
+def _at_least(values: np.ndarray, size: float) -> Mask:
+    """Which values are finite and of this size or more."""
     low, high = values[values.argmin()], values[values.argmax()]
     if not max(high, -low) < np.inf:
         return False

@@ -62,12 +62,17 @@ def normal(expr: Basic, facts: Facts) -> Basic:
             return e
         if e.is_Add:
             return summed(*map(visit, e.args))
+        if isinstance(e, sympy.Eq):
+            left, right = (set(Add.make_args(visit(side))) for side in e.args)
+            return build.call(sympy.Eq, Add(*left - right), Add(*right - left))
         if e.is_Pow:
             return _power(*map(visit, e.args))
         if isinstance(e, sympy.hyper):
             return op("hyper", S(len(e.ap)), *map(visit, (*e.ap, *e.bq, e.argument)))
         if isinstance(e, sympy.Piecewise) or not isinstance(e, sympy.Function | sympy.Max | sympy.Min):
             return rebuilt(e, visit)
+        if isinstance(e, sympy.floor) and (whole := [t for t in Add.make_args(e.args[0]) if facts.is_integer(t)]):
+            return visit(Add(*whole)) + op("floor", visit(e.args[0] - Add(*whole)))
         name, arguments = type(e).__name__, [visit(a) for a in e.args]
         shapes = e.args[: 2 if name == "betainc" else 1]
         if name in _INCOMPLETE and all(map(is_shape, shapes)):
@@ -104,7 +109,7 @@ def _unheld(expr: Expr) -> Expr:
 
 def _power(base: Expr, exponent: Expr) -> Expr:
     plain = exponent.is_Rational and exponent.q <= 2 and abs(exponent) <= LARGEST_PLAIN_POWER
-    return Pow(base, exponent) if plain and not base.is_Rational else op("pow", base, exponent)
+    return Pow(base, exponent) if plain else op("pow", base, exponent)
 
 
 def _gamma(z: Expr) -> Expr:

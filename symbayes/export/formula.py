@@ -14,18 +14,17 @@ from flint import arb
 from sympy import Basic, Eq, Expr, Symbol
 from sympy.core.relational import Relational
 
-from symbayes.algebra.statistics import Statistic
 from symbayes.errors import InputError
 from symbayes.export import emit, exact
 from symbayes.export.balls import Data, Point, precision, truth
-from symbayes.export.branches import Branch, split
+from symbayes.export.branches import Branch, Kernel, split
 from symbayes.export.domain import Requirement
 from symbayes.export.exact import Values
 from symbayes.export.forms import name_of, symbols_of
 from symbayes.export.operations import Singular
-from symbayes.export.program import NoFloatForm, Program
+from symbayes.export.program import MODERATE, NoFloatForm, Program, Use
 
-_REALS = frozenset({int, bool, np.float64, np.float32, np.int64, np.int32})
+_REALS = dict.fromkeys((int, bool, np.float64, np.float32, np.int64, np.int32), float)
 
 
 class Formula:
@@ -37,7 +36,6 @@ class Formula:
         conditions = [requirement.condition for requirement in domain]
         self.branches = [Branch(condition, value, inputs, conditions) for condition, value in split(expr)]
         conditions += [branch.condition for branch in self.branches]
-        self.has_data = any(part.has(Statistic) for part in (expr, *conditions))
         comparisons = {c for condition in conditions for c in condition.atoms(Relational)}
         self._whole = {str(c.lhs) for c in comparisons if name_of(c.rhs) == "floor"}
         self._landmarks = {
@@ -48,56 +46,46 @@ class Formula:
         }
         self.regions = cache(self._regions)
 
-    def _tests(self, varying: frozenset[Symbol]) -> tuple[Program, str, list[tuple[str, str]]]:
-        """Code for "the arguments are valid", and for each branch "it applies" and "it does not"."""
-        program = Program(self.inputs, varying, frozenset())
+    def _tests(self, varying: frozenset[Symbol], use: Use) -> tuple[Program, list[str]]:
+        """Code for "the arguments are valid", and then for each branch "it applies" and "it does not"."""
+        program = Program(self.inputs, varying, frozenset(), use)
         needs = [requirement.condition for requirement in self.domain]
-        compared = {side for c in needs if c.is_Relational for side in c.args}
-        needs += [Eq(symbol, symbol, evaluate=False) for symbol in self.inputs if symbol not in compared]
-        valid = " & ".join(emit.spelled(program.test(c, True)) for c in needs) or "True"
-        sides = [
-            [emit.spelled(program.test(b.condition, holds)) for holds in (True, False)] for b in self.branches
-        ]
-        return program, valid, [(holds, fails) for holds, fails in sides]
+        # A nan fails every comparison, and passes through every formula. Any other must be looked for.
+        compared = {side for c in (*needs, self.branches[0].condition) for side in c.args}
+        unseen = [s for s in self.inputs if s not in compared and not all(b.expr.has(s) for b in self.branches)]
+        needs += [Eq(symbol, symbol, evaluate=False) for symbol in unseen if use != "floats"]
+        valid = program.joined([program.test(c, True) for c in needs])
+        return program, [valid, *(program.test(b.condition, holds) for b in self.branches for holds in (True, False))]
 
-    def _regions(self, varying: frozenset[Symbol]) -> tuple[list[Expr], Callable[..., Any]] | None:
-        """Constants, and a generator of masks: valid; then applies, does not apply, for each branch in turn."""
+    def _regions(self, varying: frozenset[Symbol]) -> Kernel | None:
+        """A generator of the masks of `_tests`."""
         try:
-            program, valid, sides = self._tests(varying)
+            program, tests = self._tests(varying, "arrays")
         except NoFloatForm:
             return None
-        ending = [f"yield {code}" for code in (valid, *(code for pair in sides for code in pair))]
-        lines = emit.body(program, ending)
-        return program.constants, emit.define(program, np.float64, emit.parameters(program), lines)
+        lines = emit.body(program, [f"yield {test}" for test in tests])
+        return Kernel(emit.define(program, np.float64, emit.parameters(program), lines), program.constants)
 
-    def for_floats(
-        self, keywords: Sequence[str], ignored: Sequence[str]
-    ) -> Callable[..., float | None] | None:
-        """A function with these names for its arguments. It returns None unless they are plain and it is certain."""
+    def for_floats(self, keywords: Sequence[str], ignored: Sequence[str]) -> Callable[..., float | None] | None:
+        """A function with these names for its arguments. It returns None unless it is certain of a float."""
         try:
-            program, valid, sides = self._tests(frozenset(self.inputs))
+            program, (valid, *tests) = self._tests(frozenset(self.inputs), "floats")
         except NoFloatForm:
             return None
-        if self.has_data:
-            return None
-        arguments = emit.parameters(program)
-        ending = [f"if not ({valid}): return None"]
-        for i, (holds, fails) in enumerate(sides):
-            ending += [f"if {holds}: return branch{i}({arguments})", f"if not {fails}: return None"]
-        ending = [line.replace(" & ", " and ").replace(" | ", " or ") for line in ending]
-        places = [f"v{i}" for i in range(len(self.inputs))]
-        floats = [f"if type({v}) is not float: {v} = reals[type({v})]({v})" for v in places]
-        lines = emit.attempted([*floats, *emit.body(program, ending)])
-        spare = [f"u{i}" for i in range(len(ignored))]
+        places, spare = [f"v{i}" for i in range(len(self.inputs))], [f"u{i}" for i in range(len(ignored))]
+        lines = [f"if type({v}) is not float: {v} = reals[type({v})]({v})" for v in places]
+        lines += [f"if {v} and not {2.0**-MODERATE} < abs({v}) < {2.0**MODERATE}: return None" for v in places]
+        ending = [f"if not {valid}: return None"]
+        for i, (holds, fails) in enumerate(zip(tests[::2], tests[1::2], strict=True)):
+            ending += [f"if {holds}: return branch{i}({', '.join(places)})", f"if not ({fails}): return None"]
+        lines = emit.attempted(lines + emit.body(program, ending), "ArithmeticError, ValueError, KeyError")
         signature = ", ".join([*places, *["*"] * bool(spare), *(f"{u}=None" for u in spare)])
         branches = {f"branch{i}": branch.for_floats() for i, branch in enumerate(self.branches)}
-        function = emit.define(
-            program, float, signature, lines, reals=dict.fromkeys(_REALS, float), **branches
-        )
+        function = emit.define(program, float, signature, lines, reals=_REALS, **branches)
         # Python itself then binds the keywords, though no name of the user's was ever compiled.
         code = function.__code__
-        locals_ = (f"#{name}" for name in code.co_varnames[len(places) + len(spare) :])
-        function.__code__ = code.replace(co_varnames=(*keywords, *ignored, *locals_))
+        others = (f"#{name}" for name in code.co_varnames[len(places) + len(spare) :])
+        function.__code__ = code.replace(co_varnames=(*keywords, *ignored, *others))
         function.__kwdefaults__ = dict.fromkeys(ignored)
         return function
 

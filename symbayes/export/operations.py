@@ -11,7 +11,7 @@ import numpy as np
 from flint import acb, arb
 
 from symbayes.export import incomplete, special
-from symbayes.export.bounds import NONE, TINY, Bound, Error, Size, Value
+from symbayes.export.bounds import NONE, TINY, UNIT, Bound, Error, Size, Value
 
 OWN = 4
 """The error of an elementary function in NumPy or the C library, in units of rounding."""
@@ -27,13 +27,17 @@ class Singular(ArithmeticError):
 
 
 class Operation(NamedTuple):
-    """Without an `error` rule there is no trusted float version. `long` says that long doubles work too."""
+    """Without an `error` rule there is no trusted float version. `long` says that long doubles work too.
+
+    `span` gives the result's range of binary exponents from that of the arguments.
+    """
 
     ball: Callable[..., arb]
     error: Callable[..., Error] | None = None
     scalar: Callable[..., Any] | None = None
     array: Callable[..., Any] | None = None
     long: bool = True
+    span: Callable[[float], float] = lambda span: math.inf
 
 
 # Error rules. Each takes the result w, an `Aside`, and the arguments.
@@ -41,7 +45,7 @@ class Operation(NamedTuple):
 
 def _intact(u: Value) -> Bound:
     """The guard that u is known to a few digits, or to a few decimals where it is small."""
-    return u.relative + u.absolute * Bound.of(Size("damped", u.name)) + FINITE * u.size
+    return u.relative + u.absolute * Bound.of(Size("damped", u.name)) + FINITE * u.size * (u.span > 1000)
 
 
 def _log(w: Value, aside: Aside, u: Value) -> Error:
@@ -57,7 +61,7 @@ def _log1p(w: Value, aside: Aside, u: Value) -> Error:
 
 def _log1pmx(w: Value, aside: Aside, t: Value) -> Error:
     moved = t.error * aside("1 + {0}").inverse
-    return Error(OWN + 1, (moved + OWN) * t.size + t.error * t.error * 2.0**-53, moved, -1)
+    return Error(OWN + 1, (moved + OWN) * t.size + t.absolute * t.absolute * UNIT, moved, -1)
 
 
 def _log1pmx_series(w: Value, aside: Aside, t: Value) -> Error:
@@ -65,7 +69,7 @@ def _log1pmx_series(w: Value, aside: Aside, t: Value) -> Error:
 
 
 def _exp(w: Value, aside: Aside, u: Value) -> Error:
-    return Error(u.error + OWN, TINY, _intact(u), 1)
+    return Error(u.error + OWN, TINY, u.error * Bound.of(Size("damped", u.name)), 1)
 
 
 def _expm1(w: Value, aside: Aside, u: Value) -> Error:
@@ -112,8 +116,8 @@ def _loggamma(w: Value, aside: Aside, z: Value) -> Error:
 
 
 def _stirling(w: Value, aside: Aside, z: Value) -> Error:
-    """Only below 12, where w > 0.0069, do terms of size 12 cancel."""
-    return Error(z.proportion + 8, 100 * aside("1.0 * ({0} < 12)").size + TINY, z.proportion, 1)
+    """Below 12, terms of size 12 cancel."""
+    return Error(z.proportion + 8, 100, z.proportion)
 
 
 def _digamma(w: Value, aside: Aside, z: Value) -> Error:
@@ -198,15 +202,19 @@ def _library(name: str, rule: Callable[..., Error]) -> Operation:
     return Operation(getattr(arb, name), rule, scalar, array, long=False)
 
 
+def _kept(span: float) -> float:
+    return span + 6
+
+
 _loggamma_ball = _off_poles(arb.lgamma, _is_gamma_pole)
 _NEAR_ONE = "1 / sqrt(abs(1 - {0} * {0}))"
 
 OPERATIONS: dict[str, Operation] = {
-    "log": Operation(_off_poles(arb.log, arb.is_zero), _log, math.log, np.log),
-    "log1p": Operation(_off_poles(arb.log1p, lambda u: u == -1), _log1p, math.log1p, np.log1p),
+    "log": Operation(_off_poles(arb.log, arb.is_zero), _log, math.log, np.log, span=lambda _: 54),
+    "log1p": Operation(_off_poles(arb.log1p, lambda u: u == -1), _log1p, math.log1p, np.log1p, span=_kept),
     "exp": Operation(_ball_exp, _exp, math.exp, np.exp),
     "expm1": Operation(lambda u: _ball_exp(u) - 1 if u > 1 else u.expm1(), _expm1, math.expm1, np.expm1),
-    "sqrt": _elementary("sqrt", _sqrt),
+    "sqrt": _elementary("sqrt", _sqrt)._replace(span=_kept),
     **{name: _elementary(name, _levelling) for name in ("atan", "tanh", "asinh")},
     **{name: _elementary(name, _sloped("1 + 0 * {w}")) for name in ("sin", "cos")},
     **{name: _elementary(name, _sloped("1 + abs({w})")) for name in ("sinh", "cosh")},
@@ -216,7 +224,7 @@ OPERATIONS: dict[str, Operation] = {
     "arccot": Operation(
         lambda u: arb.atan2(arb(1), u), _arccot, partial(math.atan2, 1), partial(np.arctan2, 1)
     ),
-    "Abs": Operation(abs, lambda w, _, u: Error(u.relative, u.absolute, sign=1), abs, abs),
+    "Abs": Operation(abs, lambda w, _, u: Error(u.relative, u.absolute, sign=1), abs, abs, span=_kept),
     "sign": Operation(
         arb.sgn, lambda w, _, u: Error(guard=u.proportion), lambda u: u and u / abs(u), np.sign
     ),
@@ -225,7 +233,7 @@ OPERATIONS: dict[str, Operation] = {
     "Max": Operation(arb.max, _chosen, max, np.maximum),
     "Min": Operation(arb.min, _chosen, min, np.minimum),
     "log1pmx": Operation(
-        lambda t: t.log1p() - t, _log1pmx, lambda t: math.log1p(t) - t, lambda t: np.log1p(t) - t
+        lambda t: t.log1p() - t, _log1pmx, lambda t: math.log1p(t) - t, lambda t: np.log1p(t) - t, span=lambda span: span + 54
     ),
     "log1pmx_series": _ours(lambda t: t.log1p() - t, _log1pmx_series, special.log1pmx_series),
     "loggamma": _ours(_loggamma_ball, _loggamma, special.loggamma, long=True),
@@ -278,5 +286,5 @@ def namespace(kind: type) -> dict[str, Any]:
     for function in (special.gamma_gain, special.beta_gain, special.stirling, special.loggamma):
         names[function.__name__] = partial(function, m)
     if kind is float:
-        names["loggamma"] = lambda z: math.lgamma(z) if z > 0 else math.nan
+        names |= {"loggamma": lambda z: math.lgamma(z) if z > 0 else math.nan, "stirling": special.stirling_of_float}
     return names | {"tiny": kind(np.finfo(kind).smallest_normal)}

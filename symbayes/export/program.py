@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Sequence, Set
 from dataclasses import replace
 from functools import reduce
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import sympy
 from sympy import Add, Basic, Expr, Mul, S, Symbol
@@ -17,6 +18,10 @@ from symbayes.export.forms import name_of, symbols_of
 from symbayes.export.operations import FINITE, OPERATIONS
 
 GUARD = 1e13
+"""The limit of a guard, in units of rounding: about 1/1000."""
+MODERATE = 64
+"""A program for floats is given only arguments that are zero or within 2 to ± this power."""
+Use = Literal["floats", "arrays", "blocks"]
 _NEGATED = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
 
 
@@ -38,8 +43,8 @@ class Program:
     ball arithmetic, or, with no symbol at all, one of the `numbers`.
     """
 
-    def __init__(self, inputs: Sequence[Symbol], varying: Set[Symbol], nonnegative: Set[Symbol]) -> None:
-        self.inputs, self.varying = inputs, varying
+    def __init__(self, inputs: Sequence[Symbol], varying: Set[Symbol], nonnegative: Set[Symbol], use: Use):
+        self.inputs, self.varying, self.use = inputs, varying, use
         self.constants: list[Expr] = []
         self.numbers: dict[str, tuple[float, float]] = {}
         self.lines: dict[str, Line] = {}
@@ -47,8 +52,11 @@ class Program:
         self.guard = NONE
         self.long = True
         self.arrays = {f"v{i}" for i, symbol in enumerate(inputs) if symbol in varying}
+        self.unsigned = {f"v{i}" for i, symbol in enumerate(inputs) if symbol in nonnegative}
+        self._nonnegative = nonnegative
+        span = MODERATE if use == "floats" else math.inf
         self._values: dict[Basic, Value] = {
-            symbol: Value(f"v{i}", sign=int(symbol in nonnegative)) for i, symbol in enumerate(inputs)
+            symbol: Value(f"v{i}", sign=int(symbol in nonnegative), span=span) for i, symbol in enumerate(inputs)
         }
 
     def value(self, expr: Expr) -> Value:
@@ -56,32 +64,41 @@ class Program:
             self._values[expr] = self._lowered(expr)
         return self._values[expr]
 
-    def test(self, condition: Basic, holds: bool) -> list[str | Bound]:
-        """Code that is true where the condition is certain to hold, or else to fail. Bounds are still to be spelled."""
+    def test(self, condition: Basic, holds: bool) -> str:
+        """Code that is true where the condition is certain to hold, or else where it is certain to fail."""
         if condition in (S.true, S.false):
-            return [str(bool(condition) == holds)]
+            return str(bool(condition) == holds)
         if isinstance(condition, sympy.Not):
             return self.test(condition.args[0], not holds)
         if not condition.is_Relational:
-            joint = " & " if isinstance(condition, sympy.And) == holds else " | "
-            parts = [piece for part in condition.args for piece in (joint, *self.test(part, holds))]
-            return ["(", *parts[1:], ")"]
+            parts = [self.test(part, holds) for part in condition.args]
+            return self.joined(parts, every=isinstance(condition, sympy.And) == holds)
         relation = condition.rel_op if holds else _NEGATED[condition.rel_op]
         left, right = map(self.value, condition.args)
-        if not (left.error or right.error or self.guard):
-            strict = f"(({left.name} < {right.name}) | ({left.name} > {right.name}))"
-            return [strict if relation == "!=" else f"({left.name} {relation} {right.name})"]
-        gap = self._sum(left, right, -1)
-        lead = {">": "", "<": "-", "!": "abs", "=": "0 * "}[relation[0]]
-        return [f"(({lead}({gap.name}) > ", gap.error * (2 * UNIT), ") & (", self.guard, f" < {GUARD}))"]
+        if left.error or right.error:
+            gap = self._sum([(1, left), (-1, right)])
+            lead = {">": "", "<": "-", "!": "abs", "=": "0 * "}[relation[0]]
+            code = f"{lead}({gap.name}) > {(gap.error * (2 * UNIT)).code(self.each)}"
+        else:
+            code = f"abs({left.name} - {right.name}) > 0" if relation == "!=" else f"{left.name} {relation} {right.name}"
+        return self.joined([code, f"{self.guard.code(self.each)} < {GUARD}"]) if self.guard else code
+
+    def joined(self, tests: Sequence[str], *, every: bool = True) -> str:
+        if self.use == "floats":
+            return f"({(' and ' if every else ' or ').join(tests) or True})"
+        return f"{'every' if every else 'some'}({', '.join(tests)})"
+
+    def each(self, size: Size) -> str:
+        """A size as a factor, for each element by itself."""
+        plain = size.name if size.kind == "named" or size.name in self.unsigned else f"abs({size.name})"
+        return {"low": f"/{plain}", "damped": f"/(1 + {plain})"}.get(size.kind, f"*{plain}")
 
     def _lowered(self, expr: Expr) -> Value:
-        symbols = symbols_of(expr)
-        if not symbols and not expr.free_symbols:
+        if not expr.free_symbols:
             return self._number(expr)
-        if self.varying.isdisjoint(symbols):
+        if self.varying.isdisjoint(symbols_of(expr)):
             self.constants.append(expr)
-            return Value(f"c{len(self.constants) - 1}", Bound.of(1.01))
+            return self._with(f"c{len(self.constants) - 1}", Error(1.01, sign=self._sign(expr)))
         if expr.is_Add:
             return self._added(expr)
         if expr.is_Mul:
@@ -98,7 +115,19 @@ class Program:
         if not exact:
             self.numbers[name] = high, low
         known = high if 1e-100 < abs(high) < 1e100 or high == 0 else None
-        return Value(name, Bound.of(0 if exact else 1.01), sign=1 if high >= 0 else -1, number=known)
+        span = abs(math.frexp(high)[1]) + 1
+        return Value(name, Bound.of(0 if exact else 1.01), NONE, 1 if high >= 0 else -1, span, known)
+
+    def _sign(self, expr: Expr) -> int:
+        """The sign of a constant, where its shape shows it."""
+        if expr.is_Number:
+            return -1 if expr.is_negative else 1
+        if expr.is_Add or expr.is_Mul:
+            signs = list(map(self._sign, expr.args))
+            return math.prod(signs) if expr.is_Mul else signs[0] * (len(set(signs)) == 1)
+        if expr.is_Pow:
+            return self._sign(expr.base) if expr.exp.is_odd else 1
+        return int(expr in self._nonnegative or expr is S.Pi or name_of(expr) in ("exp", "Abs"))
 
     def _apart(self, parts: Sequence[Expr]) -> tuple[list[Expr], list[Expr]]:
         """Those that vary, and those that do not."""
@@ -111,12 +140,8 @@ class Program:
             return self._product(self.value(primitive), self.value(content))
         moving, fixed = self._apart(expr.args)
         terms = [*moving, Add(*fixed)] if fixed else moving
-        terms.sort(key=lambda term: term.as_coeff_Mul()[0].is_negative)
-        total = self.value(terms[0])
-        for term in terms[1:]:
-            sign = -1 if term.as_coeff_Mul()[0].is_negative else 1
-            total = self._sum(total, self.value(sign * term), sign)
-        return total
+        signs = [-1 if term.as_coeff_Mul()[0].is_negative else 1 for term in terms]
+        return self._sum([(sign, self.value(sign * term)) for sign, term in zip(signs, terms, strict=True)])
 
     def _multiplied(self, expr: Expr) -> Value:
         moving, fixed = self._apart(expr.args)
@@ -137,65 +162,90 @@ class Program:
         square = self._product(half, half)
         return self._product(square, self.value(base)) if exponent % 2 else square
 
-    def _sum(self, u: Value, v: Value, sign: int) -> Value:
-        code = f"{u.name} {'+' if sign > 0 else '-'} {v.name}"
-        agreed = u.sign if u.sign == sign * v.sign else 0
-        if agreed and u.relative.is_constant and v.relative.is_constant:
-            error = Error(
-                max(u.relative.constant, v.relative.constant) + 1, u.absolute + v.absolute, sign=agreed
-            )
+    def _sum(self, terms: list[tuple[int, Value]]) -> Value:
+        """Signed terms, added in pairs, so that each passes through few roundings."""
+        terms.sort(key=lambda term: -term[0])
+        values, depth = [value for _, value in terms], math.ceil(math.log2(len(terms)))
+        signs = {sign * value.sign for sign, value in terms}
+        agreed = signs.pop() if len(signs) == 1 else 0
+        sizes = sum((value.size for value in values), NONE)
+        if agreed and (self.use == "blocks" or all(value.relative.is_constant for value in values)):
+            relative = sum((v.relative.varying for v in values), NONE) + max(v.relative.constant for v in values)
+            error = Error(relative + depth, sum((value.absolute for value in values), NONE), sign=agreed)
         else:
-            error = Error(1, u.error + v.error, sign=agreed)
-        return self._line(Line(code, u.size + v.size), error)
+            error = Error(1, sum((value.error for value in values), sizes * (depth - 1)), sign=agreed)
+        # An exact term may cancel with no harm done, so then the sum itself is measured.
+        line = Line(_paired(terms), sizes if agreed or all(value.error for value in values) else None)
+        return self._line(line, error, max(value.span for value in values) + (depth if agreed else 53))
 
     def _product(self, u: Value, v: Value) -> Value:
         if v.number in (1, -1) and not v.error:
             negated = Error(u.relative, u.absolute, sign=-u.sign)
-            return u if v.number == 1 else self._line(Line(f"-{u.name}", u.size), negated)
+            return u if v.number == 1 else self._line(Line(f"-{u.name}", u.size), negated, u.span)
         second_order = u.absolute.rounding * v.absolute.rounding * UNIT
-        absolute = u.absolute * v.size + v.absolute * u.size + second_order + TINY
+        absolute = u.absolute * v.size + v.absolute * u.size + second_order + _underflow(u, v)
         error = Error(u.relative + v.relative + 1, absolute, sign=1 if u == v else u.sign * v.sign)
         steady = u == v or not {u.name, v.name} <= self.arrays
-        return self._line(Line(f"{u.name} * {v.name}", u.size * v.size if steady else None), error)
+        return self._line(Line(f"{u.name} * {v.name}", u.size * v.size if steady else None), error, u.span + v.span)
 
     def _quotient(self, u: Value, v: Value) -> Value:
-        relative, guard = u.relative + v.proportion + 1, v.proportion + FINITE * v.size
-        error = Error(relative, u.absolute * v.inverse + TINY, guard, u.sign * v.sign)
-        return self._line(Line(f"{u.name} / {v.name}"), error)
+        guard = v.proportion + (FINITE * v.size if v.span > 1000 else NONE)
+        absolute = u.absolute * v.inverse + _underflow(u, v)
+        error = Error(u.relative + v.proportion + 1, absolute, guard, u.sign * v.sign)
+        return self._line(Line(f"{u.name} / {v.name}"), error, u.span + v.span)
 
     def _called(self, name: str | None, arguments: Sequence[Expr]) -> Value:
         operation = OPERATIONS.get(name or "")
         if operation is None or operation.error is None:
             raise NoFloatForm
         self.long &= operation.long
-        values = [self._shortened(self.value(a)) for a in arguments]
+        values = [self._shortened(self.value(a), 1) for a in arguments]
         names = [v.name for v in values]
         result = self._line(Line(f"{name}({', '.join(names)})"), Error())
 
         def aside(template: str) -> Value:
             return self._line(Line(template.format(*names, w=result.name)), Error())
 
-        return self._with(result.name, operation.error(result, aside, *values))
+        span = operation.span(max(value.span for value in values))
+        return self._with(result.name, operation.error(result, aside, *values), span)
 
-    def _line(self, line: Line, error: Error) -> Value:
+    def _line(self, line: Line, error: Error, span: float = math.inf) -> Value:
         name = next((n for n, known in self.lines.items() if known.code == line.code), f"t{len(self.lines)}")
         self.lines[name] = line
         if self.arrays.intersection(re.findall(r"\b[tv]\d+", line.code)):
             self.arrays.add(name)
-        return self._with(name, error)
+        return self._with(name, error, span)
 
-    def _with(self, name: str, error: Error) -> Value:
+    def _with(self, name: str, error: Error, span: float = math.inf) -> Value:
         self.guard += error.guard.varying
-        value = Value(name, Bound.of(error.relative), Bound.of(error.absolute), error.sign)
-        return self._shortened(value, 12)
+        if error.sign > 0:
+            self.unsigned.add(name)
+        return self._shortened(Value(name, Bound.of(error.relative), Bound.of(error.absolute), error.sign, span), 8)
 
-    def _shortened(self, value: Value, most: int = 2) -> Value:
+    def _shortened(self, value: Value, most: int) -> Value:
         """The value with any long bound given a name, so that it is computed once."""
 
-        def named(bound: Bound) -> Bound:
+        def named(bound: Bound, most: int) -> Bound:
             if len(bound.terms) <= most:
                 return bound
             self.errors[name := f"e{len(self.errors)}"] = bound
             return Bound.of(Size("named", name))
 
-        return replace(value, relative=named(value.relative), absolute=named(value.absolute))
+        if value.absolute.rounding and len(value.error.terms) > most:
+            return replace(value, relative=NONE, absolute=named(value.error, most))
+        return replace(value, relative=named(value.relative, most + 1), absolute=named(value.absolute, 2 * most))
+
+
+def _underflow(u: Value, v: Value) -> Bound:
+    return TINY if u.span + v.span > 1000 else NONE
+
+
+def _paired(terms: Sequence[tuple[int, Value]]) -> str:
+    """The terms, of which the negative ones come last, as a balanced sum."""
+    if terms[0][0] < 0:
+        return f"-({_paired([(1, value) for _, value in terms])})"
+    if len(terms) == 1:
+        return terms[0][1].name
+    left, right = terms[: len(terms) // 2], terms[len(terms) // 2 :]
+    sign = right[0][0]
+    return f"({_paired(left)} {'+' if sign > 0 else '-'} {_paired([(sign * s, value) for s, value in right])})"

@@ -85,6 +85,11 @@ def stirling(m: Any, z: Real) -> Real:
     return m.patch(_stirling_series(m, z), z < _SHIFT, lambda z: m.patch(shifted(z), z < 0, _unknown), z)
 
 
+def stirling_of_float(z: float) -> float:
+    """The same, with less ado where two terms of the series are enough."""
+    return (1 / 12 - 1 / 360 / (z * z)) / z if z > 200 else stirling(SCALARS, z)
+
+
 def loggamma(m: Any, z: Real) -> Real:
     """log Γ(z), for z > 0 only."""
     if m is LONG_DOUBLES:
