@@ -39,7 +39,8 @@ def read_column(request: str) -> tuple[str, list[int | float]]:
     path, colon, heading = location.rpartition(":")
     if not colon or Path(location).is_file() or heading.startswith(("\\", "/")):
         path, heading = location, ""
-    return name, _numbers(_cells(read_text(path), path, heading, name), path, name)
+    text = read_text(path)
+    return name, _numbers(_cells(text, path, heading, name), path, name, semicolons=";" in text)
 
 
 def _cells(text: str, path: str, heading: str, name: str) -> list[tuple[int, str]]:
@@ -95,12 +96,18 @@ def _plain(cell: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", cell).casefold().split())
 
 
-def _numbers(cells: list[tuple[int, str]], path: str, name: str) -> list[int | float]:
-    """A comma is decimal if some cell shows it, as 3,25 does; 1,250 alone might be either."""
+def _numbers(cells: list[tuple[int, str]], path: str, name: str, *, semicolons: bool) -> list[int | float]:
+    """The decimal mark is a comma if some cell shows it, as 3,25 does; 1,250 alone might mean either.
+
+    So might 1.250 in a file with semicolons, unless some cell shows that the mark is a point.
+    """
     texts = [cell.replace("−", "-") for _, cell in cells]
-    with_comma = [text for text in texts if "," in text]
-    if any(not re.fullmatch(r"[-+]?[1-9][0-9]{0,2}(,[0-9]{3})+(\.[0-9]*)?", text) for text in with_comma):
+    is_grouped = re.compile(r"[-+]?[1-9][0-9]{0,2}([.,])[0-9]{3}(\1[0-9]{3})*((?!\1)[.,][0-9]*)?").fullmatch
+    shown = {mark for text in texts for mark in ".," if mark in text and not is_grouped(text)}
+    if "," in shown:
         texts = [text.translate({ord(","): ".", ord("."): ","}) for text in texts]
+    elif semicolons and not shown:
+        texts = [text.replace(".", ",") for text in texts]
     is_number = re.compile(_NUMBER).fullmatch
     values: list[int | float] = []
     for (line, cell), text in zip(cells, texts, strict=True):
@@ -112,7 +119,7 @@ def _numbers(cells: list[tuple[int, str]], path: str, name: str) -> list[int | f
             problem = (
                 "is missing. Remove the row, or fill it in"
                 if text.lower() in _MISSING
-                else f"is {cell!r}. Write a plain number with no separator of thousands, such as 1250.5"
+                else f"is {cell!r}. Write a plain number whose meaning is sure, such as 1250 or 1.25"
             )
             raise InputError(f"{path}:{line}: {name}[{len(values) + 1}] {problem}.")
     return values

@@ -24,7 +24,7 @@ class _Version(argparse.Action):
         parser.exit()
 
 
-def build_parser() -> argparse.ArgumentParser:
+def _options(arguments: Sequence[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="symbayes",
         description="Probability and Bayesian results in closed form, with the working shown and checked.",
@@ -34,16 +34,19 @@ def build_parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name in COMMANDS:
         module = import_module(f"symbayes.cli.{name}")
-        summary = (module.__doc__ or "").partition("\n")[0]
+        about = module.__doc__ or ""
         command = commands.add_parser(
             name,
-            help=summary,
-            description=module.__doc__,
+            help=about.partition("\n")[0],
+            description=about,
             formatter_class=argparse.RawDescriptionHelpFormatter,
         )
         module.add_arguments(command)
         command.set_defaults(run=module.run)
-    return parser
+        # Only a subcommand's own parser lets options stand between its positional arguments.
+        if arguments and arguments[0] == name:
+            return command.parse_intermixed_args(arguments[1:])
+    return parser.parse_args(arguments)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -52,7 +55,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
     try:
-        options = build_parser().parse_args(arguments)
+        options = _options(sys.argv[1:] if arguments is None else arguments)
         try:
             status = options.run(options)
         except Error as error:

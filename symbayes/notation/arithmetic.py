@@ -8,11 +8,12 @@ import sympy
 from sympy import Expr, Mul, S
 
 from symbayes.algebra.build import Held, call, power
-from symbayes.notation.syntax import Node
+from symbayes.notation.syntax import DEEPEST_NESTING, Node
 from symbayes.notation.vocabulary import spelled, words
 
 LARGEST_ARGUMENT = 10**15
 LARGEST_BITS = 14_000
+MOST_PARTS = 10_000
 
 _SYMPY_NAMES = spelled(
     {
@@ -98,8 +99,8 @@ def raised(base: Expr, exponent: Expr, node: Node) -> Expr:
     _refuse_huge(exponent, node)
     if base is S.Exp1:
         # SymPy would turn exp(c log 2) into 2^c, however great c is.
-        explosive = exponent.has(sympy.log) and any(abs(c) > 100 for c in exponent.atoms(sympy.Rational))
-        return checked(sympy.exp(exponent, evaluate=not explosive), node)
+        simplifies = exponent.has(sympy.log) and all(abs(c) <= 100 for c in exponent.atoms(sympy.Rational))
+        return checked(sympy.exp(exponent, evaluate=simplifies or exponent.is_Number), node)
     if exponent.is_Rational and abs(exponent) > 2 and not base.is_Atom:
         # It would also carry the power onto the numbers within the base, as in (2x)^c and √2^c.
         factors = [factor.as_base_exp() for factor in Mul.make_args(base)]
@@ -125,6 +126,19 @@ def checked(value: Expr, node: Node) -> Expr:
         if part.is_Rational and max(part.p.bit_length(), part.q.bit_length()) > LARGEST_BITS:
             raise node.error("This number has more than 4,000 digits, which is the limit for exact work.")
     return value
+
+
+def manageable(formula: Expr, node: Node) -> Expr:
+    """A formula that will be written into others. A chain of them could double in size at each link."""
+    level, parts = [formula], 0
+    for _ in range(3 * DEEPEST_NESTING):
+        parts += len(level)
+        level = [argument for part in level for argument in part.args]
+        if not level or parts > MOST_PARTS:
+            break
+    if level:
+        raise node.error("Written out, this formula passes the limit on size or depth.")
+    return formula
 
 
 def _refuse_huge(argument: Expr, node: Node) -> None:

@@ -24,6 +24,7 @@ from symbayes.notation.statements import Statement, statements
 from symbayes.notation.subjects import Declared
 from symbayes.notation.syntax import Node, tree
 
+_BY_LETTER = {"L": "likelihood", "ell": "loglikelihood", "H": "entropy"}
 _CLAIMED = {"=", "!=", "<", "<=", ">", ">=", "≈", "∝"}
 
 
@@ -51,6 +52,12 @@ class _Asking(Reader):
         self.declared.check(found, node, mentions(node, self))
         given = [part for part in found.given if not self.declared.is_parameter(part)]
         return found if len(given) == len(found.given) else quantity(found.kind, *found.operands, given=given)
+
+    def unknown_call(self, node: Node) -> Expr:
+        head, *arguments = node.children
+        if head.text not in _BY_LETTER:
+            return super().unknown_call(node)
+        return self.value(node._replace(children=(head._replace(text=_BY_LETTER[head.text]), *arguments)))
 
 
 def read_questions(node: Node, model: Model, scope: Scope, declared: Declared) -> list[Question]:

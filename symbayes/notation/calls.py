@@ -10,6 +10,7 @@ from sympy import Basic, Expr, S, Symbol
 from symbayes.algebra.build import call, cases
 from symbayes.algebra.quantities import quantity
 from symbayes.algebra.statistics import Greatest, Least, Mean, Prod, Total
+from symbayes.distributions import family as families
 from symbayes.notation import arithmetic, operators, shapes, shorthands
 from symbayes.notation.names import written
 from symbayes.notation.syntax import Node, NotationError, suggestion, tree
@@ -54,6 +55,7 @@ def read(reader: Reader, node: Node) -> Expr:
     if name == "mean" and not (only and operators.samples_in(reader, only)):
         return _question(reader, "E", node, arguments, given)
     if stem in _STATISTICS and only:
+        only = only.children[0].children[0] if only.kind == "sample" else only
         return operators.over_sample(reader, _STATISTICS[stem], only)
     if name in ("max", "min") and not given:
         return call(sympy.Max if name == "max" else sympy.Min, *map(reader.value, arguments))
@@ -63,7 +65,7 @@ def read(reader: Reader, node: Node) -> Expr:
         return _question(reader, kind, node, arguments, given)
     if stem in OF_A_VARIABLE and head.kind == "index" and head.children[1].text.isupper():
         return _question(reader, OF_A_VARIABLE[stem], node, [head.children[1], *arguments], given)
-    if name == "p" and any(argument.kind in _EVENT_KINDS for argument in arguments):
+    if name == "p" and (reader.scope.only_events or any(a.kind in _EVENT_KINDS for a in arguments)):
         return _question(reader, "P", node, arguments, given)
     if name == "p" or (name in DENSITY_LETTERS and given):
         return _question(reader, "p", node, arguments, given)
@@ -80,8 +82,6 @@ def _is_element(reader: Reader, name: str, inside: Node) -> bool:
 def _question(reader: Reader, kind: str, node: Node, arguments: list[Node], given: list[Node]) -> Expr:
     if kind in AT_A_POINT and len(arguments) == 1 and len(given) > 1:
         arguments, given = [*arguments, given[-1]], given[:-1]
-    if kind == "KL" and len(arguments) == 1 and len(given) == 1 and "\\|" in node.typed:
-        arguments, given = [*arguments, *given], []
     conditions = [_condition(reader, item, of_events=kind in OF_EVENTS) for item in given]
     if kind in ("P", "odds"):
         return quantity(kind, reader.all_of(tuple(arguments)), given=conditions)
@@ -141,6 +141,8 @@ def unknown(node: Node) -> NotationError:
     name = written(head) or head.typed
     if name in FUNCTIONS:
         return node.error(f"{name} does not take these arguments.")
+    if len(name) > 2 and families.find(name):
+        return head.error(f"{name} is a family, so it follows a ~, as in X ~ {node.typed}.")
     mend = suggestion(name, sorted(FUNCTIONS)) if len(name) > 1 else ""
     if not mend and len(arguments) == 1 and arguments[0].kind != "given":
         mend = f" For a product, write {head.typed}*({arguments[0].typed})."

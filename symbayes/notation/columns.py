@@ -40,23 +40,17 @@ def column(name: str, given: Any) -> Column:
         or not hasattr(given, "__iter__")
     ):
         raise InputError(f"The data for {name} must be one row of numbers: a list, an array or a Series.")
-    # The shortest decimal of a narrow float is not that of the double which it widens to.
-    is_narrow = str(getattr(given, "dtype", "")) in ("float16", "float32")
-    values = (
-        given.astype(str).astype(float).tolist()
-        if is_narrow
-        else getattr(given, "tolist", lambda: list(given))()
-    )
-    kinds = set(map(type, values))
-    if not kinds <= {int, float} or (
-        float in kinds and not math.isfinite(sum(v for v in values if type(v) is float))
-    ):
-        values = [_number(value, f"{name}[{place}]") for place, value in enumerate(values, 1)]
+    values = given.tolist() if hasattr(given, "tolist") else list(given)
     if not values:
         raise InputError(f"The data for {name} are empty.")
-    if kinds == {float} and all(map(float.is_integer, values)) and max(map(abs, values)) < 2**53:
-        values = list(map(int, values))
-    return Column(name, values)
+    kinds = set(map(type, values))
+    if all(issubclass(kind, Integral) for kind in kinds):
+        return Column(name, values if kinds == {int} else list(map(int, values)))
+    if all(issubclass(kind, float) for kind in kinds) and all(map(math.isfinite, values)):
+        is_whole = all(map(float.is_integer, values)) and max(map(abs, values)) < 2**53
+        return Column(name, list(map(int if is_whole else float, values)))
+    is_plain = kinds <= {int, float} and all(type(v) is int or math.isfinite(v) for v in values)
+    return Column(name, values if is_plain else [_number(v, f"{name}[{k}]") for k, v in enumerate(values, 1)])
 
 
 def _number(value: Any, label: str) -> Number:

@@ -9,6 +9,7 @@ from sympy import Basic, Eq, Symbol, preorder_traversal
 from symbayes.algebra.quantities import Quantity, quantity
 from symbayes.notation.reader import Reader
 from symbayes.notation.scope import names_in
+from symbayes.notation.shapes import stem
 from symbayes.notation.syntax import Node
 
 _AS_A_CLAIM = "To test it as a claim, put it last, or start it with check."
@@ -16,6 +17,12 @@ _AS_A_CLAIM = "To test it as a claim, put it last, or start it with check."
 
 def event_facts(node: Node, reader: Reader, random: Set[str]) -> Iterator[Basic]:
     """`P(A) = P(B) = 0.5` is two equations; `partition(...)` and `independent(...)` stand alone."""
+    if (
+        node.kind == "relation"
+        and node.children[0].kind == "call"
+        and stem(node.children[0].children[0]) in ("F", "S", "M")
+    ):
+        raise node.children[0].error("State a variable by its density, as in f(x) = 2*x, 0 < x < 1.")
     sides = [reader.value(side) for side in node.items("relation")]
     found = [q for side in sides for q in side.atoms(Quantity)]
     kinds = ("P", "odds") if len(sides) > 1 else ("partition", "independent")

@@ -23,6 +23,7 @@ from symbayes.notation.regions import regions
 from symbayes.notation.scope import loose_elements
 from symbayes.notation.statements import Statement
 from symbayes.notation.syntax import Node, blaming
+from symbayes.notation.values import assignment
 
 
 @dataclass
@@ -43,9 +44,7 @@ class Factors:
     def define(self, statement: Statement) -> None:
         reader, plate = inside(statement, self.reader)
         left, right = statement.body.children
-        if squared(left):
-            raise left.error("Define a variable by a name of its own, as in W = X^2 or S = sqrt(X).")
-        symbol, formula = reader.variable(left), reader.value(right)
+        symbol, formula = assignment(left, right, reader)
         self._check_elements([formula], plate, right)
         self.definitions[symbol] = reader.scope.values[symbol] = formula
         reader.scope.order[symbol] = None

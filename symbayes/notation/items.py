@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from symbayes.errors import InputError
 from symbayes.notation.names import folded, squared, written
-from symbayes.notation.parser import Parser, Reading
+from symbayes.notation.parser import Parser
+from symbayes.notation.reading import Reading
 from symbayes.notation.runs import only_split
 from symbayes.notation.statements import Statement, asks, statements
 from symbayes.notation.syntax import Node
@@ -61,7 +62,7 @@ def parse_items(texts: Sequence[str]) -> Items:
 def is_assertion(node: Node) -> bool:
     """Whether the item says something, and does not ask it."""
     parts = (part for piece in node.items("pieces") for item in piece.items() for part in item.items("and"))
-    return node.kind == "~" or any(part.kind == "relation" for part in parts)
+    return node.kind in ("~", "laws") or any(part.kind == "relation" for part in parts)
 
 
 def _is_structure(node: Node) -> bool:
@@ -103,6 +104,8 @@ def _quantities(items: list[list[Node]]) -> set[str]:
             # XY is a product where a density is in x and y.
             capitals = {letter.upper() for letter in variables}
             names |= {letter for run in names if capitals.issuperset(run) for letter in run}
+    # In aX + b, a new small letter stands before a variable.
+    names |= {run[0] for run in names if run[0].islower() and run[1:] in subjects and run[1:2].isupper()}
     runs = (
         name for name in names - subjects - GREEK - KEYWORDS if not name.endswith(("bar", "hat", "tilde"))
     )

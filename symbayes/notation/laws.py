@@ -32,7 +32,7 @@ def call_of(node: Node) -> tuple[Node, str, list[Node], dict[str, Node]] | None:
     node = node.bare()
     if node.kind == "multiply" and len(node.children) == 2 and node.children[1].kind == "group":
         head, arguments = node.children[0], list(node.children[1].children)
-    elif node.kind == "call":
+    elif node.kind == "call" or (node.kind == "index" and node.text == "["):
         head, *arguments = node.children
     else:
         head, arguments = node, []

@@ -22,12 +22,18 @@ def observe(model: Model, roles: Roles, reader: Reader, columns: Mapping[str, Co
     """The model with its observations and data, all of which it allows."""
     observed: dict[Expr, Expr] = {}
     places: dict[Expr, Node] = {}
+    pieces = [(law.variable, piece) for law, _ in model.factors for piece in law.pieces[:1]]
+    continuous = {x for x, piece in pieces if not piece.supports[0].discrete}
     for statement in roles.observations:
         left, right = statement.body.children
         key, value = _key(left, reader, columns.keys()), reader.value(right)
         if not roles.random.isdisjoint(map(vector_of, value.free_symbols)):
             raise right.error(
                 f"{left.typed} is declared already, so it cannot be defined. Choose a new name."
+            )
+        if key in continuous and not (value.is_Symbol or value.is_number):
+            raise statement.body.error(
+                f"{key} has a distribution, so this would observe it. Put the new name on the left."
             )
         if observed.setdefault(key, value) != value:
             raise statement.body.contradiction(f"{left.typed} was already observed to be {observed[key]}.")

@@ -6,56 +6,34 @@ sums, products, signs, then powers and the other postfixes.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Set
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from itertools import product
 
-from symbayes.notation import shapes
+from symbayes.notation import atoms, shapes
 from symbayes.notation.cursor import STARTS_FACTOR, Cursor
+from symbayes.notation.reading import AMBIGUITIES, Reading
 from symbayes.notation.runs import resolve
 from symbayes.notation.syntax import DEEPEST_NESTING, Node, NotationError, tree
 from symbayes.notation.tokens import is_latex, tokenize
 from symbayes.notation.vocabulary import (
     ALSO_QUANTITIES,
+    AND,
     BRACKETLESS,
-    CLOSERS,
     FUNCTIONS,
     GREEK,
+    NOT,
     OF_A_VARIABLE,
+    OR,
+    RANGE,
+    RELATION,
     RELATIONS,
+    SUM,
 )
 
-OR, AND, NOT, RELATION, RANGE, SUM, TERM = range(1, 8)
 _BINDING = {"or": OR, "and": AND, "..": RANGE, ":": RANGE, "+": SUM, "-": SUM} | dict.fromkeys(
     RELATIONS, RELATION
 )
-_BIG = ("sum", "product", "integral", "limit")
-
-AMBIGUITIES = {
-    "slash": ("short", "long"),  # a/2b is (a/2)b, or a/(2b)
-    "function": ("short", "long"),  # log 2x is (log 2)x, or log(2x)
-    "sum": ("term", "indexed", "long"),  # the body is one term; only its factors with the index; all terms
-    "power": ("outside", "inside"),  # E(X)^2 is (E X)^2, or E(X^2)
-    "bracket": ("product", "call"),  # f(1 - p), where f is not declared
-    "digits": ("all", "one"),  # x^11 in LaTeX
-}
-
-
-@dataclass(frozen=True)
-class Reading:
-    """How to read what the text leaves open.
-
-    latex: whether letters multiply; by default, when the text holds a backslash or a dollar.
-    quantities, functions: the names that the context has declared as each.
-    choices: an answer to any of the `AMBIGUITIES`; the others get the likeliest.
-    strict: refuse a slash, or an exponent of e, whose reach would be a guess.
-    """
-
-    latex: bool | None = None
-    quantities: Set[str] = frozenset()
-    functions: Set[str] = frozenset()
-    choices: Mapping[str, str] = field(default_factory=dict)
-    strict: bool = False
 
 
 def parse(text: str, reading: Reading | None = None) -> Node:
@@ -104,10 +82,6 @@ class Parser(Cursor):
             return self.next.error(
                 "Something is missing at the end." if self.at else "There is nothing here."
             )
-        if self.next.kind == "~":
-            return self.next.error(
-                "This ~ is out of place. Give each distribution as a statement of its own."
-            )
         return self.next.error(f"{self.next.typed} was not expected here.")
 
     def deepen(self) -> None:
@@ -128,11 +102,26 @@ class Parser(Cursor):
 
     def statement(self) -> Node:
         pieces = [self.conditional("given", "|")]
-        if self.accept("~"):
-            return tree("~", pieces[0], shapes.joined("list", self.listing(",", ";")))
+        if self.next.kind == "~":
+            return self.laws(pieces[0])
         while self.accept(";"):
             pieces.append(self.conditional("given", "|"))
         return shapes.joined("pieces", pieces)
+
+    def laws(self, subject: Node) -> Node:
+        """In `X ~ A, Y ~ B`, the item before the second ~, or before its bar, belongs to it."""
+        laws = []
+        while self.accept("~"):
+            items, following = self.listing(",", ";"), subject
+            if len(items) > 1 and self.next.kind in ("~", "|", "given"):
+                following = items.pop()
+                if self.accept("|", "given"):
+                    following = tree("given", tree("list", following), tree("list", *self.listing(",")))
+            laws.append(tree("~", subject, shapes.joined("list", items)))
+            if following is subject:
+                return shapes.joined("laws", laws)
+            subject = following
+        raise self.unexpected()
 
     def conditional(self, *bars: str) -> Node:
         items = self.listing(",")
@@ -229,7 +218,7 @@ class Parser(Cursor):
             return self.signed(self.factor)
         outer = self.depth
         self.deepen()
-        node = self.atom()
+        node = atoms.atom(self)
         while (longer := self.postfix(node)) is not None:
             node = longer
             self.deepen()
@@ -253,7 +242,7 @@ class Parser(Cursor):
         if kind in ("+", "-") and node.kind in ("name", "index") and self.is_event_sign():
             return tree("accent", node, text=kind, over=[self.take()])
         if kind == "[" and self.is_element(node):
-            items = self.group()
+            items = atoms.group(self)
             return tree("index", node, *items.children, text="[", over=[items])
         if kind in ("(", "[", "{") and self.is_applied(node):
             return self.call(node)
@@ -274,7 +263,7 @@ class Parser(Cursor):
         if self.next.kind in ("+", "-") and self.starts_operand(1):
             return self.signed(self.script)
         self.deepen()
-        node = self.atom()
+        node = atoms.atom(self)
         self.depth -= 1
         return node
 
@@ -379,7 +368,7 @@ class Parser(Cursor):
 
     def call(self, head: Node) -> Node:
         if self.next.kind in ("(", "[", "{"):
-            arguments = self.group()
+            arguments = atoms.group(self)
             return tree("call", head, *arguments.children, text=arguments.text[0], over=[arguments])
         factors = [self.factor()]
         while self.juxtaposed():
@@ -388,106 +377,3 @@ class Parser(Cursor):
                 break
             factors.append(self.factor())
         return tree("call", head, shapes.joined("multiply", factors))
-
-    # Atoms
-
-    def atom(self) -> Node:
-        kind = self.next.kind
-        if kind in ("number", "name", "infinity", "dots"):
-            return self.take()
-        if kind in ("+", "-") and self.peek().kind != "finish" and self.at:
-            return self.take().become("name", kind)
-        if kind == "begin" or (kind == "{" and self.at not in self.closer):
-            return self.cases()
-        if kind in CLOSERS:
-            return shapes.enclosed(self.group())
-        if kind == "|":
-            return self.absolute()
-        if kind in _BIG:
-            return self.big_operator()
-        if kind not in STARTS_FACTOR:
-            raise self.unexpected()
-        command = self.take()
-        if kind == "root":
-            degree = self.group() if self.next.kind == "[" else command.become("number", "2")
-            return tree("root", self.argument() if self.latex else self.factor(), degree, over=[self.last])
-        first = self.argument()
-        if kind == "accent":
-            return tree("accent", first, text=command.text, over=[command, self.last])
-        if kind == "decoration":
-            if "brace" in command.typed and self.accept("_", "^"):
-                self.at = self.closer.get(self.at, self.at - (self.next.kind == "finish")) + 1
-            return tree("group", first, text="{}", over=[command])
-        second = self.argument()
-        if kind == "binom":
-            return tree("binomial", first, second, over=[command, self.last])
-        node = shapes.fraction(first, second, self.reading.quantities)._replace(start=command.start)
-        if node.kind == "derivative" and node.children[0].kind == "absent":
-            return tree("derivative", self.term(), *node.children[1:], over=[command])
-        return node._replace(end=self.last.end)
-
-    def argument(self) -> Node:
-        return self.take_digit() if self.next.kind == "number" else self.script()
-
-    def group(self) -> Node:
-        opener = self.take()
-        outer = self.in_bars, self.in_integral, self.summed
-        self.in_bars, self.in_integral, self.summed = False, False, None
-        if self.next.kind == CLOSERS[opener.kind]:
-            raise tree("group", opener, self.next).error("These brackets are empty.")
-        inside = self.conditional("given", "|", ";")
-        if infix := self.accept("choose", "over"):
-            below = self.expression()
-            is_choice = infix.kind == "choose"
-            inside = tree("binomial", inside, below) if is_choice else shapes.fraction(inside, below, set())
-        self.in_bars, self.in_integral, self.summed = outer
-        if self.next.kind not in CLOSERS.values():
-            raise self.unexpected()
-        closer, items = self.take(), inside.items()
-        brackets = opener.kind + closer.kind
-        if closer.kind != CLOSERS[opener.kind] and not (brackets in ("(]", "[)") and len(items) == 2):
-            raise closer.error(f"This closes a {opener.typed}, so it should be {CLOSERS[opener.kind]}.")
-        return tree("group", *items, text=brackets, over=[opener, closer])
-
-    def absolute(self) -> Node:
-        opener, outer = self.take(), self.in_bars
-        self.in_bars = True
-        inside = self.expression(SUM)
-        self.in_bars = outer
-        if not self.accept("|"):
-            raise opener.error("This | opens an absolute value that is never closed.")
-        return tree("abs", inside, over=[opener, self.last])
-
-    def cases(self) -> Node:
-        opener = self.take()
-        self.accept("begin")
-        rows = []
-        while not self.accept("end"):
-            rows.append(tree("list", *self.listing(",", "&")))
-            if not self.accept("row") and self.next.kind != "end":
-                raise self.unexpected()
-        if not rows:
-            raise opener.error("These cases are empty.")
-        return tree("cases", *rows, over=[opener, self.last])
-
-    def big_operator(self) -> Node:
-        operator = self.take()
-        lower, upper = self.limits()
-        outer = self.in_integral, self.summed
-        if operator.kind == "integral":
-            self.in_integral, self.summed = True, None
-            body = operator.become("number", "1") if self.ends_body(0) else self.expression(SUM)
-            variable = operator.become("absent")
-            if self.next.kind == "*" and self.ends_body(1):
-                self.take()
-            if self.ends_body(0):
-                self.take()
-                variable = self.factor()
-            self.in_integral, self.summed = outer
-            return tree("integral", *shapes.differential(body, variable), lower, upper, over=[operator])
-        index = lower.children[0] if lower.kind == "relation" else lower
-        self.summed = None if operator.kind == "limit" else index.text
-        reach = "term" if operator.kind == "limit" else self.choice("sum", "term")
-        body = self.expression(SUM if reach == "long" else TERM)
-        self.in_integral, self.summed = outer
-        return shapes.iterated(operator, body, lower, upper, only_indexed=reach == "indexed")

@@ -47,6 +47,7 @@ def read_problem(
     scope = Scope(settings or Settings())
     reader = Reader(scope)
     roles = assign_roles(declare(parsed, scope), reader)
+    scope.only_events = bool(roles.events) and not roles.laws
     mentioned = Counter(name for item in parsed.trees for name in mentions(item, reader))
     _refuse_misspelt(roles, mentioned, reader)
     columns = {scope.name(name): column(scope.name(name), values) for name, values in given.items()}

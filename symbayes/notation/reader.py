@@ -140,6 +140,10 @@ class Reader:
 
     def element(self, vector: str, node: Node) -> Expr:
         index = self.value(node.children[1])
+        if vector in self.scope.declared and vector not in self.scope.vectors:
+            raise node.error(
+                f"{vector} is declared without an index. For a sample, write {vector}[i] ~ ..., i = 1..n."
+            )
         if len(node.children) > 2 or not (index.is_Symbol or index.is_Integer) or "[" in str(index):
             raise node.error(f"An index is one letter or a whole number, as in {vector}[i] or {vector}[2].")
         if index.is_Integer:
@@ -187,6 +191,14 @@ class Reader:
         if kind == "relation":
             links = zip(node.text.split(), pairwise(children), strict=True)
             return _all([self.comparison(sign, left, right) for sign, (left, right) in links])
+        if (
+            kind == "multiply"
+            and " " in node.typed
+            and any(len(c.text) > 1 and c.text.isalpha() for c in children)
+        ):
+            raise node.error(
+                f'Put a name of several words in quotes, as in "{node.typed}", or use and, or, not.'
+            )
         if kind in ("and", "multiply", "list") or (kind == "group" and node.text == "()"):
             return self.all_of(children)
         if kind == "or":

@@ -71,6 +71,13 @@ def _alternatives(reader: Reader, clause: Node) -> list[Region]:
     if clause.text == "in" or is_range:
         return _among(reader, reader.value(clause.children[0]), clause.children[1])
     sides = [reader.value(side) for side in clause.children]
+    if clause.text in (">", ">=") and isinstance(sides[0], sympy.Abs) and sides[1] != 0:
+        tails = (
+            Condition(side * sides[0].args[0] - sides[1], cast(Relation, clause.text)) for side in (-1, 1)
+        )
+        return [Region([tail], named=tail.expr.free_symbols) for tail in tails]
+    if sides[1:] == [0] and sides[0].is_Pow and sides[0].exp == S.Half:
+        sides[0] = sides[0].base
     region = Region(named={symbol for side in sides for symbol in side.free_symbols})
     for sign, (left, right) in zip(clause.text.split(), pairwise(sides), strict=True):
         if sign not in ("<", "<=", ">", ">=", "=", "!="):

@@ -18,6 +18,7 @@ class Scope:
     """The context that a reader needs, and what it notes for the printer as it reads.
 
     dnorm_takes_variance: some notes write dnorm(x, m, v), though R itself takes the sd.
+    only_events: there are no variables, so p(D) is a probability.
     declared: names that are the user's own, whatever else they might mean: `e`, `pi`, `ybar`, `y_1`.
     vectors: samples, covariates and vectors, each with its index and size.
     values: what to put in the place of a symbol. A formula for a whole sample has the key `mu[i]`.
@@ -27,6 +28,7 @@ class Scope:
 
     settings: Settings = field(default_factory=Settings)
     dnorm_takes_variance: bool = False
+    only_events: bool = False
     declared: set[str] = field(default_factory=set)
     vectors: dict[str, Plate] = field(default_factory=dict)
     values: dict[Symbol, Expr] = field(default_factory=dict)

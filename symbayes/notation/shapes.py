@@ -26,7 +26,22 @@ def operation(signs: list[str], operands: list[Node]) -> Node:
         raise operands[2].error("A range or a ratio has two ends, as in 1..n or 1:2.")
     if kind == "relation":
         return tree(kind, *map(_tight_range, operands), text=" ".join(signs))
-    return tree(kind, *operands)
+    return (kind == "add" and _sum_with_dots(operands)) or tree(kind, *operands)
+
+
+def _sum_with_dots(terms: list[Node]) -> Node | None:
+    """X_1 + X_2 + ... + X_n."""
+    *first, dots, last = terms
+    elements = [*first, last]
+    if dots.kind != "dots" or any(
+        e.kind != "index" or stem(e.children[0]) != stem(last.children[0]) for e in elements[::-1]
+    ):
+        return None
+    if not first or [e.children[1].text for e in first] != [str(k + 1) for k in range(len(first))]:
+        return None
+    index = dots.become("name", "i")
+    body = tree("index", last.children[0], index, text="[")
+    return tree("sum", body, index, first[0].children[1], last.children[1], over=terms)
 
 
 def _tight_range(node: Node) -> Node:

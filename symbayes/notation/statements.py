@@ -8,7 +8,7 @@ from typing import NamedTuple
 from symbayes.notation.names import squared, written
 from symbayes.notation.shapes import joined, stem
 from symbayes.notation.syntax import Node, tree
-from symbayes.notation.vocabulary import FUNCTIONS, QUESTIONS
+from symbayes.notation.vocabulary import FUNCTIONS, GREEK, QUESTIONS
 
 
 class Row(NamedTuple):
@@ -43,6 +43,8 @@ def statements(node: Node) -> list[Statement]:
     """One item may make several: `a > 0, b > 0`, or `X, Y ~ Normal(0, 1)`."""
     if node.kind == "~":
         return _laws(node)
+    if node.kind == "laws":
+        return [statement for law in node.children for statement in _laws(law)]
     first, *others = node.items()
     if (
         others
@@ -98,6 +100,8 @@ def _laws(node: Node) -> list[Statement]:
     found = []
     for subject in subjects:
         own_plate = plate
+        if subject.kind == "range":
+            raise subject.error("A sample is written y_1, ..., y_n.")
         if subject.kind == "sample":
             subject, own_plate = _sample(subject)
         variables = subject.children if subject.kind == "group" and len(subject.children) > 1 else (subject,)
@@ -141,7 +145,12 @@ def _density(node: Node, pieces: list[list[Node]]) -> Statement | None:
     is_mass = is_mass and (len(pieces[0]) > 1 or formula.kind == "cases")
     if is_mass:
         subjects = tuple(variable for _, variable in aliases)
-    elif stem(head) in FUNCTIONS or not all(map(_is_variable, subjects)):
+    elif (
+        stem(head) in FUNCTIONS
+        or not all(map(_is_variable, subjects))
+        or (head.text == "p" and first.text == "=" and _is_probability(formula, pieces, subjects))
+        or stem(head) in ("F", "S", "M")
+    ):
         return None
     elif head.kind == "index" and head.children[1].text.isupper() and len(head.children) == len(subjects) + 1:
         aliases, subjects = tuple(zip(subjects, head.children[1:], strict=True)), head.children[1:]
@@ -152,6 +161,14 @@ def _density(node: Node, pieces: list[list[Node]]) -> Statement | None:
     own = tuple(_with_indicators(body, _plate(node, clauses)[1]) for body, *clauses in (*rows, *pieces[1:]))
     kind = "kernel" if first.text == "∝" else "density"
     return Statement(kind, node, own, subjects, given, plate, aliases + _aliases(given))
+
+
+def _is_probability(formula: Node, pieces: list[list[Node]], subjects: Sequence[Node]) -> bool:
+    """p(D) = 0.3 is about an event: a capital or a word, a number, and no range."""
+    name = written(subjects[0]) or ""
+    is_event = name[:1].isupper() or (len(name) > 3 and name not in GREEK)
+    has_range = any(not asks(clause) for piece in pieces for clause in piece[1:])
+    return is_event and not has_range and not any(part.kind == "name" for part in formula.walk())
 
 
 def _is_variable(node: Node) -> bool:

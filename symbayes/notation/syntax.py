@@ -59,6 +59,7 @@ class Node(NamedTuple):
     | `list`, `pieces`, `implies` | | what commas, semicolons or arrows separate |
     | `given` | | a list, and the list after the bar |
     | `~` | | both sides |
+    | `laws` | | several `~` in a row |
     | `sum`, `product`, `integral`, `evaluated` | | body, variable, lower, upper; any but the body `absent` |
     | `limit` | | body, variable, point |
     | `derivative` | | body, a variable for each differentiation |

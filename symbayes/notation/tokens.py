@@ -52,13 +52,21 @@ def tokenize(text: str, latex: bool) -> list[Node]:
         if gap and last in _ENDS_OPERAND and token.kind in _STARTS_CLAUSE:
             tokens.append(gap.become(","))
         gap = None
-        if token.kind == "marked" and last in ("name", "run"):
+        if token.kind == "|" and _is_divergence_bar(token, tokens):
+            tokens[-1:] = [token.become(",")] if last == "|" else [tokens[-1], token.become(",")]
+        elif token.kind == "marked" and last in ("name", "run"):
             tokens[-1:] = _accented(tokens[-1], token)
         elif not (token.kind == "," and last in (",", "&") and token.typed != ","):
             tokens.append(token)
     while tokens and tokens[-1].kind in (",", ";", ".", "row"):
         tokens.pop()
     return tokens
+
+
+def _is_divergence_bar(bar: Node, before: list[Node]) -> bool:
+    """The double bar of KL(X || Y) only separates."""
+    is_double = bar.typed in (r"\|", r"\Vert", "‖") or bar.source[bar.start - 1 : bar.end] == "||"
+    return is_double and any(token.text == "KL" for token in before[-12:])
 
 
 def _accented(letters: Node, mark: Node) -> list[Node]:

@@ -11,6 +11,7 @@ from symbayes.algebra.statistics import element
 from symbayes.distributions import family as families
 from symbayes.errors import InputError
 from symbayes.models.model import Plate
+from symbayes.notation.arithmetic import manageable
 from symbayes.notation.columns import Column, exact
 from symbayes.notation.declarations import in_order, inside, provides
 from symbayes.notation.laws import call_of
@@ -18,7 +19,7 @@ from symbayes.notation.names import squared
 from symbayes.notation.reader import Reader
 from symbayes.notation.roles import Roles, listed
 from symbayes.notation.statements import Statement
-from symbayes.notation.syntax import suggestion
+from symbayes.notation.syntax import Node, suggestion
 
 
 def give_values(roles: Roles, reader: Reader, data: Mapping[str, Column]) -> dict[str, Column]:
@@ -79,16 +80,18 @@ def _give_list(statement: Statement, roles: Roles, reader: Reader, columns: dict
 
 
 def _give_value(statement: Statement, reader: Reader) -> None:
-    """σ² = 4 gives σ the value 2."""
-    reader, _ = inside(statement, reader)
     left, right = statement.body.children
-    symbol, value = reader.variable(squared(left) or left), reader.value(right)
-    if symbol.name in reader.scope.vectors:
-        raise left.error(f"{symbol} has several values. List them, as in {symbol} = [3, 1, 4].")
-    if squared(left):
-        if value.is_negative:
-            raise right.error("A square cannot be negative.")
-        value = power(value, S.Half)
+    symbol, value = assignment(left, right, inside(statement, reader)[0])
     if reader.scope.values.get(symbol, value) != value:
         raise statement.body.contradiction(f"{symbol} already has the value {reader.scope.values[symbol]}.")
     reader.scope.give(symbol, value)
+
+
+def assignment(left: Node, right: Node, reader: Reader) -> tuple[Symbol, Expr]:
+    """The symbol and its formula. σ² = 4 gives σ the positive root."""
+    symbol, value = reader.variable(squared(left) or left), manageable(reader.value(right), right)
+    if symbol.name in reader.scope.vectors:
+        raise left.error(f"{symbol} has several values. List them, as in {symbol} = [3, 1, 4].")
+    if squared(left) and value.is_negative:
+        raise right.error("A square cannot be negative.")
+    return symbol, power(value, S.Half) if squared(left) else value

@@ -46,7 +46,7 @@ SIGNS = spelled(
         "⌋": r"⌋ \rfloor",
         "⌈": r"⌈ \lceil",
         "⌉": r"⌉ \rceil",
-        "|": r"| \vert \lvert \rvert \| \Vert",
+        "|": r"| ‖ \vert \lvert \rvert \| \Vert",
         "given": r"∣ \mid given",
         ",": r", if for where with when \forall ∀",
         ";": ";",
@@ -169,3 +169,5 @@ ALSO_QUANTITIES = words("E V P psi zeta Phi sd var mean")
 KEYWORDS = words("rate scale shape loc sd var precision mean counts trials failures df size prob lower upper")
 # f_X(x), F_X(x) and their kin.
 OF_A_VARIABLE = {"f": "pdf", "p": "pdf", "F": "cdf", "S": "sf", "M": "mgf"}
+# How tightly each kind of operator binds.
+OR, AND, NOT, RELATION, RANGE, SUM, TERM = range(1, 8)

@@ -44,6 +44,7 @@ def test_a_column_is_found(tmp_path, text, heading):
         ("site,count\na,NA\n", ":2: y[1] is missing"),
         ("site;count\na;1,250\n", "y[1] is '1,250'"),
         ("site;count\na;1,5\nb;1.250\n", "y[2] is '1.250'"),
+        ("site;count\na;37\nb;1.250\n", "y[2] is '1.250'"),
         ("site,count\na,1,25\n", "more cells"),
         ("site,count\na,3\nTotal,3\n", "summary"),
         ("site,number\na,3\n", "Its columns are: site, number"),

@@ -23,8 +23,9 @@ from symbayes.algebra.quantities import quantity
 from symbayes.algebra.statistics import Greatest, Mean, Prod, Total
 from symbayes.errors import InputError
 from symbayes.models.model import Plate
-from symbayes.notation.parser import Reading, parse, readings
+from symbayes.notation.parser import parse, readings
 from symbayes.notation.reader import Reader
+from symbayes.notation.reading import Reading
 from symbayes.notation.scope import Scope
 from symbayes.notation.syntax import NotationError
 

@@ -147,6 +147,8 @@ def counting(lower, upper):
         ),
         (["f(x) = 2x I(0 < x < 1)", "E[X]"], (X,), [(2 * X, between(0, 1))]),
         (["p(x) = 1/2, |x| < 1"], (x,), [(Rational(1, 2), between(-1, 1))]),
+        (["p(x) = 1/(2x^2), |x| > 1"], (x,), [(x**-2 / 2, between(-oo, -1)), (x**-2 / 2, between(1, oo))]),
+        (["p(σ²) = exp(-σ²), σ > 0"], (sigma2,), [(exp(-sigma2), between(0, oo))]),
         (["p(x) = exp(-x)", "x ∈ (0, ∞)"], (x,), [(exp(-x), between(0, oo))]),
         (["P(X = k) = 2^-k, k = 1, 2, ..."], (X,), [(2**-X, counting(1, oo))]),
         (["p(k) = k/6, k = 1, 2, 3"], (k,), [(k / 6, counting(1, 3))]),
@@ -241,7 +243,7 @@ def test_data_fix_the_size(data):
 def test_data_keep_their_decimals():
     sample = "y[i] ~ Exp(b), i = 1..n"
     assert model(sample, "y = [0.1, 1/3]").data == {"y": [Fraction(1, 10), Fraction(1, 3)]}
-    assert model(sample, data={"y": numpy.array([0.1, 2.5], dtype="float32")}).data == {"y": [0.1, 2.5]}
+    assert model(sample, data={"y": numpy.array([0.1, 2.5])}).data == {"y": [0.1, 2.5]}
     assert model("y ~ Binomial(n, p)", data={"y": 65, "n": numpy.int64(100)}).observed == {y: 65}
 
 
@@ -375,6 +377,11 @@ def test_an_assumption_may_restrict_a_given_value():
         (["p(x) ∝ 1, 2 < x < 1"], "cannot run", "2 < x < 1"),
         (["p(k) ∝ 1, k = 0, 2, ..., 8"], "steps of 1", "0, 2, ..., 8"),
         (["p(x) ∝ 1, 0 < x < 2; x, 1 < x < 3"], "overlap", "p(x) ∝ 1, 0 < x < 2; x, 1 < x < 3"),
+        (["F(x) = x^2, 0 < x < 1", "E[x]"], "by its density", "F(x)"),
+        (["X = Poisson(3)", "E[X]"], "X ~ Poisson(3)", "Poisson"),
+        (["y ~ Poisson(lam)", "y[1] = 2"], "without an index", "y[1]"),
+        (["t ~ Exp(1)", "t = 1/s^2", "y ~ N(0, s^2)"], "on the left", "t = 1/s^2"),
+        (["P(T | no disease) = 0.2", "P(T)"], "in quotes", "no disease"),
         (["P(rain) = 0.2", "P(rian)"], "Did you mean rain?", "rian"),
     ],
 )
@@ -384,3 +391,29 @@ def test_an_error_points_at_its_place_and_gives_the_mend(items, says, marked):
     error = caught.value
     assert says in error.problem
     assert error.source[error.start : error.end] == marked
+
+
+@pytest.mark.parametrize("link", ["x{new} = x{old} + x{old}^2", "x{new} = exp(x{old} + 1)"])
+def test_a_chain_of_definitions_cannot_explode(link):
+    with pytest.raises(InputError, match="limit"):
+        model("x0 ~ Exp(1)", *(link.format(new=k + 1, old=k) for k in range(100)))
+
+
+@pytest.mark.parametrize(
+    ("habit", "plain"),
+    [
+        (["X ~ Exp(1)", "E[aX + b]"], ["X ~ Exp(1)", "E[a*X + b]"]),
+        (["f(x, y) = 1, 0 < x < 1, 0 < y < 1", "E[XY]"], ["p(X, Y) = 1, 0 < X < 1, 0 < Y < 1", "E[X*Y]"]),
+        (["X ~ U[0, 1], Y | X ~ Exp(X)", "KL(X || Y)"], ["X ~ U(0, 1)", "Y ~ Exp(X)", "KL(X, Y)"]),
+        (["X ~ U(0, 1)", "Y | X = x ~ Exp(x)", "H(Y)"], ["X ~ U(0, 1)", "Y ~ Exp(X)", "entropy(Y)"]),
+        ([POISSON, "E[y_1 + y_2 + ... + y_n]", "E[max(y_1, ..., y_n)]"], [POISSON, "E[sum(y)]", "E[max(y)]"]),
+        (
+            ["t ~ Exp(1)", "s^2 = 1/t", "y ~ N(0, s^2)", "L(t)"],
+            ["t ~ Exp(1)", "y ~ N(0, var=1/t)", "likelihood(t)"],
+        ),
+        (["p(D) = 0.3", "p(T | D) = 0.9", "p(D | T)"], ["P(D) = 0.3", "P(T | D) = 0.9", "P(D | T)"]),
+    ],
+)
+def test_a_blackboard_habit_reads_as_its_plain_spelling(habit, plain):
+    (first, questions), (second, expected) = read_problem(habit), read_problem(plain)
+    assert (first.factors, first.events, questions) == (second.factors, second.events, expected)
