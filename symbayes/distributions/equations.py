@@ -63,7 +63,7 @@ def _isolated(left: Expr, right: Expr, u: Symbol) -> list[Expr] | None:
     """The value of u, then whatever had to be positive, by undoing one operation at a time."""
     if right.has(u):
         left, right = left - right, S.Zero
-    positives = []
+    positives: list[Expr] = []
     while left != u:
         holding = [part for part in left.args if part.has(u)]
         if len(holding) != 1:

@@ -71,7 +71,7 @@ def _narrowed(
             ends.append(cut)
         else:
             raise InputError(f"State whether the cut at {cut} lies above or below {end}, as in {cut} > {end}")
-    narrowed = Support(*ends, support.discrete)
+    narrowed = Support(ends[0], ends[1], support.discrete)
     if support.discrete and support.lower == support.upper:
         return support if narrowed == support else None
     if at_most(narrowed.upper + int(support.discrete), narrowed.lower):

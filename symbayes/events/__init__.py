@@ -1,0 +1,1 @@
+"""Probabilities of events, from whatever facts about them are stated."""

@@ -1,0 +1,205 @@
+"""What the facts say of one probability: its value, its bounds, or that they cannot all hold."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+
+from sympy import Basic, Expr, S, Symbol, sqrt
+
+from symbayes.algebra.conditions import Condition
+from symbayes.algebra.facts import Facts
+from symbayes.algebra.rational import factors, polynomial
+from symbayes.algebra.signs import ZERO
+from symbayes.algebra.tidy import tidy
+from symbayes.errors import NoClosedForm
+from symbayes.events.joint import Conflict, Joint
+from symbayes.events.logic import SURE
+from symbayes.events.problem import Blend, Chance, Problem
+
+MOST_TRIES = 200
+CERTAINTY = Blend(((SURE, S.One),))
+
+
+class Impossible(Exception):
+    """The question's condition has probability zero."""
+
+
+@dataclass(frozen=True)
+class Settled:
+    """`problem` has the letters that the facts leave no choice in, which are `forced`, filled in."""
+
+    low: Expr
+    high: Expr
+    problem: Problem
+    joint: Joint
+    needs: tuple[Condition, ...] = ()
+    forced: tuple[tuple[Symbol, Expr], ...] = ()
+
+
+def settle(problem: Problem, blend: Blend) -> Settled:
+    """Raises `Conflict` or `Impossible`. Facts that have no bearing on the question need only be consistent."""
+    main, *others = _unrelated(problem, frozenset().union(*(event.names for event in blend.events)))
+    joint, *apart = [Joint(main, [blend]), *(Joint(other, [CERTAINTY]) for other in others)]
+    for each in (joint, *apart):
+        if each.residuals:
+            return _solved(problem, blend, each)
+    for other, each in zip(others, apart, strict=True):
+        if each.pending and each.numbers.numeric and not _attained(other, CERTAINTY, S.One, S.One):
+            return _through_a_letter(problem, other, blend, each, (S.Zero, S.One))
+    if joint.is_impossible(blend.given):
+        raise Impossible
+    if joint.pending and not joint.numbers.numeric and joint.fixed(blend) is None:
+        raise NoClosedForm("The facts may leave this open. State the probability of each independent event")
+    low, high = joint.range(blend)
+    if joint.pending and joint.numbers.numeric and not _attained(main, blend, low, high):
+        return _through_a_letter(problem, main, blend, joint, (low, high))
+    divisors = list(joint.pivots)
+    if not joint.numbers.numeric and (chance := joint.fixed(Blend(((blend.given, S.One),)))) is not None:
+        divisors.append(chance)
+    needs = tuple(dict.fromkeys(need for divisor in divisors for need in _nonzero(divisor, problem.known)))
+    known = problem.known.given(*(condition for each in (joint, *apart) for condition in each.presumed))
+    return Settled(low, high, replace(problem, known=known), joint, needs)
+
+
+def _nonzero(expr: Expr, known: Facts) -> list[Condition]:
+    """What it takes for the expression not to be zero."""
+    if not known.signs(expr) & ZERO:
+        return []
+    return [Condition(factor, "!=") for factor in _factors_above(expr) if known.signs(factor) & ZERO]
+
+
+def _factors_above(expr: Expr) -> list[Expr]:
+    return [factor for factor, times in factors(expr)[1] if times > 0 and not factor.is_number]
+
+
+def _unrelated(problem: Problem, asked: frozenset[str]) -> list[Problem]:
+    """The problem in parts that share no event, the question's first."""
+    members = [frozenset().union(*(event.names for event in partition)) for partition in problem.partitions]
+    groups: dict[str, set[str]] = {}
+    for names in (asked | {""}, *members, *(s.names for s in (*problem.facts, *problem.independences))):
+        joined = sorted({id(groups[n]): groups[n] for n in names if n in groups}.values(), key=len) or [set()]
+        moved = set(names).union(*joined[:-1])
+        joined[-1] |= moved
+        groups.update(dict.fromkeys(moved, joined[-1]))
+    distinct = sorted({id(group): group for group in groups.values()}.values(), key=min)
+    return [
+        replace(
+            problem,
+            facts=tuple(fact for fact in problem.facts if fact.names <= group),
+            partitions=tuple(
+                p for p, names in zip(problem.partitions, members, strict=True) if names <= group
+            ),
+            independences=tuple(i for i in problem.independences if i.names <= group),
+        )
+        for group in distinct
+    ]
+
+
+def _solved(problem: Problem, blend: Blend, joint: Joint) -> Settled:
+    """The facts hold only where a residual is zero, so put in each value of a letter that makes it so."""
+    residual = joint.residuals[0]
+    if len(residual.free_symbols) > 1:
+        return _eliminated(problem, blend, residual)
+    (letter,) = residual.free_symbols
+    # The elimination divided by the pivots, so it says nothing of where they vanish.
+    vanishing = [residual, *(pivot for pivot in joint.pivots if pivot.free_symbols == {letter})]
+    found, impossible = [], False
+    for root in dict.fromkeys(r for e in vanishing for f in _factors_above(e) for r in _roots(f, letter)):
+        try:
+            settled = settle(_filled(problem, letter, root), blend)
+            found.append(replace(settled, forced=((letter, root), *settled.forced)))
+        except Impossible:
+            impossible = True
+        except Conflict:
+            continue
+    if not found:
+        raise Impossible if impossible else Conflict
+    if len(found) == 1:
+        return found[0]
+    ends = list(dict.fromkeys(tidy(end, problem.known) for each in found for end in (each.low, each.high)))
+    if len(ends) > 1 and not all(end.is_number for end in ends):
+        raise NoClosedForm(f"The facts allow more than one value of {letter}. Say which is meant")
+    return replace(found[0], low=min(ends), high=max(ends), problem=problem, joint=joint, forced=())
+
+
+def _eliminated(problem: Problem, blend: Blend, residual: Expr) -> Settled:
+    """An equation between several letters, such as a + b + c = 1, is a condition of the answer."""
+    open_factors = [factor for factor, _ in _nonzero(residual, problem.known)]
+    if not open_factors:
+        raise Conflict
+    ours = [letter for letter, _ in problem.stand_ins]
+    equation = open_factors[0]
+    for letter in sorted(equation.free_symbols, key=lambda s: (s in ours, s.name), reverse=True):
+        line = polynomial(equation, letter)
+        if len(open_factors) == 1 and line and len(line) == 2:
+            value = tidy(-line[0] / line[1], problem.known)
+            settled = settle(_filled(problem, letter, value), blend)
+            needs = _nonzero(line[1], problem.known) + [Condition(equation, "=")] * (letter not in ours)
+            return replace(settled, needs=(*needs, *settled.needs), forced=((letter, value), *settled.forced))
+    raise NoClosedForm(f"The facts hold only if {tidy(residual, problem.known)} = 0. State one of them fewer")
+
+
+def _filled(problem: Problem, letter: Symbol, value: Expr) -> Problem:
+    filled = problem.filled({letter: value})
+    decided = [condition for condition in filled.known.conditions if condition.expr.is_number]
+    if letter in problem.known.integers and value.is_number and not value.is_Integer:
+        raise Conflict
+    if any(Facts().decide(condition) is False for condition in decided):
+        raise Conflict
+    kept = tuple(condition for condition in filled.known.conditions if condition not in decided)
+    return replace(filled, known=replace(filled.known, conditions=kept))
+
+
+def _roots(factor: Expr, letter: Symbol) -> list[Expr]:
+    match polynomial(factor, letter):
+        case [b, a]:
+            return [-b / a]
+        case [c, b, a]:
+            gap = b * b - 4 * a * c
+            return [(-b + side * sqrt(gap)) / (2 * a) for side in (-1, 1) if gap >= 0]
+    raise NoClosedForm(
+        f"The facts hold only where {factor} = 0, which has no simple solution. Give {letter} a value"
+    )
+
+
+def _attained(problem: Problem, blend: Blend, low: Expr, high: Expr) -> bool:
+    """Whether bounds that ignore the pending independence are reached by distributions that have it."""
+    missing = {low, high}
+    for ends in islice(_examples(problem, blend, exact=low == high), MOST_TRIES):
+        missing.difference_update(ends)
+        if not missing:
+            return True
+    return False
+
+
+def _examples(problem: Problem, blend: Blend, *, exact: bool) -> Iterator[Sequence[Basic]]:
+    """Ranges of the question as each pending factor is held at an end of its own range, or in the middle."""
+    try:
+        joint = Joint(problem, [blend])
+    except Conflict:
+        yield ()
+        return
+    if not joint.pending or joint.is_impossible(blend.given):
+        yield () if joint.is_impossible(blend.given) else joint.range(blend)
+        return
+    events, cell = joint.pending[0]
+    for event in events:
+        low, high = joint.range(Blend(((event, S.One),), cell))
+        for value in ((low + high) / 2, high, low)[:: 1 if exact else -1]:
+            yield from _examples(problem.stating(Chance(event, cell), value), blend, exact=exact)
+
+
+def _through_a_letter(
+    problem: Problem, part: Problem, blend: Blend, joint: Joint, outer: tuple[Expr, Expr]
+) -> Settled:
+    """With a letter for one factor independence is linear, and the facts may give an equation for it."""
+    events, cell = joint.pending[0]
+    chance = Chance(events[0], cell)
+    if Joint(part.naming(chance)[0], [CERTAINTY]).residuals:
+        return settle(problem.naming(chance)[0], blend)
+    raise NoClosedForm(
+        f"The facts put this between {outer[0]} and {outer[1]}, but its exact bounds could not be found. "
+        "State the probability of each independent event"
+    )
