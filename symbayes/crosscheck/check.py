@@ -11,9 +11,11 @@ from sympy import Basic, Symbol
 from symbayes.algebra.conditions import Condition
 from symbayes.algebra.quantities import Quantity
 from symbayes.algebra.statistics import vector_of
+from symbayes.crosscheck import structure
 from symbayes.crosscheck.claims import Claim, Density, Formula
 from symbayes.crosscheck.law import Impossible
 from symbayes.crosscheck.locations import quantile
+from symbayes.crosscheck.regimes import regimes
 from symbayes.crosscheck.setting import Setting
 from symbayes.crosscheck.sites import regions
 from symbayes.crosscheck.trial import NoValue, Place, Trial
@@ -29,7 +31,7 @@ from symbayes.numeric.walk import Assignment, Style, exact
 
 POINTS = 2
 """Sets of parameters at which an answer must hold, not counting the points for its branches."""
-ATTEMPTS = 6
+ATTEMPTS = 8
 
 _UP_TO_A_CONSTANT = ("likelihood", "loglikelihood", "jeffreys")
 
@@ -42,7 +44,8 @@ def check(
     try:
         claim: Claim = Density(answer) if isinstance(answer, Distribution) else Formula(answer)
         setting = Setting(model, question, claim.names, needs, isinstance(claim, Density))
-        for comparison in _Check(setting, question, claim).comparisons():
+        is_structural = isinstance(question, Quantity) and question.kind in structure.KINDS
+        for comparison in (structure.Structure if is_structural else _Check)(setting, question, claim).comparisons():
             found.append(comparison)
             if not comparison.agrees:
                 return Verdict(Status.REFUTED, "the answer differs from the definition", tuple(found))
@@ -62,14 +65,15 @@ class _Check:
 
     def comparisons(self) -> Iterator[Comparison]:
         failure: Unreliable = Unreliable("no point was found at which the assumptions hold")
-        done = 0
+        done, scale = 0, 1
         for attempt in range(ATTEMPTS):
-            frame = self._frame((3, 4)[attempt % 2] - self.setting.pools_sample * (1 + attempt // 4))
+            frame = self._frame(scale * (3, 4)[attempt % 2] - self.setting.pools_sample * (1 + attempt // 4))
             inside = self._inside(frame)
             values = frame.draw(
                 self.rng, Style.MIXED if attempt else Style.EASY, [inside] if inside is not True else []
             )
             if values is None:
+                scale *= 6
                 continue
             try:
                 yield from self._around(frame, values, thorough=not done)
@@ -140,8 +144,8 @@ class _Check:
         found = self.trial.compare(self._place(frame, values), reference)
         yield from found
         if thorough:
-            for other in visits(frame, self.rng, list(self._targets(frame)), [values]):
-                moved = self._reference(frame, other, values) if reference else None
+            for other in self._visits(frame, [values]):
+                moved = self._reference(frame, other) if reference else None
                 try:
                     found += (more := self.trial.compare(self._place(frame, other), moved))
                 except Impossible:
@@ -150,14 +154,17 @@ class _Check:
         if (subject := self._subject(frame)) and not any(map(self._is_telling, found)) and thorough:
             yield from self._bulk(frame, values, *subject, reference)
 
-    def _targets(self, frame: Frame) -> Iterator[Value]:
-        yield from self.claim.branches(frame, self.probes[frame])
-        stated = self._stated_regions(frame)
-        yield from (side for region in stated for side in sides(region))
-        if (subject := self._subject(frame)) and not stated:
-            yield from (compared(subtract(-3, subject[1]), ">"), compared(subtract(subject[1], 7), ">"))
+    def _visits(self, frame: Frame, seen: list[Assignment]) -> Iterator[Assignment]:
+        targets = list(self.claim.branches(frame, self.probes[frame]))
+        targets += (side for region in self._stated_regions(frame) for side in sides(region))
+        subject = self._subject(frame)
+        if subject and self.setting.pools_sample:
+            targets += compared(subtract(-3, subject[1]), ">"), compared(subtract(subject[1], 7), ">")
+        yield from visits(frame, self.rng, targets, seen)
+        # Many of these cannot happen, so they are not sought for long.
+        yield from visits(frame, self.rng, list(regimes(self.setting, frame, self.question, subject)), seen, 3)
 
-    def _reference(self, frame: Frame, values: Assignment, base: Assignment | None = None) -> Place | None:
+    def _reference(self, frame: Frame, values: Assignment) -> Place | None:
         """Where only a ratio is claimed: a second place, which differs in the function's argument alone."""
         if isinstance(self.claim, Density) and not self.claim.answer.normalised:
             moving = self.probes[frame]

@@ -21,9 +21,9 @@ from symbayes.crosscheck.sites import components, log_total, release, sites
 from symbayes.numeric import nodes
 from symbayes.numeric.arithmetic import NOTHING, Number
 from symbayes.numeric.evaluate import converted
-from symbayes.numeric.integrand import Integrand
+from symbayes.numeric.integrand import Integrand, total
 from symbayes.numeric.nodes import Value, Variable, compared, multiply, subtract
-from symbayes.numeric.quadrature import Effort
+from symbayes.numeric.quadrature import Effort, Estimate
 from symbayes.numeric.solving import zero_of_increasing
 from symbayes.numeric.tally import distinct
 from symbayes.numeric.translate import Translator
@@ -171,7 +171,7 @@ class Definitions:
         names = [x.name for x in quantity.given if isinstance(x, Symbol) and isinstance(view(x), nodes.Node)]
 
         def inner(*values: Number) -> Number:
-            self.effort.spend(300)
+            self.effort.budget.spend(300)
             found = self._quantity(quantity, translate.given(dict(zip(names, values, strict=True))), ())[0]
             return found.value if found.doubt <= 10 * self.effort.tolerance else math.nan
 
@@ -275,13 +275,20 @@ class Definitions:
 
     def _cross_entropy(self, law: Law, operands: Sequence[Basic], others: Sequence[Basic]) -> Reading:
         """E[log p - log q] under p, or with no q the entropy E[-log p]."""
-        exprs, terms, edges = self.operands(law, operands), [], []
-        for sign, subjects in ((1, operands), (-1, others)) if others else ((-1, operands),):
-            at, log, kinks = self._log_density(law, self.operands(law, subjects))
+        exprs = self.operands(law, operands)
+        at, log, edges = self._log_density(law, exprs)
+        surprise = multiply(-1, log)
+        if others:
+            theirs, other, kinks = self._log_density(law, self.operands(law, others))
+            same = dict(zip(theirs, at, strict=True))
+            surprise = subtract(log, nodes.substitute(other, same))
+            edges = (*edges, *(nodes.substitute(kink, same) for kink in kinks))
+        if len(at) == 1 and not at[0].whole:
+            estimate = total(self.effort, Integrand(log=log, multiplier=surprise, edges=tuple(edges)))
+            found = ratio(self.arithmetic, estimate, Estimate(0))
+        else:
             values = dict(zip(at, exprs, strict=True))
-            terms.append((sign, nodes.substitute(log, values)))
-            edges += (nodes.substitute(kink, values) for kink in kinks)
-        found = law.expectation(nodes.combine(terms), tuple(edges))
+            found = law.expectation(nodes.substitute(surprise, values), tuple(nodes.substitute(e, values) for e in edges))
         return reading(math.inf) if found.value > -NOTHING else found
 
     def _mode(self, law: Law, exprs: Sequence[Value], hints: Sequence[Number]) -> list[Reading]:

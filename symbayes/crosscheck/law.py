@@ -9,11 +9,13 @@ from typing import Any, NamedTuple
 
 from symbayes.crosscheck.cases import Pin, cases, is_continuous, monomials
 from symbayes.crosscheck.sites import Site, can_merge, log_sum, merged
+from symbayes.crosscheck.sums import FEWEST, moment_of_sum, pooled_counts
 from symbayes.numeric import nodes
 from symbayes.numeric.arithmetic import NOTHING, Arithmetic, Number, precise
 from symbayes.numeric.integrand import Integrand, eliminate, log_of, product, total
 from symbayes.numeric.nodes import Value, Variable, compared, subtract, variables_of
 from symbayes.numeric.quadrature import Estimate, pooled
+from symbayes.numeric.solving import is_small_whole
 from symbayes.numeric.translate import Translator
 from symbayes.numeric.verdict import Unreliable
 
@@ -75,6 +77,9 @@ class Law:
         self.sites, self.totals, self.event, self.pins = sites, totals, event, tuple(pins)
         self.owner = {x: site for site in sites for x in site.own}
         self.conditioned = variables_of(event, *(pin.expr for pin in pins))
+        self.order = {site: k for k, site in enumerate(sites)}
+        seeds = [*(site for site in sites if site.weighs), *(self.owner[x] for x in self.conditioned)]
+        self._weighing = self._ancestry(seeds)
 
     def pin(self, expr: Value, value: Value) -> Pin:
         return Pin(expr, value, is_continuous(self.arithmetic, expr))
@@ -86,7 +91,9 @@ class Law:
         return self._relative(Integrand(), [self.pin(*pair) for pair in zip(exprs, values, strict=True)])
 
     def expectation(self, expr: Value, edges: tuple[Value, ...] = ()) -> Reading:
-        if len({self.owner[x] for x in variables_of(expr)}) > 1:
+        if (found := self._power_of_independent(expr)) is not None:
+            return found
+        if len(variables_of(expr)) > 1:
             constant, terms = nodes.terms_of(monomials(self.arithmetic, expr))
             parts = [(constant, reading(1)), *((c, self._mean(node, edges)) for c, node in terms)]
             value, size = sum(c * p.value for c, p in parts), sum(abs(c) * p.size for c, p in parts)
@@ -117,14 +124,28 @@ class Law:
     def total(self, sites: Sequence[Site], extra: Integrand, pins: Sequence[Pin] = ()) -> Estimate:
         return pooled(self.arithmetic, [total(self.effort, case) for case in self._cases(sites, extra, pins)])
 
+    def _power_of_independent(self, expr: Value) -> Reading | None:
+        """The mean of a small whole power of a sum whose terms have no site in common."""
+        if not (nodes.is_a(expr, "power") and is_small_whole(expr.args[1]) and len(expr.variables) >= FEWEST):
+            return None
+        constant, terms = nodes.terms_of(expr.args[0])
+        summands = [nodes.multiply(*term) for term in terms]
+        used = [site for summand in summands for site in self._relevant(variables_of(summand))[0]]
+        if len(summands) < FEWEST or len(set(used)) < len(used):
+            return None
+        orders, share = range(int(expr.args[1]) + 1), constant / len(summands)
+        powers = ([nodes.power(self.arithmetic, nodes.add(s, share), k) for k in orders] for s in summands)
+        moments = [[self.expectation(power) for power in row] for row in powers]
+        value, size = (moment_of_sum([[m[part] for m in row] for row in moments]) for part in (0, 1))
+        return Reading(value, size, max(m.doubt for row in moments for m in row))
+
     def weighing(self) -> list[Site]:
         """The sites that make up the normalising constant: what is given, the kernels, and their ancestors."""
-        found = self._ancestry(
-            [*(s for s in self.sites if s.weighs), *map(self.owner.__getitem__, self.conditioned)]
-        )
-        return [site for site in self.sites if site in found]
+        return sorted(self._weighing, key=self.order.__getitem__)
 
     def _mean(self, expr: Value, edges: tuple[Value, ...]) -> Reading:
+        if not isinstance(expr, nodes.Node):
+            return reading(expr)
         factors = nodes.factors_of(expr)
         if growths := [f.args[0] for f in factors if nodes.is_a(f, "exp")]:
             rest = nodes.multiply(*(f for f in factors if not nodes.is_a(f, "exp")))
@@ -148,15 +169,14 @@ class Law:
 
         Sites that nothing depends on integrate to 1, and those with no link to the variables cancel.
         """
-        weighing = set(self.weighing())
-        candidates = weighing | self._ancestry(self.owner[x] for x in asked)
-        self.effort.budget.spend(len(self.sites) / 10)
+        candidates = self._weighing | self._ancestry(self.owner[x] for x in asked)
+        self.effort.budget.spend(len(candidates) / 4)
         reached, linked = {*asked, *self.conditioned}, set()
         while fresh := [s for s in candidates if s not in linked and not reached.isdisjoint(s.variables)]:
             linked.update(fresh)
             reached.update(*(site.variables for site in fresh))
-        sites = [site for site in self.sites if site in linked]
-        return sites, [site for site in sites if site in weighing]
+        sites = sorted(linked, key=self.order.__getitem__)
+        return sites, [site for site in sites if site in self._weighing]
 
     def _ancestry(self, sites: Iterable[Site]) -> set[Site]:
         found, waiting = set(), list(sites)
@@ -167,13 +187,17 @@ class Law:
         return found
 
     def _cases(self, sites: Sequence[Site], extra: Integrand, pins: Sequence[Pin]) -> Iterator[Integrand]:
+        extra, pins = extra * Integrand(self.event), [*self.pins, *pins]
+        if pool := pooled_counts(self.translate, sites, [*extra.parts(), *(pin.expr for pin in pins)]):
+            shares, pooled_site = pool
+            sites = [*(site for site in sites if site.own.isdisjoint(shares)), pooled_site]
+            extra, pins = extra.substitute(shares), [pin.substitute(shares) for pin in pins]
         choices = [site.parts for site in sites]
         if math.prod(map(len, choices)) > max([MOST_COMBINATIONS, *map(len, choices)]):
             choices = [[merged(self.translate, s.parts)] if can_merge(s) else s.parts for s in sites]
         common = product(
-            [*(parts[0].integrand for parts in choices if len(parts) == 1), extra, Integrand(self.event)]
+            [*(parts[0].integrand for parts in choices if len(parts) == 1), extra]
         )
-        pins = [*self.pins, *pins]
         direct = {pin.expr: pin.value for pin in reversed(pins) if isinstance(pin.expr, Variable)}
         rest = [pin for pin in pins if direct.get(pin.expr) is not pin.value]
         for chosen in combinations(*choices):

@@ -27,7 +27,7 @@ def quantile(law: Law, expr: Value, level: Number, hint: Number = None, slack: N
     arithmetic, doubts = law.arithmetic, [0]
     if not 0 < level < 1:
         raise Unreliable("a quantile is checked only at a level strictly between 0 and 1")
-    continuous, noise = is_continuous(arithmetic, expr), 1000 * arithmetic.eps
+    continuous, noise = is_continuous(arithmetic, expr), 100 * max(law.effort.negligible, 10 * arithmetic.eps)
 
     def excess(x: Number) -> Number:
         """Relative to the smaller tail, which is the one that is integrated."""
@@ -46,6 +46,8 @@ def quantile(law: Law, expr: Value, level: Number, hint: Number = None, slack: N
     else:
         start, step = arithmetic.number(0.437), 1
     found = zero_of_increasing(arithmetic, excess, start, step=step, absolute=0 if continuous else 1e-12)
+    if 0 < abs(found) < 1e-9 and excess(0 * found) == 0:
+        found *= 0
     if not continuous and abs(found) < math.inf:
         found = arithmetic.number(Fraction(float(found)).limit_denominator(10**5))
     return Reading(found, abs(found), max(doubts[-2:]))

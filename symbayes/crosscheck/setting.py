@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from itertools import accumulate
 from random import Random
 from typing import Any
 
@@ -21,7 +22,7 @@ from symbayes.models.model import Model
 from symbayes.numeric import nodes
 from symbayes.numeric.nodes import Value
 from symbayes.numeric.points import LONGEST_DRAWN, Frame, Names, Space
-from symbayes.numeric.tally import Tally
+from symbayes.numeric.tally import MANY_ROWS, Tally, distinct
 from symbayes.numeric.verdict import Point
 
 
@@ -120,12 +121,22 @@ class Setting:
 
     def _supports(self, statement: Statement, frame: Frame, rng: Random) -> Iterator[Value]:
         distribution, closed = statement.distribution, bool(statement.own & self.outline.observed)
-        for _, row in statement.rows(frame.translate):
+        for _, row in statement.rows(frame.translate.given(self._extremes(statement))):
             found = [region for region in regions(distribution, row, closed) if region is not False]
             yield True if not found else rng.choice(found) if len(found) > 4 else nodes.connect("or", found)
             if simplex := distribution.simplex:
                 shares = nodes.add(*row.values[vector_of(distribution.variable)])
                 yield nodes.compared(nodes.subtract(shares, row(simplex.support.upper)), "=")
+
+    def _extremes(self, statement: Statement) -> dict[str, Tally]:
+        """Of a long column of data, only the least and the greatest value bound anything else."""
+        columns = {name: self.data[name] for name in statement.names.lengths if name in self.data}
+        long = {name: column for name, column in columns.items() if len(distinct(column)) > MANY_ROWS}
+        return {name: Tally([float(min(distinct(c))), float(max(distinct(c)))], [1, len(c)]) for name, c in long.items()}
+
+    @staticmethod
+    def is_long(frame: Frame) -> bool:
+        return any(isinstance(value, Sequence) and len(value) > LONGEST_DRAWN for value in frame.values.values())
 
     def shown(self, point: Point) -> dict[str, Any]:
         """Without the values that were drawn for variables that are integrated over."""
@@ -146,10 +157,14 @@ def _tallied(model: Model, names: Names, samples: set[str]) -> dict[str, Any]:
         if length <= LONGEST_DRAWN or picked:
             data |= {name: list(map(_decimal, column)) for name, column in table.items()}
             continue
+        first_rows = set(zip(*(column[: 40 * MANY_ROWS] for column in table.values()), strict=True))
+        if len(first_rows) > 20 * MANY_ROWS:
+            data |= {name: Tally(column, range(1, length + 1)) for name, column in table.items()}
+            continue
         rows = Counter(zip(*table.values(), strict=True))
-        counts = list(rows.values())
+        ends = list(accumulate(rows.values()))
         for name, values in zip(table, zip(*rows, strict=True), strict=True):
-            data[name] = Tally(list(map(_decimal, values)) if len(values) < 1000 else values, counts)
+            data[name] = Tally(list(map(_decimal, values)) if len(values) <= MANY_ROWS else values, ends)
     return data
 
 

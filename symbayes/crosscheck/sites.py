@@ -9,14 +9,16 @@ from typing import NamedTuple
 
 from sympy import Symbol
 
-from symbayes.algebra.statistics import index_of, vector_of
+from symbayes.algebra.conditions import UNIT_INTERVAL
+from symbayes.algebra.statistics import element, index_of, vector_of
+from symbayes.crosscheck.columns import Table
 from symbayes.crosscheck.outline import Statement
 from symbayes.distributions.distribution import Distribution
 from symbayes.numeric import nodes
 from symbayes.numeric.arithmetic import LOG_ZERO
 from symbayes.numeric.integrand import Integrand, eliminate, log_of
 from symbayes.numeric.nodes import Node, Value, Variable
-from symbayes.numeric.tally import distinct
+from symbayes.numeric.tally import MANY_ROWS, Tally, distinct
 from symbayes.numeric.translate import Translator
 
 
@@ -77,7 +79,25 @@ def release(statement: Statement, translate: Translator, fixed: Set[str], freed:
             length = int(translate(across.size))
             translate.effort.spend(100 * length)
             translate.assign(stem, [value(f"{stem}[{k + 1}]", whole) for k in range(length)])
-    tie(distribution, translate)
+    is_vector = (distribution.simplex or distribution.tied) and not statement.plate
+    if is_vector and all(isinstance(x, Variable) and not x.whole for x in components(distribution, translate)):
+        _break_stick(distribution, translate)
+    else:
+        tie(distribution, translate)
+
+
+def _break_stick(distribution: Distribution, translate: Translator) -> None:
+    """Write shares of 1 as u₁, (1 - u₁)u₂, ..., so that their integrals, each from 0 to 1, need not nest."""
+    shares, rest = [], 1
+    for u in components(distribution, translate):
+        shares.append(nodes.multiply(rest, u))
+        rest = nodes.multiply(rest, nodes.subtract(1, u))
+    if distribution.simplex:
+        translate.assign(vector_of(distribution.variable), [*shares, rest])
+    for last, formula in distribution.tied:
+        for x, share in zip((*distribution.variables, last), (*shares, rest), strict=True):
+            translate.assign(x.name, share)
+        translate.known = {**translate.known, formula: rest}
 
 
 def tie(distribution: Distribution, translate: Translator) -> None:
@@ -93,11 +113,16 @@ def tie(distribution: Distribution, translate: Translator) -> None:
 def sites(statement: Statement, translate: Translator, normalise: bool) -> Iterator[Site]:
     """With `normalise`, a kernel is divided by its own integral, which may depend on its parents."""
     distribution = statement.distribution
+    if (whole := _long_plate(statement, translate, normalise)) is not None:
+        yield Site([Part(whole, {})], set(), True)
+        return
     for times, row in statement.rows(translate):
         row.effort.spend(30 * len(distribution.pieces))
         values = components(distribution, row)
-        own = {x for x in values if isinstance(x, Variable)}
+        own = set(nodes.variables_of(*values))
         parts = _parts(distribution, row)
+        if any(isinstance(x, Node) and x not in own for x in values):
+            parts = [_on_the_cube(row, values, parts[0].integrand.log)]
         if not own and len(parts) > 1:
             parts = [merged(row, parts)]
         constant = log_total(distribution, row) if normalise else 0
@@ -108,6 +133,29 @@ def sites(statement: Statement, translate: Translator, normalise: bool) -> Itera
             ]
         unsure = not normalise and not (distribution.normalised and (distribution.name or statement.uses))
         yield Site(parts, own, unsure or len(own) < len(values))
+
+
+def _on_the_cube(translate: Translator, shares: list[Value], log: Value) -> Part:
+    """The density of the fractions of a broken stick. The Jacobian is the product of the lengths left."""
+    fractions = nodes.variables_of(*shares)
+    guard = nodes.connect("and", [translate.within(u, UNIT_INTERVAL) for u in fractions])
+    lefts = (translate.call("ln", nodes.subtract(1, u)) for u in reversed(fractions))
+    return Part(Integrand(guard, nodes.combine([(1, log), *enumerate(lefts)])), {})
+
+
+def _long_plate(statement: Statement, translate: Translator, normalise: bool) -> Integrand | None:
+    """The whole plate at once, where it is observed and has too many distinct rows to go through."""
+    distribution, plate = statement.distribution, statement.plate
+    columns = {name: translate.values[name] for name in statement.names.lengths}
+    if not plate or not all(isinstance(c, Tally) and len(c.values) > MANY_ROWS for c in columns.values()):
+        return None
+    if len(distribution.pieces) != 1 or distribution.pieces[0].density.has(plate.index):
+        return None
+    entries = {name: Variable(name, name in statement.own and is_discrete(distribution, 0)) for name in columns}
+    row = translate.given({element(name, plate.index).name: x for name, x in entries.items()})
+    ((density, _),) = _parts(distribution, row)
+    constant = Integrand(log=nodes.multiply(-1, log_total(distribution, row)) if normalise else 0)
+    return Table(translate.arithmetic, {x: columns[name] for name, x in entries.items()}).product(density * constant)
 
 
 def _parts(distribution: Distribution, translate: Translator) -> list[Part]:

@@ -48,6 +48,8 @@ class Trial:
     def __init__(self, setting: Setting, question: Basic, claim: Claim) -> None:
         self.setting, self.question, self.claim = setting, question, claim
         self.additive = isinstance(question, Quantity) and question.kind == "loglikelihood"
+        # Rounding in a log likelihood grows with the number of observations.
+        self.tolerance = max([TOLERANCE, *(1e-14 * len(column) for column in setting.data.values())])
         self._efforts = efforts(Budget())
         self._rungs: list[Definitions] = []
 
@@ -71,16 +73,16 @@ class Trial:
                 raise Unreliable("the answer does not have the shape that the question calls for")
             if not all(r.value == r.value and r.doubt <= 10 * effort.tolerance for r in found):
                 continue
-            if is_rough and not all(map(_agrees, found, claimed)):
+            if is_rough and not all(map(self._agrees, found, claimed)):
                 claimed, is_rough = self._claimed(evaluate, place, reference), False
             if any(value != value for value in claimed):
                 raise NoValue("the answer has no real value at a point where it should hold")
             pairs = list(zip(found, claimed, strict=True))
-            if all(_agrees(*pair) for pair in pairs) or (
-                not effort.arithmetic.is_float and any(_differs(*pair) for pair in pairs)
+            if all(self._agrees(*pair) for pair in pairs) or (
+                not effort.arithmetic.is_float and any(self._differs(*pair) for pair in pairs)
             ):
                 point = {**self.setting.shown(place.point), **self.claim.named(*place)}
-                return [_comparison(point, *pair) for pair in pairs]
+                return [self._comparison(point, *pair) for pair in pairs]
         raise Unreliable("the integral or sum in the definition does not converge numerically")
 
     def _expected(
@@ -112,22 +114,19 @@ class Trial:
             value = precise(30).number(value)
         return value / reference if reference else math.inf if value else math.nan
 
+    def _agrees(self, expected: Reading, claimed: Number) -> bool:
+        if claimed == 0 and abs(expected.value) < math.inf:
+            # No precision that `evaluate` reaches can tell 1 - erf(40) from zero.
+            return abs(expected.value) <= self.tolerance * expected.size or abs(expected.value) ** 0.25 < 1e-110
+        return relative_error(expected.value, claimed) <= self.tolerance
 
-def _agrees(expected: Reading, claimed: Number) -> bool:
-    if claimed == 0 and abs(expected.value) < math.inf:
-        # No precision that `evaluate` reaches can tell 1 - erf(40) from zero.
-        return abs(expected.value) <= TOLERANCE * expected.size or abs(expected.value) ** 0.25 < 1e-110
-    return relative_error(expected.value, claimed) <= TOLERANCE
+    def _differs(self, expected: Reading, claimed: Number) -> bool:
+        margin = max(100 * expected.doubt, 1e-20) * expected.size if expected.size < math.inf else 0
+        return not self._agrees(expected, claimed) and not abs(expected.value - claimed) <= margin
 
-
-def _differs(expected: Reading, claimed: Number) -> bool:
-    margin = max(100 * expected.doubt, 1e-20) * expected.size if expected.size < math.inf else 0
-    return not _agrees(expected, claimed) and not abs(expected.value - claimed) <= margin
-
-
-def _comparison(point: Point, expected: Reading, claimed: Number) -> Comparison:
-    agrees = _agrees(expected, claimed)
-    error = relative_error(expected.value, claimed)
-    if agrees and error > TOLERANCE:
-        error = float(abs(expected.value) / expected.size) * (expected.size > abs(expected.value))
-    return Comparison(point, float(expected.value), float(claimed), error, agrees)
+    def _comparison(self, point: Point, expected: Reading, claimed: Number) -> Comparison:
+        agrees = self._agrees(expected, claimed)
+        error = relative_error(expected.value, claimed)
+        if agrees and error > self.tolerance:
+            error = float(abs(expected.value) / expected.size) * (expected.size > abs(expected.value))
+        return Comparison(point, float(expected.value), float(claimed), error, agrees)

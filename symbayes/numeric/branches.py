@@ -15,7 +15,7 @@ from symbayes.numeric.nodes import Node, Value, compared, connect, negate, subst
 from symbayes.numeric.points import Frame
 from symbayes.numeric.solving import attains
 from symbayes.numeric.translate import Translator
-from symbayes.numeric.walk import Assignment, Style
+from symbayes.numeric.walk import ATTEMPTS, Assignment, Style
 
 MOST_BRANCHES = 48
 """Of more branches than this, an evenly spread selection is visited."""
@@ -56,15 +56,17 @@ def sides(condition: Value) -> Iterator[Value]:
 
 
 def visits(
-    frame: Frame, rng: Random, targets: Sequence[Value], seen: Sequence[Assignment]
+    frame: Frame, rng: Random, targets: Sequence[Value], seen: list[Assignment], attempts: int = ATTEMPTS
 ) -> Iterator[Assignment]:
-    """A point close to the edge of each target that no point has yet met, as like the first of `seen` as may be."""
+    """A point close to the edge of each target that no point has yet met, as like the first of `seen` as may be.
+
+    Each point found is added to `seen`.
+    """
     targets = [target for target in dict.fromkeys(targets) if isinstance(target, Node)]
-    seen = list(seen)
     for target in spread(targets):
         if any(substitute(target, values) for values in seen):
             continue
-        if (values := frame.draw(rng, Style.NEAR, [_off_the_edge(target)], seen[0])) is not None:
+        if (values := frame.draw(rng, Style.NEAR, [_off_the_edge(target)], seen[0], attempts)) is not None:
             seen.append(values)
             yield values
 

@@ -25,6 +25,9 @@ from symbayes.numeric.solving import derivative, edges_of, poles_of, scan, solve
 
 DEEPEST = 3
 """The most integrals that may nest."""
+MOST_CUTS = 200
+FAR = 1e4
+"""Measured from an end further out than this, points near zero would lose digits, so zero is an end too."""
 
 
 @dataclass(frozen=True)
@@ -140,7 +143,7 @@ def _value(effort: Effort, part: Estimate) -> Number:
 
 def _take_out(effort: Effort, integrand: Integrand, x: Variable) -> Integrand:
     arithmetic = effort.arithmetic
-    effort.budget.spend(80)
+    effort.budget.spend(80 + 10 * len(integrand.edges))
     constant, terms = nodes.terms_of(integrand.log)
     log_terms: tuple[list[Any], list[Any]] = [(1, constant)], []
     for term in terms:
@@ -175,7 +178,7 @@ def _take_out(effort: Effort, integrand: Integrand, x: Variable) -> Integrand:
         nodes.combine(log_terms[0]),
         nodes.multiply(*other_factors),
         (*other_inner, nodes.apply("inner", function, *program.arguments)),
-        (*other_edges, *_projected(arithmetic, x, roots, unsolved)),
+        (*other_edges, *projected(arithmetic, x, roots, unsolved)),
     )
 
 
@@ -199,12 +202,14 @@ def _source(program: Program, integrand: Integrand, cuts: Iterable[Value]) -> st
     return "\n".join(lines)
 
 
-def _projected(
+def projected(
     arithmetic: Arithmetic, x: Variable, roots: list[Value], unsolved: list[Node]
 ) -> Iterator[Node]:
     """Where the integral over x may not be smooth: where two of its cuts meet, or one appears or runs off."""
     if not any(isinstance(root, Node) for root in roots) and not unsolved:
         return
+    if len(roots) > MOST_CUTS:
+        raise OutOfWork("the region of integration has too many pieces")
     found = [nodes.subtract(a, b) for a, b in combinations(roots, 2)]
     found += [e for root in roots for e in (*edges_of(root), *poles_of(root))]
     for edge in unsolved:
@@ -248,7 +253,8 @@ class _Inner:
 
     def __call__(self, *arguments: Value) -> Estimate:
         if arguments not in self.known:
-            self.effort.spend(10)
+            self.effort.spend(10 + len(arguments))
+            before = self.effort.budget.left
             terms, allowed, cuts, edges = self.bind(*arguments)
             arithmetic = self.effort.arithmetic
             for lower, upper in self._intervals(cuts, allowed) if edges else ():
@@ -256,6 +262,8 @@ class _Inner:
                 cuts += [zero for edge in edges for zero in scan(arithmetic, edge, lower, upper)]
             parts = (self._sums if self.whole else self._integrals)(terms, allowed, cuts)
             self.known[arguments] = pooled(arithmetic, parts)
+            if self.depth == 1:
+                self.effort.budget.spend((before - self.effort.budget.left) * (len(arguments) // 24))
         return self.known[arguments]
 
     def log(self, *arguments: Value) -> Number:
@@ -266,6 +274,8 @@ class _Inner:
 
     def _intervals(self, cuts: list[Number], allowed: Callable[..., bool]) -> list[tuple[Number, Number]]:
         number = self.effort.arithmetic.number
+        if any(FAR < abs(cut) < math.inf for cut in cuts):
+            cuts = [*cuts, 0]
         found = intervals(map(number, cuts), -math.inf, math.inf, self.effort.arithmetic.eps)
         return [(a, b) for a, b in found if allowed(number(inside(a, b)))]
 

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import count, cycle, islice
+from itertools import accumulate, count, cycle, islice
 from random import Random
 from typing import Any
 
@@ -25,7 +25,7 @@ from symbayes.numeric.summaries import matching
 from symbayes.numeric.tally import Tally, distinct, mapped
 from symbayes.numeric.translate import Translator
 from symbayes.numeric.verdict import Point, Unreliable
-from symbayes.numeric.walk import Assignment, Style, Walk, exact
+from symbayes.numeric.walk import ATTEMPTS, Assignment, Style, Walk, exact
 
 LONGEST_DRAWN = 12
 """A longer sample is made of repeats of a few values."""
@@ -154,7 +154,7 @@ class Frame:
             counts = _repeats(length) if length > LONGEST_DRAWN and not named else [1] * length
             self.translate.effort.spend(100 * len(counts))
             column = [self.variable(vector, vector in space.whole) for _ in counts]
-            values[vector] = column if len(column) == length else Tally(column, counts)
+            values[vector] = column if len(column) == length else Tally(column, list(accumulate(counts)))
         shortest = min((len(values[vector]) for vector in names.lengths), default=1)
         values |= {index: float(min(2, shortest)) for index in names.indices if index not in values}
         for symbol, expr in space.derived.items():
@@ -179,24 +179,24 @@ class Frame:
         return self.variables[-1]
 
     def draw(
-        self, rng: Random, style: Style, also: Sequence[Value] = (), keep: Assignment | None = None
+        self, rng: Random, style: Style, also: Sequence[Value] = (), keep: Assignment | None = None, attempts: int = ATTEMPTS
     ) -> Assignment | None:
         """Values that satisfy the conditions, and these `also`; as many as may be are those of `keep`."""
         if self.space.summaries:
             return self._draw_matching(rng, style, also, keep)
         if also:
-            return Walk(self.variables, [*self.conditions, *also]).draw(rng, style, keep)
+            return Walk(self.variables, [*self.conditions, *also]).draw(rng, style, keep, attempts)
         self._walk = self._walk or Walk(self.variables, self.conditions)
         return self._walk.draw(rng, style, keep)
 
     def moved(
-        self, rng: Random, values: Assignment, moving: Sequence[Variable], also: Sequence[Value] = ()
+        self, rng: Random, values: Assignment, moving: Sequence[Variable], also: Sequence[Value] = (), style: Style = Style.EASY
     ) -> Assignment | None:
         """The same values, but with fresh ones for the variables `moving`."""
         fixed = {x: value for x, value in values.items() if x not in moving}
         changed = [nodes.compared(nodes.subtract(x, values[x]), "!=") for x in moving[:1]]
         conditions = [substitute(condition, fixed) for condition in (*self.conditions, *also, *changed)]
-        fresh = Walk(moving, conditions).draw(rng, Style.EASY)
+        fresh = Walk(moving, conditions).draw(rng, style)
         return None if fresh is None else fixed | fresh
 
     def _draw_matching(

@@ -75,7 +75,7 @@ class Translator:
             return self.arithmetic.ratio(expr.p, expr.q)
         if expr.is_Mul:
             return multiply(*map(self, expr.args))
-        if expr.is_Add:
+        if expr.is_Add and expr not in self.known:
             return self._sum(expr)
         if expr.is_Pow:
             return nodes.power(self.arithmetic, self(expr.base), self(expr.exp))
@@ -139,7 +139,7 @@ class Translator:
                     return self._log_gammas((1, add(n, 1)), (-1, add(k, 1)), (-1, add(subtract(n, k), 1)))
             case "Prod" if expr not in self.known:
                 return combine((times, each.log(expr.summand)) for times, each in self._rows(expr))
-        return self.call("ln", self(expr))
+        return add(*(self.call("ln", factor) for factor in nodes.factors_of(self(expr))))
 
     def _log_gammas(self, *terms: tuple[int, Value]) -> Value:
         return combine((sign, self.call("loggamma", argument)) for sign, argument in terms)
@@ -235,12 +235,13 @@ class Translator:
             columns = [range(length)]
         first = columns[0]
         if all(isinstance(column, Tally) and column.ends == first.ends for column in columns):
+            self.effort.budget.spend(len(first.ends))
             rows = list(zip(first.counts, first.ends, strict=True))
         else:
-            self.effort.spend(length / 4)
+            self.effort.budget.spend(length)
             positions = dict(zip(zip(*columns, strict=True), range(1, length + 1), strict=True))
             rows = [(times, positions[row]) for row, times in Counter(zip(*columns, strict=True)).items()]
-        self.effort.spend(20 * len(rows))
+        self.effort.budget.spend(20 * len(rows))
         return ((times, self.given({index.name: self.arithmetic.number(at)})) for times, at in rows)
 
     def _rows(self, statistic: Statistic) -> Iterator[tuple[int, Translator]]:

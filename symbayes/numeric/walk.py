@@ -94,11 +94,11 @@ class Walk:
                 side.append(bound)
 
     def draw(
-        self, rng: Random, style: Style, keep: Mapping[Variable, float] | None = None
+        self, rng: Random, style: Style, keep: Mapping[Variable, float] | None = None, attempts: int = ATTEMPTS
     ) -> Assignment | None:
         """Values in `keep` stay as far as they can. After a dead end, those to blame are drawn more widely."""
         blamed: set[Variable] = set()
-        for _ in range(ATTEMPTS if self.possible else 0):
+        for _ in range(attempts if self.possible else 0):
             values: Assignment = {}
             used: Counter[float] = Counter()
             for x in self.variables:
