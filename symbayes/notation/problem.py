@@ -42,7 +42,8 @@ def read_problem(
     if data is not None and not hasattr(data, "items"):
         raise InputError('Give the data by name, as in data={"y": [3, 1, 4]}.')
     given = {str(name): values for name, values in (data.items() if data is not None else ())}
-    numbers = [f"{name} = {given.pop(name)}" for name in list(given) if isinstance(given[name], Number)]
+    lone = [name for name in given if isinstance(given[name], Number)]
+    numbers = [f"{name} = {column(name, [given.pop(name)]).values[0]}" for name in lone]
     parsed = parse_items([*numbers, *items])
     scope = Scope(settings or Settings())
     reader = Reader(scope)

@@ -277,6 +277,7 @@ def test_what_is_impossible_is_named(items, data, says):
         ({"y": [1, None]}, "y[2] is missing"),
         ({"y": [1, "2"]}, "y[2] is '2'"),
         ({"y": numpy.ones((2, 2))}, "one row"),
+        ({"n": float("nan")}, "missing"),
         ({"y": []}, "empty"),
         ({"Y": [1]}, "Did you mean y?"),
         ({"y": [1, 2], "n": 3}, "2 values, but its size is 3"),
