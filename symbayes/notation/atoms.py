@@ -43,7 +43,7 @@ def atom(parser: Parser) -> Node:
     if kind == "decoration":
         if "brace" in command.typed and parser.accept("_", "^"):
             parser.at = parser.closer.get(parser.at, parser.at - (parser.next.kind == "finish")) + 1
-        return tree("group", first, text="{}", over=[command])
+        return first if first.kind in ("~", "relation") else tree("group", first, text="{}", over=[command])
     second = _argument(parser)
     if kind == "binom":
         return tree("binomial", first, second, over=[command, parser.last])
@@ -64,6 +64,8 @@ def group(parser: Parser) -> Node:
     if parser.next.kind == CLOSERS[opener.kind]:
         raise tree("group", opener, parser.next).error("These brackets are empty.")
     inside = parser.conditional("given", "|", ";")
+    if parser.next.kind == "~" and opener.kind == "{":
+        inside = parser.laws(inside)
     if infix := parser.accept("choose", "over"):
         below = parser.expression()
         is_choice = infix.kind == "choose"

@@ -106,7 +106,7 @@ class Parser(Cursor):
             return self.laws(pieces[0])
         while self.accept(";"):
             pieces.append(self.conditional("given", "|"))
-        return shapes.joined("pieces", pieces)
+        return shapes.independence(shapes.joined("pieces", pieces))
 
     def laws(self, subject: Node) -> Node:
         """In `X ~ A, Y ~ B`, the item before the second ~, or before its bar, belongs to it."""

@@ -51,6 +51,16 @@ def _tight_range(node: Node) -> Node:
     return node
 
 
+def independence(node: Node) -> Node:
+    """A ⊥ B | C as independent(A, B | C)."""
+    relation, *others = node.children[0].children if node.kind == "given" else (node,)
+    if relation.kind != "relation" or relation.text != "⊥" or others:
+        return node
+    events = tree("list", *relation.children)
+    arguments = (tree("given", events, node.children[1]),) if node.kind == "given" else events.children
+    return tree("call", node.become("name", "independent"), *arguments, text="(")
+
+
 def enclosed(group: Node) -> Node:
     """Braces round one thing leave no trace, and ⌊x⌋ and ⌈x⌉ are functions."""
     only = group.children[0] if len(group.children) == 1 else None

@@ -65,6 +65,7 @@ SIGNS = spelled(
         ">=": r">= ≥ ⩾ \ge \geq \geqslant",
         "≈": r"≈ ~= ≃ \approx \simeq \doteq \cong",
         "∝": r"∝ propto \propto \varpropto",
+        "⊥": r"⊥ ⫫ \perp",
         "in": r"in ∈ \in",
         "->": r"-> → \to \rightarrow",
         "~": r"~ ∼ \sim",
@@ -86,7 +87,7 @@ SIGNS = spelled(
         "decoration": r"\underbrace \overbrace \underline \cancel \bcancel \boxed",
     }
 )
-RELATIONS = words("= := =! != < > <= >= ≈ ∝ in ->")
+RELATIONS = words("= := =! != < > <= >= ≈ ∝ in -> ⊥")
 CLOSERS = {"(": ")", "[": "]", "{": "}", "⌊": "⌋", "⌈": "⌉", "begin": "end"}
 ACCENTS = spelled(
     {
@@ -105,7 +106,8 @@ LETTERS = {
 UNSEEN = words(
     r"\left \right \middle \big \Big \bigg \Bigg \bigl \Bigl \biggl \Biggl \bigr \Bigr \biggr \Biggr \bigm "
     r"\Bigm \, \; \: \! \> \limits \nolimits \displaystyle \textstyle \scriptstyle \nonumber \notag \enspace "
-    r"\thinspace \rm \bf \it \cal \vec \mathop \mathrel \allowbreak $ \( \) \[ \] iid"
+    r"\thinspace \rm \bf \it \cal \vec \mathop \mathrel \allowbreak $ \( \) \[ \] "
+    r"\small \normalsize \large \Large \LARGE \huge \Huge"
 )
 UNSEEN_WITH_ARGUMENT = words(r"\label \tag \color \textcolor \hspace \vspace \phantom \hphantom \vphantom")
 TEXT_FONTS = words(r"\text \textrm \textit \textbf \textsf \texttt \textnormal \mbox \operatorname")

@@ -412,6 +412,8 @@ def test_a_chain_of_definitions_cannot_explode(link):
             ["t ~ Exp(1)", "s^2 = 1/t", "y ~ N(0, s^2)", "L(t)"],
             ["t ~ Exp(1)", "y ~ N(0, var=1/t)", "likelihood(t)"],
         ),
+        ([r"A \perp B \mid C", "P(A)"], ["independent(A, B | C)", "P(A)"]),
+        ([r"\boxed{X \sim N(0, 1)}", "E[X]"], ["X ~ N(0, 1)", "E[X]"]),
         (["p(D) = 0.3", "p(T | D) = 0.9", "p(D | T)"], ["P(D) = 0.3", "P(T | D) = 0.9", "P(D | T)"]),
     ],
 )
