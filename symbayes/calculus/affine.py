@@ -59,7 +59,7 @@ def standardise(kernel: Kernel) -> Move | None:
 def centre_quadratic(kernel: Kernel) -> Move | None:
     """u = x - m, where m is the vertex of a quadratic factor."""
     quadratics = [c for base, c in kernel.polynomials.items() if len(c) == 3 and base in kernel.essential]
-    if len(quadratics) != 1 or "centre_quadratic" in kernel.trail:
+    if len(quadratics) != 1:
         return None
     _, b, a = quadratics[0]
     return _shift(kernel, rational.cancel(-b / (2 * a)))
@@ -76,55 +76,43 @@ def _side(kernel: Kernel, line: Linear) -> int | None:
 def shift_to_anchor(kernel: Kernel) -> Move | None:
     """u = ±(x - m), where x - m stands inside a power, a logarithm or another function."""
     lines = [line for anchor in anchors(kernel) if (line := kernel.line(anchor))]
-    if not lines or any(line.intercept == 0 for line in lines) or "shift_to_anchor" in kernel.trail[-3:]:
+    if not lines or any(line.intercept == 0 for line in lines):
         return None
     side = _side(kernel, lines[0]) or 1
     return _shift(kernel, lines[0].root, S(side), side)
 
 
-def _shift_among(kernel: Kernel, bases: list[Expr]) -> Move | None:
+def shift_to_root(kernel: Kernel) -> Move | None:
     """Put a root at 0, and one beyond the other end at 1. Roots at the ends, or next to them, come first."""
-    if kernel.exponent.keys() - {kernel.variable, S.One}:
+    x = kernel.variable
+    if kernel.exponent.keys() - {x, S.One} or (kernel.lower == 0 and sympy.log(x) in kernel.powers):
         return None
     nearest: dict[int, Expr] = {}
-    for line in (kernel.linear[base] for base in bases):
+    for line in (line for base, line in kernel.linear.items() if base in kernel.essential):
         if side := _side(kernel, line):
-            end = kernel.lower if side == 1 else kernel.upper
-            if side not in nearest or is_zero(line.root - end):
-                nearest[side] = line.root
-            elif kernel.facts.positive(side * (line.root - nearest[side])):
+            at_end = is_zero(line.root - (kernel.lower if side == 1 else kernel.upper))
+            if at_end or side not in nearest or kernel.facts.positive(side * (line.root - nearest[side])):
                 nearest[side] = line.root
     if len(nearest) == 2:
         return _shift(kernel, nearest[1], tidy(nearest[-1] - nearest[1], kernel.facts))
     return next((_shift(kernel, root, S(side), side) for side, root in nearest.items()), None)
 
 
-def shift_to_root(kernel: Kernel) -> Move | None:
-    return _shift_among(kernel, [base for base in kernel.linear if base in kernel.essential])
-
-
-def shift_to_any_root(kernel: Kernel) -> Move | None:
-    """The same for whole powers, which were too high to multiply out."""
-    shifted = {"shift_to_root", "shift_to_any_root"} & set(kernel.trail)
-    return None if shifted else _shift_among(kernel, list(kernel.linear))
-
-
-def standard_range(kernel: Kernel) -> Move | None:
-    """Take the support to (0, 1) or (0, ∞)."""
+def shift_to_start(kernel: Kernel) -> Move | None:
+    """Take a tail of 1/(1 - z e^(-x)) to the positive half-line."""
     lower, upper, _ = kernel.support
-    if "standard_range" in kernel.trail or (lower.is_infinite and upper.is_infinite):
+    if lower.is_infinite == upper.is_infinite or not any(base.has(exp) for base in kernel.essential):
         return None
-    if lower.is_infinite:
-        return _shift(kernel, upper, S.NegativeOne, -1)
-    return _shift(kernel, lower, S.One if upper.is_infinite else tidy(upper - lower, kernel.facts))
+    return _shift(kernel, upper, S.NegativeOne, -1) if lower.is_infinite else _shift(kernel, lower)
 
 
 def centre_range(kernel: Kernel) -> Move | None:
     """Put the middle of a range of angles at 0."""
     lower, upper, _ = kernel.support
-    if lower.is_infinite or upper.is_infinite or not kernel.term.expr.has(sympy.sin, sympy.cos):
+    periodic = any(f.has(sympy.sin, sympy.cos) for f in (*kernel.essential, *kernel.exponent))
+    if lower.is_infinite or upper.is_infinite or not periodic:
         return None
-    return None if "symmetry" in kernel.trail else _shift(kernel, rational.expand((lower + upper) / 2))
+    return _shift(kernel, rational.expand((lower + upper) / 2))
 
 
 def reflection(kernel: Kernel) -> Move | None:
@@ -141,12 +129,13 @@ def symmetry(kernel: Kernel) -> Move | None:
         return None
     body = kernel.term.expr
     ratio = Term.of(kernel.at(body, -x), kernel.inside) / Term.of(body, kernel.inside)
-    if ratio.without(S.Exp1).powers or not is_zero(ratio.powers.get(S.Exp1, S.Zero)):
+    parity = rational.cancel(ratio.expr) if ratio.powers else ratio.coefficient
+    if parity not in (1, -1):
         return None
     half = kernel.over(S.Zero, upper)
-    if ratio.coefficient == 1:
+    if parity == 1:
         return Move(say("the integrand is even"), parts=(half.part(2 * body),))
-    needs = convergence(half.part(body).kernel) if ratio.coefficient == -1 else None
+    needs = convergence(half.part(body).kernel)
     return None if needs is None else Move(say("an odd function integrates to zero"), needs=needs)
 
 

@@ -10,19 +10,18 @@ from sympy import Add, Expr, S, Symbol, exp, log
 
 from symbayes.algebra import rational
 from symbayes.algebra.build import substitute
-from symbayes.algebra.conditions import Condition, Support
+from symbayes.algebra.conditions import Condition, Support, nonnegative, positive
 from symbayes.algebra.logs import expand_logs
 from symbayes.algebra.terms import Term, multiplied
 from symbayes.algebra.tidy import tidy
 from symbayes.calculus.derivative import derivative, holds
-from symbayes.calculus.growth import Approach
+from symbayes.calculus.growth import NOT_FINITE, Approach
 from symbayes.calculus.kernel import Kernel
 from symbayes.calculus.move import Move
 from symbayes.display.step import Line, say
 from symbayes.display.tree import Shown, equation, times
 
 _D = Symbol("d")
-_NOT_FINITE = (S.NaN, S.ComplexInfinity, S.Infinity, S.NegativeInfinity)
 
 
 @dataclass(frozen=True)
@@ -30,7 +29,7 @@ class Change:
     """u = `forward`(x), which rises (`direction` 1) or falls (-1), and x = `inverse`(u).
 
     `ends` are the values of u at the lower and upper end of x. `direct` gives subexpressions whose images
-    are known without the inverse, and `exponent` the whole new exponent.
+    are known without the inverse, and `exponent` the whole new exponent. u stays below the `ceiling`.
     """
 
     u: Symbol
@@ -40,6 +39,7 @@ class Change:
     ends: tuple[Expr, Expr]
     direct: Mapping[Expr, Expr] = field(default_factory=dict)
     exponent: Expr | None = None
+    ceiling: Expr = S.Infinity
 
     def applied(
         self, kernel: Kernel, *, before: tuple[Line, ...] = (), needs: tuple[Condition, ...] = ()
@@ -47,6 +47,8 @@ class Change:
         x, u = kernel.variable, self.u
         start, end = (tidy(end, kernel.facts) for end in self.ends)
         new = kernel.moved(u, Support(*(start, end)[:: self.direction]))
+        if not self.ceiling.is_infinite:
+            new = new.given(positive(self.ceiling - u), nonnegative(self.ceiling - new.upper))
         values = {**self.direct, x: self.inverse}
         body = rewritten(kernel, new, values, self.exponent)
         slope = Term.of(derivative(self.inverse, u), new.inside)
@@ -90,11 +92,16 @@ def _put(expr: Expr, values: Mapping[Expr, Expr], new: Kernel) -> Expr:
     return substitute(expr, {f: f.func(rational.expand(f.args[0])) for f in functions})
 
 
-def end_value(kernel: Kernel, expr: Expr, side: int) -> tuple[Expr, tuple[Condition, ...]] | None:
-    """The value or limit at the lower end (side 1) or the upper (-1), and any condition that it needs."""
-    end = kernel.lower if side == 1 else kernel.upper
-    if not end.is_infinite:
-        value = kernel.at(expr, end)
-        if not value.has(*_NOT_FINITE) and not any(p.base == 0 for p in value.atoms(sympy.Pow)):
+def value_near(approach: Approach, expr: Expr) -> tuple[Expr, tuple[Condition, ...]] | None:
+    """The value at a point, or else the limit there, and any condition that it needs."""
+    if not approach.end.is_infinite:
+        value = substitute(expr, {approach.x: approach.end})
+        if not value.has(*NOT_FINITE) and not any(p.base == 0 for p in value.atoms(sympy.Pow)):
             return value, ()
-    return Approach(kernel.variable, end, side, kernel.facts).limit(expr)
+    return approach.limit(expr)
+
+
+def end_value(kernel: Kernel, expr: Expr, side: int) -> tuple[Expr, tuple[Condition, ...]] | None:
+    """The same at the lower end (side 1) or the upper (-1)."""
+    end = kernel.lower if side == 1 else kernel.upper
+    return value_near(Approach(kernel.variable, end, side, kernel.facts), expr)

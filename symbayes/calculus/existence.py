@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -46,23 +47,24 @@ def convergence(kernel: Kernel) -> tuple[Condition, ...] | None:
 
 
 def divergence(part: Part) -> Divergent | None:
-    """The reason why the part diverges, if it is shown to for every value of the parameters."""
+    """The reason why the part diverges, if it is shown to for all values of the parameters, or all but one."""
     constant, kernel = part
     facts, poles = kernel.facts, _poles(kernel)
-    noun = "sum" if kernel.support.discrete else "integral"
     if kernel.support.discrete and poles:
         return Divergent(f"The sum has no value: its term at {kernel.variable} = {poles[0]} divides by zero.")
     found = list(_places(kernel, poles or []))
-    places = [place for place in found if place and not facts.decide(place.enough)]
-    failing = [place for place in places if facts.decide(place.required) is False]
-    if failing:
-        why = " and ".join(dict.fromkeys(_in_words(place, kernel) for place in failing))
-    elif len(places) > 1 and not facts.given(*(place.required for place in places)).consistent():
-        demands = (f"{p.enough.relational()} {_where(p.approach)}" for p in places)
-        why = f"to converge it needs {' and '.join(demands)}, and these cannot all hold"
+    doubtful = [place for place in found if place and not facts.decide(place.enough)]
+    places = [place for place in doubtful if not place.growth.bound_only]
+    if failing := [place for place in places if facts.decide(place.required) is False]:
+        why = _in_words(failing, kernel)
+    elif len(places) > 1 and not facts.given(*(place.enough for place in places)).consistent():
+        demands = (f"{place.enough.relational()} {_where(place.approach)}" for place in places)
+        why = f"to converge it needs {' and '.join(demands)}, which cannot both hold"
+        if not facts.decide(Condition(places[0].required.expr, "!=")) and places[0].required.relation == ">=":
+            why += f" (the one exception may be where {places[0].required.expr} is 0)"
     else:
         return None
-    signs = {place.sign for place in places}
+    signs = {place.sign for place in doubtful}
     if poles is None or None in found:
         signs.add(kernel.inside.sign(kernel.term.expr) or 0)
     sign = signs.pop() * (facts.sign(constant.expr) or 0) if len(signs) == 1 else 0
@@ -71,15 +73,17 @@ def divergence(part: Part) -> Divergent | None:
         -1: "is minus infinity",
         0: "does not converge absolutely, so it has no value",
     }
-    return Divergent(f"The {noun} {verdict[sign]}: {why}.", sign)
+    return Divergent(f"The {'sum' if kernel.support.discrete else 'integral'} {verdict[sign]}: {why}.", sign)
 
 
 def _poles(kernel: Kernel) -> list[Expr] | None:
     """The points inside the support where a factor may be infinite. None if they cannot all be found."""
-    x, poles = kernel.variable, []
+    x, facts, poles = kernel.variable, kernel.facts, []
     for base, exponent in kernel.powers.items():
         if base.func is sympy.tan:
             base, exponent = sympy.cos(base.args[0]), -exponent
+        if not all(map(kernel.is_smooth, base.args)):
+            return None
         if kernel.inside.nonnegative(exponent) or kernel.inside.decide(Condition(base, "!=")):
             continue
         if kernel.support.discrete and base not in kernel.polynomials:
@@ -88,18 +92,11 @@ def _poles(kernel: Kernel) -> list[Expr] | None:
         if roots is None:
             return None
         for root, where in roots:
-            if not all(map(kernel.facts.decide, (*where, *kernel.support.conditions(root)))):
+            if not all(map(facts.decide, (*where, *kernel.support.conditions(root, closed=True)))):
                 return None
-            if not kernel.support.discrete:
+            if not kernel.support.discrete or kernel.at(kernel.term.expr, root).has(S.ComplexInfinity):
                 poles.append(root)
-            elif kernel.facts.is_integer(root - kernel.lower) and kernel.facts.positive(-exponent):
-                if not any(
-                    b.func in (sympy.gamma, sympy.factorial, sympy.binomial) and kernel.vanishes(b**e, root)
-                    for b, e in kernel.powers.items()
-                    if b != base
-                ):
-                    poles.append(root)
-    return poles
+    return [p for p in poles if not kernel.support.discrete or facts.is_integer(p - kernel.lower)]
 
 
 def _places(kernel: Kernel, poles: list[Expr]) -> Iterator[_Place | None]:
@@ -130,16 +127,23 @@ def _where(approach: Approach) -> str:
     return f"as {approach.x} → {end}" if approach.end.is_infinite else f"near {approach.x} = {end}"
 
 
-def _in_words(place: _Place, kernel: Kernel) -> str:
-    approach, growth = place.approach, place.growth
-    noun = "term" if kernel.support.discrete else "integrand"
+def _in_words(places: list[_Place], kernel: Kernel) -> str:
+    behaviours: dict[str, list[str]] = defaultdict(list)
+    for place in places:
+        behaviours[_behaviour(place, kernel)].append(_where(place.approach))
+    clauses = (f"{how} {' and '.join(dict.fromkeys(where))}" for how, where in behaviours.items())
+    return f"the {'term' if kernel.support.discrete else 'integrand'} {', and '.join(clauses)}"
+
+
+def _behaviour(place: _Place, kernel: Kernel) -> str:
+    x, end, growth = kernel.variable, place.approach.end, place.growth
     if not is_zero(growth.fast):
-        return f"the {noun} grows without bound {_where(approach)}"
-    if approach.end.is_infinite:
-        size, power = f"{approach.x}" if approach.side < 0 else f"|{approach.x}|", growth.power
-    else:
-        size, power = f"|{approach.x - approach.end}|", -growth.power
-    bare = str(abs(power) if power.is_Number else power)
+        return "grows without bound"
+    if growth.power == 0:
+        return "does not die away"
+    distance, power = (x, growth.power) if end.is_infinite else (x - end, -growth.power)
+    size = f"{x}" if distance == x and kernel.inside.nonnegative(x) else f"|{distance}|"
+    inverse = power.could_extract_minus_sign()
+    bare = str(-power if inverse else power)
     raised = size if bare == "1" else f"{size}^{bare}" if bare.isalnum() else f"{size}^({bare})"
-    like = "a constant" if power == 0 else f"1/{raised}" if power.is_Number and power < 0 else raised
-    return f"the {noun} behaves like {like}{'' if growth.logs == 0 else ', up to a logarithm,'} {_where(approach)}"
+    return f"behaves like {'1/' * inverse}{raised}{'' if growth.logs == 0 else ', up to a logarithm,'}"

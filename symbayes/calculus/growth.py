@@ -22,7 +22,7 @@ T = Symbol("t→∞")
 MOST_CANCELLATIONS = 6
 
 _HYPERBOLIC = (sympy.sinh, sympy.cosh, sympy.tanh, sympy.coth, sympy.sech, sympy.csch)
-_NOT_FINITE = (S.NaN, S.ComplexInfinity, S.Infinity, S.NegativeInfinity)
+NOT_FINITE = (S.NaN, S.ComplexInfinity, S.Infinity, S.NegativeInfinity)
 
 
 class _Unknown(Exception):
@@ -31,13 +31,17 @@ class _Unknown(Exception):
 
 @dataclass(frozen=True)
 class Growth:
-    """A leading term. One that `oscillates` has a sine or cosine as a further factor."""
+    """A leading term. One that `oscillates` has a further bounded factor of unknown sign.
+
+    If it is a `bound_only`, that factor may even tend to zero.
+    """
 
     coefficient: Expr
     fast: Expr = S.Zero
     power: Expr = S.Zero
     logs: Expr = S.Zero
     oscillates: bool = False
+    bound_only: bool = False
 
     def __mul__(self, other: Growth) -> Growth:
         return Growth(
@@ -46,10 +50,17 @@ class Growth:
             self.power + other.power,
             self.logs + other.logs,
             self.oscillates or other.oscillates,
+            self.bound_only or other.bound_only,
         )
 
     def __pow__(self, e: Expr | int) -> Growth:
-        return Growth(self.coefficient**e, self.fast * e, self.power * e, self.logs * e, self.oscillates)
+        return replace(
+            self,
+            coefficient=self.coefficient**e,
+            fast=self.fast * e,
+            power=self.power * e,
+            logs=self.logs * e,
+        )
 
     @property
     def scale(self) -> Expr:
@@ -173,7 +184,7 @@ class _Expansion:
                 raise _Unknown
             return self._of_exponential(exponent * log(base))
         growth = self.leading(base)
-        if growth.oscillates and exponent != 1:
+        if growth.oscillates and not self.facts.positive(exponent):
             raise _Unknown
         return growth**exponent
 
@@ -204,8 +215,10 @@ class _Expansion:
             direction = self.direction(term * replace(leaders[0], coefficient=S.One) ** -1)
             leaders = [term] if direction > 0 else [*leaders, term] if direction == 0 else leaders
         first = leaders[0]
-        if any(leader.oscillates or self._collected(leader.fast - first.fast) != 0 for leader in leaders):
+        if any(self._collected(leader.fast - first.fast) != 0 for leader in leaders):
             raise _Unknown
+        if any(leader.oscillates for leader in leaders):
+            return replace(first, coefficient=S.One, oscillates=True, bound_only=True)
         coefficient = Add(*(leader.coefficient for leader in leaders))
         if self._is_zero(coefficient):
             scale = replace(first, coefficient=S.One)
@@ -243,14 +256,17 @@ class _Expansion:
         if direction > 0:
             if expr.func in (sympy.sin, sympy.cos):
                 return Growth(S.One, oscillates=True)
-            return self.leading(_far_out(expr, self.facts.sign(inner.coefficient)))
+            sign = self.facts.sign(inner.coefficient)
+            if sign is None and expr.func in (sympy.erf, sympy.erfc, sympy.atan):
+                return Growth(S.One, oscillates=True, bound_only=True)
+            return self.leading(_far_out(expr, sign))
         if direction < 0 and (near := _near_zero(expr, self.facts)) is not None:
             return self.leading(near)
         point = S.Zero if direction else rational.cancel(inner.coefficient)
         value = call(expr.func, *parameters, point)
         if expr.func in (sympy.betainc, sympy.betainc_regularized) and point == 0:
             value = S.Zero
-        if value.has(*_NOT_FINITE) or expr.func in (sympy.floor, sympy.ceiling, sympy.sign, sympy.Piecewise):
+        if value.has(*NOT_FINITE) or expr.func in (sympy.floor, sympy.ceiling, sympy.sign, sympy.Piecewise):
             raise _Unknown
         return self._vanishing(expr) if value == 0 else Growth(value)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 import sympy
-from sympy import Basic, Expr, S, Symbol
+from sympy import Add, Basic, Expr, S, Symbol
 
 from symbayes.algebra import rational
 from symbayes.algebra.build import cases, substitute
@@ -13,11 +13,11 @@ from symbayes.algebra.conditions import Condition, Support
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.terms import Term
 from symbayes.algebra.tidy import tidy
-from symbayes.calculus.existence import Divergent, divergence
+from symbayes.calculus.existence import Divergent, convergence, divergence
 from symbayes.calculus.fallback import ask_sympy
 from symbayes.calculus.kernel import Kernel, Part, ordered
 from symbayes.calculus.move import Depends
-from symbayes.calculus.needs import simplest
+from symbayes.calculus.needs import simplest, widened
 from symbayes.calculus.search import Search
 from symbayes.calculus.working import lines_of
 from symbayes.display.step import Chain, Line, Step, say
@@ -27,6 +27,8 @@ from symbayes.errors import NoClosedForm
 __all__ = ["Divergent", "Unsolved", "Worked", "integrate"]
 
 DEEPEST_CASE = 5
+# A longer sum is no shorter over one denominator, and takes long to put there.
+MOST_COMBINED = 16
 
 
 @dataclass(frozen=True)
@@ -77,7 +79,8 @@ class _Problem:
     depth: int = 0
 
     def worked(self) -> Worked:
-        part, search = self._part(), Search()
+        part = self._part()
+        search = Search(part)
         if part.constant.coefficient is S.Zero:
             return Worked(S.Zero, lines=(Line(S.Zero, say("the terms cancel")),))
         try:
@@ -86,13 +89,20 @@ class _Problem:
             if self.depth < DEEPEST_CASE:
                 return self._by_cases(fork.condition)
             solved = None
-        needs = solved and simplest(solved.needs, self.facts)
+        needs = None if solved is None else simplest(solved.needs, self.facts)
         if solved is None or needs is None:
-            return self._without_rules(part, search.stuck or part)
+            return self._without_rules(part, search.simplest_form())
+        poles = solved.poles
+        if needs and any(len(move.parts) > 1 for move in solved.moves()):
+            needs, removable = widened(needs, convergence(part.kernel) or (), self.facts)
+            poles += removable
         facts = self.facts.given(*needs)
-        value = tidy(solved.value, facts)
+        terms = solved.terms()
+        value = (
+            Add(*(tidy(t, facts) for t in terms)) if len(terms) > MOST_COMBINED else tidy(solved.value, facts)
+        )
         preamble, lines = lines_of(solved, value)
-        poles = simplest(solved.poles, facts) or ()
+        poles = simplest(poles, facts) or ()
         return self._with_special_cases(Worked(value, needs, lines, preamble), poles)
 
     def _part(self) -> Part:
@@ -105,7 +115,7 @@ class _Problem:
         if reason := divergence(part):
             raise reason
         found = ask_sympy(self.body, self.x, self.support, self.facts) if self.fallback else None
-        needs = found and simplest(found[1], self.facts)
+        needs = None if found is None else simplest(found[1], self.facts)
         if found is None or needs is None:
             raise Unsolved(stuck.shown().expr)
         value = tidy(found[0], self.facts.given(*needs))

@@ -8,11 +8,12 @@ from functools import cached_property
 from itertools import chain, count
 from typing import NamedTuple
 
-from sympy import Add, Expr, Mul, S, Symbol, binomial, factorial, log
+import sympy
+from sympy import Add, Expr, Mul, Pow, S, Symbol, binomial, factorial, log
 
 from symbayes.algebra import rational
 from symbayes.algebra.build import substitute
-from symbayes.algebra.conditions import Condition, Support
+from symbayes.algebra.conditions import Condition, Support, positive
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.terms import Term
 from symbayes.calculus.derivative import holds
@@ -20,6 +21,9 @@ from symbayes.calculus.special import is_whole
 from symbayes.display.tree import Across, Shown, times
 
 HIGHEST_DEGREE = 120
+
+_BROKEN = (sympy.tan, sympy.cot, sympy.sec, sympy.csc, sympy.floor, sympy.ceiling, sympy.frac, sympy.Mod)
+_SINGULAR_AT_ZERO = (log, sympy.coth, sympy.csch, sympy.gamma, sympy.polygamma, sympy.Ei, sympy.besselk)
 
 
 class Linear(NamedTuple):
@@ -41,7 +45,7 @@ class Kernel:
     """A product in which every factor holds the variable, over a support.
 
     `names` are those that a new dummy may not have. `small` symbols stand for a number next to zero: an
-    exponent that is about to be differentiated there. `trail` names the moves that led here.
+    exponent that is about to be differentiated there.
     """
 
     term: Term
@@ -50,11 +54,12 @@ class Kernel:
     facts: Facts
     names: frozenset[str]
     small: frozenset[Symbol] = frozenset()
-    trail: tuple[str, ...] = ()
 
     @cached_property
     def inside(self) -> Facts:
-        return self.facts.within(self.variable, self.support)
+        facts = self.facts.within(self.variable, self.support)
+        plain = self.support.discrete or not self.lower.args or not self.facts.nonnegative(self.lower)
+        return facts if plain else facts.given(positive(self.variable))
 
     @property
     def lower(self) -> Expr:
@@ -92,7 +97,11 @@ class Kernel:
     @cached_property
     def essential(self) -> dict[Expr, Expr]:
         """The powers that cannot be multiplied out."""
-        return {base: e for base, e in self.powers.items() if not is_whole(e)}
+        return {
+            base: e
+            for base, e in self.powers.items()
+            if not is_whole(e) or (base.is_Add and e > HIGHEST_DEGREE)
+        }
 
     @cached_property
     def polynomials(self) -> dict[Expr, list[Expr]]:
@@ -169,7 +178,7 @@ class Kernel:
     def moved(self, variable: Symbol, support: Support) -> Kernel:
         """An empty kernel in another variable, or over another support, whose ends are in order."""
         facts = ordered(self.facts, support)
-        return Kernel(Term(), variable, support, facts, self.names | {variable.name}, self.small, self.trail)
+        return Kernel(Term(), variable, support, facts, self.names | {variable.name}, self.small)
 
     def over(self, lower: Expr, upper: Expr) -> Kernel:
         return self.moved(self.variable, Support(lower, upper, self.support.discrete))
@@ -182,8 +191,25 @@ class Kernel:
             constant, varying = constant / kept, varying * kept
         return Part(constant, replace(self, term=varying))
 
+    def is_smooth(self, expr: Expr) -> bool:
+        """Whether expr is shown to have no pole or jump inside the support."""
+        risks = [p.base for p in expr.atoms(Pow) if not self.inside.positive(p.exp)]
+        functions = [f for f in expr.atoms(sympy.Function) if holds(f, self.variable)]
+        if any(f.func in _BROKEN for f in functions):
+            return False
+        risks += [f.args[-1] for f in functions if f.func in _SINGULAR_AT_ZERO]
+        return all(self.inside.sign(risk) for risk in risks if holds(risk, self.variable))
+
     def shown(self, body: Shown = None) -> Across:
-        return Across(self.term if body is None else body, self.variable, self.support)
+        if body is None:
+            # In a sum, the polynomial stands before the weight: k C(n, k) p^k.
+            front = {
+                b: e
+                for b, e in self.powers.items()
+                if self.support.discrete and b in self.polynomials and is_whole(e)
+            }
+            body = times(Term(S.One, front), self.term.without(*front)) if front else self.term
+        return Across(body, self.variable, self.support)
 
 
 class Part(NamedTuple):
@@ -197,7 +223,7 @@ class Part(NamedTuple):
 
 
 def _with_its_factorial(term: Term, k: Symbol) -> Term | None:
-    """The constant that keeps powers in step with a factorial: C(n, k-1) p^(k-1) q^(n-k+1), not p^k q^(-k)."""
+    """The constant that keeps powers in step with a factorial, as in C(n, k-1) p^(k-1) q^(n-k+1)."""
     atoms = [base for base in term.powers if base.func in (binomial, factorial)]
     atom = next((a for a in atoms if not holds(a.args[-1] - k, k)), None)
     if atom is None:

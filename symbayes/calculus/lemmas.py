@@ -8,20 +8,21 @@ from dataclasses import replace
 import sympy
 from sympy import Expr, S, Symbol, exp, log, pi, sqrt
 
-from symbayes.algebra.build import call, substitute
+from symbayes.algebra.build import call
 from symbayes.algebra.conditions import NATURALS, POSITIVE_REALS, UNIT_INTERVAL, Support
 from symbayes.algebra.terms import Term, gamma_of
-from symbayes.calculus.change import end_value
+from symbayes.calculus.change import end_value, value_near
 from symbayes.calculus.derivative import derivative
 from symbayes.calculus.existence import convergence
+from symbayes.calculus.growth import Approach
 from symbayes.calculus.kernel import Kernel
 from symbayes.calculus.masters.identity import raised
-from symbayes.calculus.move import Lemma, Move
+from symbayes.calculus.move import Lemma, Move, Tidied
 from symbayes.display.step import say
 from symbayes.display.tree import Across, equation
 
 _BEYOND_ONE = Support(S.One, S.Infinity)
-_NOT_A_VALUE = (sympy.Derivative, S.NaN, S.ComplexInfinity, S.Infinity, S.NegativeInfinity)
+
 # Functions whose derivatives are simpler than they are.
 _SIMPLIFIED = (log, sympy.atan, sympy.asin, sympy.acos, sympy.asinh, sympy.atanh, sympy.erf, sympy.erfc)
 _SIMPLIFIED += (sympy.lowergamma, sympy.uppergamma, sympy.expint, sympy.betainc, sympy.betainc_regularized)
@@ -39,10 +40,15 @@ def derivative_in_exponent(kernel: Kernel) -> Lemma | None:
     def then(value: Expr) -> Move | None:
         for _ in range(m):
             value = derivative(value, c)
-        if value.has(sympy.Derivative) or (value := substitute(value, {c: S.Zero})).has(*_NOT_A_VALUE):
+        found = (
+            None if value.has(sympy.Derivative) else value_near(Approach(c, S.Zero, 1, kernel.facts), value)
+        )
+        if found is None or found[0].is_infinite or found[1]:
             return None
         times = {1: "", 2: " twice"}.get(m, f" {m} times")
-        return Move(say(f"differentiate{times} at {{}}", at_zero), value)
+        return Move(
+            say(f"differentiate{times} at {{}}", at_zero), found[0], shown=Tidied(found[0], kernel.facts)
+        )
 
     opening = say(
         "Differentiating {} in {} brings down a factor {}, so start from", raised(inner, c), c, logs[0]
@@ -56,9 +62,9 @@ def _by_parts(kernel: Kernel, side: int) -> Lemma | None:
     """∫ F v = [F V] - ∫ F' V, where V is the antiderivative of v that vanishes at one end."""
     x, t = kernel.variable, kernel.fresh("t", "v", "w")
     factors = [base for base in kernel.powers if base.func in _SIMPLIFIED and base not in kernel.essential]
-    if not factors or sum(name.startswith("by_parts") for name in kernel.trail) > 3:
+    if not factors:
         return None
-    if factors[0].func is log and not kernel.inside.positive(factors[0].args[0]):
+    if not kernel.is_smooth(factors[0]):
         return None
     f, rest = factors[0] ** kernel.powers[factors[0]], kernel.term.without(factors[0])
     slope = derivative(f, x)
@@ -82,6 +88,10 @@ def by_parts_from_above(kernel: Kernel) -> Lemma | None:
     return _by_parts(kernel, -1) if kernel.upper.is_infinite else None
 
 
+def by_parts_from_the_top(kernel: Kernel) -> Lemma | None:
+    return None if kernel.upper.is_infinite else _by_parts(kernel, -1)
+
+
 def by_parts_from_below(kernel: Kernel) -> Lemma | None:
     return _by_parts(kernel, 1)
 
@@ -89,7 +99,7 @@ def by_parts_from_below(kernel: Kernel) -> Lemma | None:
 def _representations(kernel: Kernel, t: Symbol) -> Iterator[tuple[Expr, Expr, Support]]:
     """Factors of the kernel as integrals or sums in t, each of one sign (DLMF 7.2, 8.2, 10.25, 10.32)."""
     x, known = kernel.variable, kernel.inside.positive
-    for f in (base for base, e in kernel.powers.items() if e == 1 or base.func is sympy.erf and e == 2):
+    for f in (base for base, e in kernel.powers.items() if e == 1 or (base.func is sympy.erf and e == 2)):
         match f.func, f.args:
             case sympy.erf, (z,):
                 yield f, 2 * z / sqrt(pi) * exp(-(z**2) * t**2), UNIT_INTERVAL
@@ -114,15 +124,15 @@ def _representations(kernel: Kernel, t: Symbol) -> Iterator[tuple[Expr, Expr, Su
             case sympy.besselk, (order, z) if known(z):
                 yield f, (z / 2) ** order / 2 * t ** (-order - 1) * exp(-t - z**2 / (4 * t)), POSITIVE_REALS
     s = -kernel.power_of(x)
-    if kernel.support == POSITIVE_REALS and len(kernel.powers) > 1 and kernel.facts.positive(s):
-        if all(base == x or base not in kernel.essential for base in kernel.powers):
-            yield x**-s, t ** (s - 1) * exp(-x * t) / gamma_of(s), POSITIVE_REALS
+    alone = kernel.essential.keys() == {x} and len(kernel.powers) > 1
+    if kernel.support == POSITIVE_REALS and alone and kernel.facts.positive(s):
+        yield x**-s, t ** (s - 1) * exp(-x * t) / gamma_of(s), POSITIVE_REALS
 
 
 def exchange_order(kernel: Kernel) -> Lemma | None:
     """Write one factor as an integral or a sum, and do the integral in x first (Fubini)."""
     t = kernel.fresh("t", "v", "w")
-    found = next(_representations(kernel, t), None) if kernel.trail.count("exchange_order") < 2 else None
+    found = next(_representations(kernel, t), None)
     if found is None:
         return None
     factor, body, support = found
@@ -142,10 +152,12 @@ def exchange_order(kernel: Kernel) -> Lemma | None:
     return Lemma(opening, inner.part(rest * Term.of(body, inner.inside)), then)
 
 
-def complement(kernel: Kernel) -> Move | None:
+def two_tails(kernel: Kernel) -> Move | None:
     """A finite range is the difference of two tails."""
     lower, upper, discrete = kernel.support
-    if lower.is_infinite or upper.is_infinite or "complement" in kernel.trail:
+    if lower.is_infinite or upper.is_infinite:
+        return None
+    if not discrete and not any(base.has(exp) for base in kernel.essential):
         return None
     body = kernel.term.expr
     whole, beyond = kernel.over(lower, S.Infinity), kernel.over(upper + 1 if discrete else upper, S.Infinity)

@@ -9,6 +9,8 @@ from typing import TypeAlias
 from sympy import Expr, S
 
 from symbayes.algebra.conditions import Condition
+from symbayes.algebra.facts import Facts
+from symbayes.algebra.tidy import tidy
 from symbayes.calculus.kernel import Kernel, Part
 from symbayes.display.step import Line, Prose, Step
 from symbayes.display.tree import Shown
@@ -20,7 +22,7 @@ class Move:
 
     `shown` is the value as the identity gives it. `before` holds ways of writing the integral that lead up
     to the move. The formula has a removable pole wherever an expression in `unless` is zero. `finish` is
-    the reason why the value can then be simplified.
+    the reason why the value can then be simplified, and `plural` the reason for several such moves at once.
     """
 
     reason: Prose
@@ -32,6 +34,7 @@ class Move:
     before: tuple[Line, ...] = ()
     preamble: tuple[Step, ...] = ()
     finish: Prose | None = None
+    plural: str | None = None
 
 
 @dataclass(frozen=True)
@@ -58,3 +61,15 @@ def whether(kernel: Kernel, condition: Condition) -> bool:
     if verdict is None:
         raise Depends(condition)
     return verdict
+
+
+@dataclass(frozen=True)
+class Tidied:
+    """A value that is tidied only if it is printed."""
+
+    value: Expr
+    facts: Facts
+
+    @property
+    def expr(self) -> Expr:
+        return tidy(self.value, self.facts)

@@ -49,3 +49,21 @@ def _short(expr: sympy.Expr, facts: Facts) -> sympy.Expr:
     """1 - (1 - p)e^t for 1 - e^t + pe^t."""
     constant, rest = expr.as_coeff_Add()
     return constant + tidy(rest, facts) if constant and rest.is_Add and rest.has(sympy.exp) else expr
+
+
+def widened(
+    needs: tuple[Condition, ...], enough: tuple[Condition, ...], facts: Facts
+) -> tuple[tuple[Condition, ...], tuple[Condition, ...]]:
+    """The needs of a sum of terms whose singular parts cancel, and the removable poles that this lets in.
+
+    Each term of x^(a-1) (1 - e^(-x)) needs a > 0, but a > -1 is `enough` for the whole. Both sides of the
+    result are analytic in a, so it holds there too, except that it is ∞ - ∞ at a = 0.
+    """
+    weakest = simplest(enough, facts) or ()
+    kept, poles = [], list[Condition]()
+    for need in needs:
+        gaps = ((other.expr - need.expr, other) for other in weakest)
+        gap, weaker = next(((g, other) for g, other in gaps if g.is_Rational and g > 0), (S.Zero, need))
+        kept.append(weaker)
+        poles += [Condition(need.expr + j, "!=") for j in range(sympy.ceiling(gap))]
+    return tuple(kept), tuple(poles)

@@ -83,3 +83,21 @@ def _on_the_range(kernel: Kernel, condition: Condition) -> bool | Condition | No
 
 def _is_a_point(case: tuple[Condition, ...], x: Expr) -> bool:
     return any(condition.relation == "=" and holds(condition.expr, x) for condition in case)
+
+
+def locate_poles(kernel: Kernel) -> Move | None:
+    """Take cases on which side of the range a pole lies, if the facts do not say."""
+    for base, line in kernel.linear.items():
+        exponent = kernel.powers[base]
+        if (
+            exponent.is_Integer
+            and exponent < 0
+            and kernel.facts.sign(line.slope)
+            and not kernel.inside.sign(base)
+        ):
+            ends = (
+                (side, end) for side, end in ((1, kernel.lower), (-1, kernel.upper)) if not end.is_infinite
+            )
+            if any(whether(kernel, positive(side * (end - line.root))) for side, end in ends):
+                break
+    return None

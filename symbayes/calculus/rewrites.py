@@ -64,7 +64,7 @@ def _whole_pair(a: Expr, b: Expr) -> bool:
 
 def open_logarithms(kernel: Kernel) -> Move | None:
     body = kernel.term.expr
-    if not body.has(log) or "open_logarithms" in kernel.trail[-1:]:
+    if not body.has(log):
         return None
     values = {f: expand_logs(f, kernel.inside) for f in body.atoms(log) if holds(f, kernel.variable)}
     return _as(kernel, substitute(body, values), "expand the logarithm")

@@ -20,8 +20,10 @@ INTEGRALS: tuple[Rule, ...] = (
     gaussian.partial_gaussian,
     elementary.polynomial,
     elementary.damped_wave,
+    pieces.locate_poles,
     algebraic.radical,
     algebraic.rational_function,
+    algebraic.rational_mellin,
     bessel.bessel_k_integral,
     bessel.partial_bessel,
     bessel.basset_integral,
@@ -34,13 +36,16 @@ INTEGRALS: tuple[Rule, ...] = (
     gamma.tricomi_integral,
     zeta.zeta_integral,
     rewrites.definitions,
+    substitutions.transformed_variable,
     rewrites.open_logarithms,
     affine.standardise,
-    affine.centre_quadratic,
     affine.symmetry,
     substitutions.essential_logarithm,
     substitutions.exponential_substitution,
+    affine.shift_to_start,
+    lemmas.two_tails,
     substitutions.power_substitution,
+    affine.centre_quadratic,
     beta.euler_integral,
     affine.shift_to_root,
     rewrites.separate_functions,
@@ -54,17 +59,15 @@ INTEGRALS: tuple[Rule, ...] = (
     affine.split_at_zero,
     affine.reflection,
     substitutions.trigonometric_substitution,
+    substitutions.logarithmic_substitution,
     lemmas.by_parts_from_above,
     lemmas.by_parts_from_below,
+    lemmas.by_parts_from_the_top,
     lemmas.exchange_order,
     rewrites.separate_fractions,
     rewrites.factor_quadratic,
-    substitutions.logarithmic_substitution,
     substitutions.hyperbolic_substitution,
-    affine.shift_to_any_root,
     affine.centre_range,
-    lemmas.complement,
-    affine.standard_range,
 )
 
 SUMS: tuple[Rule, ...] = (
@@ -84,22 +87,56 @@ SUMS: tuple[Rule, ...] = (
     powers.zeta_series,
     powers.rational_series,
     powers.cotangent_series,
+    powers.tree_series,
     moments.differences,
     rewrites.separate_functions,
     index.two_halves,
     index.vanishing_start,
     rewrites.separate_fractions,
     moments.telescoping,
-    index.shift_to_pole,
     rewrites.separate_powers,
     index.long_sum,
     classical.hypergeometric_series,
     index.reverse,
-    lemmas.complement,
+    lemmas.two_tails,
 )
 
+# Moves that could otherwise undo each other, or go on for ever. Each group may be used so often in a chain.
+RATIONS: tuple[tuple[set[Rule], int], ...] = (
+    ({substitutions.logarithmic_substitution, substitutions.essential_logarithm}, 1),
+    ({substitutions.mobius_substitution}, 1),
+    ({substitutions.hyperbolic_substitution, substitutions.trigonometric_substitution}, 1),
+    ({substitutions.power_substitution}, 2),
+    ({affine.shift_to_root, affine.shift_to_anchor}, 2),
+    ({affine.centre_range, affine.symmetry}, 2),
+    ({lemmas.by_parts_from_above, lemmas.by_parts_from_below, lemmas.by_parts_from_the_top}, 3),
+    ({lemmas.exchange_order}, 2),
+    ({lemmas.two_tails}, 1),
+    ({index.reverse}, 1),
+    ({moments.telescoping}, 1),
+)
+# These make progress each time. No other move is made twice running.
+REPEATABLE: set[Rule] = {
+    pieces.pieces,
+    rewrites.definitions,
+    rewrites.separate_powers,
+    lemmas.derivative_in_exponent,
+    lemmas.by_parts_from_above,
+    lemmas.by_parts_from_below,
+    lemmas.exchange_order,
+}
 
-def rules_for(kernel: Kernel) -> tuple[Rule, ...]:
+
+def rules_for(kernel: Kernel, trail: tuple[Rule, ...]) -> list[Rule]:
+    """The rules to try on a kernel that was reached by the trail of moves."""
+    spent = set(trail[-1:]) - REPEATABLE
+    for group, ration in RATIONS:
+        if sum(rule in group for rule in trail) >= ration:
+            spent |= group
+    return [rule for rule in _of_its_kind(kernel) if rule not in spent]
+
+
+def _of_its_kind(kernel: Kernel) -> tuple[Rule, ...]:
     kinks = kernel.term.expr.atoms(*pieces.KINKS)
     if any(holds(kink, kernel.variable) for kink in kinks):
         return (

@@ -42,25 +42,24 @@ def regrouped(kernel: Kernel) -> Kernel:
     return kernel if term is kernel.term else replace(kernel, term=term)
 
 
-def inners(kernel: Kernel, *, everywhere: bool = False) -> list[Inner]:
-    """The innermost terms, those of the exponent first. Factors that can be multiplied out are left aside,
-    unless they are wanted `everywhere`."""
+def inners(kernel: Kernel) -> list[Inner]:
+    """The innermost terms, those of the exponent first. Sums that can be multiplied out are left aside."""
     found = list(_of_parts(kernel, kernel.exponent, in_exponent=True))
     for base in kernel.powers:
-        if base != kernel.variable and (everywhere or base in kernel.essential or not _is_aside(base)):
+        if base != kernel.variable and (base in kernel.essential or not _is_aside(base)):
             found += _of(kernel, base)
     return found
 
 
 def _is_aside(base: Expr) -> bool:
-    return bool(base.is_Add or base.func is log and not base.args[0].is_Add)
+    return bool(base.is_Add or (base.func is log and not base.args[0].is_Add))
 
 
 def _of(kernel: Kernel, expr: Expr) -> Iterator[Inner]:
     x = kernel.variable
     if expr.is_Add or expr.is_Mul or expr == x or (expr.is_Pow and expr.base == x):
         yield from _of_parts(kernel, kernel.parts_of(expr), in_exponent=False)
-    elif expr.func is log and expr.args[0] == x or (expr.func is exp and kernel.line(expr.args[0])):
+    elif (expr.func is log and expr.args[0] == x) or (expr.func is exp and kernel.line(expr.args[0])):
         yield Inner(expr, S.One, False)
     else:
         for argument in expr.args:
@@ -85,7 +84,7 @@ def _of_parts(kernel: Kernel, parts: dict[Expr, Expr], *, in_exponent: bool) -> 
 def anchors(kernel: Kernel) -> list[Expr]:
     """The linear functions, such as x - m, that stand inside a power or a function that is itself inside."""
     x = kernel.variable
-    outer = [*kernel.exponent, *(base for base in kernel.powers if base not in kernel.polynomials)]
+    outer = [*kernel.exponent, *(base for base in kernel.essential if base not in kernel.polynomials)]
     found = []
     while outer:
         expr = outer.pop(0)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
+
 import sympy
 from sympy import Add, Expr, Rational, S, erf, erfc, exp, gamma, log, pi, sqrt
 
@@ -127,12 +129,12 @@ def hypergeometric(uppers: list[Expr], lowers: list[Expr], z: Expr, facts: Facts
             return call(gamma, b) * z ** ((1 - b) / 2) * bessel_i(b - 1, 2 * sqrt(z))
         case [], [b] if facts.positive(-z):
             return call(gamma, b) * (-z) ** ((1 - b) / 2) * sympy.besselj(b - 1, 2 * sqrt(-z), evaluate=False)
+        case [a], [b] if a == 1 and facts.positive(z) and facts.positive(b - 1):
+            return (b - 1) * z ** (1 - b) * exp(z) * lower_gamma(b - 1, z)
         case [a], [b] if 2 * a == b and (sign := facts.sign(z)):
             size = sign * z
             scale = call(gamma, a + S.Half) * (size / 4) ** (S.Half - a)
             return scale * exp(z / 2) * bessel_i(a - S.Half, size / 2)
-        case [a], [b] if a == 1 and facts.positive(z) and facts.positive(b - 1):
-            return (b - 1) * z ** (1 - b) * exp(z) * lower_gamma(b - 1, z)
         case [a], [b] if (b - a).is_Integer and -LARGEST_BETA_SHAPE <= b - a < 0:
             return exp(z) * hypergeometric([b - a], [b], -z, facts)
         case [a, b], [c] if facts.positive(1 - z):
@@ -166,7 +168,7 @@ def lerch(z: Expr, s: Expr, a: Expr) -> Expr:
         row, value = [(a + j) ** -s for j in range(1 - s)], S.Zero
         for j in range(1 - s):
             value += row[0] * z**j / (1 - z) ** (j + 1)
-            row = [after - before for before, after in zip(row, row[1:], strict=False)]
+            row = [after - before for before, after in pairwise(row)]
         return value
     if a.is_Rational and 1 < a <= LARGEST_BETA_SHAPE:
         return (lerch(z, s, a - 1) - (a - 1) ** -s) / z

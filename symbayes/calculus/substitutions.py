@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import sympy
-from sympy import Add, Expr, S, cos, exp, log, pi, sin, sqrt
+from sympy import Expr, S, cos, exp, log, pi, sin, sqrt
 
 from symbayes.algebra import rational
 from symbayes.algebra.build import substitute
-from symbayes.algebra.conditions import Support, positive
+from symbayes.algebra.conditions import REALS, Support, positive
 from symbayes.algebra.logs import log_of
 from symbayes.algebra.terms import Term
 from symbayes.algebra.tidy import tidy
@@ -35,15 +35,16 @@ def power_substitution(kernel: Kernel) -> Move | None:
     x = kernel.variable
     if not kernel.facts.nonnegative(kernel.lower):
         return None
+    if any(base.has(exp, sin, cos) for base in kernel.powers if base.is_Add and base not in kernel.essential):
+        return None
     kernel = regrouped(kernel)
-    found = inners(kernel)
-    found = [i for i in found if i.function.func is not log]
+    found = [i for i in inners(kernel) if i.function.func is not log]
     if not found or any(i.function.as_base_exp()[0] != x for i in found):
         return None
     degrees = [i.function.as_base_exp()[1] for i in found]
     rising = [d for d, i in zip(degrees, found, strict=True) if i.in_exponent and kernel.facts.positive(d)]
     p = common_measure([*rising[:1], *degrees])
-    if p is None or p == 1 or (p == -1 and "power_substitution" in kernel.trail):
+    if p is None or p == 1:
         return None
     balanced = sum(i.in_exponent for i in found) > 1
     c = _size(kernel, None if balanced else next((i for i in found if i.function == x**p), None))
@@ -58,8 +59,15 @@ def power_substitution(kernel: Kernel) -> Move | None:
 def exponential_substitution(kernel: Kernel) -> Move | None:
     """u = c e^(kx), where x enters through powers of e^(kx). On a half-line, u is bounded."""
     x = kernel.variable
-    if "logarithmic_substitution" in kernel.trail[-1:] or any(not b.has(exp) for b in kernel.essential):
+    if any(not b.has(exp) for b in kernel.essential):
         return None
+    if (
+        kernel.polynomials
+        and kernel.essential
+        and kernel.support != REALS
+        and all(e.is_Integer for e in kernel.essential.values())
+    ):
+        return None  # That is a zeta integral. Here it would become a beta integral with a pole.
     kernel = regrouped(kernel)
     found = [i for i in inners(kernel) if not (i.in_exponent and i.function == x)]
     if not found or any(i.function.func is not exp for i in found):
@@ -69,9 +77,9 @@ def exponential_substitution(kernel: Kernel) -> Move | None:
     if k is None:
         return None
     direction, c = _direction(kernel, k), _size(kernel, found[0]) ** (k / rates[0])
-    if not found[0].in_exponent and (kernel.lower, kernel.upper)[direction == 1].is_infinite:
-        if not (kernel.lower, kernel.upper)[direction != 1].is_infinite:
-            k, c, direction = -k, 1 / c, -direction
+    small_end, large_end = kernel.support[:2][::direction]
+    if not found[0].in_exponent and large_end.is_infinite and not small_end.is_infinite:
+        k, c, direction = -k, 1 / c, -direction
     u, extremes = kernel.fresh("u", "v", "w"), (S.Zero, S.Infinity)[::direction]
     lower, upper = (
         extreme if end.is_infinite else c * exp(k * end)
@@ -85,8 +93,6 @@ def logarithmic_substitution(kernel: Kernel) -> Move | None:
     """u = log x, or -log x below 1."""
     x = kernel.variable
     if not kernel.facts.nonnegative(kernel.lower) or not kernel.term.expr.has(log(x)):
-        return None
-    if {"logarithmic_substitution", "essential_logarithm"} & set(kernel.trail):
         return None
     u = kernel.fresh("u", "v", "w")
     side = -1 if not kernel.upper.is_infinite and kernel.facts.nonnegative(1 - kernel.upper) else 1
@@ -104,17 +110,17 @@ def essential_logarithm(kernel: Kernel) -> Move | None:
 def mobius_substitution(kernel: Kernel) -> Move | None:
     """u = αx/(β + αx), which takes the half-line to (0, 1)."""
     x = kernel.variable
-    if kernel.exponent or not kernel.facts.nonnegative(kernel.lower) or "mobius_substitution" in kernel.trail:
+    if kernel.exponent or not kernel.facts.nonnegative(kernel.lower):
         return None
     bases = [base for base in kernel.essential if base != x]
-    if not bases or any(base not in kernel.linear for base in bases):
+    if not bases or any(base not in kernel.linear for base in bases) or log(x) in kernel.powers:
         return None
     beta, alpha = kernel.linear[bases[0]]
     if not (kernel.facts.positive(alpha) and kernel.facts.positive(beta)):
         return None
     u, forward = kernel.fresh("u", "v", "w"), alpha * x / bases[0]
     lower, upper = (S.One if end.is_infinite else kernel.at(forward, end) for end in kernel.support[:2])
-    return Change(u, forward, beta * u / (alpha * (1 - u)), 1, (lower, upper)).applied(kernel)
+    return Change(u, forward, beta * u / (alpha * (1 - u)), 1, (lower, upper), ceiling=S.One).applied(kernel)
 
 
 def trigonometric_substitution(kernel: Kernel) -> Move | None:
@@ -161,10 +167,7 @@ def hyperbolic_substitution(kernel: Kernel) -> Move | None:
     if not coefficients or len(coefficients) != 3 or coefficients[1] != 0:
         return None
     beta, _, alpha = coefficients
-    if (
-        not (kernel.facts.positive(alpha) and kernel.facts.positive(beta))
-        or "hyperbolic_substitution" in kernel.trail
-    ):
+    if not (kernel.facts.positive(alpha) and kernel.facts.positive(beta)):
         return None
     u, c = kernel.fresh("u", "v", "w"), tidy(sqrt(beta / alpha), kernel.facts)
     direct = {roots[0]: beta * ((exp(u) + exp(-u)) / 2) ** 2}
@@ -175,32 +178,40 @@ def hyperbolic_substitution(kernel: Kernel) -> Move | None:
     )
 
 
-def chain_rule(kernel: Kernel) -> Move | None:
+def _through(kernel: Kernel, candidates: list[Expr]) -> Move | None:
     """u = g(x), where the integrand is g'(x) times a function of g(x), and g is monotone."""
-    x, u = kernel.variable, kernel.fresh("u", "v", "w")
-    functions = {f for base in kernel.powers for f in base.atoms(sympy.Function) if f.func is not exp}
-    candidates = [
-        *sorted((f for f in functions if holds(f, x)), key=sympy.default_sort_key),
-        *(base for base in kernel.powers if base.is_Add and base not in kernel.linear),
-    ]
-    exponent = Add(*(c * key for key, c in kernel.exponent.items()))
-    for g in (*candidates, *([-exponent] if kernel.exponent.keys() - {x} else [])):
+    x, u, d = kernel.variable, kernel.fresh("u", "v", "w"), sympy.Symbol("d")
+    for g in candidates:
         slope = derivative(g, x)
         if slope.has(sympy.Derivative):
             continue
-        constant, rest = kernel.part(kernel.term / Term.of(slope, kernel.inside))
-        outer = substitute(Term(S.One, rest.powers).expr, {g: u})
-        inner = Add(*(c * key for key, c in rest.exponent.items()))
-        outer *= exp(-u if g == -exponent and inner == exponent else substitute(inner, {g: u}))
-        direction = None if holds(outer, x) else kernel.inside.sign(slope)
+        outer = substitute((kernel.term / Term.of(slope, kernel.inside)).expr, {g: u, -g: -u})
+        direction = kernel.inside.sign(slope) if not holds(outer, x) and kernel.is_smooth(g) else None
         start, end = (end_value(kernel, g, side) if direction else None for side in (1, -1))
         if direction and start and end:
             ends = [tidy(value, kernel.facts) for value in (start[0], end[0])]
-            new = kernel.moved(u, Support(*ends[::direction]))
-            d = sympy.Symbol("d")
+            part = kernel.moved(u, Support(*ends[::direction])).part(direction * outer)
             words = say("Put {}, so that {}.", equation(u, g), equation(times(d, u), times(slope, d, x)))
-            part = new.part(direction * constant.expr * outer)
             return Move(
                 say("change of variable"), parts=(part,), needs=(*start[1], *end[1]), preamble=(words,)
             )
     return None
+
+
+def _functions(kernel: Kernel, expr: Expr) -> list[Expr]:
+    found = (f for f in expr.atoms(sympy.Function) if f.func is not exp and holds(f, kernel.variable))
+    return sorted(found, key=sympy.default_sort_key)
+
+
+def transformed_variable(kernel: Kernel) -> Move | None:
+    """u = g(x) for a compound function in the exponent, such as the logit of a logit-normal."""
+    found = _functions(kernel, kernel.term.powers.get(S.Exp1, S.Zero))
+    return _through(kernel, [f for f in found if not kernel.line(f.args[-1])])
+
+
+def chain_rule(kernel: Kernel) -> Move | None:
+    """u = g(x) for any function in the body, any sum under a power, or the whole exponent."""
+    sums = [base for base in kernel.powers if base.is_Add and base not in kernel.linear]
+    exponent = kernel.term.powers.get(S.Exp1, S.Zero)
+    curved = [-exponent] if exponent != 0 and not kernel.line(exponent) else []
+    return _through(kernel, [*_functions(kernel, kernel.term.expr), *sums, *curved])

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import sympy
@@ -12,7 +14,7 @@ from sympy import Add, Expr, S
 from symbayes.algebra.conditions import Condition
 from symbayes.algebra.terms import Term
 from symbayes.calculus.kernel import Part
-from symbayes.calculus.move import Move
+from symbayes.calculus.move import Move, Rule
 from symbayes.display.step import Chain, Line, Prose, Step, say
 from symbayes.display.tree import Across, Plus, Shown, Times
 
@@ -25,6 +27,7 @@ class Solved:
     """A part, the move that was made on it, and how each of the move's parts was solved."""
 
     part: Part
+    rule: Rule
     move: Move
     children: tuple[Solved, ...]
     needs: tuple[Condition, ...]
@@ -33,6 +36,12 @@ class Solved:
     @cached_property
     def value(self) -> Expr:
         return self.part.constant.expr * Add(self.move.value, *(child.value for child in self.children))
+
+    def terms(self) -> list[Expr]:
+        """The value, as a sum."""
+        own = [] if self.move.value is S.Zero else Add.make_args(self.move.value)
+        below = (term for child in self.children for term in child.terms())
+        return [self.part.constant.expr * term for term in (*own, *below)]
 
     def moves(self) -> list[Move]:
         return [self.move, *(move for child in self.children for move in child.moves())]
@@ -65,48 +74,64 @@ def _advanced(entry: _Entry) -> list[_Entry]:
     return done + [_entry(entry.constant, child) for child in entry.open.children]
 
 
-def _one_reason(reasons: list[Prose | None]) -> Prose | None:
-    """The reason that the terms share, without whatever is particular to one of them."""
-    first = reasons[0]
-    if first is None or all(reason == first for reason in reasons):
-        return first
-    words = first.template.partition(",")[0]
-    return say("likewise for each term" if "{}" in words else words)
+def _one_reason(reasons: list[Prose | None], plural: str | None = None) -> Prose | None:
+    """One reason for several terms, without whatever is particular to one of them."""
+    if all(reason == reasons[0] for reason in reasons):
+        return reasons[0]
+    openings = (reason.template.partition(",")[0] for reason in reasons if reason)
+    return say(plural or next((words for words in openings if "{}" not in words), "likewise for each term"))
+
+
+def _rewritten(entries: list[_Entry], chosen: list[Solved]) -> Iterator[Line]:
+    """The lines that lead up to a move which the chosen terms make together."""
+    for forms in zip(*(solved.move.before for solved in chosen), strict=True):
+        new = {solved: form.right for solved, form in zip(chosen, forms, strict=True)}
+        written = [
+            entry._replace(shown=new.get(entry.open, entry.shown)) if entry.open else entry
+            for entry in entries
+        ]
+        yield Line(_total(written), _one_reason([form.reason for form in forms]), detail=forms[0].detail)
+
+
+def _lines(solved: Solved, value: Expr) -> Iterator[Line]:
+    entries = [_entry(Term(), solved)]
+    if not solved.move.before and entries[0].constant.expr is not S.One:
+        yield Line(_total(entries), say("take out the constant"), detail=True)
+    while waiting := [entry.open for entry in entries if entry.open]:
+        if len(waiting) > MOST_TERMS:
+            words = next(move for move in waiting[0].moves() if not move.parts).reason.template.partition(
+                ","
+            )[0]
+            yield Line(
+                value, say("term by term" if "{}" in words or len(words) > 24 else f"{words}, term by term")
+            )
+            return
+        # The terms with furthest to go move first, so that they reach their master identities together.
+        first = max(waiting, key=lambda s: len(s.moves()))
+        chosen = [s for s in waiting if s.rule is first.rule and len(s.move.before) == len(first.move.before)]
+        yield from _rewritten(entries, chosen)
+        entries = [
+            new for entry in entries for new in (_advanced(entry) if entry.open in chosen else [entry])
+        ]
+        reason = _one_reason([s.move.reason for s in chosen], max(s.move.plural or "" for s in chosen))
+        if len(entries) < 2 and not first.children and not first.move.finish and solved.value == value:
+            yield Line(value, reason)
+            return
+        if sum(entry.open is not None for entry in entries) <= MOST_TERMS:
+            yield Line(_total(entries), reason)
+    yield Line(value, _closing_reason(solved, value))
 
 
 def lines_of(solved: Solved, value: Expr) -> tuple[tuple[Step, ...], tuple[Line, ...]]:
     """The preamble, and the lines that lead from the part's integral to its tidy value."""
-    entries = [_entry(Term(), solved)]
-    lines = []
-    if not solved.move.before and entries[0].constant.expr is not S.One:
-        lines.append(Line(_total(entries), say("take out the constant"), detail=True))
-    while waiting := [entry.open for entry in entries if entry.open]:
-        # Rearrangements go first, so that the terms reach their master identities together.
-        first = next((s for s in waiting if s.children), waiting[0]).move
-        chosen = [s for s in waiting if s.move.reason.template == first.reason.template]
-        if all(len(s.move.before) == len(first.before) for s in chosen):
-            for i in range(len(first.before)):
-                written = [
-                    e._replace(shown=e.open.move.before[i].right) if e.open in chosen else e for e in entries
-                ]
-                reason = _one_reason([s.move.before[i].reason for s in chosen])
-                lines.append(Line(_total(written), reason, detail=first.before[i].detail))
-        entries = [new for e in entries for new in (_advanced(e) if e.open in chosen else [e])]
-        if sum(entry.open is not None for entry in entries) > MOST_TERMS:
-            masters = [move for move in solved.moves() if not move.parts and move.value is not S.Zero]
-            name = masters[0].reason.template.partition(",")[0] if masters else "{}"
-            lines.append(Line(value, say("term by term" if "{}" in name else f"{name}, term by term")))
-            break
-        lines.append(Line(_total(entries), _one_reason([s.move.reason for s in chosen])))
-    else:
-        lines.append(Line(value, _closing_reason(solved, value)))
-    preamble: list[Step] = []
-    stated: list[tuple[Step, ...]] = []
+    lines = list(_lines(solved, value))
+    # Where two lines running would collect the same powers, the second is enough.
+    kept = [line for line, after in pairwise(lines) if line.reason != after.reason] + lines[-1:]
+    preambles: list[tuple[Step, ...]] = []
     for move in solved.moves():
-        if move.preamble not in stated:
-            stated.append(move.preamble)
-            preamble += move.preamble
-    return tuple(preamble), tuple(lines)
+        if move.preamble not in preambles:
+            preambles.append(move.preamble)
+    return tuple(chain.from_iterable(preambles)), tuple(kept)
 
 
 def _closing_reason(solved: Solved, value: Expr) -> Prose:
@@ -117,5 +142,8 @@ def _closing_reason(solved: Solved, value: Expr) -> Prose:
 
 
 def chain_of(solved: Solved, value: Expr) -> tuple[tuple[Step, ...], Chain]:
+    """The same as a chain of its own, whose left side already has its powers collected."""
+    if not solved.children and solved.move.shown is not None:
+        solved = replace(solved, move=replace(solved.move, before=()))
     preamble, lines = lines_of(solved, value)
     return preamble, Chain(solved.part.shown(), lines)

@@ -4,12 +4,11 @@ from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
 
-import pytest
 import sympy
 from sympy import S, Symbol
 
 from symbayes.algebra.build import substitute
-from symbayes.algebra.conditions import Condition, Support, nonnegative, positive
+from symbayes.algebra.conditions import Condition, Support, positive
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.logs import log_of
 
@@ -25,7 +24,7 @@ def read(text):
 
 
 def facts_for(expr, *stated):
-    """a, b, c, j, r and s are positive; p and q lie in (0, 1); n, K and N are 1, 2, ...; the rest are real."""
+    """a, b, c, j, r, s are positive; p and q lie in (0, 1); n, K, N are 1, 2, ...; the rest are real."""
     symbols = sorted(expr.free_symbols, key=str)
     conditions = [positive(s) for s in symbols if s.name in POSITIVE | UNIT | WHOLE]
     conditions += [positive(1 - s) for s in symbols if s.name in UNIT]

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from sympy import Add, Expr, S, asin, asinh, atan, log, pi, sqrt
+from sympy import Add, Expr, S, acos, asin, asinh, atan, log, pi, sin, sqrt
 
-from symbayes.algebra.conditions import positive
+from symbayes.algebra.conditions import POSITIVE_REALS, positive
+from symbayes.algebra.terms import gamma_of
 from symbayes.calculus.fractions import Fraction, partial_fractions
 from symbayes.calculus.kernel import Kernel
 from symbayes.calculus.masters.elementary import between_ends, infinite_ends
@@ -126,3 +127,58 @@ def radical(kernel: Kernel) -> Move | None:
         weight *= 2 * j / (beta * (2 * j + 1))
     limits = {end: side * weight / sqrt(alpha) for end, side in far.items()}
     return between_ends(kernel, antiderivative, "antiderivative", limits=limits, needs=needs)
+
+
+def rational_mellin(kernel: Kernel) -> Move | None:
+    """∫₀^∞ x^(s-1) R(x) dx for a rational R, by partial fractions, each continued analytically in s.
+
+    1/(x + r)^m gives r^(s-m) B(s, m - s), and
+    1/(x² + 2rx cos θ + r²) gives π r^(s-2) sin((1-s)θ)/(sin θ sin πs).
+    """
+    x, s = kernel.variable, kernel.power_of(kernel.variable) + 1
+    others = {base: e for base, e in kernel.powers.items() if base != x}
+    if (
+        kernel.support != POSITIVE_REALS
+        or kernel.exponent
+        or s.is_Integer
+        or others.keys() - kernel.polynomials.keys()
+    ):
+        return None
+    below = [kernel.polynomials[base] for base in others if base in kernel.essential]
+    if not all(e.is_Integer for e in others.values()) or not (
+        len(below) > 1 or any(len(c) == 3 and c[1] != 0 for c in below)
+    ):
+        return None
+    found = partial_fractions(kernel)
+    if found is None or not all(kernel.facts.positive(c[0]) and kernel.facts.positive(c[-1]) for c in below):
+        return None
+    terms = []
+    for numerator, base, m in found.fractions:
+        match kernel.polynomials[base]:
+            case [b, a]:
+                terms.append(
+                    numerator[0] * b**-m * (b / a) ** s * gamma_of(s) * gamma_of(m - s) / gamma_of(S(m))
+                )
+            case [c, b, a] if m == 1 and kernel.facts.positive(gap := 4 * a * c - b**2):
+                theta = acos(b / (2 * sqrt(a * c)))
+                for weight, t in zip(numerator, (s, s + 1), strict=True):
+                    terms.append(
+                        weight
+                        * 2
+                        * pi
+                        * (c / a) ** ((t - 1) / 2)
+                        * sin((1 - t) * theta)
+                        / (sqrt(gap) * sin(pi * t))
+                    )
+            case _:
+                return None
+    decay = -sum((len(kernel.polynomials[base]) - 1) * e for base, e in others.items())
+    # With a small symbol in s, the caller takes the limit at such a pole.
+    poles = () if s.has(*kernel.small) else tuple(s - j for j in range(1, decay))
+    needs = (positive(s), positive(decay - s))
+    return Move(
+        say("partial fractions, then beta integrals"),
+        Add(*terms),
+        needs=needs,
+        unless=(*found.unless, *poles),
+    )

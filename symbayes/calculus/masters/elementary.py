@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from sympy import Add, Expr, S, cos, exp, log, sin
+from sympy import Add, Expr, S, cos, log, sin
 
 from symbayes.algebra.build import power
 from symbayes.algebra.conditions import POSITIVE_REALS, Condition, positive
+from symbayes.algebra.rational import cancel
 from symbayes.calculus.kernel import Kernel, Linear
 from symbayes.calculus.move import Move
-from symbayes.calculus.special import LARGEST_SHAPE, is_whole
+from symbayes.calculus.special import is_whole
 from symbayes.display.step import Line, say
 from symbayes.display.tree import Between
 
@@ -89,7 +90,7 @@ def damped_wave(kernel: Kernel) -> Move | None:
     x = kernel.variable
     factor, others = kernel.factored
     found = wave_of(kernel, others)
-    if len(others) != bool(found) or kernel.exponent.keys() - {x} or not (found or kernel.exponent):
+    if len(others) != bool(found) or kernel.exponent.keys() - {x, S.One} or not (found or kernel.exponent):
         return None
     if not found and factor != 1 and kernel.support == POSITIVE_REALS:
         return None
@@ -97,19 +98,19 @@ def damped_wave(kernel: Kernel) -> Move | None:
     angle = found[0].args[0] if found else S.Zero
     size = r**2 + omega**2
     coefficients = kernel.coefficients(factor) or []
-    if len(coefficients) > 4 * LARGEST_SHAPE:
-        return None
     a = b = S.Zero
     terms = []
     for j, c in reversed(list(enumerate(coefficients))):
         with_cos, with_sin = (S.Zero, c) if found and found[0].func is sin else (c, S.Zero)
         with_cos, with_sin = with_cos - (j + 1) * a, with_sin - (j + 1) * b
-        a, b = (r * with_cos - omega * with_sin) / size, (omega * with_cos + r * with_sin) / size
+        a, b = (
+            cancel(top / size) for top in (r * with_cos - omega * with_sin, omega * with_cos + r * with_sin)
+        )
         terms.append(x**j * (a * cos(angle) + b * sin(angle)))
     far = infinite_ends(kernel)
     return between_ends(
         kernel,
-        exp(r * x) * Add(*terms),
+        kernel.term.without(*kernel.powers).expr * Add(*terms),
         "antiderivative" if factor == 1 and not (found and r != 0) else "integrate by parts",
         limits=dict.fromkeys(far, S.Zero),
         needs=tuple(positive(-side * r) for side in far.values()),

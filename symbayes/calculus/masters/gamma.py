@@ -8,6 +8,7 @@ from sympy import Expr, Mul, S, exp, gamma, pi, sqrt
 from symbayes.algebra.build import call, power
 from symbayes.algebra.conditions import POSITIVE_REALS, positive
 from symbayes.algebra.terms import gamma_of
+from symbayes.calculus.derivative import derivative
 from symbayes.calculus.kernel import Kernel
 from symbayes.calculus.masters.elementary import wave_of
 from symbayes.calculus.masters.identity import big_gamma, gamma_reduced, one_less, raised, we_use
@@ -108,7 +109,7 @@ def kummer_integral(kernel: Kernel) -> Move | None:
 def tricomi_integral(kernel: Kernel) -> Move | None:
     """∫₀^∞ x^(a-1) (1 + x)^p e^(-zx) dx = Γ(a) U(a, a + p + 1, z), for a, z > 0 (DLMF 13.4.4).
 
-    U is an incomplete gamma function for p = -1, a Bessel function for p = a - 1, and else a 2F0.
+    U is an incomplete gamma function for p = -1, Bessel functions for a whole p - a, and else a 2F0.
     """
     x = kernel.variable
     bases = [base for base in kernel.linear if base != x and base in kernel.essential]
@@ -121,8 +122,17 @@ def tricomi_integral(kernel: Kernel) -> Move | None:
     z = rate * beta / alpha
     if p == -1:
         u = exp(z) * upper_gamma(1 - a, z)
-    elif p == a - 1:
-        u = Mul(exp(z / 2), z ** (S.Half - a), bessel_k(a - S.Half, z / 2), 1 / sqrt(pi))
+    elif (
+        (gap := p - a + 1).is_Integer
+        and abs(gap) <= LARGEST_SHAPE
+        and (gap >= 0 or kernel.facts.positive(p + 1))
+    ):
+        # A spare factor x is -d/dz, and a spare 1 + x is 1 - d/dz.
+        least = a + min(gap, 0)
+        u = Mul(exp(x / 2), x ** (S.Half - least), bessel_k(least - S.Half, x / 2), 1 / sqrt(pi))
+        for _ in range(abs(gap)):
+            u = (u if gap > 0 else 0) - derivative(u, x)
+        u = kernel.at(u, z) * gamma_of(least) / gamma_of(a)
     else:
         u = z**-a * pfq([a, -p], [], -1 / z)
     value = beta**p * (beta / alpha) ** a * call(gamma, a) * u

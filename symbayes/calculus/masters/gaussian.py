@@ -27,7 +27,11 @@ def gaussian_integral(kernel: Kernel) -> Move | None:
         return None
     a = -kernel.exponent[x**2]
     if n % 2:
-        return Move(say("an odd function integrates to zero"), needs=(positive(a),))
+        return Move(
+            say("an odd function integrates to zero"),
+            needs=(positive(a),),
+            plural="Gaussian integrals; odd powers vanish",
+        )
     scale = a if a.is_Rational else kernel.fresh("c", "r", "v")
     bell = Applied(exp, (-scale * x**2,))
     positives = () if a.is_Rational else (scale,)
@@ -52,7 +56,7 @@ def gaussian_integral(kernel: Kernel) -> Move | None:
 
 def partial_gaussian(kernel: Kernel) -> Move | None:
     """∫ x^n e^(-ax²) dx = -x^(n-1) e^(-ax²)/(2a) + (n-1)/(2a) ∫ x^(n-2) e^(-ax²) dx, down to an erf."""
-    x, (lower, upper, _) = kernel.variable, kernel.support
+    x = kernel.variable
     n = kernel.power_of(x)
     if not is_whole(n) or n > HIGHEST_REDUCED_POWER or not kernel.has_shape({x}, {x**2}):
         return None

@@ -71,7 +71,7 @@ def classical_series(kernel: Kernel) -> Move | None:
 
 
 def partial_series(kernel: Kernel) -> Move | None:
-    """Part of one of those series is its total times an incomplete gamma or beta ratio (DLMF 8.4.10, 8.17.5)."""
+    """Part of such a series is its total times an incomplete gamma or beta ratio (DLMF 8.4.10, 8.17.5)."""
     ratio, facts, (lower, upper, _) = ratio_of(kernel), kernel.facts, kernel.support
     whole = (
         _whole_series(kernel, ratio) if ratio and not lower.is_infinite and facts.nonnegative(lower) else None

@@ -9,6 +9,7 @@ from symbayes.algebra.conditions import Support, nonnegative
 from symbayes.algebra.rational import expand
 from symbayes.algebra.terms import Term, multiplied
 from symbayes.calculus.derivative import holds
+from symbayes.calculus.growth import NOT_FINITE
 from symbayes.calculus.kernel import Kernel
 from symbayes.calculus.move import Move, whether
 from symbayes.calculus.series.ratio import ratio_of
@@ -24,7 +25,7 @@ MOST_TERMS_SHOWN = 5
 
 def _terms(kernel: Kernel, first: Expr, count: int) -> list[Expr] | None:
     terms = [kernel.at(kernel.term.expr, first + i) for i in range(count)]
-    finite = not any(term.has(S.NaN, S.ComplexInfinity, S.Infinity, S.NegativeInfinity) for term in terms)
+    finite = not any(term.has(*NOT_FINITE) for term in terms)
     return terms if finite else None
 
 
@@ -37,7 +38,12 @@ def _added(kernel: Kernel, most: int) -> Move | None:
         return Move(say(f"add the {count} terms"), Add(*terms))
     points = (((kernel.variable, kernel.lower + i),) for i in range(count))
     shown = Plus(tuple(Filled(kernel.term.expr, point) for point in points)) if terms else S.Zero
-    return Move(say("write out the terms" if count > 1 else "a single term"), Add(*terms), shown=shown)
+    return Move(
+        say("write out the terms" if count > 1 else "a single term"),
+        Add(*terms),
+        shown=shown,
+        finish=say("simplify"),
+    )
 
 
 def few_terms(kernel: Kernel) -> Move | None:
@@ -81,13 +87,17 @@ def reindexed(kernel: Kernel, origin: Expr, side: int = 1) -> Move:
         else Term(S.One, {base: expand(kernel.at(e, origin + side * j))}, new.inside)
         for base, e in kernel.term.powers.items()
     )
-    return Move(say("put {}", equation(j, side * (k - origin))), parts=(new.part(multiplied(factors)),))
+    return Move(
+        say("put {}", equation(j, side * (k - origin))),
+        parts=(new.part(multiplied(factors)),),
+        plural="shift each index",
+    )
 
 
 def shift_index(kernel: Kernel) -> Move | None:
     """Count from the index at which a factorial starts."""
     ratio, lower = ratio_of(kernel), kernel.lower
-    if ratio is None or not ratio.gammas or lower.is_infinite or "shift_index" in kernel.trail[-1:]:
+    if ratio is None or not ratio.gammas or lower.is_infinite:
         return None
     starts = [1 - b for b in ratio.lowers if b not in ratio.falling]
     if ratio.starts_at(lower):
@@ -99,21 +109,15 @@ def shift_index(kernel: Kernel) -> Move | None:
     return None if origin == 0 else reindexed(kernel, origin)
 
 
-def shift_to_pole(kernel: Kernel) -> Move | None:
-    """Count from the root of the one power that cannot be multiplied out."""
-    lines = [kernel.linear.get(base) for base in kernel.essential]
-    if len(lines) != 1 or lines[0] is None or lines[0].root == 0 or not lines[0].root.is_Integer:
-        return None
-    return reindexed(kernel, lines[0].root)
-
-
 def reverse(kernel: Kernel) -> Move | None:
     """Count down from the top, where the terms run out at the bottom."""
     lower, upper, _ = kernel.support
-    if upper.is_infinite or "reverse" in kernel.trail:
+    if upper.is_infinite:
         return None
     ratio = ratio_of(kernel)
-    return reindexed(kernel, upper, -1) if lower.is_infinite or (ratio and ratio.starts_at(lower)) else None
+    if lower.is_infinite:
+        return reindexed(kernel, S.Zero, -1)
+    return reindexed(kernel, upper, -1) if ratio and ratio.starts_at(lower) else None
 
 
 def two_halves(kernel: Kernel) -> Move | None:

@@ -2,27 +2,26 @@
 
 from __future__ import annotations
 
-import sympy
 from sympy import Add, Expr, Mul, S, binomial, factorial
 
 from symbayes.algebra import rational
 from symbayes.algebra.conditions import Support
+from symbayes.algebra.facts import Facts
 from symbayes.algebra.terms import Term, gamma_of
 from symbayes.algebra.tidy import is_zero
 from symbayes.calculus.growth import Approach
 from symbayes.calculus.kernel import Kernel, Part
 from symbayes.calculus.move import Move
-from symbayes.calculus.series.powers import falling, in_falling_powers
+from symbayes.calculus.series.powers import in_falling_powers
 from symbayes.calculus.series.ratio import Ratio, ratio_of
 from symbayes.display.step import Line, say
 from symbayes.display.tree import Across, Plus, equation, times
 
 
 def _falling_term(top: Expr, steps: int) -> Term:
-    factors = [top - i for i in range(steps)]
-    if top.is_Rational:
-        return Term(Mul(*factors))
-    return Term(S.One, dict.fromkeys(factors, S.One))
+    """The product with its factors left as they are written."""
+    number, factors = falling(top, steps).as_coeff_mul()
+    return Term(number, dict.fromkeys(factors, S.One)) if steps > 1 else Term.of(top**steps, Facts())
 
 
 def _absorbed(kernel: Kernel, term: Term, j: int) -> tuple[Expr, Term]:
@@ -67,12 +66,14 @@ def absorption(kernel: Kernel) -> Move | None:
         ((j, c),) = weights.items()
         (constant, absorbed), old, new = _absorbing(kernel, ratio.term, j)
         zeros = (
-            say("the {} term is zero", equation(k, S.Zero))
-            if j == 1
-            else say(f"the first {j} terms are zero")
+            say("the {} term is zero", equation(k, S.Zero)) if j == 1 else say("drop the terms that are zero")
         )
         shortened = Line(Across(kernel.term, k, Support(S(j), kernel.upper, True)), zeros, detail=True)
-        identity = equation(times(_falling_term(k, j), old), new) if j == 1 else None
+        identity = (
+            equation(times(k, old) if old.func is binomial else k * old, times(*new.split(k)))
+            if j == 1
+            else None
+        )
         reason = say("{}", identity) if identity else say("cancel into the factorial")
         return Move(reason, parts=(Part(constant * Term.of(c, kernel.facts), absorbed),), before=(shortened,))
     weighted = {j: Term.of(c, kernel.facts) for j, c in sorted(weights.items(), reverse=True)}
@@ -93,7 +94,7 @@ def telescoping(kernel: Kernel) -> Move | None:
     polynomial f from its highest power down leaves a remainder of low degree, often zero (Gosper).
     """
     ratio, k, (lower, upper, _) = ratio_of(kernel), kernel.variable, kernel.support
-    if ratio is None or lower.is_infinite or "telescoping" in kernel.trail:
+    if ratio is None or lower.is_infinite:
         return None
     after, before = ratio.z * Mul(*(k + a for a in ratio.uppers)), Mul(*(k + b - 1 for b in ratio.lowers))
     remainder = kernel.coefficients(ratio.polynomial) or []

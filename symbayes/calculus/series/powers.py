@@ -8,20 +8,26 @@ import sympy
 from sympy import Add, Expr, Mul, S, pi, sqrt
 
 from symbayes.algebra import rational
-from symbayes.algebra.build import call, power
-from symbayes.algebra.conditions import NATURALS, Condition, positive
-from symbayes.calculus.derivative import digamma
+from symbayes.algebra.build import power
+from symbayes.algebra.conditions import NATURALS, Support, positive
+from symbayes.algebra.terms import Term, gamma_of
+from symbayes.calculus.derivative import derivative, digamma
 from symbayes.calculus.fractions import partial_fractions
-from symbayes.calculus.kernel import Kernel
-from symbayes.calculus.masters.identity import raised, we_use
-from symbayes.calculus.move import Move
+from symbayes.calculus.kernel import Kernel, is_zero
+from symbayes.calculus.masters.identity import raised
+from symbayes.calculus.move import Move, Tidied
 from symbayes.calculus.series.ratio import ratio_of, step_of
-from symbayes.calculus.special import LARGEST_BETA_SHAPE, hurwitz, lerch
+from symbayes.calculus.special import LARGEST_BETA_SHAPE, is_whole, lerch
 from symbayes.display.step import Display, Line, Step, say
-from symbayes.display.tree import Across, Applied, Equation, Minus, Over, Plus
+from symbayes.display.tree import Across, Equation, Minus, Over, Plus
+
+LONGEST_PRODUCT = 12
 
 
 def falling(top: Expr, steps: int) -> Expr:
+    """top (top - 1) ... with so many factors."""
+    if steps > LONGEST_PRODUCT and not top.is_Rational:
+        return sympy.factorial(steps) * sympy.binomial(top, steps, evaluate=False)
     return Mul(*(top - i for i in range(steps)))
 
 
@@ -36,15 +42,21 @@ def in_falling_powers(kernel: Kernel, polynomial: Expr, origin: Expr = S.Zero) -
 
 
 def power_sum(kernel: Kernel) -> Move | None:
-    """Σ k(k-1)...(k-j+1) over 0 ≤ k < n is n(n-1)...(n-j)/(j + 1)."""
-    polynomial, others = kernel.factored
-    lower, upper, _ = kernel.support
+    """Σ k^j over 1 ≤ k ≤ n is Faulhaber's polynomial Σ_i C(j + 1, i) B_i n^(j+1-i)/(j + 1) (DLMF 24.4.7)."""
+    k, (polynomial, others), (lower, upper, _) = kernel.variable, kernel.factored, kernel.support
     if others or len(kernel.powers) < len(kernel.term.powers) or lower.is_infinite or upper.is_infinite:
         return None
-    weights = enumerate(in_falling_powers(kernel, polynomial))
-    value = Add(*(c * (falling(upper + 1, j + 1) - falling(lower, j + 1)) / (j + 1) for j, c in weights))
-    shown = sympy.factor(value) if polynomial == kernel.variable else rational.expand(value)
-    return Move(say("count the terms" if polynomial == 1 else "sums of powers"), value, shown=shown)
+    total = Add(
+        *(
+            c * sympy.binomial(j + 1, i) * sympy.bernoulli(i) / (j + 1) * k ** (j + 1 - i)
+            for j, c in enumerate(kernel.coefficients(polynomial) or [])
+            for i in range(j + 1 if c != 0 else 0)
+        )
+    )
+    # The polynomial F has F(k) - F(k - 1) = P(k), so F(lower - 1) = F(lower) - P(lower).
+    ends = (kernel.at(total, upper), kernel.at(polynomial - total, lower))
+    shown = Plus(tuple(Tidied(end, kernel.facts) for end in ends if not is_zero(end)) or (S.Zero,))
+    return Move(say("count the terms" if polynomial == 1 else "sums of powers"), Add(*ends), shown=shown)
 
 
 def geometric_series(kernel: Kernel) -> Move | None:
@@ -81,26 +93,36 @@ def _geometric_identity(kernel: Kernel, plain: bool) -> tuple[Step, ...]:
 
 
 def zeta_series(kernel: Kernel) -> Move | None:
-    """Σ z^k/(k + c)^s is a zeta function, a logarithm, a polylogarithm or Lerch's function (DLMF 25)."""
-    z, (lower, upper, _) = step_of(kernel), kernel.support
-    if z is None or len(kernel.powers) != 1 or not kernel.linear or not kernel.is_plain or lower.is_infinite:
+    """Σ z^k/(k + c)^s is a zeta function, a logarithm, a polylogarithm or Lerch's function (DLMF 25).
+
+    A polynomial factor is first written in powers of k + c.
+    """
+    k, z, (lower, upper, _) = kernel.variable, step_of(kernel), kernel.support
+    polynomial, others = kernel.factored
+    if z is None or len(others) != 1 or others.keys() - kernel.linear.keys() or not kernel.is_plain:
         return None
-    ((base, line),) = kernel.linear.items()
-    s, c = -kernel.powers[base], -line.root
-    if not (kernel.facts.positive(line.slope) and kernel.facts.positive(lower + c)):
+    ((base, p),) = others.items()
+    slope, c = kernel.linear[base].slope, -kernel.linear[base].root
+    if lower.is_infinite or not (kernel.facts.positive(slope) and kernel.facts.positive(lower + c)):
         return None
-    scale = line.slope**-s * kernel.at(kernel.term.without(base).expr, S.Zero)
-    needs = (positive(s - 1),) if z in (1, -1) else (positive(1 - z), positive(1 + z))
-    name = "zeta" if z in (1, -1) else "logarithmic" if s == 1 else "polylogarithm"
-    value = power(z, lower) * lerch(z, s, lower + c)
+    weights = {
+        -p - j: w for j, w in enumerate(kernel.coefficients(kernel.at(polynomial, k - c)) or []) if w != 0
+    }
+    scale, least = slope**p * kernel.at(kernel.term.without(*kernel.powers).expr, S.Zero), list(weights)[-1]
+
+    def tail(start: Expr) -> Expr:
+        return scale * power(z, start) * Add(*(w * lerch(z, s, start + c) for s, w in weights.items()))
+
     if upper.is_infinite:
-        return Move(say(f"{name} series"), scale * value, needs=needs)
-    if z == 1 and lower + c == 1:
-        return Move(say("harmonic numbers"), scale * sympy.harmonic(upper + c, s, evaluate=False))
-    if z == 1 and s != 1:
-        return Move(
-            say("a difference of zeta series"), scale * (value - hurwitz(s, upper + c + 1)), unless=(s - 1,)
-        )
+        needs = (positive(least - 1),) if z in (1, -1) else (positive(1 - z), positive(1 + z))
+        name = "zeta" if z in (1, -1) else "logarithmic" if p == -1 else "polylogarithm"
+        return Move(say(f"{name} series"), tail(lower), needs=needs)
+    if z == 1 and lower + c == 1 and (len(weights) == 1 or not p.is_Integer):
+        sums = (w * sympy.harmonic(upper + c, s, evaluate=False) for s, w in weights.items())
+        return Move(say("harmonic numbers"), scale * Add(*sums))
+    if z == 1 and not p.is_Integer:
+        poles = tuple(s - 1 for s in weights)
+        return Move(say("a difference of zeta series"), tail(lower) - tail(upper + 1), unless=poles)
     return None
 
 
@@ -157,3 +179,35 @@ def cotangent_series(kernel: Kernel) -> Move | None:
             value = (1 - 2 * kernel.lower + pi * c / sympy.tanh(pi * c)) / (2 * beta)
             return Move(say("series for the hyperbolic cotangent"), value, needs=(positive(beta / alpha),))
     return None
+
+
+def tree_series(kernel: Kernel) -> Move | None:
+    """Σ (k + c)^(k-1) z^k/k! = e^(cT)/c, where T e^(-T) = z and T < 1 (Lagrange's inversion).
+
+    For c = 0 and from k = 1 it is T. Each further factor k is the operator z d/dz = T/(1 - T) d/dT.
+    """
+    k, step = kernel.variable, step_of(kernel)
+    polynomial, others = kernel.factored
+    bottom = next(
+        (f for f in (sympy.factorial(k, evaluate=False), gamma_of(k + 1)) if others.get(f) == -1), None
+    )
+    bases = [base for base in others if base != bottom]
+    if step is None or bottom is None or len(bases) != 1 or bases[0] not in kernel.linear:
+        return None
+    (intercept, slope), extra = kernel.linear[bases[0]], others[bases[0]] - k + 1
+    if not is_whole(extra) or kernel.support != Support(
+        S.One if intercept == 0 else S.Zero, S.Infinity, True
+    ):
+        return None
+    z, c = Term.of(slope * step, kernel.facts), intercept / slope
+    rate = z.without(S.Exp1).expr
+    known = is_zero(rate + z.powers.get(S.Exp1, S.Zero)) and kernel.facts.positive(1 - rate)
+    function, terms = k if c == 0 else sympy.exp(c * k) / c, []
+    for coefficient in kernel.coefficients(polynomial * bases[0] ** extra) or []:
+        terms.append(coefficient * function)
+        function = rational.cancel(k / (1 - k) * derivative(function, k))
+    scale = kernel.at(kernel.term.without(*kernel.powers).expr, S.Zero) / slope
+    value = scale * kernel.at(Add(*terms), rate if known else -sympy.LambertW(-z.expr, evaluate=False))
+    return Move(
+        say("series for the tree function"), value, needs=() if known else (positive(1 - S.Exp1 * z.expr),)
+    )

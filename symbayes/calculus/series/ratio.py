@@ -97,6 +97,8 @@ def ratio_of(kernel: Kernel) -> Ratio | None:
             return None
         offset, slope = line
         if base.func is not sympy.gamma:
+            if not kernel.inside.decide(Condition(base, "!=")):
+                return None
             sides[exponent.p > 0] += [offset / slope + 1] * abs(exponent.p)
             sides[exponent.p < 0] += [offset / slope] * abs(exponent.p)
             gammas = False
