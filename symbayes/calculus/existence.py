@@ -47,7 +47,7 @@ def convergence(kernel: Kernel) -> tuple[Condition, ...] | None:
 
 
 def divergence(part: Part) -> Divergent | None:
-    """The reason why the part diverges, if it is shown to for all values of the parameters, or all but one."""
+    """Why the part diverges, if it is shown to for all values of the parameters, or all but one."""
     constant, kernel = part
     facts, poles = kernel.facts, _poles(kernel)
     if kernel.support.discrete and poles:

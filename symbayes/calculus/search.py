@@ -45,8 +45,9 @@ class Search:
             if found and (solved := self._follow(part, found, (*trail, rule), whole)):
                 return solved
         # Most searches never turn back. One that does may be chasing a value that does not exist.
-        if not self.dead_ends and (reason := divergence(self.problem)):
-            raise reason
+        for form in (self.problem, *([whole] if whole and trail else [])) if not self.dead_ends else ():
+            if reason := divergence(form):
+                raise reason
         self.dead_ends += 1
         self.stuck += [whole] if whole else []
         return None
@@ -60,7 +61,7 @@ class Search:
         poles = _open(kernel, tuple(Condition(pole, "!=") for pole in move.unless))
         if needs is None or poles is None:
             return None
-        whole = whole if len(move.parts) == 1 and move.value is S.Zero else None
+        whole = whole if len(move.parts) == 1 and move.value is S.Zero and not needs else None
         children = []
         for factor, child in move.parts:
             if factor.coefficient is not S.Zero:

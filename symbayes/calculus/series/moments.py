@@ -12,7 +12,7 @@ from symbayes.algebra.tidy import is_zero
 from symbayes.calculus.growth import Approach
 from symbayes.calculus.kernel import Kernel, Part
 from symbayes.calculus.move import Move
-from symbayes.calculus.series.powers import in_falling_powers
+from symbayes.calculus.series.powers import falling, in_falling_powers
 from symbayes.calculus.series.ratio import Ratio, ratio_of
 from symbayes.display.step import Line, say
 from symbayes.display.tree import Across, Plus, equation, times
