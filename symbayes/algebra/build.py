@@ -55,6 +55,8 @@ def call(function: Any, *arguments: Basic) -> Basic:
         return power(*arguments)
     if function is Add or function is Mul:
         return function(*arguments)
+    if function is sympy.And or function is sympy.Or:
+        return function(*arguments, evaluate=any(a is S.true or a is S.false for a in arguments))
     numbers = all(a.is_number for a in arguments)
     if function in _FACTORIAL_LIKE and numbers:
         return function(*(Held(a) if a.is_Rational and abs(a) > LARGEST_FACTORIAL else a for a in arguments))

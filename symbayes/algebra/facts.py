@@ -82,7 +82,9 @@ class Facts:
         if expr.is_Integer or expr in self.integers or isinstance(expr, floor | ceiling | KroneckerDelta):
             return True
         if expr.is_Symbol:
-            return bool(index_of(expr)) and any(vector_of(expr) == vector_of(whole) for whole in self.integers)
+            return bool(index_of(expr)) and any(
+                vector_of(expr) == vector_of(whole) for whole in self.integers
+            )
         if isinstance(expr, Total | Greatest | Least):
             return self.is_integer(expr.summand)
         if expr.is_Pow:

@@ -75,7 +75,9 @@ def plain(condition: Condition, facts: Facts) -> Condition:
     return Condition(expr, relation)
 
 
-def opened(part: Part, variables: Iterable[Symbol], facts: Facts, kinds: tuple[type, ...] = KINKS) -> list[Part]:
+def opened(
+    part: Part, variables: Iterable[Symbol], facts: Facts, kinds: tuple[type, ...] = KINKS
+) -> list[Part]:
     """The part as smooth ones, split wherever its value has a kink in the variables."""
     variables = tuple(variables)
     arms = branches(part.value, *variables, kinds=kinds)
@@ -131,7 +133,9 @@ def _stretches(
     upper = extreme(sympy.Min, [support.upper, *(e for is_lower, e in ends if not is_lower)], facts)
     for low, first in _winners(lower, sympy.Max, split):
         for high, second in _winners(upper, sympy.Min, split):
-            occupied = Support(low, S.Infinity, support.discrete).conditions(high) if high is not S.Infinity else ()
+            occupied = (
+                Support(low, S.Infinity, support.discrete).conditions(high) if high is not S.Infinity else ()
+            )
             if (left := undecided((*first, *second, *occupied), facts)) is not None:
                 yield Support(low, high, support.discrete), others + left
 
@@ -144,7 +148,7 @@ def _end(bound: Condition, x: Symbol, support: Support, facts: Facts) -> Expr:
     side, strict = (1 if is_lower_end(bound, x) else -1), bound.relation == ">"
     if not facts.is_integer(end):
         end = call(sympy.floor if (side == 1) == strict else sympy.ceiling, end)
-    return end + side * strict
+    return end + side * int(strict)
 
 
 def _winners(end: Expr, which: type, split: bool) -> list[tuple[Expr, Case]]:
@@ -152,7 +156,12 @@ def _winners(end: Expr, which: type, split: bool) -> list[tuple[Expr, Case]]:
         return [(end, ())]
     side = 1 if which is sympy.Max else -1
     return [
-        (a, tuple(Condition(side * (a - b), ">" if j < i else ">=") for j, b in enumerate(end.args) if j != i))
+        (
+            a,
+            tuple(
+                Condition(side * (a - b), ">" if j < i else ">=") for j, b in enumerate(end.args) if j != i
+            ),
+        )
         for i, a in enumerate(end.args)
     ]
 
@@ -192,7 +201,11 @@ def _cells(parts: list[Part], facts: Facts, continuous: bool) -> list[Part]:
 def by_cases(disjoint: list[Part]) -> Expr:
     """Cells as one expression. Those with the value zero become the last resort."""
     kept = [(part.value, conjunction(part.conditions)) for part in disjoint if part.value != 0]
-    return cases(*kept, (S.Zero, S.true)) if len(kept) < len(disjoint) else cases(*kept[:-1], (kept[-1][0], S.true))
+    return (
+        cases(*kept, (S.Zero, S.true))
+        if len(kept) < len(disjoint)
+        else cases(*kept[:-1], (kept[-1][0], S.true))
+    )
 
 
 def settled(expr: Expr, facts: Facts) -> Expr:

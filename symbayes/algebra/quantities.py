@@ -7,6 +7,7 @@ left of the working, so every displayed line is an expression.
 from __future__ import annotations
 
 from collections.abc import Iterable
+from typing import Any
 
 from sympy import Basic, Expr, Tuple
 from sympy.core.symbol import Str
@@ -44,6 +45,12 @@ class Quantity(Expr):
     @property
     def given(self) -> tuple[Basic, ...]:
         return self.args[2].args
+
+    def _sympystr(self, printer: Any) -> str:
+        operands, given = (", ".join(map(printer._print, group)) for group in (self.operands, self.given))
+        return f"{self.kind}({operands} | {given})" if given else f"{self.kind}({operands})"
+
+    _sympyrepr = _latex = _sympystr
 
 
 def quantity(kind: str, *operands: Basic, given: Iterable[Basic] = ()) -> Quantity:

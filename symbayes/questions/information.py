@@ -1,0 +1,93 @@
+"""Entropy and the Kullback-Leibler divergence."""
+
+from __future__ import annotations
+
+
+import sympy
+from sympy import Add, Expr, S
+
+from symbayes.algebra.build import cases
+from symbayes.algebra.conditions import conjunction, nonnegative
+from symbayes.algebra.logs import log_of
+from symbayes.algebra.quantities import quantity
+from symbayes.algebra.rational import linear_parts
+from symbayes.algebra.tidy import tidy
+from symbayes.display.step import Line, say
+from symbayes.display.tree import Equation, Plus, times
+from symbayes.distributions.distribution import Distribution
+from symbayes.errors import InputError, NoClosedForm
+from symbayes.questions.eliminate import point_by_point
+from symbayes.questions.expectation import expectation
+from symbayes.questions.law import alone, law, renamed
+from symbayes.questions.scene import Scene
+
+
+def _log_density(distribution: Distribution, scene: Scene) -> Expr:
+    """log p(x), piece by piece."""
+    densities: dict[tuple, list[Expr]] = {}
+    for density, supports in point_by_point(distribution):
+        densities.setdefault(supports, []).append(density)
+    if distribution.name == "Mixture" and len(densities) > 1:
+        raise NoClosedForm("The components of this mixture overlap only in part.")
+    branches = []
+    for supports, group in densities.items():
+        inside, region = scene.facts, []
+        for x, support in zip(distribution.variables, supports, strict=True):
+            inside = inside.within(x, support)
+            region += support.conditions(x, closed=True)
+        branches.append((log_of(Add(*group), inside), conjunction(region)))
+    return cases(*branches[:-1], (branches[-1][0], S.true))
+
+
+def _expected(left: Expr, logarithm: Expr, named: Expr, scene: Scene) -> Expr:
+    """E[logarithm], which the working first shows to be `named`."""
+    x = scene.variables
+    collected = logarithm
+    if not logarithm.has(sympy.Piecewise):
+        collected = Add(*(tidy(c, scene.facts) * f for f, c in linear_parts(logarithm, *x).items()))
+    scene.work.say("By definition, {}, where", Equation((left, scene.label("E", named))))
+    scene.work.chain(named, Line(collected, say("take logarithms")))
+    result = expectation(collected, scene)
+    result = result if scene.random(collected) else tidy(result, scene.facts)
+    scene.work.conclude(left, result)
+    return result
+
+
+def entropy(target: Expr, scene: Scene) -> Expr:
+    left = scene.label("entropy", target)
+    x, there = alone(target, scene)
+    distribution = there.factors[0].distribution
+    pieces = point_by_point(distribution)
+    if all(support.discrete and support.lower == support.upper for _, (support,) in pieces):
+        terms = [
+            times(S.NegativeOne, mass, sympy.log(mass, evaluate=False)) for mass, _ in pieces if mass != 1
+        ]
+        result = tidy(Add(*(term.expr for term in terms)), scene.facts)
+        scene.work.chain(
+            left, *([Line(Plus(tuple(terms)), say("definition"))] if terms else []), Line(result)
+        )
+        return result
+    named = -sympy.log(quantity("p", x, given=scene.given), evaluate=False)
+    return _expected(left, -_log_density(distribution, there), named, there)
+
+
+def divergence(first: Expr, second: Expr, scene: Scene) -> Expr:
+    left = scene.label("KL", first, second)
+    x, there = alone(first, scene)
+    p, q = there.factors[0].distribution, renamed(law(second, scene), x)
+    if p.support.discrete != q.support.discrete:
+        raise InputError("KL compares two discrete distributions, or two continuous ones.")
+    covered = [
+        nonnegative(side * (own - other))
+        for side, own, other in zip((1, -1), p.support[:2], q.support[:2], strict=True)
+        if other is not -side * S.Infinity
+    ]
+    points = {s.lower for _, (s,) in q.pieces} if all(s.lower == s.upper for _, (s,) in q.pieces) else None
+    missed = points is not None and not {s.lower for _, (s,) in point_by_point(p)} <= points
+    if missed or any(c.expr is S.NegativeInfinity or there.facts.decide(c) is False for c in covered):
+        scene.work.say("{} takes values at which {} has no probability.", first, second)
+        scene.work.conclude(left, S.Infinity)
+        return S.Infinity
+    there.need(*covered)
+    named = sympy.log(quantity("pdf", first, x) / quantity("pdf", second, x), evaluate=False)
+    return _expected(left, _log_density(p, there) - _log_density(q, there), named, there)
