@@ -63,7 +63,7 @@ def run(options: argparse.Namespace) -> int:
     outcomes: list[Derivation | Error] = []
     for question in questions:
         try:
-            outcomes.append(respond(model, question, check=not options.no_check))
+            outcomes.append(respond(model, question, settings, check=not options.no_check))
         except Error as error:
             outcomes.append(error)
     errors = [outcome for outcome in outcomes if isinstance(outcome, Error)]
@@ -72,7 +72,7 @@ def run(options: argparse.Namespace) -> int:
         print_json([described(o) if isinstance(o, Error) else o.json() for o in outcomes])
     else:
         if answers:
-            print(_written(answers, options, settings).rstrip("\n"), flush=True)
+            print(_written(answers, options).rstrip("\n"), flush=True)
         for failure in errors:
             complain(failure)
     return max([SUCCESS, *map(status_of, errors), *(WRONG for answer in answers if answer.result is False)])
@@ -97,12 +97,10 @@ def _read(options: argparse.Namespace, settings: Settings) -> tuple[Model, list[
         raise
 
 
-def _written(answers: list[Derivation], options: argparse.Namespace, settings: Settings) -> str:
+def _written(answers: list[Derivation], options: argparse.Namespace) -> str:
     from symbayes.display.render import standalone
-    from symbayes.display.style import Style
     from symbayes.questions.derivation import together
 
     format = "latex" if options.standalone else options.format or "text"
-    style = Style(**settings.house_style())
-    body = together(answers, format, result_only=options.result_only, brief=options.brief, style=style)
+    body = together(answers, format, result_only=options.result_only, brief=options.brief)
     return standalone(body) if options.standalone else body

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
+from symbayes.display.style import Style
 from symbayes.errors import InputError
 from symbayes.models.model import Model
 from symbayes.notation.asking import Claim, Question
@@ -13,8 +15,6 @@ from symbayes.questions.answer import answer
 from symbayes.questions.claims import claim
 from symbayes.questions.derivation import Derivation
 from symbayes.settings import Settings, find_settings
-
-__all__ = ["derive", "derive_all", "read_problem", "respond"]
 
 
 def derive(
@@ -28,31 +28,33 @@ def derive(
     >>> derive("X ~ Gamma(a, rate=b)", "E[X]").result
     a/b
     """
+    settings = settings or find_settings()
     model, questions = read_asked(items, data, settings)
     if len(questions) > 1:
         raise InputError(f"derive answers one question, and here are {len(questions)}. Use derive_all.")
-    return respond(model, questions[0], check=check)
+    return respond(model, questions[0], settings, check=check)
 
 
 def derive_all(
     *items: str, data: Mapping[str, Any] | None = None, check: bool = True, settings: Settings | None = None
 ) -> list[Derivation]:
     """Answer every question and test every claim, in their order."""
+    settings = settings or find_settings()
     model, questions = read_asked(items, data, settings)
-    return [respond(model, question, check=check) for question in questions]
+    return [respond(model, question, settings, check=check) for question in questions]
 
 
-def respond(model: Model, question: Question, *, check: bool = True) -> Derivation:
-    if isinstance(question, Claim):
-        return claim(model, *question)
-    return answer(model, question, check=check)
+def respond(model: Model, question: Question, settings: Settings, *, check: bool = True) -> Derivation:
+    """The derivation, which prints in the course's house style."""
+    derived = claim(model, *question) if isinstance(question, Claim) else answer(model, question, check=check)
+    return replace(derived, style=Style(**settings.house_style()))
 
 
 def read_asked(
-    items: Sequence[str], data: Mapping[str, Any] | None, settings: Settings | None
+    items: Sequence[str], data: Mapping[str, Any] | None, settings: Settings
 ) -> tuple[Model, list[Question]]:
     """`read_problem`, for a problem that must ask something."""
-    model, questions = read_problem(items, data, settings or find_settings())
+    model, questions = read_problem(items, data, settings)
     if not questions:
         x = model.factors[0].distribution.variable if model.factors else "X"
         example = "P(A | B)" if model.events else f"E[{x}] or p({x})"
