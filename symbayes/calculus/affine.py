@@ -85,7 +85,7 @@ def shift_to_anchor(kernel: Kernel) -> Move | None:
 def shift_to_root(kernel: Kernel) -> Move | None:
     """Put a root at 0, and one beyond the other end at 1. Roots at the ends, or next to them, come first."""
     x = kernel.variable
-    if kernel.exponent.keys() - {x, S.One} or (kernel.lower == 0 and sympy.log(x) in kernel.powers):
+    if kernel.exponent.keys() - {x, S.One} or (kernel.lower == 0 and kernel.has_logarithm):
         return None
     nearest: dict[int, Expr] = {}
     for line in (line for base, line in kernel.linear.items() if base in kernel.essential):
@@ -122,10 +122,20 @@ def reflection(kernel: Kernel) -> Move | None:
     return _shift(kernel, S.Zero, S.NegativeOne, -1)
 
 
+def _may_be_mirrored(kernel: Kernel) -> bool:
+    """A quick test that spares most kernels the full one."""
+    if kernel.variable in kernel.exponent and not any(base.has(exp) for base in kernel.powers):
+        return False
+    lopsided = [c for c in kernel.polynomials.values() if set(c[::2]) != {0} and set(c[1::2]) != {0}]
+    return len(lopsided) % 2 == 0 and sum(key.func is exp for key in kernel.exponent) % 2 == 0
+
+
 def symmetry(kernel: Kernel) -> Move | None:
     """About 0, an even function gives twice its half. An odd one gives 0, if that half converges."""
     x, (lower, upper, _) = kernel.variable, kernel.support
     if not (lower == -upper or (not lower.is_infinite and not upper.is_infinite and is_zero(lower + upper))):
+        return None
+    if not _may_be_mirrored(kernel):
         return None
     body = kernel.term.expr
     ratio = Term.of(kernel.at(body, -x), kernel.inside) / Term.of(body, kernel.inside)

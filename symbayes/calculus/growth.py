@@ -21,7 +21,7 @@ from symbayes.calculus.derivative import derivative, holds
 T = Symbol("t→∞")
 MOST_CANCELLATIONS = 6
 
-_HYPERBOLIC = (sympy.sinh, sympy.cosh, sympy.tanh, sympy.coth, sympy.sech, sympy.csch)
+HYPERBOLIC = (sympy.sinh, sympy.cosh, sympy.tanh, sympy.coth, sympy.sech, sympy.csch)
 NOT_FINITE = (S.NaN, S.ComplexInfinity, S.Infinity, S.NegativeInfinity)
 
 
@@ -113,12 +113,10 @@ class Approach:
 def in_exponentials(expr: Expr) -> Expr:
     """With hyperbolic functions written out."""
     values = {}
-    for atom in expr.atoms(*_HYPERBOLIC):
+    for atom in expr.atoms(*HYPERBOLIC):
         up, down = exp(atom.args[0]), exp(-atom.args[0])
         sinh, cosh = (up - down) / 2, (up + down) / 2
-        values[atom] = (sinh, cosh, sinh / cosh, cosh / sinh, 1 / cosh, 1 / sinh)[
-            _HYPERBOLIC.index(atom.func)
-        ]
+        values[atom] = (sinh, cosh, sinh / cosh, cosh / sinh, 1 / cosh, 1 / sinh)[HYPERBOLIC.index(atom.func)]
     return substitute(expr, values)
 
 
@@ -282,7 +280,7 @@ def _opened(expr: Expr) -> Expr:
             return _gamma(a) * _gamma(b) / _gamma(a + b)
         case sympy.tan, (z,):
             return sympy.sin(z) / sympy.cos(z)
-    return in_exponentials(expr) if expr.func in _HYPERBOLIC else expr
+    return in_exponentials(expr) if expr.func in HYPERBOLIC else expr
 
 
 def _gamma(z: Expr) -> Expr:

@@ -97,10 +97,10 @@ class _Problem:
             needs, removable = widened(needs, convergence(part.kernel) or (), self.facts)
             poles += removable
         facts = self.facts.given(*needs)
-        terms = solved.terms()
-        value = (
-            Add(*(tidy(t, facts) for t in terms)) if len(terms) > MOST_COMBINED else tidy(solved.value, facts)
+        long = (
+            sum(len(Add.make_args(move.value)) for move in solved.moves() if move.value != 0) > MOST_COMBINED
         )
+        value = Add(*(tidy(term, facts) for term in solved.terms())) if long else tidy(solved.value, facts)
         preamble, lines = lines_of(solved, value)
         poles = simplest(poles, facts) or ()
         return self._with_special_cases(Worked(value, needs, lines, preamble), poles)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import sympy
 from sympy import Add, Expr, Mul, Pow, S, Symbol, binomial, factorial, log
+from sympy.core.function import Application
 
 from symbayes.algebra import rational
 from symbayes.algebra.build import substitute
@@ -93,6 +94,25 @@ class Kernel:
             else self.support.discrete or base is S.Exp1 or self.facts.positive(base)
             for base, e in self.term.powers.items()
         )
+
+    @cached_property
+    def functions(self) -> list[Expr]:
+        """Every function of the variable, however deep it lies, the outermost first."""
+        x, waiting, found = self.variable, [*self.powers, *self.term.powers.values()], []
+        for expr in waiting:
+            if expr.args and holds(expr, x):
+                waiting += expr.args
+                if isinstance(expr, Application) and expr not in found:
+                    found.append(expr)
+        return found
+
+    @property
+    def has_logarithm(self) -> bool:
+        """Whether log x is one of the bases."""
+        return any(base.func is log and base.args[0] == self.variable for base in self.powers)
+
+    def applying(self, *kinds: type) -> list[Expr]:
+        return [f for f in self.functions if isinstance(f, kinds)]
 
     @cached_property
     def essential(self) -> dict[Expr, Expr]:

@@ -14,8 +14,6 @@ from symbayes.calculus.kernel import Kernel
 from symbayes.calculus.move import Depends, Move, whether
 from symbayes.display.step import say
 
-KINKS = (sympy.Abs, sympy.Max, sympy.Min, sympy.Piecewise, sympy.sign)
-
 
 def pieces(kernel: Kernel) -> Move | None:
     body, doubt = _resolved(kernel, kernel.term.expr)

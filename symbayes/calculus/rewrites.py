@@ -14,7 +14,7 @@ from symbayes.algebra.terms import Term, open_gammas
 from symbayes.calculus.change import rewritten
 from symbayes.calculus.derivative import holds
 from symbayes.calculus.fractions import partial_fractions
-from symbayes.calculus.growth import in_exponentials
+from symbayes.calculus.growth import HYPERBOLIC, in_exponentials
 from symbayes.calculus.kernel import Kernel
 from symbayes.calculus.move import Move
 from symbayes.calculus.special import is_whole, lower_gamma, upper_gamma
@@ -23,17 +23,14 @@ from symbayes.display.step import say
 MOST_SUMMANDS = 150
 
 
-def _as(kernel: Kernel, body: Expr, reason: str) -> Move | None:
-    return None if body == kernel.term.expr else Move(say(reason), parts=(kernel.part(body),))
+def _with(kernel: Kernel, values: dict[Expr, Expr], reason: str) -> Move | None:
+    changed = {old: new for old, new in values.items() if new != old}
+    return Move(say(reason), parts=(kernel.part(substitute(kernel.term.expr, changed)),)) if changed else None
 
 
 def definitions(kernel: Kernel) -> Move | None:
     """Write functions in terms of those that the other rules know."""
-    x, body = kernel.variable, kernel.term.expr
-    values = {f: _defined(f) for f in body.atoms(sympy.Function) if holds(f, x)}
-    return _as(
-        kernel, substitute(body, {f: new for f, new in values.items() if new != f}), "write out the functions"
-    )
+    return _with(kernel, {f: _defined(f) for f in kernel.functions}, "write out the functions")
 
 
 def _defined(f: Expr) -> Expr:
@@ -55,7 +52,7 @@ def _defined(f: Expr) -> Expr:
         case sympy.betainc_regularized, (a, b, S.Zero, z) if _whole_pair(a, b):
             n = a + b - 1  # The chance of a or more successes in n trials.
             return Add(*(sympy.binomial(n, j) * z**j * (1 - z) ** (n - j) for j in range(a, n + 1)))
-    return in_exponentials(f)
+    return in_exponentials(f) if f.func in HYPERBOLIC else f
 
 
 def _whole_pair(a: Expr, b: Expr) -> bool:
@@ -63,11 +60,8 @@ def _whole_pair(a: Expr, b: Expr) -> bool:
 
 
 def open_logarithms(kernel: Kernel) -> Move | None:
-    body = kernel.term.expr
-    if not body.has(log):
-        return None
-    values = {f: expand_logs(f, kernel.inside) for f in body.atoms(log) if holds(f, kernel.variable)}
-    return _as(kernel, substitute(body, values), "expand the logarithm")
+    compound = [f for f in kernel.applying(log) if f.args[0].args]
+    return _with(kernel, {f: expand_logs(f, kernel.inside) for f in compound}, "expand the logarithm")
 
 
 def open_exponent(kernel: Kernel) -> Move | None:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from symbayes.algebra.solve import KINKS
 from symbayes.calculus import affine, lemmas, pieces, rewrites, substitutions
-from symbayes.calculus.derivative import holds
 from symbayes.calculus.kernel import Kernel
 from symbayes.calculus.masters import algebraic, bessel, beta, elementary, gamma, gaussian, zeta
 from symbayes.calculus.move import Rule
@@ -137,8 +137,7 @@ def rules_for(kernel: Kernel, trail: tuple[Rule, ...]) -> list[Rule]:
 
 
 def _of_its_kind(kernel: Kernel) -> tuple[Rule, ...]:
-    kinks = kernel.term.expr.atoms(*pieces.KINKS)
-    if any(holds(kink, kernel.variable) for kink in kinks):
+    if kernel.applying(*KINKS):
         return (
             (index.short_sum, pieces.pieces, index.long_sum) if kernel.support.discrete else (pieces.pieces,)
         )

@@ -92,7 +92,7 @@ def exponential_substitution(kernel: Kernel) -> Move | None:
 def logarithmic_substitution(kernel: Kernel) -> Move | None:
     """u = log x, or -log x below 1."""
     x = kernel.variable
-    if not kernel.facts.nonnegative(kernel.lower) or not kernel.term.expr.has(log(x)):
+    if not kernel.facts.nonnegative(kernel.lower) or not any(f.args[0] == x for f in kernel.applying(log)):
         return None
     u = kernel.fresh("u", "v", "w")
     side = -1 if not kernel.upper.is_infinite and kernel.facts.nonnegative(1 - kernel.upper) else 1
@@ -103,7 +103,7 @@ def logarithmic_substitution(kernel: Kernel) -> Move | None:
 
 def essential_logarithm(kernel: Kernel) -> Move | None:
     """The same, at once, where the logarithm is more than a factor."""
-    found = any(i.function.func is log for i in inners(kernel))
+    found = kernel.applying(log) and any(i.function.func is log for i in inners(kernel))
     return logarithmic_substitution(kernel) if found else None
 
 
@@ -113,7 +113,7 @@ def mobius_substitution(kernel: Kernel) -> Move | None:
     if kernel.exponent or not kernel.facts.nonnegative(kernel.lower):
         return None
     bases = [base for base in kernel.essential if base != x]
-    if not bases or any(base not in kernel.linear for base in bases) or log(x) in kernel.powers:
+    if not bases or any(base not in kernel.linear for base in bases) or kernel.has_logarithm:
         return None
     beta, alpha = kernel.linear[bases[0]]
     if not (kernel.facts.positive(alpha) and kernel.facts.positive(beta)):
@@ -126,7 +126,7 @@ def mobius_substitution(kernel: Kernel) -> Move | None:
 def trigonometric_substitution(kernel: Kernel) -> Move | None:
     """u = sin θ within ±π/2, or u = cos θ within (0, π), where x enters only through multiples of θ."""
     x = kernel.variable
-    waves = sorted((f for f in kernel.term.expr.atoms(sin, cos) if holds(f, x)), key=sympy.default_sort_key)
+    waves = kernel.applying(sin, cos)
     lines = [line for f in waves if (line := kernel.line(f.args[0]))]
     if not waves or len(lines) < len(waves) or kernel.lower.is_infinite or kernel.upper.is_infinite:
         return None
@@ -198,14 +198,10 @@ def _through(kernel: Kernel, candidates: list[Expr]) -> Move | None:
     return None
 
 
-def _functions(kernel: Kernel, expr: Expr) -> list[Expr]:
-    found = (f for f in expr.atoms(sympy.Function) if f.func is not exp and holds(f, kernel.variable))
-    return sorted(found, key=sympy.default_sort_key)
-
-
 def transformed_variable(kernel: Kernel) -> Move | None:
     """u = g(x) for a compound function in the exponent, such as the logit of a logit-normal."""
-    found = _functions(kernel, kernel.term.powers.get(S.Exp1, S.Zero))
+    exponent = kernel.term.powers.get(S.Exp1, S.Zero)
+    found = [f for f in kernel.functions if f.func is not exp and exponent.has(f)]
     return _through(kernel, [f for f in found if not kernel.line(f.args[-1])])
 
 
@@ -214,4 +210,4 @@ def chain_rule(kernel: Kernel) -> Move | None:
     sums = [base for base in kernel.powers if base.is_Add and base not in kernel.linear]
     exponent = kernel.term.powers.get(S.Exp1, S.Zero)
     curved = [-exponent] if exponent != 0 and not kernel.line(exponent) else []
-    return _through(kernel, [*_functions(kernel, kernel.term.expr), *sums, *curved])
+    return _through(kernel, [*(f for f in kernel.functions if f.func is not exp), *sums, *curved])

@@ -30,8 +30,9 @@ def bessel_k_integral(kernel: Kernel) -> Move | None:
     x = kernel.variable
     if kernel.support != POSITIVE_REALS or x not in kernel.exponent or len(kernel.exponent) != 2:
         return None
-    p, logs = kernel.power_of(x) + 1, kernel.power_of(log(x))
-    if not kernel.has_shape({x, log(x)}, {x, 1 / x}) or not (logs == 0 or (logs == 1 and _is_half_odd(p))):
+    logarithm = log(x, evaluate=False)
+    p, logs = kernel.power_of(x) + 1, kernel.power_of(logarithm)
+    if not kernel.has_shape({x, logarithm}, {x, 1 / x}) or not (logs == 0 or (logs == 1 and _is_half_odd(p))):
         return None
     a, b = -kernel.exponent[x], -kernel.exponent[1 / x]
     z, scale = 2 * sqrt(a * b), 2 * (b / a) ** (p / 2)
@@ -115,11 +116,11 @@ def round_the_circle(kernel: Kernel) -> Move | None:
     ∫ cos nθ / (a + b cos θ) dθ = 2π ρ^n / √(a² - b²) with ρ = -b/(a + √(a² - b²)).
     Higher powers of the denominator are derivatives in a. Half a period from θ = 0 gives half of each.
     """
+    if not kernel.applying(sin, cos) or kernel.lower.is_infinite or kernel.upper.is_infinite:
+        return None
     x, length = kernel.variable, kernel.upper - kernel.lower
     found = wave_of(kernel, kernel.powers)
     others = {base: e for base, e in kernel.powers.items() if not found or base != found[0]}
-    if not length.has(pi) and not kernel.term.expr.has(pi):
-        return None
     if len(others) + bool(kernel.exponent) != 1 or not all(is_whole(-e) for e in others.values()):
         return None
     parts = dict(kernel.exponent or kernel.parts_of(next(iter(others))))

@@ -21,13 +21,9 @@ from symbayes.calculus.special import LARGEST_BETA_SHAPE, is_whole, lerch
 from symbayes.display.step import Display, Line, Step, say
 from symbayes.display.tree import Across, Equation, Minus, Over, Plus
 
-LONGEST_PRODUCT = 12
-
 
 def falling(top: Expr, steps: int) -> Expr:
     """top (top - 1) ... with so many factors."""
-    if steps > LONGEST_PRODUCT and not top.is_Rational:
-        return sympy.factorial(steps) * sympy.binomial(top, steps, evaluate=False)
     return Mul(*(top - i for i in range(steps)))
 
 
