@@ -111,9 +111,8 @@ def _from_data(statistic: Statistic, varying: list[Symbol], model: Model) -> Exp
 def _in_floats(
     statistic: Statistic, varying: list[Symbol], columns: list[Sequence[int | float | Fraction]]
 ) -> Expr:
-    from symbayes.export.function import NumericFunction  # NumPy loads only for long data.
-
     from symbayes.algebra.facts import Facts
+    from symbayes.export.function import NumericFunction  # NumPy loads only for long data.
 
     summand, index, size = statistic.args
     if isinstance(statistic, Prod):

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-
-from sympy import Expr
+from sympy import Expr, Symbol
 
 from symbayes.algebra.build import substitute
 from symbayes.algebra.quantities import Quantity
@@ -15,7 +14,6 @@ from symbayes.display.tree import dotted, plus
 from symbayes.errors import Error
 from symbayes.questions.expectation import expectation
 from symbayes.questions.scene import Scene, Working
-from sympy import Symbol
 
 _DATUM = Symbol("?datum")
 

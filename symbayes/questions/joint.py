@@ -64,7 +64,7 @@ def sheets(factor: Factor, unknowns: Sequence[Symbol]) -> list[Sheet]:
                 conditions += [
                     c
                     for c in bounds
-                    if several or (c.expr - x).has(*unknowns) and (c.expr + x).has(*unknowns)
+                    if several or ((c.expr - x).has(*unknowns) and (c.expr + x).has(*unknowns))
                 ]
         found.append(Sheet(density, tuple(conditions), own))
     return found

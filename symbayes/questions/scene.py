@@ -189,9 +189,7 @@ def hulls(distribution: Distribution, facts: Facts) -> Iterator[tuple[Symbol, Su
             upper = extreme(sympy.Max, [s.upper for s in supports], facts)
             whole = all(s.discrete and facts.is_integer(s.lower) for s in supports)
             if supports[0].discrete and not whole:
-                # A table of fractions is covered by an open interval, which says nothing of integers.
-                lower, upper = (
-                    lower - abs(lower) / 10**9 - (lower == 0),
-                    upper + abs(upper) / 10**9 + (upper == 0),
-                )
+                # Of a table of fractions, only the signs of x and 1 - x are kept, as an open interval.
+                lower = S.Zero if facts.positive(lower) else S.NegativeInfinity
+                upper = S.One if facts.positive(1 - upper) else S.Infinity
             yield x, Support(lower, upper, whole)
