@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
 from symbayes.numeric import nodes
 from symbayes.numeric.arithmetic import Arithmetic
@@ -22,12 +22,16 @@ class Pin(NamedTuple):
     value: Value
     continuous: bool
 
-    def substitute(self, values: dict[Node, Value]) -> Pin:
+    def substitute(self, values: Mapping[Any, Value]) -> Pin:
         return self._replace(expr=nodes.substitute(self.expr, values))
 
 
 def is_continuous(arithmetic: Arithmetic, expr: Value) -> bool:
     return any(not x.whole and derivative(arithmetic, expr, x) != 0 for x in variables_of(expr))
+
+
+def pin(arithmetic: Arithmetic, expr: Value, value: Value) -> Pin:
+    return Pin(expr, value, is_continuous(arithmetic, expr))
 
 
 def cases(arithmetic: Arithmetic, integrand: Integrand, pins: Sequence[Pin]) -> Iterator[Integrand]:

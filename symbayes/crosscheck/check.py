@@ -18,14 +18,13 @@ from symbayes.crosscheck.locations import quantile
 from symbayes.crosscheck.regimes import regimes
 from symbayes.crosscheck.setting import Setting
 from symbayes.crosscheck.sites import regions
-from symbayes.crosscheck.trial import NoValue, Place, Trial
+from symbayes.crosscheck.trial import NoConvergence, Place, Trial
 from symbayes.distributions.distribution import Distribution
 from symbayes.models.model import Model
 from symbayes.numeric import nodes
 from symbayes.numeric.branches import sides, visits
 from symbayes.numeric.nodes import Value, Variable, compared, subtract
 from symbayes.numeric.points import Frame
-from symbayes.numeric.quadrature import OutOfWork
 from symbayes.numeric.verdict import Comparison, Status, Unreliable, Verdict, confirmed
 from symbayes.numeric.walk import Assignment, Style, exact
 
@@ -43,9 +42,13 @@ def check(
     found: list[Comparison] = []
     try:
         claim: Claim = Density(answer) if isinstance(answer, Distribution) else Formula(answer)
-        setting = Setting(model, question, claim.names, needs, isinstance(claim, Density))
         is_structural = isinstance(question, Quantity) and question.kind in structure.KINDS
-        for comparison in (structure.Structure if is_structural else _Check)(setting, question, claim).comparisons():
+        if is_structural and isinstance(answer, Distribution):
+            needs = (*needs, *answer.facts.conditions)
+        setting = Setting(model, question, claim.names, needs, isinstance(claim, Density))
+        for comparison in (structure.Structure if is_structural else _Check)(
+            setting, question, claim
+        ).comparisons():
             found.append(comparison)
             if not comparison.agrees:
                 return Verdict(Status.REFUTED, "the answer differs from the definition", tuple(found))
@@ -55,7 +58,7 @@ def check(
 
 
 class _Check:
-    """Chooses the places: a few sets of parameters, every branch, either side of each support, and the bulk."""
+    """Chooses the places: sets of parameters, every branch, either side of each support, and the bulk."""
 
     def __init__(self, setting: Setting, question: Basic, claim: Claim) -> None:
         self.setting, self.question, self.claim = setting, question, claim
@@ -77,12 +80,14 @@ class _Check:
                 continue
             try:
                 yield from self._around(frame, values, thorough=not done)
-            except (OutOfWork, NoValue):
-                raise
-            except Unreliable as reason:
+            except Impossible as reason:
                 failure = reason
-                if not isinstance(reason, Impossible) and not self._has_parameters(frame):
-                    break
+                continue
+            except NoConvergence as reason:
+                # Other parameters may lie further from the edge of convergence, but one more try is enough.
+                if isinstance(failure, NoConvergence) or not self._has_parameters(frame):
+                    raise
+                failure = reason
                 continue
             done += 1
             if done == POINTS or not self._has_parameters(frame):
@@ -142,6 +147,9 @@ class _Check:
         """The comparisons at this point, and at those that differ from it as little as they can."""
         reference = self._reference(frame, values)
         found = self.trial.compare(self._place(frame, values), reference)
+        subject = self._subject(frame)
+        if subject and not found[0].agrees and not self._is_telling(found[0]):
+            yield from self._bulk(frame, values, *subject, reference)
         yield from found
         if thorough:
             for other in self._visits(frame, [values]):
@@ -151,7 +159,7 @@ class _Check:
                 except Impossible:
                     continue
                 yield from more
-        if (subject := self._subject(frame)) and not any(map(self._is_telling, found)) and thorough:
+        if subject and not any(map(self._is_telling, found)) and thorough:
             yield from self._bulk(frame, values, *subject, reference)
 
     def _visits(self, frame: Frame, seen: list[Assignment]) -> Iterator[Assignment]:
@@ -162,7 +170,9 @@ class _Check:
             targets += compared(subtract(-3, subject[1]), ">"), compared(subtract(subject[1], 7), ">")
         yield from visits(frame, self.rng, targets, seen)
         # Many of these cannot happen, so they are not sought for long.
-        yield from visits(frame, self.rng, list(regimes(self.setting, frame, self.question, subject)), seen, 3)
+        yield from visits(
+            frame, self.rng, list(regimes(self.setting, frame, self.question, subject)), seen, 3
+        )
 
     def _reference(self, frame: Frame, values: Assignment) -> Place | None:
         """Where only a ratio is claimed: a second place, which differs in the function's argument alone."""
@@ -192,8 +202,8 @@ class _Check:
         self, frame: Frame, values: Assignment, subject: Basic, x: Variable, reference: Place | None
     ) -> Iterator[Comparison]:
         definitions = next(self.trial.rungs())
-        law = definitions.law(self.question, definitions.at(frame.point(values)))
-        (expr,) = definitions.operands(law, [subject])
+        law = definitions.laws.law([subject], self.question.given, definitions.at(frame.point(values)))
+        (expr,) = definitions.laws.operands(law, [subject])
         for level in (0.25, 0.75):
             middle = quantile(law, expr, level, slack=0.6).value
             if (

@@ -5,21 +5,21 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from sympy import Basic, Symbol, Tuple
+from sympy import Basic, Tuple
 
 from symbayes.algebra.statistics import vector_of
 from symbayes.crosscheck.outline import statement_of
 from symbayes.crosscheck.sites import is_discrete, regions, tie
 from symbayes.distributions.distribution import Distribution
-
 from symbayes.numeric.arithmetic import Number, floats
 from symbayes.numeric.branches import branches, sides
-from symbayes.numeric.evaluate import converted
+from symbayes.numeric.evaluate import approximate, converted
 from symbayes.numeric.nodes import Value, Variable
 from symbayes.numeric.points import Frame, Names
 from symbayes.numeric.quadrature import Effort
 from symbayes.numeric.translate import Translator
 from symbayes.numeric.verdict import Point
+from symbayes.numeric.walk import exact
 
 Method = Callable[[Basic, Point], Number]
 
@@ -103,8 +103,7 @@ class Density:
 
     def named(self, point: Point, at: Sequence[Number]) -> dict[str, Any]:
         if simplex := self.answer.simplex:
-            total = simplex.support.upper
-            whole = point[total.name] if isinstance(total, Symbol) else int(total)
+            whole = exact(approximate(simplex.support.upper, point))
             return {vector_of(self.answer.variable): [*at, whole - sum(at)]}
         return {x.name: value for x, value in zip(self.answer.variables, at, strict=True)}
 

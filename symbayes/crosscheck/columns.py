@@ -1,7 +1,7 @@
 """The log likelihood of very many distinct observations.
 
-The log density of one row is multiplied out into terms (function of the variables) × (function of the row), and
-each function of the row is summed over the data once, in floats.
+The log density of one row is multiplied out into terms (function of the variables) × (function of the row),
+and each function of the row is summed over the data once, in floats.
 """
 
 from __future__ import annotations
@@ -29,7 +29,7 @@ class Table:
         self.some = next(iter(columns.values()))
 
     def product(self, row: Integrand) -> Integrand | None:
-        """The product of a density over the rows, or None where the variables and the data do not come apart."""
+        """The product of a density over the rows, or None where variables and data do not come apart."""
         terms, guards = self._separate(row.log), [self._everywhere(g) for g in nodes.conjuncts(row.guard)]
         if terms is None or any(guard is None for guard in guards):
             return None
@@ -40,7 +40,7 @@ class Table:
         return [x for x in nodes.variables_of(value) if x in self.columns]
 
     def _everywhere(self, guard: Value) -> Value | None:
-        """A bound on one column holds throughout if it holds at the extremes. Data were vetted as they were read."""
+        """A bound holds throughout if it holds at the extremes. Fixed bounds were tested on reading."""
         held = self._held(guard)
         if not held or len(held) == len(guard.variables):
             return True if held else guard
@@ -66,9 +66,11 @@ class Table:
         return product
 
     def _separate_sum(self, value: Node) -> Terms | None:
-        """What depends on the row alone is measured from the first row, so that its square does not cancel."""
+        """What depends on the row alone is measured from the first row, lest its square cancel."""
         constant, terms = nodes.terms_of(value)
-        outer, inner, mixed = [constant], [], []
+        outer = [constant]
+        inner: list[Value] = []
+        mixed: Terms = []
         for c, node in terms:
             if (found := self._separate(node)) is None:
                 return None
@@ -90,7 +92,7 @@ class Table:
         return self.arithmetic.number(math.fsum(entries))
 
     def _entries(self, value: Value) -> Iterable[float]:
-        """Whole columns go through each operation at once, since that is ten times quicker than row by row."""
+        """Whole columns go through each operation at once, which is far quicker than row by row."""
         if isinstance(value, Variable):
             return self.columns[value].values
         if not isinstance(value, Node):
@@ -99,7 +101,10 @@ class Table:
             return map(pow, self._entries(value.args[0]), repeat(2))
         args: Sequence[Iterable[float]] = [self._entries(a) for a in value.args]
         if value.name == "+":
-            scaled = (a if c == 1 else map(float(c).__mul__, map(float, a)) for c, a in zip(value.data[1:], args, strict=True))
+            scaled = (
+                a if c == 1 else map(float(c).__mul__, map(float, a))
+                for c, a in zip(value.data[1:], args, strict=True)
+            )
             shift = [repeat(float(value.data[0]))] if value.data[0] else []
             return reduce(partial(map, operator.add), [*scaled, *shift])
         if value.name == "*":

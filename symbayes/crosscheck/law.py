@@ -1,4 +1,4 @@
-"""The joint density of a model's variables given some of them, and the integrals that define every question."""
+"""The joint density of some variables given others, and the integrals that define every question."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import product as combinations
 from typing import Any, NamedTuple
 
-from symbayes.crosscheck.cases import Pin, cases, is_continuous, monomials
+from symbayes.crosscheck.cases import Pin, cases, is_continuous, monomials, pin
 from symbayes.crosscheck.sites import Site, can_merge, log_sum, merged
 from symbayes.crosscheck.sums import FEWEST, moment_of_sum, pooled_counts
 from symbayes.numeric import nodes
@@ -28,7 +28,7 @@ class Impossible(Unreliable):
 
 
 class Reading(NamedTuple):
-    """A value whose error is at most about doubt × size. The size exceeds the value where parts of it cancel."""
+    """A value whose error is within about doubt × size. The size is the larger where parts cancel."""
 
     value: Number
     size: Number
@@ -63,7 +63,7 @@ def ratio(arithmetic: Arithmetic, top: Estimate, bottom: Estimate) -> Reading:
 
 
 class Law:
-    """The sites' product, restricted to an `event` and to `pins`. `totals` remembers normalising constants."""
+    """The sites' product, restricted to an `event` and to `pins`. `totals` keeps normalising constants."""
 
     def __init__(
         self,
@@ -81,14 +81,20 @@ class Law:
         seeds = [*(site for site in sites if site.weighs), *(self.owner[x] for x in self.conditioned)]
         self._weighing = self._ancestry(seeds)
 
-    def pin(self, expr: Value, value: Value) -> Pin:
-        return Pin(expr, value, is_continuous(self.arithmetic, expr))
+    def axes(self, exprs: Sequence[Value]) -> list[Variable]:
+        """A new variable for the values of each expression."""
+        return [Variable("x", not is_continuous(self.arithmetic, expr)) for expr in exprs]
+
+    def _pins(self, exprs: Sequence[Value], values: Sequence[Value]) -> list[Pin]:
+        if len(exprs) != len(values):
+            raise Unreliable("the answer does not have one variable for each that is asked about")
+        return [pin(self.arithmetic, *pair) for pair in zip(exprs, values, strict=True)]
 
     def probability(self, event: Value) -> Reading:
         return self._relative(Integrand(event))
 
     def density(self, exprs: Sequence[Value], values: Sequence[Value]) -> Reading:
-        return self._relative(Integrand(), [self.pin(*pair) for pair in zip(exprs, values, strict=True)])
+        return self._relative(Integrand(), self._pins(exprs, values))
 
     def expectation(self, expr: Value, edges: tuple[Value, ...] = ()) -> Reading:
         if (found := self._power_of_independent(expr)) is not None:
@@ -103,8 +109,7 @@ class Law:
     def log_density(self, exprs: Sequence[Value], at: Sequence[Variable]) -> tuple[Value, tuple[Value, ...]]:
         """The log density as a node in the variables `at`, and its edges."""
         sites, weighing = self._relevant(variables_of(*exprs))
-        pins = [self.pin(*pair) for pair in zip(exprs, at, strict=True)]
-        log, edges = self.log_marginal(sites, pins, at)
+        log, edges = self.log_marginal(sites, self._pins(exprs, at), at)
         constant = self._normaliser(weighing)
         if not constant.doubt <= 10 * self.effort.tolerance:
             raise Unreliable("the normalising integral does not converge numerically")
@@ -140,7 +145,7 @@ class Law:
         return Reading(value, size, max(m.doubt for row in moments for m in row))
 
     def weighing(self) -> list[Site]:
-        """The sites that make up the normalising constant: what is given, the kernels, and their ancestors."""
+        """The sites in the normalising constant: what is given, the kernels, and their ancestors."""
         return sorted(self._weighing, key=self.order.__getitem__)
 
     def _mean(self, expr: Value, edges: tuple[Value, ...]) -> Reading:
@@ -195,9 +200,7 @@ class Law:
         choices = [site.parts for site in sites]
         if math.prod(map(len, choices)) > max([MOST_COMBINATIONS, *map(len, choices)]):
             choices = [[merged(self.translate, s.parts)] if can_merge(s) else s.parts for s in sites]
-        common = product(
-            [*(parts[0].integrand for parts in choices if len(parts) == 1), extra]
-        )
+        common = product([*(parts[0].integrand for parts in choices if len(parts) == 1), extra])
         direct = {pin.expr: pin.value for pin in reversed(pins) if isinstance(pin.expr, Variable)}
         rest = [pin for pin in pins if direct.get(pin.expr) is not pin.value]
         for chosen in combinations(*choices):

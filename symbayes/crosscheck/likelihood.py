@@ -7,7 +7,7 @@ from collections.abc import Sequence, Set
 from sympy import Symbol
 
 from symbayes.algebra.statistics import vector_of
-from symbayes.crosscheck.law import Law, Reading, exponential, reading
+from symbayes.crosscheck.law import Law, Reading, combined, exponential, reading
 from symbayes.crosscheck.locations import maximum
 from symbayes.crosscheck.outline import Outline, Statement
 from symbayes.crosscheck.sites import Part, Site, merged, regions, release, sites
@@ -62,16 +62,18 @@ class Likelihood:
     def at_value(self, node: Value) -> Value:
         return substitute(node, {self.x: self.value})
 
-    def likelihood(self) -> Reading:
-        return reading(exponential(self.arithmetic, self.at_value(self.log()[0])))
-
-    def score(self) -> Reading:
-        value = self.at_value(derivative(self.arithmetic, self.log()[0], self.x))
-        return Reading(value, max(abs(value), 1e-3))
-
-    def mle(self, hint: Number) -> Reading:
+    def answer(self, kind: str, hint: Number) -> Reading:
+        if kind == "fisher":
+            return self.information()
+        if kind == "jeffreys":
+            return combined(lambda information: information**0.5, self.information())
         log, edges = self.log()
-        return maximum(self.arithmetic, nodes.choose(self._allowed(), log, LOG_ZERO), edges, self.x, hint)
+        if kind == "mle":
+            return maximum(self.arithmetic, nodes.choose(self._allowed(), log, LOG_ZERO), edges, self.x, hint)
+        value = self.at_value(derivative(self.arithmetic, log, self.x) if kind == "score" else log)
+        if kind == "likelihood":
+            return reading(exponential(self.arithmetic, value))
+        return Reading(value, max(abs(value), 1e-3))
 
     def _allowed(self) -> Value:
         """That the parameter meets the constraints, and lies in the support of its prior if it has one."""

@@ -1,7 +1,7 @@
 """Questions whose answer is a place: quantiles, maxima and intervals.
 
-A `hint` is the answer under test. It shortens a search, and settles ties, but is accepted only if it meets the
-definition.
+A `hint` is the answer under test. It shortens a search, and settles ties, but is accepted only if it meets
+the definition.
 """
 
 from __future__ import annotations
@@ -35,13 +35,14 @@ def quantile(law: Law, expr: Value, level: Number, hint: Number = None, slack: N
         tail = law.probability(below if level <= 0.5 else nodes.negate(below))
         doubts.append(tail.doubt * min(1, tail.value / min(level, 1 - level)))
         lead = tail.value / level - 1 if level <= 0.5 else 1 - tail.value / (1 - level)
+        lead = arithmetic.number(lead)
         return 0 if abs(lead) <= max(slack, noise * continuous) else lead + noise * (not continuous)
 
     if hint is not None and abs(hint) < math.inf:
         start, step = arithmetic.number(hint), 3e-10 * (abs(hint) or 1)
-        if abs(lead := excess(start)) <= 1e-10 if continuous else (lead := excess(start)) >= 0:
-            if continuous or excess(start - step) < 0:
-                return reading(start, max(doubts))
+        lead = excess(start)
+        if abs(lead) <= 1e-10 if continuous else excess(start - step) < 0 <= lead:
+            return reading(start, max(doubts))
         step = step if abs(lead) < 1e-6 else (abs(hint) or 1) / 8
     else:
         start, step = arithmetic.number(0.437), 1
@@ -61,7 +62,7 @@ def _cuts(arithmetic: Arithmetic, log: Value, edges: Sequence[Value], x: Variabl
 def _summits(
     arithmetic: Arithmetic, log: Value, edges: Sequence[Value], x: Variable
 ) -> list[tuple[Number, Number]]:
-    """(height, place) of everything that might be the maximum, highest first: the cuts, and the peaks between."""
+    """(height, place) of all that might be the maximum, highest first: the cuts, and peaks between them."""
     f = function_of(arithmetic, log, x)
     cuts = _cuts(arithmetic, log, edges, x)
     found = [(f(cut), cut) for cut in cuts]
@@ -110,6 +111,20 @@ def maximum(arithmetic: Arithmetic, log: Value, edges: Sequence[Value], x: Varia
     return Reading(place, max(abs(place), 1e-3), 1e-11 if arithmetic.is_float else 0)
 
 
+def mode(law: Law, exprs: Sequence[Value], hints: Sequence[Number]) -> list[Reading]:
+    """Of several variables, each is maximised with the others at the values claimed."""
+    if len(exprs) > max(1, len(hints)):
+        raise Unreliable("a joint mode can be checked, but not searched for")
+    at = law.axes(exprs)
+    log, edges = law.log_density(exprs, at)
+    found = []
+    for x, hint in zip(at, hints or [None], strict=False):
+        others = {y: value for y, value in zip(at, hints, strict=False) if y is not x}
+        kinks = [nodes.substitute(edge, others) for edge in edges]
+        found.append(maximum(law.arithmetic, nodes.substitute(log, others), kinks, x, hint))
+    return found
+
+
 def highest_density(law: Law, expr: Value, level: Number) -> list[Reading]:
     """The interval on which the density exceeds some height, with the height chosen to give it this mass."""
     arithmetic, x = law.arithmetic, Variable("x")
@@ -122,25 +137,29 @@ def highest_density(law: Law, expr: Value, level: Number) -> list[Reading]:
         _summits(arithmetic, log, edges, x),
     )
     middle = quantile(law, expr, arithmetic.number(0.5), slack=0.2).value
-    mode, doubts = summits[0][1], [0]
+    top, doubts = summits[0][1], [0]
+
+    step = max(abs(top - middle), 1e-6 * abs(top)) or 1
+    least = 100 * arithmetic.eps * step
+
+    def end(side: int, height: Number) -> Number:
+        def shortfall(distance: Number) -> Number:
+            return height - f(top + side * distance)
+
+        if shortfall(least) >= 0:
+            return top
+        place = top + side * zero_of_increasing(arithmetic, shortfall, step, least, step=step)
+        return next((cut for cut in cuts if abs(cut - place) <= least), place)
 
     def ends(height: Number) -> list[Number]:
-        if f(mode) <= height < -NOTHING and mode not in cuts:
-            return [mode, mode]
-        step = max(abs(mode - middle), 1e-6 * abs(mode)) or 1
-        reaches = (
-            zero_of_increasing(arithmetic, lambda d, s=side: height - f(mode + s * d), step, 0, step=step)
-            for side in (-1, 1)
-        )
-        places = [mode + side * reach for side, reach in zip((-1, 1), reaches, strict=True)]
-        return [next((c for c in cuts if abs(c - p) <= 100 * arithmetic.eps * step), p) for p in places]
+        return [end(-1, height), end(1, height)]
 
     def surplus(depth: Number) -> Number:
         lower, upper = ends(f(middle) - depth)
         between = [compared(subtract(expr, lower), ">"), compared(subtract(upper, expr), ">")]
         mass = law.probability(nodes.connect("and", between))
         doubts.append(mass.doubt)
-        return 0 if abs(mass.value - level) < 20 * arithmetic.eps else mass.value - level
+        return 0 if abs(mass.value - level) < 200 * arithmetic.eps else mass.value - level
 
     depth = zero_of_increasing(arithmetic, surplus, arithmetic.number(1), absolute=arithmetic.eps)
     lower, upper = ends(f(middle) - depth)

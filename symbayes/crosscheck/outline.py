@@ -6,12 +6,27 @@ from collections.abc import Iterable, Iterator, Set
 from typing import NamedTuple
 
 from sympy import Basic, Expr, Symbol
+from sympy.logic.boolalg import Boolean
 
+from symbayes.algebra.quantities import Quantity
 from symbayes.algebra.statistics import element, index_of, vector_of
 from symbayes.distributions.distribution import Distribution
 from symbayes.models.model import Model, Plate
 from symbayes.numeric.points import Names
 from symbayes.numeric.translate import Translator
+
+
+def quantities(expr: Basic) -> Iterator[Quantity]:
+    """The outermost quantities in an expression."""
+    if isinstance(expr, Quantity):
+        yield expr
+    else:
+        for argument in expr.args:
+            yield from quantities(argument)
+
+
+def is_event(expr: Basic) -> bool:
+    return isinstance(expr, Boolean) and not isinstance(expr, Symbol)
 
 
 class Statement(NamedTuple):

@@ -12,7 +12,7 @@ from sympy import Basic
 
 from symbayes.algebra.quantities import Quantity
 from symbayes.crosscheck import likelihood
-from symbayes.crosscheck.definitions import is_event, quantities
+from symbayes.crosscheck.outline import is_event, quantities
 from symbayes.crosscheck.setting import Setting
 from symbayes.crosscheck.sites import regions
 from symbayes.numeric import nodes
@@ -27,10 +27,16 @@ MOST_EDGES = 40
 """A definition with more edges than this is not analysed."""
 
 
-def regimes(setting: Setting, frame: Frame, question: Basic, subject: tuple[Basic, Variable] | None) -> Iterator[Value]:
-    """Conditions for either side of each edge. Edges that differ only in which observation they hold go together."""
+def regimes(
+    setting: Setting, frame: Frame, question: Basic, subject: tuple[Basic, Variable] | None
+) -> Iterator[Value]:
+    """Either side of each edge. Edges that differ only in which observation they hold go together."""
     asked = [q for q in quantities(question) if q.kind not in (*likelihood.KINDS, "normalizer", "value")]
-    if not asked or any(True for q in asked for x in q.operands for _ in quantities(x)) or setting.is_long(frame):
+    if (
+        not asked
+        or any(True for q in asked for x in q.operands for _ in quantities(x))
+        or setting.is_long(frame)
+    ):
         return
     view = frame.translate.given({})
     shown = frame.variables_in(setting.shown(view.values))
@@ -41,16 +47,24 @@ def regimes(setting: Setting, frame: Frame, question: Basic, subject: tuple[Basi
     if subject and _has_value(view, subject[0]):
         edges.append(nodes.subtract(view(subject[0]), subject[1]))
         edges += edges_of(edges[-1])
-    for statement in (s for s in setting.statements if s.bounded_by or edges or any(t.bounded_by for t in setting.statements)):
+    for statement in (
+        s
+        for s in setting.statements
+        if s.bounded_by or edges or any(t.bounded_by for t in setting.statements)
+    ):
         if len(statement.distribution.pieces) <= MOST_EDGES:
-            found = (region for _, row in statement.rows(view) for region in regions(statement.distribution, row))
+            found = (
+                region for _, row in statement.rows(view) for region in regions(statement.distribution, row)
+            )
             edges += (edge for region in found for edge in edges_of(region))
     groups: dict[str, list[Node]] = {}
     settled = {edge for condition in frame.conditions for edge in edges_of(condition)}
     for edge in _without(hidden, edges):
         names = [x.name for x in edge.variables]
         is_open = edge not in settled and nodes.multiply(-1, edge) not in settled
-        is_plain = abs(nodes.terms_of(edge)[0]) < 1e12 and not any(n.name == "floor" for n in nodes.walk(edge))
+        is_plain = abs(nodes.terms_of(edge)[0]) < 1e12 and not any(
+            n.name == "floor" for n in nodes.walk(edge)
+        )
         if is_open and is_plain and len(set(names)) == len(names):
             groups.setdefault(repr(edge), []).append(edge)
     for group in groups.values():
@@ -60,7 +74,9 @@ def regimes(setting: Setting, frame: Frame, question: Basic, subject: tuple[Basi
 
 def _has_value(view: Translator, expr: Basic) -> bool:
     """Whether this is one number rather than a whole vector."""
-    return not expr.is_Symbol or not isinstance(view.values.get(expr.name, 0 if "[" in expr.name else ()), Sequence)
+    return not expr.is_Symbol or not isinstance(
+        view.values.get(expr.name, 0 if "[" in expr.name else ()), Sequence
+    )
 
 
 def _of_question(view: Translator, quantity: Quantity) -> Iterator[Value]:

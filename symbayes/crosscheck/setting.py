@@ -15,8 +15,7 @@ from symbayes.algebra.conditions import Condition, positive
 from symbayes.algebra.quantities import Quantity
 from symbayes.algebra.statistics import Statistic, index_of, vector_of
 from symbayes.crosscheck import likelihood
-from symbayes.crosscheck.definitions import is_event
-from symbayes.crosscheck.outline import Outline, Statement
+from symbayes.crosscheck.outline import Outline, Statement, is_event
 from symbayes.crosscheck.sites import is_discrete, regions
 from symbayes.models.model import Model
 from symbayes.numeric import nodes
@@ -132,11 +131,16 @@ class Setting:
         """Of a long column of data, only the least and the greatest value bound anything else."""
         columns = {name: self.data[name] for name in statement.names.lengths if name in self.data}
         long = {name: column for name, column in columns.items() if len(distinct(column)) > MANY_ROWS}
-        return {name: Tally([float(min(distinct(c))), float(max(distinct(c)))], [1, len(c)]) for name, c in long.items()}
+        return {
+            name: Tally([float(min(distinct(c))), float(max(distinct(c)))], [1, len(c)])
+            for name, c in long.items()
+        }
 
     @staticmethod
     def is_long(frame: Frame) -> bool:
-        return any(isinstance(value, Sequence) and len(value) > LONGEST_DRAWN for value in frame.values.values())
+        return any(
+            isinstance(value, Sequence) and len(value) > LONGEST_DRAWN for value in frame.values.values()
+        )
 
     def shown(self, point: Point) -> dict[str, Any]:
         """Without the values that were drawn for variables that are integrated over."""
@@ -145,7 +149,7 @@ class Setting:
 
 
 def _tallied(model: Model, names: Names, samples: set[str]) -> dict[str, Any]:
-    """The data that are used. Long columns are tallied, those of one length together, unless order matters."""
+    """The data in use. Long columns are tallied, those of one length together, unless order matters."""
     columns = {name: column for name, column in model.data.items() if name in names.stems()}
     picked = names.indices or any(
         index_of(Symbol(name)) and name.partition("[")[0] in samples | columns.keys()

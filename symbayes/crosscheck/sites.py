@@ -1,4 +1,4 @@
-"""The stated densities at one point, with their plates unrolled: one site for each variable or observation."""
+"""The stated densities at one point, with plates unrolled: one site for each variable or observation."""
 
 from __future__ import annotations
 
@@ -80,7 +80,9 @@ def release(statement: Statement, translate: Translator, fixed: Set[str], freed:
             translate.effort.spend(100 * length)
             translate.assign(stem, [value(f"{stem}[{k + 1}]", whole) for k in range(length)])
     is_vector = (distribution.simplex or distribution.tied) and not statement.plate
-    if is_vector and all(isinstance(x, Variable) and not x.whole for x in components(distribution, translate)):
+    if is_vector and all(
+        isinstance(x, Variable) and not x.whole for x in components(distribution, translate)
+    ):
         _break_stick(distribution, translate)
     else:
         tie(distribution, translate)
@@ -151,11 +153,15 @@ def _long_plate(statement: Statement, translate: Translator, normalise: bool) ->
         return None
     if len(distribution.pieces) != 1 or distribution.pieces[0].density.has(plate.index):
         return None
-    entries = {name: Variable(name, name in statement.own and is_discrete(distribution, 0)) for name in columns}
+    entries = {
+        name: Variable(name, name in statement.own and is_discrete(distribution, 0)) for name in columns
+    }
     row = translate.given({element(name, plate.index).name: x for name, x in entries.items()})
     ((density, _),) = _parts(distribution, row)
     constant = Integrand(log=nodes.multiply(-1, log_total(distribution, row)) if normalise else 0)
-    return Table(translate.arithmetic, {x: columns[name] for name, x in entries.items()}).product(density * constant)
+    return Table(translate.arithmetic, {x: columns[name] for name, x in entries.items()}).product(
+        density * constant
+    )
 
 
 def _parts(distribution: Distribution, translate: Translator) -> list[Part]:

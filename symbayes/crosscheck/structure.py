@@ -12,7 +12,7 @@ from symbayes.crosscheck.definitions import Definitions
 from symbayes.crosscheck.likelihood import data_of
 from symbayes.crosscheck.setting import Setting
 from symbayes.numeric import nodes
-from symbayes.numeric.arithmetic import NOTHING, Number, precise
+from symbayes.numeric.arithmetic import NOTHING, Number, floats, precise
 from symbayes.numeric.equivalence import relative_error
 from symbayes.numeric.nodes import Node, Variable, substitute
 from symbayes.numeric.points import Frame
@@ -27,7 +27,7 @@ KINDS = ("sufficient", "conjugate")
 class Structure:
     def __init__(self, setting: Setting, question: Quantity, claim: Claim) -> None:
         self.setting, self.question, self.claim, self.rng = setting, question, claim, Random(0)
-        self.definitions = Definitions(setting.outline, setting.data, Effort(precise(30), 1e-12))
+        self.definitions = Definitions(setting.outline, setting.data, Effort(floats(), 1e-11))
         self.frame: Frame = setting.frame(4)
         self.parameters = self._variables({vector_of(x) for x in question.operands})
 
@@ -35,10 +35,22 @@ class Structure:
         for style in (Style.EASY, Style.MIXED, Style.MIXED):
             if (values := self.frame.draw(self.rng, style)) is None:
                 raise Unreliable("no point was found at which the assumptions hold")
-            yield self._conjugate(values) if isinstance(self.claim, Density) else self._sufficient(values)
+            test, state = (
+                self._conjugate if isinstance(self.claim, Density) else self._sufficient,
+                self.rng.getstate(),
+            )
+            if not (found := test(values)).agrees:
+                self.definitions = Definitions(
+                    self.setting.outline, self.setting.data, Effort(precise(30), 1e-12)
+                )
+                self.rng.setstate(state)
+                found = test(values)
+            yield found
 
     def _variables(self, stems: set[str]) -> list[Variable]:
-        return self.frame.variables_in({n: v for n, v in self.frame.values.items() if n.partition("[")[0] in stems})
+        return self.frame.variables_in(
+            {n: v for n, v in self.frame.values.items() if n.partition("[")[0] in stems}
+        )
 
     def _moved(self, values: Assignment, moving: Sequence[Variable], style: Style) -> Assignment:
         if (found := self.frame.moved(self.rng, values, moving, style=style)) is None:
@@ -70,13 +82,15 @@ class Structure:
             raise Unreliable("no second sample was found with the same statistics")
         gaps = []
         for source, style in ((values, Style.EASY), (values, Style.NEAR), (twin, Style.NEAR)):
-            theta = {x: v for x, v in self._moved(source, self.parameters, style).items() if x in self.parameters}
+            theta = {
+                x: v for x, v in self._moved(source, self.parameters, style).items() if x in self.parameters
+            }
             gaps.append(self._log_likelihood(values | theta) - self._log_likelihood(twin | theta))
         worst = max(gaps, key=lambda gap: abs(gap - gaps[0]))
         return self._comparison(values, gaps[0], worst, float(min(1, abs(worst - gaps[0]))))
 
     def _conjugate(self, values: Assignment) -> Comparison:
-        """The log likelihood is a constant plus a combination of differences between log kernels of the family."""
+        """The log likelihood is a constant plus a combination of differences of the family's log kernels."""
         assert isinstance(self.claim, Density)
         answer, model = self.claim.answer, {n for s in self.setting.statements for n in s.names.stems()}
         hyperparameters = self._variables(self.claim.names.stems() - model)
@@ -86,7 +100,11 @@ class Structure:
 
         def log_kernel(member: Assignment) -> Number:
             translate = self.definitions.at(self.frame.point(member))
-            named = {x.name: translate(y) for x, y in zip(answer.variables, self.question.operands, strict=False) if y.name in translate.values}
+            named = {
+                x.name: translate(y)
+                for x, y in zip(answer.variables, self.question.operands, strict=False)
+                if y.name in translate.values
+            }
             return translate.given(named).log(answer.formula)
 
         kernels = [[log_kernel(member | theta) for theta in thetas] for member in members]
@@ -95,7 +113,9 @@ class Structure:
         miss = _residual(target, [[1 + 0 * t for t in target], *basis])
         worst = max(range(len(miss)), key=lambda k: abs(miss[k]))
         fitted = target[worst] - miss[worst]
-        return self._comparison(values | thetas[worst], target[worst], fitted, relative_error(target[worst], fitted))
+        return self._comparison(
+            values | thetas[worst], target[worst], fitted, relative_error(target[worst], fitted)
+        )
 
 
 def _residual(vector: list[Number], basis: list[list[Number]]) -> list[Number]:
@@ -106,7 +126,7 @@ def _residual(vector: list[Number], basis: list[list[Number]]) -> list[Number]:
     norm = sum(a * a for a in first)
 
     def without(other: list[Number]) -> list[Number]:
-        share = sum(a * b for a, b in zip(first, other, strict=True)) / norm if norm > 1e-40 else 0
+        share = sum(a * b for a, b in zip(first, other, strict=True)) / norm if norm > 1e-20 else 0
         return [b - share * a for a, b in zip(first, other, strict=True)]
 
     return _residual(without(vector), list(map(without, rest)))

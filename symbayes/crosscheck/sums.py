@@ -1,4 +1,4 @@
-"""Sums of many independent terms, which would otherwise nest as many sums or multiply out as many products."""
+"""Sums of many independent terms, which would otherwise nest deeply or multiply out at length."""
 
 from __future__ import annotations
 
@@ -20,12 +20,20 @@ FEWEST = 4
 """Fewer terms than this are simply nested."""
 
 
-def pooled_counts(translate: Translator, sites: Sequence[Site], exprs: Sequence[Value]) -> tuple[dict[Node, Value], Site] | None:
-    """Where counts with one distribution enter only by their total: values that put the total in their place, and its site."""
-    sums = [node for expr in exprs for node in nodes.walk(expr) if node.name == "+" and len(node.args) >= FEWEST]
+def pooled_counts(
+    translate: Translator, sites: Sequence[Site], exprs: Sequence[Value]
+) -> tuple[dict[Node, Value], Site] | None:
+    """Where like counts enter only by their total: values that put it in their place, and its site."""
+    sums = [
+        node for expr in exprs for node in nodes.walk(expr) if node.name == "+" and len(node.args) >= FEWEST
+    ]
     counts = [x for x in sums[0].args if isinstance(x, Variable) and x.whole] if sums else []
     own = [site for site in sites if counts and not site.variables.isdisjoint(counts)]
-    if len(own) != len(counts) or len(own) < FEWEST or any(len(s.variables) > 1 or s.weighs or not can_merge(s) for s in own):
+    if (
+        len(own) != len(counts)
+        or len(own) < FEWEST
+        or any(len(s.variables) > 1 or s.weighs or not can_merge(s) for s in own)
+    ):
         return None
     total = Variable("total", whole=True)
     logs = {nodes.substitute(_log_mass(translate, site), dict.fromkeys(site.own, total)) for site in own}
@@ -34,7 +42,9 @@ def pooled_counts(translate: Translator, sites: Sequence[Site], exprs: Sequence[
         return None
     log, lower, upper = _convolved(translate, logs.pop(), total, len(counts))
     bounds = [subtract(total, lower)] * (lower > -math.inf) + [subtract(upper, total)] * (upper < math.inf)
-    mass = Integrand(nodes.connect("and", [compared(b, ">=") for b in bounds]), nodes.apply("convolved", log, total))
+    mass = Integrand(
+        nodes.connect("and", [compared(b, ">=") for b in bounds]), nodes.apply("convolved", log, total)
+    )
     return shares | {counts[0]: total}, Site([Part(mass, {})], {total}, False)
 
 
@@ -52,7 +62,9 @@ def _log_mass(translate: Translator, site: Site) -> Value:
     return nodes.choose(density.guard, density.log, LOG_ZERO)
 
 
-def _convolved(translate: Translator, log: Value, x: Variable, n: int) -> tuple[Callable[[Number], Number], Number, Number]:
+def _convolved(
+    translate: Translator, log: Value, x: Variable, n: int
+) -> tuple[Callable[[Number], Number], Number, Number]:
     """The log mass of the sum of n copies, by halving n, and the ends of its support."""
     effort, arithmetic = translate.effort, translate.arithmetic
     single = function_of(arithmetic, log, x)
@@ -76,5 +88,7 @@ def moment_of_sum(moments: Sequence[Sequence[Number]]) -> Number:
     """E[(X₁ + X₂ + ...)ᵏ] for independent terms, from the moments 0..k of each."""
     running = list(moments[0])
     for other in moments[1:]:
-        running = [sum(math.comb(k, j) * running[j] * other[k - j] for j in range(k + 1)) for k in range(len(other))]
+        running = [
+            sum(math.comb(k, j) * running[j] * other[k - j] for j in range(k + 1)) for k in range(len(other))
+        ]
     return running[-1]

@@ -23,8 +23,8 @@ TOLERANCE = 1e-9
 """The relative difference within which an answer agrees with its definition."""
 
 
-class NoValue(Unreliable):
-    """The answer has no value at a point where the definition has one."""
+class NoConvergence(Unreliable):
+    """The definition could not be evaluated at one point."""
 
 
 class Place(NamedTuple):
@@ -43,7 +43,7 @@ def efforts(budget: Budget) -> Iterator[Effort]:
 
 
 class Trial:
-    """With a `reference` place, the two sides need only agree up to the constant factor (or term) found there."""
+    """With a `reference` place, the sides need only agree up to the factor (or term) found there."""
 
     def __init__(self, setting: Setting, question: Basic, claim: Claim) -> None:
         self.setting, self.question, self.claim = setting, question, claim
@@ -72,18 +72,20 @@ class Trial:
             if len(found) != len(claimed):
                 raise Unreliable("the answer does not have the shape that the question calls for")
             if not all(r.value == r.value and r.doubt <= 10 * effort.tolerance for r in found):
+                if effort.thorough and any(abs(value) == math.inf for value in claimed):
+                    raise Unreliable("the definition does not converge, but no computation can prove that")
                 continue
             if is_rough and not all(map(self._agrees, found, claimed)):
                 claimed, is_rough = self._claimed(evaluate, place, reference), False
             if any(value != value for value in claimed):
-                raise NoValue("the answer has no real value at a point where it should hold")
+                raise Unreliable("the answer has no real value at a point where it should hold")
             pairs = list(zip(found, claimed, strict=True))
             if all(self._agrees(*pair) for pair in pairs) or (
                 not effort.arithmetic.is_float and any(self._differs(*pair) for pair in pairs)
             ):
                 point = {**self.setting.shown(place.point), **self.claim.named(*place)}
                 return [self._comparison(point, *pair) for pair in pairs]
-        raise Unreliable("the integral or sum in the definition does not converge numerically")
+        raise NoConvergence("the integral or sum in the definition does not converge numerically")
 
     def _expected(
         self, definitions: Definitions, place: Place, reference: Place | None, hints: Sequence[Number]
@@ -117,7 +119,9 @@ class Trial:
     def _agrees(self, expected: Reading, claimed: Number) -> bool:
         if claimed == 0 and abs(expected.value) < math.inf:
             # No precision that `evaluate` reaches can tell 1 - erf(40) from zero.
-            return abs(expected.value) <= self.tolerance * expected.size or abs(expected.value) ** 0.25 < 1e-110
+            return (
+                abs(expected.value) <= self.tolerance * expected.size or abs(expected.value) ** 0.25 < 1e-110
+            )
         return relative_error(expected.value, claimed) <= self.tolerance
 
     def _differs(self, expected: Reading, claimed: Number) -> bool:

@@ -12,16 +12,17 @@ from symbayes.crosscheck.setting import Setting
 from symbayes.models.model import Model
 from symbayes.numeric.arithmetic import Number, floats, precise
 from symbayes.numeric.points import Names
-from symbayes.numeric.quadrature import Budget, Effort
-from symbayes.numeric.verdict import Unreliable
+from symbayes.numeric.quadrature import Budget, Effort, OutOfWork
+from symbayes.numeric.verdict import Point, Unreliable
 from symbayes.numeric.walk import Style
 
 
 def value(model: Model, question: Basic, digits: int = 15) -> Number | tuple[Number, Number]:
     """The value, or the two ends of an interval, where every parameter and everything given is a number.
 
-    Up to 15 digits it is a float, found in floats where they suffice, so that its last two or three digits
-    may be rounding; beyond that it is an mpf. Raises `Unreliable`, with the reason, where there is no such number.
+    Up to 15 digits it is a float. Floats compute it where they lose no more than its last three digits, or
+    its last six if more precision would take too long. Beyond 15 digits it is an mpf. Raises `Unreliable`,
+    with the reason, where there is no such number.
     """
     setting = Setting(model, question, Names(), ())
     frame = setting.frame(3)
@@ -44,20 +45,28 @@ def value(model: Model, question: Basic, digits: int = 15) -> Number | tuple[Num
 
 
 def _efforts(digits: int) -> Iterator[Effort]:
-    budget = Budget(2e6)
+    budget = Budget(1e6)
     if digits <= 15:
         yield Effort(floats(), 1e-10, thorough=True, budget=budget)
     for working in (digits + 10, 4 * digits + 60):
         yield Effort(precise(working), precise(working).number(10) ** -digits, budget=budget)
 
 
-def _settled(setting: Setting, question: Basic, point: Number, digits: int) -> list[Number]:
+def _settled(setting: Setting, question: Basic, point: Point, digits: int) -> list[Number]:
+    rough = None
     for effort in _efforts(digits):
-        found = Definitions(setting.outline, setting.data, effort).evaluate(question, point)
+        try:
+            found = Definitions(setting.outline, setting.data, effort).evaluate(question, point)
+        except OutOfWork:
+            if rough is None:
+                raise
+            return rough
         if not all(r.value == r.value and r.doubt <= 10 * effort.tolerance for r in found):
             continue
-        if effort.arithmetic.is_float and any(r.size > 1e3 * abs(r.value) for r in found):
-            continue
         values = [r.value * (not abs(r.value) < r.size * effort.tolerance**1.3) for r in found]
-        return list(map(float, values)) if digits <= 15 else values
+        values = [float(v) if digits <= 15 and (not v or 1e-300 < abs(v) < 1e300) else v for v in values]
+        loss = max(r.size / abs(r.value) if r.value else 1 for r in found) * max(1, effort.largest_log)
+        if not effort.arithmetic.is_float or loss < 1e3:
+            return values
+        rough = values if loss < 1e6 else None
     raise Unreliable("the integral or sum does not converge numerically")

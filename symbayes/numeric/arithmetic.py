@@ -28,8 +28,9 @@ NOTHING = -1e200
 FAILURES = (ArithmeticError, ValueError, NoConvergence)
 
 _AS_IN_MPMATH = """sin cos tan cot sec csc asin acos atan atan2 acot asec acsc sinh cosh tanh coth sech csch
-    asinh acosh atanh acoth asech acsch sinc gamma factorial binomial beta erf erfc erfi erfinv besseli besselk
+    asinh acosh atanh acoth asech acsch sinc gamma binomial beta erf erfc erfi erfinv besseli besselk
     besselj bessely zeta polylog lerchphi expint"""
+_SOUND_IN_FLOATS = ("binomial", "beta", "erfi", "erfinv", "besseli", "zeta")
 _RENAMED = {"Ei": "ei", "Si": "si", "Ci": "ci", "RisingFactorial": "rf", "FallingFactorial": "ff"}
 
 
@@ -139,12 +140,13 @@ class Arithmetic:
         def between(a: Number, b: Number, lower: Number, upper: Number) -> Number:
             return special.lower_beta(c, a, b, upper) - special.lower_beta(c, a, b, lower)
 
+        def borrowed(name: str) -> Callable[..., Number]:
+            if not self.is_float or hasattr(math, name) or name in _SOUND_IN_FLOATS:
+                return getattr(self.math, name, None) or getattr(c, name)
+            return lambda *arguments: complex(getattr(precise(30).context, name)(*arguments))
+
         names = {name: name for name in _AS_IN_MPMATH.split()} | _RENAMED
-        return {
-            name: getattr(self.math, theirs, None) or getattr(c, theirs)
-            for name, theirs in names.items()
-            if name != "factorial" and hasattr(c, theirs)
-        } | {
+        return {name: borrowed(theirs) for name, theirs in names.items()} | {
             "factorial": c.factorial,
             "sign": lambda x: self.number((x > 0) - (x < 0)),
             "floor": floor,
@@ -158,7 +160,9 @@ class Arithmetic:
             "uppergamma": lambda a, x: special.upper_gamma(c, a, x),
             "betainc": between,
             "betainc_regularized": lambda a, b, lower, upper: between(a, b, lower, upper) / c.beta(a, b),
-            "hyper": lambda p, z, *parameters: c.hyper(parameters[: int(p)], parameters[int(p) :], z),
+            "hyper": lambda p, z, *parameters: borrowed("hyper")(
+                parameters[: int(p)], parameters[int(p) :], z
+            ),
         }
 
 
@@ -171,7 +175,7 @@ _per_thread = threading.local()
 
 
 def precise(digits: int) -> Arithmetic:
-    """At least `digits` digits. mpmath changes a context's precision as it works, so each thread has its own."""
+    """At least `digits` digits. mpmath changes a context as it works, so each thread has its own."""
     digits = -(-digits // 30) * 30
     made = vars(_per_thread).setdefault("made", {})
     if digits not in made:

@@ -44,8 +44,13 @@ def branches(translate: Translator, expr: Basic, path: Value = True) -> Iterator
 
 
 def sides(condition: Value) -> Iterator[Value]:
-    """The condition, and each way in which one of its parts alone decides it."""
+    """The condition, a count at each of its limits, and each way in which one part alone decides it."""
     yield condition
+    parts = [part for part in nodes.conjuncts(condition) if isinstance(part, Node)]
+    counted = {x for part in parts if part.name == "=" for x in part.variables}
+    for part in parts:
+        if part.name == ">=" and all(x.whole or x in counted for x in part.variables):
+            yield connect("and", (condition, compared(part.args[0], "=")))
     if nodes.is_a(condition, "and", "or"):
         for k, part in enumerate(condition.args):
             others = condition.args[:k] + condition.args[k + 1 :]
@@ -58,7 +63,7 @@ def sides(condition: Value) -> Iterator[Value]:
 def visits(
     frame: Frame, rng: Random, targets: Sequence[Value], seen: list[Assignment], attempts: int = ATTEMPTS
 ) -> Iterator[Assignment]:
-    """A point close to the edge of each target that no point has yet met, as like the first of `seen` as may be.
+    """A point just inside each target that no point has yet met, as like the first of `seen` as may be.
 
     Each point found is added to `seen`.
     """

@@ -75,8 +75,7 @@ def _settled(previous: Number, value: Number, tolerance: Number) -> bool:
 
 def _span(point: Point) -> int:
     """The decimal places between 1 and the largest or smallest number, so that 1 + x loses none of x."""
-    scalars = (
-        Fraction(v) for v in point.values() if isinstance(v, int | float | Fraction) and 0 < abs(v) < math.inf
-    )
+    numbers = (v for v in point.values() if isinstance(v, int | float | Fraction))
+    scalars = (Fraction(v) for v in numbers if 0 < v < math.inf or -math.inf < v < 0)
     bits = max((abs(v.numerator.bit_length() - v.denominator.bit_length()) for v in scalars), default=0)
     return bits * 3 // 10

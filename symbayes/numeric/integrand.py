@@ -1,8 +1,9 @@
 """Integrals and sums over several variables, taken one variable at a time.
 
-An integrand is a product of parts. Taking out a variable gathers the parts that hold it into one inner integral,
-a function of the other variables. Independent variables thus never nest, and equal inner integrals are computed
-once. The limits are among the guards: each interval between their zeros is tested and integrated on its own.
+An integrand is a product of parts. Taking out a variable gathers the parts that hold it into one inner
+integral, a function of the other variables. Independent variables thus never nest, and equal inner
+integrals are computed once. The limits are among the guards: each interval between their zeros is tested
+and integrated on its own.
 """
 
 from __future__ import annotations
@@ -19,7 +20,7 @@ from symbayes.numeric import nodes
 from symbayes.numeric.arithmetic import LOG_ZERO, NOTHING, Arithmetic, Number
 from symbayes.numeric.nodes import Node, Value, Variable, holds, variables_of
 from symbayes.numeric.program import Program
-from symbayes.numeric.quadrature import EMPTY, Effort, Estimate, Hunch, OutOfWork, integral, pooled
+from symbayes.numeric.quadrature import EMPTY, Effort, Estimate, Hunch, OutOfWork, integral, pooled, valleys
 from symbayes.numeric.series import series
 from symbayes.numeric.solving import derivative, edges_of, poles_of, scan, solve
 
@@ -86,13 +87,14 @@ def total(effort: Effort, integrand: Integrand) -> Estimate:
         return EMPTY
     log, mean, doubt = done.log, done.multiplier, 0
     size = abs(mean)
+    effort.largest_log = max(effort.largest_log, abs(log))
     for part in done.inner:
         log, mean, size, doubt = log + part.log, mean * part.mean, size * part.size, doubt + part.doubt
     return Estimate(log, mean, size, doubt)
 
 
 def eliminate(effort: Effort, integrand: Integrand, variables: Sequence[Variable]) -> Integrand:
-    """Integrate these variables out: first the least entangled, integrals before sums, children before parents."""
+    """Integrate these out: the least entangled first, integrals before sums, children before parents."""
     left = list(variables)
     while left and integrand.guard is not False:
         x = left[0]
@@ -250,6 +252,7 @@ class _Inner:
         self.effort, self.bind, self.whole, self.depth = effort, bind, whole, depth
         self.known: dict[tuple[Value, ...], Estimate] = {}
         self.hunches: dict[tuple[int, int], Hunch] = defaultdict(Hunch)
+        self.has_valleys = False
 
     def __call__(self, *arguments: Value) -> Estimate:
         if arguments not in self.known:
@@ -281,6 +284,9 @@ class _Inner:
 
     def _integrals(self, terms: Any, allowed: Callable[..., bool], cuts: list[Number]) -> list[Estimate]:
         found = self._intervals(cuts, allowed)
+        looks = self.effort.thorough or self.has_valleys or (self.depth == 1 and not self.known)
+        if looks and (dips := [dip for ends in found for dip in valleys(self.effort, terms, *ends)]):
+            self.has_valleys, found = True, self._intervals([*cuts, *dips], allowed)
         return [
             integral(self.effort, terms, *ends, self.hunches[k, len(found)]) for k, ends in enumerate(found)
         ]

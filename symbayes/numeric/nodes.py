@@ -23,7 +23,8 @@ _serial = count()
 class Node:
     """`name` applied to `args`.
 
-    `data` is the function to apply, or for a sum ("+") its constant followed by the coefficient of each argument.
+    `data` is the function to apply, or for a sum ("+") its constant followed by the coefficient of each
+    argument.
     """
 
     __slots__ = ("_hash", "args", "data", "name", "variables")
@@ -191,7 +192,8 @@ def compared(difference: Value, relation: str) -> Value:
 
 def connect(name: str, conditions: Iterable[Value]) -> Value:
     """The conditions joined by "and" or "or"."""
-    decisive, kept = name == "or", []
+    decisive = name == "or"
+    kept: list[Node] = []
     for condition in conditions:
         if isinstance(condition, Node):
             kept += condition.args if condition.name == name else [condition]

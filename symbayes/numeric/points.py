@@ -111,7 +111,7 @@ class Space:
         self._frames: dict[tuple[float, ...], Frame] = {}
 
     def frame(self, size: int) -> Frame:
-        """With samples of this size, or as little more as the facts allow. Each further sample is one longer."""
+        """With samples of this size, or as near as the facts allow. Every second one is one longer."""
         variables = {name: Variable(name, whole=True) for name in self.sizes}
         translate = Translator(Effort(floats(), 1e-6), variables)
         conditions = [nodes.compared(x, ">") for x in variables.values()]
@@ -179,7 +179,12 @@ class Frame:
         return self.variables[-1]
 
     def draw(
-        self, rng: Random, style: Style, also: Sequence[Value] = (), keep: Assignment | None = None, attempts: int = ATTEMPTS
+        self,
+        rng: Random,
+        style: Style,
+        also: Sequence[Value] = (),
+        keep: Assignment | None = None,
+        attempts: int = ATTEMPTS,
     ) -> Assignment | None:
         """Values that satisfy the conditions, and these `also`; as many as may be are those of `keep`."""
         if self.space.summaries:
@@ -190,7 +195,12 @@ class Frame:
         return self._walk.draw(rng, style, keep)
 
     def moved(
-        self, rng: Random, values: Assignment, moving: Sequence[Variable], also: Sequence[Value] = (), style: Style = Style.EASY
+        self,
+        rng: Random,
+        values: Assignment,
+        moving: Sequence[Variable],
+        also: Sequence[Value] = (),
+        style: Style = Style.EASY,
     ) -> Assignment | None:
         """The same values, but with fresh ones for the variables `moving`."""
         fixed = {x: value for x, value in values.items() if x not in moving}

@@ -1,7 +1,7 @@
 """Turn nodes into Python functions of one variable.
 
-Whatever does not hold the variable is hoisted into a parameter. The source therefore has no numbers and none of
-the user's text, and serves every integrand of the same shape.
+Whatever does not hold the variable is hoisted into a parameter. The source therefore has no numbers and
+none of the user's text, and serves every integrand of the same shape.
 """
 
 from __future__ import annotations

@@ -1,8 +1,8 @@
 """Integrals of weight × multiplier over an interval on which both are smooth.
 
-The interval is mapped onto the line, the rule is centred on the peak of the log weight and scaled to its width,
-and the trapezoidal rule is applied after a sinh stretch. So tails and end-point singularities fall off doubly
-exponentially, and each halving of the step about squares the error.
+The interval is mapped onto the line, the rule is centred on the peak of the log weight and scaled to its
+width, and the trapezoidal rule is applied after a sinh stretch. So tails and end-point singularities fall
+off doubly exponentially, and each halving of the step about squares the error.
 """
 
 from __future__ import annotations
@@ -11,9 +11,11 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 from symbayes.numeric.arithmetic import FAILURES, LOG_ZERO, NOTHING, Arithmetic, Number
+from symbayes.numeric.solving import grid
 from symbayes.numeric.verdict import Unreliable
 
 STRETCH = 3
@@ -21,7 +23,7 @@ STRETCH = 3
 
 
 class Estimate(NamedTuple):
-    """exp(log) is the total weight; `mean` and `size` are the weighted means of the multiplier and its modulus.
+    """exp(log) is the total weight; `mean` and `size` are weighted means of the multiplier and its modulus.
 
     `doubt` is the relative change at the last refinement, and so a generous bound on the error. One node's
     contribution has the same four parts.
@@ -58,13 +60,17 @@ class Budget:
 
 @dataclass
 class Effort:
-    """How hard to try. `tolerance` is the doubt to aim for; a `thorough` rule looks further for more mass."""
+    """How hard to try. `tolerance` is the doubt to aim for; a `thorough` rule looks further for more mass.
+
+    It also keeps the inner `integrals` met so far, and the `largest_log`, which shows how much rounding costs.
+    """
 
     arithmetic: Arithmetic
     tolerance: Number
     thorough: bool = False
     budget: Budget = field(default_factory=Budget)
     integrals: dict[Any, Any] = field(default_factory=dict)
+    largest_log: Number = 0
 
     @property
     def negligible(self) -> Number:
@@ -124,8 +130,10 @@ def on_the_line(arithmetic: Arithmetic, terms: Terms, lower: Number, upper: Numb
     return mapped
 
 
-def find_peak(f: Callable[[Number], Sequence[Number]], t: Number, w: Number) -> tuple[Number, ...] | None:
-    """A local maximum of the log weight, its width, its height and the evaluations used. None if it is all zero."""
+def find_peak(
+    f: Callable[[Number], Sequence[Number]], t: Number, w: Number, eps: Number
+) -> tuple[Number, ...] | None:
+    """A local maximum of the log weight, its width and height, and the evaluations used; or None."""
 
     def height(t: Number) -> Number:
         log = f(t)[0]
@@ -143,18 +151,35 @@ def find_peak(f: Callable[[Number], Sequence[Number]], t: Number, w: Number) -> 
         bend = 2 * top - left - right
         if 0.2 < bend < 4 and abs(right - left) < 2 * bend:
             return t + w * (right - left) / (2 * bend), w / bend**0.5, top, used
+        if top >= max(left, right) and bend < 1e3 * eps * abs(top) and eps * abs(top) > 1e-4:
+            return t, w, top, used
         if 0.2 < bend < math.inf:
             vertex = t + w * (right - left) / (2 * bend)
             there = height(vertex)
             used += 1
             if there >= max(top, left, right):
-                t, top, w = vertex, there, w / min(bend**0.5, 30)
+                w = w / min(bend**0.5, 30) if top >= max(left, right) else max(w, abs(vertex - t))
+                t, top = vertex, there
                 continue
         if max(left, right) > top:
             t, top, w = (t + w, right, 2 * w) if right > left else (t - w, left, 2 * w)
         else:
             w = w / 3 if bend > 1 else w * 2.3
-    return t, w, top, used
+    return None
+
+
+def valleys(effort: Effort, terms: Terms, lower: Number, upper: Number) -> list[Number]:
+    """The dips between peaks of the weight that a coarse grid shows. A centred rule sees only one peak."""
+    places = grid(effort.arithmetic, lower, upper)[14 : -14 : 1 if effort.thorough else 3]
+    effort.spend(len(places))
+    try:
+        heights = [terms(x, 0)[0] for x in places]
+    except FAILURES:
+        return []
+    climbs = accumulate(heights, max), [*accumulate(heights[::-1], max)][::-1]
+    depths = [min(left, right) - height for left, right, height in zip(*climbs, heights, strict=True)]
+    dips = range(1, len(places) - 1)
+    return [places[k] for k in dips if depths[k] > 3 and heights[k - 1] >= heights[k] < heights[k + 1]]
 
 
 @dataclass
@@ -173,12 +198,14 @@ def integral(effort: Effort, terms: Terms, lower: Number, upper: Number, hunch: 
             return estimate
         hunch.smooth = False
     f = on_the_line(arithmetic, terms, lower, upper)
-    peak = find_peak(f, arithmetic.number(hunch.centre), hunch.width)
+    peak = find_peak(f, arithmetic.number(hunch.centre), hunch.width, arithmetic.eps)
     if peak is None:
         effort.spend(12)
         return EMPTY if f(arithmetic.number(0))[0] < NOTHING else FAILED
     centre, width, top, used = peak
     effort.spend(used)
+    if arithmetic.eps * abs(top) > 1e-4:
+        return Estimate(top, *f(centre)[1:3], doubt=1)
     rule = _Trapezoid(arithmetic, f, centre + 0.137 * width, width, top)
     estimate = rule.refined(effort)
     if estimate.doubt <= effort.tolerance:
@@ -197,7 +224,8 @@ def _fejer(arithmetic: Arithmetic, n: int) -> list[tuple[Number, Number]]:
 def _polynomial(effort: Effort, terms: Terms, lower: Number, upper: Number) -> Estimate | None:
     """An integrand that is close to a polynomial needs far fewer nodes. None if this one is not."""
     arithmetic, width = effort.arithmetic, upper - lower
-    exp, found, previous = arithmetic.math.exp, {}, None
+    exp, previous = arithmetic.math.exp, None
+    found: dict[int, Sequence[Number]] = {}
     for n in (8, 16, 32):
         rule = _fejer(arithmetic, n)
         effort.spend(n / 2)
@@ -266,7 +294,7 @@ class _Trapezoid:
         return max(weight / mass, part / bulk if bulk else 0)
 
     def extent(self, effort: Effort, side: int) -> tuple[int, Number]:
-        """Walk outwards in whole steps. Returns how far the mass goes, and the share at which it was cut off."""
+        """Walk outwards in whole steps: how far the mass goes, and the share at which it was cut off."""
         negligible, patience = effort.negligible, 8 if effort.thorough else 1
         last, tail = 0, 1
         for k in range(1, 700):
@@ -293,7 +321,7 @@ class _Trapezoid:
             effort.spend(len(nodes))
             self.add(nodes)
             mass, total, bulk, mass_doubt, bulk_doubt = self.sums
-            if not 0 < mass + bulk < math.inf:
+            if not 0 < mass + bulk + mass_doubt < math.inf:
                 return FAILED
             change = max(abs(1 - 2 * before[0] / mass), abs(total - 2 * before[1]) / bulk if bulk else 0)
             inherited = max(mass_doubt / mass, bulk_doubt / bulk if bulk else 0)

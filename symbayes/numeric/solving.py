@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import lru_cache, partial
 from itertools import pairwise, zip_longest
 
 from symbayes.numeric.arithmetic import Arithmetic, Number
@@ -254,15 +254,19 @@ def find_zero(
     return math.nan
 
 
+@lru_cache(maxsize=8)
+def _spacings(arithmetic: Arithmetic) -> list[Number]:
+    return [arithmetic.number(math.exp(2 * math.sinh((k + 0.137) / 14))) for k in range(-48, 48)]
+
+
 def grid(arithmetic: Arithmetic, lower: Number, upper: Number) -> list[Number]:
-    """Points across an interval, in order, that crowd towards its finite ends and reach far towards others."""
-    ts = [arithmetic.number(2 * math.sinh((k + 0.137) / 14)) for k in range(-48, 48)]
-    exp = arithmetic.math.exp
+    """Points across an interval, in order, that crowd towards finite ends and reach far towards others."""
+    es = _spacings(arithmetic)
     if lower > -math.inf and upper < math.inf:
-        return [lower + (upper - lower) / (1 + exp(-t)) for t in ts]
+        return [lower + (upper - lower) / (1 + 1 / e) for e in es]
     if lower > -math.inf:
-        return [lower + exp(t) for t in ts]
-    return [upper - exp(-t) for t in ts] if upper < math.inf else [exp(t) - exp(-t) for t in ts]
+        return [lower + e for e in es]
+    return [upper - 1 / e for e in es] if upper < math.inf else [e - 1 / e for e in es]
 
 
 def scan(arithmetic: Arithmetic, f: Callable[[Number], Number], lower: Number, upper: Number) -> list[Number]:

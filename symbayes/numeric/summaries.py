@@ -47,13 +47,15 @@ def _fair_share(
     if roots is None:
         roots = scan(floats(), function_of(floats(), level, x), -math.inf, math.inf)
     real = [root for root in roots if abs(root) < math.inf]
-    return max(real, key=lambda root: _within(limits, dict.fromkeys(left, root)), default=None)
+    allowed = [root for root in real if _within(limits, dict.fromkeys(left, root))]
+    return next(iter(allowed + real), None)
 
 
 def _spread(equation: Node, level: float, limits: Sequence[Node], start: Assignment) -> Assignment:
     """Values about the fair share. Each whole one is rounded, and those after it make up the difference."""
     data = variables_of(equation)
     values: Assignment = {}
+    is_total = all(isinstance(term, Variable) for term in equation.args)
     for k, x in enumerate(data):
         if not x.whole:
             lead = start[x] - level
@@ -61,7 +63,7 @@ def _spread(equation: Node, level: float, limits: Sequence[Node], start: Assignm
             continue
         share = _fair_share(equation, data[k:], limits, values)
         nearest = float(round(level if share is None else share))
-        unequal = k == len(data) - 2 and _within(limits, {x: nearest + 2, data[-1]: nearest - 2})
+        unequal = is_total and k == len(data) - 2 and _within(limits, {x: nearest + 2, data[-1]: nearest - 2})
         values[x] = nearest + unequal
     return values
 

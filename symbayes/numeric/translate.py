@@ -36,8 +36,8 @@ _RELATIONS = {">": ">", ">=": ">=", "<": ">", "<=": ">=", "==": "=", "!=": "!="}
 class Translator:
     """`values` holds numbers or nodes by name, and lists of them for samples and vectors.
 
-    `known` holds the values of larger expressions. `cancellation` records the greatest factor by which a sum of
-    function values fell short of its terms.
+    `known` holds the values of larger expressions. `cancellation` records the greatest factor by which a
+    sum of function values fell short of its terms.
     """
 
     def __init__(self, effort: Effort, values: dict[str, Any], known: Mapping[Basic, Value] | None = None):
@@ -223,7 +223,7 @@ class Translator:
         return value
 
     def rows(self, index: Symbol, size: Expr, symbols: set[Symbol]) -> Iterator[tuple[int, Translator]]:
-        """The distinct rows of the columns that these symbols name: how often each occurs, and a view of it."""
+        """Each distinct row of the columns that these symbols name: how often it occurs, and a view of it."""
         length = self(size)
         if isinstance(length, Node):
             raise Unreliable("the size of the sample is not a number")
@@ -282,7 +282,7 @@ class Translator:
         return self._definite(inner._signed(expr.function), x, lower, upper)
 
     def _signed(self, expr: Expr) -> Integrand:
-        """An integrand whose size is in the log, where the peak is looked for, and whose sign multiplies it."""
+        """The size goes into the log, where the peak is looked for, and the sign into the multiplier."""
         logs, multipliers = [], []
         for factor in sympy.Mul.make_args(expr):
             oscillates = not isinstance(factor, sympy.exp) and factor.has(sympy.sin, sympy.cos, sympy.besselj)

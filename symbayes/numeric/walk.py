@@ -56,7 +56,8 @@ def exact(x: float) -> int | Fraction | float:
 class Walk:
     """Each condition bounds the last of its variables.
 
-    Linear bounds are also carried back to earlier variables (Fourier-Motzkin), so that p + q < 1 keeps p below 1.
+    Linear bounds are also carried back to earlier variables (Fourier-Motzkin), so that p + q < 1 keeps p
+    below 1.
     """
 
     def __init__(self, variables: Sequence[Variable], conditions: Iterable[Value]) -> None:
@@ -94,9 +95,13 @@ class Walk:
                 side.append(bound)
 
     def draw(
-        self, rng: Random, style: Style, keep: Mapping[Variable, float] | None = None, attempts: int = ATTEMPTS
+        self,
+        rng: Random,
+        style: Style,
+        keep: Mapping[Variable, float] | None = None,
+        attempts: int = ATTEMPTS,
     ) -> Assignment | None:
-        """Values in `keep` stay as far as they can. After a dead end, those to blame are drawn more widely."""
+        """Values in `keep` stay if they can. After a dead end, those to blame are drawn more widely."""
         blamed: set[Variable] = set()
         for _ in range(attempts if self.possible else 0):
             values: Assignment = {}
@@ -171,7 +176,7 @@ def _offset(rng: Random, style: Style) -> float:
 
 
 def _real(lower: float, upper: float, rng: Random, style: Style) -> list[float]:
-    """A few candidates with few decimals, which are not whole numbers or halves unless they are to be plain."""
+    """Candidates with few decimals, which are not whole numbers or halves unless they are to be plain."""
     width = upper - lower
     places = max(2, 2 - math.floor(math.log10(width * 2))) if width < math.inf else 2
     found = []
