@@ -67,7 +67,12 @@ class _Trial:
         events += [given for _, given in self.asked.values()]
         many = any(len(i.events) >= MOST_UNFOLDED for i in problem.independences)
         self.space = Space(problem, events, fold=many)
-        self.conditions = [self.form(given) for given in dict.fromkeys(f.blend.given for f in problem.facts)]
+        conditions = dict.fromkeys(
+            [*(f.blend.given for f in problem.facts), *(g for _, g in self.asked.values())]
+        )
+        self.conditions = [self.form(g) for g in conditions if g.names.isdisjoint(self.space.folded)]
+        stated = [self.number(fact.value) for fact in problem.facts]
+        self.negligible = min([1, *(min(p, 1 - p) for p in stated if 0 < p < 1)]) ** 3 / 10**8
         self.equations = [self.equation(fact.blend, self.number(fact.value)) for fact in problem.facts]
         for independence in problem.independences:
             core = [event for event in independence.events if event.names.isdisjoint(self.space.folded)]
@@ -90,13 +95,15 @@ class _Trial:
         }
 
     def equation(self, blend: Blend, value: Fraction) -> Equation:
-        zero: dict[int, Fraction] = defaultdict(Fraction)
+        """What cancels to rounding error is zero. A conditional fact is scaled, as its terms may be tiny."""
+        parts: dict[int, list[Fraction]] = defaultdict(list)
         terms = [(event, self.number(coefficient)) for event, coefficient in blend.terms]
         for event, coefficient in (*terms, (SURE, -value)) if blend.given != SURE else terms:
             for atom, share in self.form(event & blend.given).items():
-                zero[atom] += coefficient * share
+                parts[atom].append(coefficient * share)
+        zero = {atom: sum(p) for atom, p in parts.items() if abs(sum(p)) * 10**14 > abs(p[0])}
         size = max(map(abs, zero.values()), default=1) if blend.given != SURE else 1
-        zero = {atom: c / size for atom, c in zero.items() if c}
+        zero = {atom: coefficient / size for atom, coefficient in zero.items()}
         return Equation(_floats(zero), constant=float(value) if blend.given == SURE else 0.0)
 
     def compare(self, answer: Expr | Interval) -> Iterator[Comparison]:
@@ -123,12 +130,13 @@ class _Trial:
         return float(expr if expr.is_Rational or expr is S.Infinity else evaluate(expr, self.point))
 
     def _solution(self, more: Sequence[Equation], starts: int = STARTS) -> Weights | None:
+        """Not one in which a condition has all but vanished, so that the facts given it say nothing."""
         atoms = list(self.form(SURE))
         equations = [*self.equations, *more, Equation(dict.fromkeys(atoms, 1.0), constant=1.0)]
         for seed in range(starts):
             random = Random(seed)
             weights = solved(equations, {atom: random.uniform(0.2, 1.8) / len(atoms) for atom in atoms})
-            if weights and all(_total(form, weights) > 0 for form in self.conditions):
+            if weights and all(_total(form, weights) > self.negligible for form in self.conditions):
                 return weights
         return None
 

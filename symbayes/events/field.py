@@ -52,6 +52,7 @@ class Field:
     def __init__(self, values: Iterable[Expr], hidden: Iterable[Expr] = ()) -> None:
         closed = dict.fromkeys(value for value in hidden if not value.is_Rational)
         self._hidden = {value: Symbol(f"?{i}") for i, value in enumerate(closed)}
+        self.veils = {letter: value for value, letter in self._hidden.items()}
         lettered = [self._hidden.get(v, v) for v in dict.fromkeys((*values, *closed)) if not v.is_Rational]
         self._ring = Ring(*lettered) if lettered else None
         self.numeric = self._ring is None
@@ -62,11 +63,14 @@ class Field:
             return flint.fmpq(value.p, value.q)
         return _lowest(*self._ring.fraction(self._hidden.get(value, value)))
 
-    def expr(self, number: Number) -> Expr:
+    def veiled(self, number: Number) -> Expr:
+        """With one of the `veils` in place of each hidden value."""
         if self._ring is None:
             return rational(number)
-        plain = self._ring.expr(number.top) / self._ring.expr(number.bottom)
-        return substitute(plain, {letter: value for value, letter in self._hidden.items()})
+        return self._ring.expr(number.top) / self._ring.expr(number.bottom)
+
+    def expr(self, number: Number) -> Expr:
+        return substitute(self.veiled(number), self.veils)
 
     def is_rational(self, number: Number) -> bool:
         return self._ring is None or (number.top.is_constant() and number.bottom.is_constant())

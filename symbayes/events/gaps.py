@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from sympy import Basic, Rational, S
 
-from symbayes.algebra.quantities import quantity
+from symbayes.algebra.quantities import Quantity, quantity
 from symbayes.errors import NoClosedForm
 from symbayes.events.joint import Conflict, Joint
 from symbayes.events.logic import SURE, Event, all_of, formula_of, named, natural
@@ -21,7 +21,8 @@ MOST_SUSPECTS = 40
 
 def missing(problem: Problem, blend: Blend, joint: Joint) -> list[Chance]:
     """A few probabilities that would settle the question, of which none can be spared; or none at all."""
-    candidates = [c for c in dict.fromkeys(_candidates(problem, blend, joint)) if not _is_fixed(joint, c)]
+    offered = dict.fromkeys(_candidates(problem, blend, joint))
+    candidates = [chance for chance in offered if chance != blend.chance and not _is_fixed(joint, chance)]
 
     def supposed(chances: Sequence[Chance]) -> Joint:
         """Values with no simple relation between them stand for any values."""
@@ -32,24 +33,27 @@ def missing(problem: Problem, blend: Blend, joint: Joint) -> list[Chance]:
         return other
 
     candidates = candidates[:MOST_CANDIDATES]
-    if joint.fixed(blend) is not None or supposed(candidates).fixed(blend) is None:
+    try:
+        if joint.fixed(blend) is not None or supposed(candidates).fixed(blend) is None:
+            return []
+        for chance in reversed(candidates):
+            fewer = [other for other in candidates if other != chance]
+            candidates = fewer if supposed(fewer).fixed(blend) is not None else candidates
+    except Conflict:  # A pending independence ties the candidates together.
         return []
-    for chance in reversed(candidates):
-        fewer = [other for other in candidates if other != chance]
-        candidates = fewer if supposed(fewer).fixed(blend) is not None else candidates
     return candidates if len(candidates) <= MOST_MISSING else []
 
 
 def _is_fixed(joint: Joint, chance: Chance) -> bool:
-    return joint.fixed(Blend(((chance.event, S.One),), chance.given)) is not None
+    return joint.fixed(chance.blend) is not None
 
 
 def _candidates(problem: Problem, blend: Blend, joint: Joint) -> Iterator[Chance]:
     """The other cases of each conditional fact, then single events, then the parts of the question."""
     axes = {event.name: axis for axis in joint.space.atoms.axes for event in axis}
     stated = [fact.chance for fact in problem.facts if fact.chance and fact.names <= axes.keys()]
-    for event, given in stated[:MOST_CANDIDATES]:
-        yield from (Chance(event, case) for case in axes.get(given.name, ()))
+    for event, first in dict.fromkeys((event, axes[given.name][0]) for event, given in stated if given.name):
+        yield from (Chance(event, case) for case in axes[first.name])
     for independence in problem.independences:
         core = [event for event in independence.events if event.names <= axes.keys()]
         yield from (Chance(event, cell) for event in core for cell in independence.cells)
@@ -59,15 +63,16 @@ def _candidates(problem: Problem, blend: Blend, joint: Joint) -> Iterator[Chance
         causes = {given.name for _, given in stated if given.name} - event.names
         yield from (Chance(_every(event), case) for name in sorted(causes) for case in axes[name])
     names = frozenset().union(*(event.names for event in parts))
-    if names <= axes.keys():
-        yield Chance(all_of(map(named, names)))
+    if names <= axes.keys() and len(names) > 1:
+        *others, last = map(named, sorted(names, key=natural))
+        yield from (Chance(all_of((*others, last))), Chance(last, all_of(others)))
 
 
 def _every(event: Event) -> Event:
     return all_of(map(named, event.names))
 
 
-def unstated_independence(problem: Problem, blend: Blend) -> Independence | None:
+def unstated_independence(problem: Problem, blend: Blend) -> Quantity | None:
     """The independence that the question seems to rely on, if stating it would settle the question."""
     causes = sorted({name for fact in problem.facts for name in fact.blend.given.names}, key=natural)
     names = frozenset().union(*(event.names for event in blend.events)).difference(causes)
@@ -87,7 +92,7 @@ def unstated_independence(problem: Problem, blend: Blend) -> Independence | None
         settled = Joint(replace(problem, independences=(*problem.independences, guess)), [blend]).fixed(blend)
     except (Conflict, NoClosedForm):
         return None
-    return None if settled is None else guess
+    return None if settled is None else guess.source
 
 
 def culprits(problem: Problem) -> list[Basic]:

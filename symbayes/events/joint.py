@@ -12,9 +12,9 @@ from itertools import combinations
 from typing import NamedTuple
 
 import sympy
-from sympy import Expr, S
+from sympy import Expr, Mul
 
-from symbayes.algebra.conditions import Condition, nonnegative
+from symbayes.algebra.conditions import Condition, nonnegative, positive
 from symbayes.algebra.tidy import extreme, is_zero, tidy
 from symbayes.errors import NoClosedForm
 from symbayes.events.atoms import Space, independent_chance
@@ -49,18 +49,32 @@ class Joint:
     """
 
     def __init__(self, problem: Problem, asked: Sequence[Blend]) -> None:
-        self.known = problem.known
         for fact in problem.facts:
             if fact.chance and fact.value.is_number and not 0 <= fact.value <= 1:
                 raise Conflict(fact)
         self.space = Space(problem, [event for blend in asked for event in blend.events])
         facts = [fact for fact in problem.facts if fact not in self.space.spent]
         self._prepare([*asked, *(fact.blend for fact in facts)], [fact.value for fact in facts])
+        self.known = problem.known.given(*map(positive, self.numbers.veils))
         self.tableau = Tableau(self.numbers)
+        self._doubtful: list[Expr] = []
         self.pivots: list[Expr] = []
         self.residuals: list[Expr] = []
         self.presumed: list[Condition] = []
         self.possible = {self.space.atoms.mask(g) for f in problem.facts if self._is_core(g := f.blend.given)}
+        self.pending: list[Product] = []
+        try:
+            self._solve(problem, facts)
+        except Conflict:
+            # That was for letters in general. The facts may yet hold where a divisor vanishes.
+            ends = [u * (1 - u) for u, _ in problem.stand_ins if any(fact.value.has(u) for fact in facts)]
+            if (exceptional := Mul(*self.pivots, *ends)).is_number:
+                raise
+            self.residuals.append(exceptional)
+        if self._doubtful and not self.residuals and any(self.is_impossible(blend.given) for blend in asked):
+            self.residuals.append(Mul(*self._doubtful))
+
+    def _solve(self, problem: Problem, facts: Sequence[Fact]) -> None:
         self._equate(add_multiple(self.form(SURE), -self.numbers.one, {CONSTANT: self.numbers.one}))
         for fact in sorted(facts, key=lambda fact: fact.blend.given != SURE):
             top, bottom = self._quotient(fact.blend)
@@ -90,6 +104,16 @@ class Joint:
         number = self._ratio(*self._quotient(blend))
         return None if number is None else self.numbers.expr(number)
 
+    def value(self, blend: Blend) -> Expr | None:
+        """The value, if there is only one."""
+        low, high = self.range(blend) if self.numbers.numeric else (self.fixed(blend),) * 2
+        return low if low == high else None
+
+    def doubtful_divisors(self, given: Event) -> list[Expr]:
+        """What was divided by that may be zero, counting the probability of this condition."""
+        chance = None if self.numbers.numeric else self._ratio(self.form(given), {CONSTANT: self.numbers.one})
+        return self._doubtful + ([self.numbers.expr(chance)] if chance and not self._sign(chance) else [])
+
     def is_impossible(self, event: Event) -> bool:
         form = self.tableau.reduced(self.form(event))
         if self.numbers.numeric:
@@ -110,7 +134,7 @@ class Joint:
     def supposing(self, chance: Chance, value: Expr) -> Joint:
         """With one more equation, whether or not any distribution then satisfies them all."""
         other = copy.copy(self)
-        other.tableau, other.pivots, other.residuals = self.tableau.copy(), [], []
+        other.tableau, other.pivots, other.residuals, other._doubtful = self.tableau.copy(), [], [], []
         other._equate(other._zero(chance.event, chance.given, self.numbers.of(value)))
         other._linearise(thorough=False)
         return other
@@ -147,7 +171,7 @@ class Joint:
         return None if add_multiple(top, -value, bottom) else value
 
     def _sign(self, number: Number) -> int | None:
-        value = self.numbers.expr(number)
+        value = self.numbers.veiled(number)
         return 0 if value.is_number and is_zero(value, self.known) else self.known.sign(value)
 
     def _equate(self, zero: Form, fact: Fact | None = None) -> None:
@@ -159,12 +183,14 @@ class Joint:
             signs = {u: self._sign(coefficient) for u, coefficient in zero.items()}
             zero = {u: coefficient for u, coefficient in zero.items() if signs[u] != 0}
             pivot = min((u for u in unknowns if u in zero), key=lambda u: signs[u] is None, default=None)
-            self.pivots += [self.numbers.expr(zero[pivot])] if pivot is not None else []
+            if pivot is not None:
+                self.pivots.append(self.numbers.expr(zero[pivot]))
+                self._doubtful += self.pivots[-1:] if signs[pivot] is None else []
         if pivot is not None:
             self.tableau.solve(zero, pivot)
-        elif zero and (residual := self.numbers.expr(zero[CONSTANT])).is_number:
-            raise Conflict(fact)
-        elif zero:
+        elif zero and not is_zero(residual := self.numbers.expr(zero[CONSTANT]), self.known):
+            if residual.is_number:
+                raise Conflict(fact)
             self.residuals.append(residual)
 
     def _linearise(self, *, thorough: bool) -> None:
@@ -191,8 +217,8 @@ class Joint:
                     continue
                 value = self._ratio(self.form(event & given), self.form(given))
                 if value is None and thorough and not self.is_impossible(given):
-                    low, high = self.range(Blend(((event, S.One),), given))
-                    value = self.numbers.of(low) if low == high else None
+                    only = self.value(Chance(event, given).blend)
+                    value = None if only is None else self.numbers.of(only)
                 if value is not None:
                     self._equate(self._zero(event, cell, value))
                     self._equate(self._zero(event, rest & cell, value))

@@ -32,6 +32,10 @@ class Chance(NamedTuple):
         return Chance(all_of(map(event_of, asked.operands)), all_of(map(event_of, asked.given)))
 
     @property
+    def blend(self) -> Blend:
+        return Blend(((self.event, S.One),), self.given)
+
+    @property
     def quantity(self) -> Quantity:
         return quantity("P", formula_of(self.event), given=[formula_of(self.given)] * (self.given != SURE))
 
@@ -53,9 +57,16 @@ class Blend(NamedTuple):
         if len(conditions) != 1 or any(q.kind != "P" for q in asked):
             return None
         parts = linear_parts(substitute(expr, dict(zip(asked, chances, strict=True))), *chances)
+        parts = parts or {S.One: S.Zero}
         if not parts.keys() <= {S.One, *chances}:
             return None
         return Blend(tuple((SURE if f == 1 else chances[f].event, c) for f, c in parts.items()), *conditions)
+
+    @property
+    def chance(self) -> Chance | None:
+        """The one probability that this is."""
+        (event, coefficient), *others = self.terms
+        return None if others or coefficient != 1 else Chance(event, self.given)
 
     @property
     def events(self) -> list[Event]:
@@ -71,13 +82,11 @@ class Fact(NamedTuple):
 
     @staticmethod
     def that(chance: Chance, value: Expr, source: Basic = S.true) -> Fact:
-        return Fact(Blend(((chance.event, S.One),), chance.given), value, source)
+        return Fact(chance.blend, value, source)
 
     @property
     def chance(self) -> Chance | None:
-        """The one probability whose value this is."""
-        (event, coefficient), *others = self.blend.terms
-        return None if others or coefficient != 1 else Chance(event, self.blend.given)
+        return self.blend.chance
 
     @property
     def names(self) -> frozenset[str]:

@@ -53,12 +53,16 @@ def _total(*parts: Shown) -> Shown:
     return Plus(tuple(Times(pair) for pair in zip(parts[::2], parts[1::2], strict=True)))
 
 
+def _less(part: Shown) -> Shown:
+    return Times((S.NegativeOne, part))
+
+
 def _overlapping(first: Shown, second: Shown, both: Shown) -> Shown:
-    return Minus(Plus((first, second)), both)
+    return Plus((first, second, _less(both)))
 
 
 def _three_overlapping(*parts: Shown) -> Shown:
-    return Plus((Minus(Minus(Minus(Plus(parts[:3]), parts[3]), parts[4]), parts[5]), parts[6]))
+    return Plus((*parts[:3], *map(_less, parts[3:6]), parts[6]))
 
 
 class Textbook:
@@ -170,7 +174,7 @@ class Textbook:
 
     def _by_parts(self, event: Event, given: Event) -> Iterator[Move]:
         parts = ordered(event.parts)
-        each = [Chance(part, given) for part in parts]
+        each, plain = [Chance(part, given) for part in parts], all(part.name for part in parts)
         if event.kind == "any" and all(self._both(a, b) == IMPOSSIBLE for a, b in combinations(parts, 2)):
             yield Move("disjoint events add", each, _sum)
         elif event.kind == "any" and len(parts) < MOST_SPLIT:
@@ -178,17 +182,15 @@ class Textbook:
             if len(parts) == 2:
                 yield Move("addition rule", each + overlaps, _overlapping)
             else:
-                every = Chance(all_of(parts), given)
-                yield Move(
-                    "inclusion and exclusion", [*each, *overlaps, every], _three_overlapping, direct=True
-                )
+                terms = [*each, *overlaps, Chance(all_of(parts), given)]
+                yield Move("inclusion and exclusion", terms, _three_overlapping, direct=plain)
         elif event.kind == "all":
             for part in parts if len(parts) <= MOST_SPLIT else ():
                 rest = all_of(event.parts - {part})
                 for first, then in dict.fromkeys(((part, rest), (rest, part))):
                     yield Move("product rule", [Chance(then, first & given), Chance(first, given)], _product)
                 yield Move("take away the overlap", [Chance(rest, given), Chance(rest & ~part, given)], Minus)
-            if len(parts) == 2:
+            if len(parts) == 2 and plain:
                 yield Move("addition rule", [*each, Chance(any_of(parts), given)], _overlapping)
 
     def _by_cases(self, event: Event, given: Event) -> Iterator[Move]:

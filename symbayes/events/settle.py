@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
+from typing import NamedTuple
 
-from sympy import Basic, Expr, S, Symbol, sqrt
+from sympy import Basic, Expr, Mul, S, Symbol, sqrt
 
+from symbayes.algebra.build import substitute
 from symbayes.algebra.conditions import Condition
 from symbayes.algebra.facts import Facts
-from symbayes.algebra.rational import factors, polynomial
+from symbayes.algebra.rational import expand, factors, polynomial
 from symbayes.algebra.signs import ZERO
 from symbayes.algebra.tidy import tidy
 from symbayes.errors import NoClosedForm
@@ -19,11 +21,19 @@ from symbayes.events.logic import SURE
 from symbayes.events.problem import Blend, Chance, Problem
 
 MOST_TRIES = 200
-CERTAINTY = Blend(((SURE, S.One),))
+CERTAINTY = Chance(SURE).blend
 
 
 class Impossible(Exception):
     """The question's condition has probability zero."""
+
+
+class Forced(NamedTuple):
+    """The facts hold only where `zero` is, which leaves a letter these values."""
+
+    letter: Symbol
+    zero: Expr
+    values: tuple[Expr, ...]
 
 
 @dataclass(frozen=True)
@@ -35,11 +45,19 @@ class Settled:
     problem: Problem
     joint: Joint
     needs: tuple[Condition, ...] = ()
-    forced: tuple[tuple[Symbol, Expr], ...] = ()
+    forced: tuple[Forced, ...] = ()
+
+    @property
+    def values(self) -> dict[Basic, Basic]:
+        """Each letter that has one value, free of the others."""
+        values: dict[Basic, Basic] = {}
+        for letter, _, (value, *others) in reversed(self.forced):
+            values |= {} if others else {letter: substitute(value, values)}
+        return values
 
 
 def settle(problem: Problem, blend: Blend) -> Settled:
-    """Raises `Conflict` or `Impossible`. Facts that have no bearing on the question need only be consistent."""
+    """Raises `Conflict` or `Impossible`. Facts with no bearing on the question need only be consistent."""
     main, *others = _unrelated(problem, frozenset().union(*(event.names for event in blend.events)))
     joint, *apart = [Joint(main, [blend]), *(Joint(other, [CERTAINTY]) for other in others)]
     for each in (joint, *apart):
@@ -55,9 +73,7 @@ def settle(problem: Problem, blend: Blend) -> Settled:
     low, high = joint.range(blend)
     if joint.pending and joint.numbers.numeric and not _attained(main, blend, low, high):
         return _through_a_letter(problem, main, blend, joint, (low, high))
-    divisors = list(joint.pivots)
-    if not joint.numbers.numeric and (chance := joint.fixed(Blend(((blend.given, S.One),)))) is not None:
-        divisors.append(chance)
+    divisors = joint.doubtful_divisors(blend.given)
     needs = tuple(dict.fromkeys(need for divisor in divisors for need in _nonzero(divisor, problem.known)))
     known = problem.known.given(*(condition for each in (joint, *apart) for condition in each.presumed))
     return Settled(low, high, replace(problem, known=known), joint, needs)
@@ -105,23 +121,27 @@ def _solved(problem: Problem, blend: Blend, joint: Joint) -> Settled:
     (letter,) = residual.free_symbols
     # The elimination divided by the pivots, so it says nothing of where they vanish.
     vanishing = [residual, *(pivot for pivot in joint.pivots if pivot.free_symbols == {letter})]
-    found, impossible = [], False
+    found: dict[Expr, Settled] = {}
+    impossible = False
     for root in dict.fromkeys(r for e in vanishing for f in _factors_above(e) for r in _roots(f, letter)):
         try:
-            settled = settle(_filled(problem, letter, root), blend)
-            found.append(replace(settled, forced=((letter, root), *settled.forced)))
+            found[root] = settle(_filled(problem, letter, root), blend)
         except Impossible:
             impossible = True
         except Conflict:
             continue
     if not found:
         raise Impossible if impossible else Conflict
-    if len(found) == 1:
-        return found[0]
-    ends = list(dict.fromkeys(tidy(end, problem.known) for each in found for end in (each.low, each.high)))
+    forced = Forced(letter, expand(Mul(*_factors_above(residual))), tuple(sorted(found)))
+    first, *others = found.values()
+    if not others:
+        return replace(first, forced=(forced, *first.forced))
+    ends = list(
+        dict.fromkeys(tidy(e, problem.known) for each in found.values() for e in (each.low, each.high))
+    )
     if len(ends) > 1 and not all(end.is_number for end in ends):
         raise NoClosedForm(f"The facts allow more than one value of {letter}. Say which is meant")
-    return replace(found[0], low=min(ends), high=max(ends), problem=problem, joint=joint, forced=())
+    return replace(first, low=min(ends), high=max(ends), problem=problem, joint=joint, forced=(forced,))
 
 
 def _eliminated(problem: Problem, blend: Blend, residual: Expr) -> Settled:
@@ -137,7 +157,8 @@ def _eliminated(problem: Problem, blend: Blend, residual: Expr) -> Settled:
             value = tidy(-line[0] / line[1], problem.known)
             settled = settle(_filled(problem, letter, value), blend)
             needs = _nonzero(line[1], problem.known) + [Condition(equation, "=")] * (letter not in ours)
-            return replace(settled, needs=(*needs, *settled.needs), forced=((letter, value), *settled.forced))
+            forced = Forced(letter, equation, (value,))
+            return replace(settled, needs=(*needs, *settled.needs), forced=(forced, *settled.forced))
     raise NoClosedForm(f"The facts hold only if {tidy(residual, problem.known)} = 0. State one of them fewer")
 
 
@@ -186,7 +207,7 @@ def _examples(problem: Problem, blend: Blend, *, exact: bool) -> Iterator[Sequen
         return
     events, cell = joint.pending[0]
     for event in events:
-        low, high = joint.range(Blend(((event, S.One),), cell))
+        low, high = joint.range(Chance(event, cell).blend)
         for value in ((low + high) / 2, high, low)[:: 1 if exact else -1]:
             yield from _examples(problem.stating(Chance(event, cell), value), blend, exact=exact)
 
@@ -197,7 +218,8 @@ def _through_a_letter(
     """With a letter for one factor independence is linear, and the facts may give an equation for it."""
     events, cell = joint.pending[0]
     chance = Chance(events[0], cell)
-    if Joint(part.naming(chance)[0], [CERTAINTY]).residuals:
+    possible = cell == SURE or joint.space.atoms.mask(cell) in joint.possible
+    if possible and Joint(part.naming(chance)[0], [CERTAINTY]).residuals:
         return settle(problem.naming(chance)[0], blend)
     raise NoClosedForm(
         f"The facts put this between {outer[0]} and {outer[1]}, but its exact bounds could not be found. "

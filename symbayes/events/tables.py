@@ -5,14 +5,14 @@ from __future__ import annotations
 from math import lcm
 from typing import NamedTuple
 
-from sympy import Add, Basic, Expr, S
+from sympy import Add, Basic, Expr, Rational, S
 
-from symbayes.display.step import Step, Table, say
+from symbayes.display.step import Prose, Step, Table, say
 from symbayes.display.tree import Rounded
 from symbayes.events.logic import SURE
 from symbayes.events.problem import Chance
 from symbayes.events.rules import Textbook
-from symbayes.events.working import Wording
+from symbayes.events.wording import Wording
 
 MOST_ROWS = 30
 POPULATIONS = (100, 1000, 10**4, 10**5, 10**6)
@@ -67,10 +67,18 @@ def tabulated(chance: Chance, textbook: Textbook, wording: Wording) -> tuple[dic
     posterior = own.product / Add(*(row.product for row in rows))
     if posterior != own.prior:
         change = "raises" if posterior > own.prior else "lowers"
-        about = "" if (posterior * 1000).is_Integer else "about "
-        words = f"Observing {{}} {change} the probability of {{}} from {{}} to {about}{{}}."
-        steps.append(say(words, seen, own.hypothesis, own.prior, Rounded(posterior)))
+        words = f"Observing {{}} {change} the probability of {{}} from {{}} to {{}}."
+        steps.append(say(words, seen, own.hypothesis, _percent(own.prior), _percent(posterior)))
     return tables, steps
+
+
+def _percent(p: Rational) -> Prose:
+    """To two figures, or as many more as keep it from reading 100%."""
+    texts = (f"{float(100 * p):.{figures}g}" for figures in range(2, 7))
+    text = str(100 * p) if (100 * p).is_Integer else next((t for t in texts if float(t) < 100), "e")
+    if "e" in text:
+        return say("almost {}", "0" if 2 * p < 1 else "100%")
+    return say("{}" if Rational(text) == 100 * p else "about {}", f"{text}%")
 
 
 def _bayes(rows: list[Row], evidence: Basic) -> Table:
