@@ -47,14 +47,20 @@ def derivative_in_exponent(kernel: Kernel) -> Lemma | None:
             return None
         times = {1: "", 2: " twice"}.get(m, f" {m} times")
         return Move(
-            say(f"differentiate{times} at {{}}", at_zero), found[0], shown=Tidied(found[0], kernel.facts)
+            say(f"differentiate{times} at {{}}", at_zero),
+            found[0],
+            shown=Tidied(found[0], kernel.facts),
+            plural="differentiate in the exponent",
         )
 
     opening = say(
         "Differentiating {} in {} brings down a factor {}, so start from", raised(inner, c), c, logs[0]
     )
     return Lemma(
-        opening, widened.part(kernel.term.without(logs[0]) * Term.of(inner, kernel.inside) ** c), then
+        opening,
+        widened.part(kernel.term.without(logs[0]) * Term.of(inner, kernel.inside) ** c),
+        then,
+        tidied=False,
     )
 
 

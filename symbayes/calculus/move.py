@@ -39,11 +39,12 @@ class Move:
 
 @dataclass(frozen=True)
 class Lemma:
-    """Work out `part` first, after the words `opening`. Its value then gives the move."""
+    """Work out `part` first, after the words `opening`. Its value, `tidied` or not, gives the move."""
 
     opening: Prose
     part: Part
     then: Callable[[Expr], Move | None]
+    tidied: bool = True
 
 
 Rule: TypeAlias = Callable[[Kernel], Move | Lemma | None]

@@ -96,7 +96,7 @@ class Search:
             raise
         if solved is None:
             return None, ()
-        value = tidy(solved.value, kernel.facts.given(*solved.needs))
+        value = tidy(solved.value, kernel.facts.given(*solved.needs)) if lemma.tidied else solved.value
         move = lemma.then(value)
         if move is None:
             return None, ()

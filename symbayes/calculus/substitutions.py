@@ -85,7 +85,7 @@ def exponential_substitution(kernel: Kernel) -> Move | None:
         extreme if end.is_infinite else c * exp(k * end)
         for end, extreme in zip(kernel.support[:2], extremes, strict=True)
     )
-    inverse = (log(u) - log_of(c, kernel.facts)) / k
+    inverse = log(u, evaluate=False) / k - log_of(c, kernel.facts) / k
     return Change(u, tidy(c * exp(k * x), kernel.facts), inverse, direction, (lower, upper)).applied(kernel)
 
 

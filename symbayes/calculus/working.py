@@ -114,7 +114,8 @@ def _lines(solved: Solved, value: Expr) -> Iterator[Line]:
             new for entry in entries for new in (_advanced(entry) if entry.open in chosen else [entry])
         ]
         reason = _one_reason([s.move.reason for s in chosen], max(s.move.plural or "" for s in chosen))
-        if len(entries) < 2 and not first.children and not first.move.finish and solved.value == value:
+        finished = not first.move.finish or value.has(sympy.gamma, sympy.beta)
+        if len(entries) < 2 and not first.children and finished and solved.value == value:
             yield Line(value, reason)
             return
         if sum(entry.open is not None for entry in entries) <= MOST_TERMS:
