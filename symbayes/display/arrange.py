@@ -5,15 +5,15 @@ Prior, then data, then the integer; constant, then kernel; every difference posi
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 import sympy
-from sympy import Basic, Expr, Rational, S, Symbol
+from sympy import Add, Basic, Expr, Mul, Pow, Rational, S, Symbol
 
 from symbayes.algebra.build import Held
 from symbayes.algebra.quantities import Quantity
-from symbayes.algebra.statistics import Mean, Statistic
+from symbayes.algebra.statistics import Mean, Statistic, Total
 from symbayes.display.glyphs import GREEK
 from symbayes.display.step import Voice
 
@@ -97,7 +97,7 @@ class Arranger:
 
     def _rank(self, symbol: Symbol) -> int:
         name, bracket, _ = symbol.name.partition("[")
-        mention = self.mentions.get(name, self.mentions.get(name.partition("_")[0]))
+        mention = self.mentions.get(name.removesuffix("_n"), self.mentions.get(name))
         if symbol in self.variables:
             return _VARIABLE + (mention or 0)
         if bracket:
@@ -108,28 +108,47 @@ class Arranger:
         ranks = self.ranks(expr)
         return bool(ranks) and ranks[-1][0] >= _VARIABLE
 
+    def is_subject(self, side: Expr, other: Expr) -> bool:
+        """Whether a comparison is about this side: a symbol, set against numbers or against parameters."""
+        latest = max((rank for rank, _ in self.ranks(other)), default=-1)
+        return side.is_Symbol and (latest < 0 or latest < _UNMENTIONED <= self._rank(side))
+
     def in_kernel(self, power: Power) -> bool:
         return self.varies(power.base) or self.varies(power.exponent)
 
     def _term_ranks(self, term: Monomial) -> list[tuple[int, str]]:
         return sorted({rank for power in term.powers for part in power for rank in self.ranks(part)})
 
-    def terms(self, terms: Sequence[Monomial]) -> list[Monomial]:
+    def places(self, terms: Sequence[Monomial], exponent: bool) -> list[int]:
         """A polynomial by falling degree; any other sum as prior, data, number. A positive term leads."""
-        if any(b.is_Symbol and e.is_Integer and e.p > 1 for term in terms for b, e in term.powers):
-            ordered = self._by_degree(terms)
-        else:
-            ordered = sorted(terms, key=self._term_key)
-        if len(terms) == 2 and ordered[1] == (1, ()) and self._follows_one(ordered[0]):
-            ordered.reverse()
-        leader = next((i for i, term in enumerate(ordered) if term.number.p > 0), 0)
-        return [ordered.pop(leader), *ordered]
+        polynomial = any(b.is_Symbol and e.is_Integer and e.p > 1 for term in terms for b, e in term.powers)
+        key = self._degree_key(terms) if polynomial else self._term_key
+        order = sorted(range(len(terms)), key=lambda i: key(terms[i]))
+        if (
+            len(terms) == 2
+            and terms[order[1]] == (1, ())
+            and not exponent
+            and self._follows_one(terms[order[0]])
+        ):
+            order.reverse()
+        leader = next((place for place, i in enumerate(order) if terms[i].number.p > 0), 0)
+        return [order.pop(leader), *order]
+
+    def collected(self, terms: list[Monomial]) -> list[Monomial]:
+        """Terms that are all multiples of one function of the variable, as one: -bλ - nλ is -(b + n)λ."""
+        kernels = {tuple(filter(self.in_kernel, term.powers)) for term in terms}
+        if len(terms) == 1 or len(kernels) > 1 or not (kernel := kernels.pop()):
+            return terms
+        parts = (
+            Mul(number, *(Pow(*power) for power in powers if power not in kernel)) for number, powers in terms
+        )
+        return [Monomial(S.One, (Power(Add(*parts), S.One), *kernel))]
 
     def _term_key(self, term: Monomial) -> tuple[object, ...]:
         ranks = self._term_ranks(term)
         return not term.powers, term.number.p < 0, not ranks, ranks[::-1]
 
-    def _by_degree(self, terms: Sequence[Monomial]) -> list[Monomial]:
+    def _degree_key(self, terms: Sequence[Monomial]) -> Callable[[Monomial], tuple[object, ...]]:
         symbols = {base for term in terms for base, _ in term.powers if base.is_Symbol}
         alternates = any(term.number.p < 0 for term in terms)
         order = sorted(symbols, key=lambda s: (not (alternates and s in self.variables), self.ranks(s)))
@@ -138,12 +157,15 @@ class Arranger:
             degrees = {base: -exponent.p for base, exponent in term.powers if exponent.is_Integer}
             return not term.powers, [min(degrees.get(symbol, 0), 0) for symbol in order], self._term_key(term)
 
-        return sorted(terms, key=key)
+        return key
 
     def _follows_one(self, term: Monomial) -> bool:
         """1 + x²/ν, 1 + eˣ and 1 + x, but a + 1 and k + 1."""
         return has_bar(term) or any(
-            base is S.Exp1 or base.is_Function or (base in self.variables and base not in self.facts.integers)
+            base is S.Exp1
+            or base.is_Function
+            or isinstance(base, Total)
+            or (base in self.variables and base not in self.facts.integers)
             for base, _ in term.powers
         )
 
@@ -157,7 +179,15 @@ class Arranger:
             name = base.name.partition("[")[0].rstrip("0123456789").partition("_")[0]
             greek = name in GREEK or name == "lam" or not name.isascii()
             count = base in self.facts.integers and exponent.is_Integer
-            return 1, self.in_kernel(power), 2, not count, exponent.is_Integer and greek, ranks
+            return (
+                1,
+                self.in_kernel(power),
+                2,
+                not exponent.is_Integer,
+                not count,
+                exponent.is_Integer and greek,
+                ranks,
+            )
         if isinstance(base, Mean):
             return 1, self.in_kernel(power), 3, ranks
         if base.is_Add:

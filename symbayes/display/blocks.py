@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ from sympy import Basic, Rational
 
 from symbayes.algebra.conditions import Condition
 from symbayes.display import boxes, statements
-from symbayes.display.boxes import NOTHING, QUAD, Accent, Atom, Box, Joint, Stack, joined, relation, row
+from symbayes.display.boxes import NOTHING, QUAD, Accent, Atom, Box, Joint, Row, Stack, joined, relation, row
 from symbayes.display.breaking import Measure, broken
 from symbayes.display.glyphs import words
 from symbayes.display.layout import Layout
@@ -19,6 +20,8 @@ from symbayes.display.tree import Equation, Rounded, Shown
 from symbayes.display.widths import width
 
 _WORD_SPACE = Joint(r"\text{ }", " ", 3.33, opening=NOTHING)
+_NARROWEST_COLUMN = 48
+_UNDER = Atom(r"\quad\; ", "   ", 13.4)  # as wide as a relation
 _GAP = Atom(r" \qquad ", "    ", 20)
 
 
@@ -48,45 +51,79 @@ class _Entry(NamedTuple):
 
 
 def chain_rows(chain: Chain, layout: Layout, page: Page, brief: bool, end: str) -> list[Printed]:
-    """Reasons keep a column of their own if they can. If not, they follow their lines or go beneath them."""
-    left = layout(chain.left)
+    """The left side stands beside the first relation, unless a row of its own saves the reasons' column."""
+    left, measure = layout(chain.left), page.measure
     entries = _entries(chain, left, layout, brief)
     if not entries:
-        return [Printed(NOTHING, NOTHING, row(left, _stop(end)))]
-    measure = page.measure
-    formulas = [row(relation(e.line.relation), _framed([e.box], e.line.boxed, page)[0]) for e in entries]
-    widest = max(map(measure, formulas)) + measure(_stop(end))
-    reasons = max((measure(e.reason) + page.gutter for e in entries if e.reason), default=0)
-    rows, margin = [], measure(left)
-    if margin > page.room / 5 and margin + widest + reasons > page.room:
-        rows = [Printed(NOTHING, NOTHING, line) for line in _lines(chain.left, left, layout, page, page.room)]
-        left, margin = NOTHING, 0
-    in_column = margin + widest + reasons <= page.room
-    room = page.room - margin - measure(relation("="))
-    for entry in entries:
-        line, stop = entry.line, _stop(end if entry is entries[-1] else "")
-        frame = measure(_framed([NOTHING], line.boxed, page)[0]) + measure(stop) + 2 * page.typeset
+        return [Printed(NOTHING, NOTHING, _punctuated(left, end))]
+    stops = [*[""] * (len(entries) - 1), end]
+    widest = max(measure(_framed([e.box], e.line.boxed, page)[0]) for e in entries) + measure(_UNDER)
+    margin, indent = measure(left), measure(QUAD)
+    beside = page.room - widest - page.gutter
+    reasons = _column(entries, stops, layout, page, beside - margin)
+    rows: list[Printed] = []
+    if (reasons is None or margin + widest > page.room) and margin > page.room / 8:
+        lowered = _column(entries, stops, layout, page, beside - indent)
+        if (lowered and not reasons) or margin > page.room / 4:
+            rows = [Printed(NOTHING, NOTHING, x) for x in _lines(chain.left, left, layout, page, page.room)]
+            left, margin, reasons = NOTHING, indent, lowered
+    lead = QUAD if rows else NOTHING
+    room = page.room - margin - measure(_UNDER)
+    for n, (entry, stop) in enumerate(zip(entries, stops, strict=True)):
+        line = entry.line
+        frame = measure(row(*_framed([NOTHING], line.boxed, page), _stop(stop))) + 2 * page.typeset
         lines = _framed(_lines(line.right, entry.box, layout, page, room - frame), line.boxed, page)
-        answer_rows, reason = len(lines) if line.boxed else 0, None
-        if entry.reason is None:
-            lines[-1] = row(lines[-1], stop)
-        elif in_column:
-            reason = row(entry.reason, stop)
-        else:
-            aside = row(words("("), entry.reason, words(")"), stop)
-            if measure(beside := row(lines[-1], _GAP, aside)) <= room:
-                lines[-1] = beside
-            else:
-                assert line.reason is not None
-                spaced = row(_GAP, words("("), phrase(line.reason, layout, True), words(")"), stop)
-                lines += (
-                    [row(_GAP, aside)] if measure(row(_GAP, aside)) <= room else broken(spaced, room, measure)
-                )
+        last = len(lines) - 1
+        if line.reason is None:
+            lines[-1] = _punctuated(lines[-1], stop)
+        elif reasons is None:
+            lines[-1:] = _with_aside(lines[-1], line.reason, stop, layout, page, room)
         for i, box in enumerate(lines):
-            sign = NOTHING if i else relation(line.relation)
-            rows.append(Printed(left, sign, box, reason, i == answer_rows - 1))
+            sign = row(lead, _UNDER if i else relation(line.relation))
+            reason = reasons[n] if reasons and i == last else None
+            rows.append(Printed(left, sign, box, reason, line.boxed and i == last))
             left = NOTHING
     return rows
+
+
+def _column(
+    entries: list[_Entry], stops: list[str], layout: Layout, page: Page, room: float
+) -> list[Box | None] | None:
+    """The reasons, on two lines where they must be, or None if a column so wide cannot hold them.
+
+    A terminal always has room for the column, since there a long formula may run on over it.
+    """
+    room = room if page.typeset else page.room * 0.6
+    column: list[Box | None] = []
+    for (line, _, reason), stop in zip(entries, stops, strict=True):
+        if reason is not None and page.measure(reason := row(reason, _stop(stop))) > room:
+            if not page.typeset or room < _NARROWEST_COLUMN:
+                return None
+            assert line.reason is not None
+            reason = _in_two(row(*phrase(line.reason, layout, True).items, _stop(stop)), page.measure)
+            if page.measure(reason) > room:
+                return None
+        column.append(reason)
+    return column
+
+
+def _in_two(reason: Row, measure: Measure) -> Box:
+    """The words on two lines that are as even as may be."""
+    items = reason.items
+    halves = [
+        Stack(((row(*items[:i]), NOTHING), (row(*items[i + 1 :]), NOTHING)), cases=False)
+        for i, item in enumerate(items)
+        if item is _WORD_SPACE
+    ]
+    return min(halves, key=measure) if halves else reason
+
+
+def _with_aside(line: Box, reason: Prose, stop: str, layout: Layout, page: Page, room: float) -> list[Box]:
+    """A line with its reason in brackets after it, or beneath it."""
+    aside = row(words("("), *phrase(reason, layout, True).items, words(")"), _stop(stop))
+    if page.measure(beside := row(line, _GAP, aside)) <= room:
+        return [beside]
+    return [line, *broken(row(_GAP, *aside.items), room, page.measure)]
 
 
 def _entries(chain: Chain, left: Box, layout: Layout, brief: bool) -> list[_Entry]:
@@ -120,12 +157,12 @@ def _runs_on(line: Line, above: _Entry) -> bool:
     return number and line.reason is None and (above.line.boxed or not line.boxed) and width(above.box) < 120
 
 
-def phrase(prose: Prose, layout: Layout, breakable: bool = False) -> Box:
+def phrase(prose: Prose, layout: Layout, breakable: bool = False) -> Row:
     """Words and formulas as one box."""
     items: list[Box] = []
     for part in prose.parts():
         if isinstance(part, str) and breakable:
-            items.append(joined(map(words, part.split(" ")), _WORD_SPACE))
+            items += [_WORD_SPACE if x == " " else words(x) for x in re.findall(" |[^ ]+", part)]
         else:
             items.append(layout.inline(part))
     return row(*items)
@@ -139,7 +176,7 @@ def display_rows(display: Display, layout: Layout, page: Page) -> list[Printed]:
     together = joined(
         [*_framed([joined(parts, boxes.FAR_COMMA)], display.boxed, page), *conditions], boxes.FAR_COMMA
     )
-    if measure(whole := row(together, stop)) <= page.room:
+    if measure(whole := _punctuated(together, display.end)) <= page.room:
         return [Printed(NOTHING, NOTHING, whole, answer=display.boxed)]
     room, comma = page.room - measure(row(stop, QUAD)), _stop(",")
     if len(parts) > 1 and not (display.boxed or conditions) and (aligned := _aligned(parts, stop, page)):
@@ -151,7 +188,7 @@ def display_rows(display: Display, layout: Layout, page: Page) -> list[Printed]:
     answer = len(lines) - 1 if display.boxed else None
     for box in conditions:
         lines[-1:] = [row(lines[-1], comma), *broken(row(_GAP, box), room, measure)]
-    lines[-1] = row(lines[-1], stop)
+    lines[-1] = _punctuated(lines[-1], display.end)
     return [Printed(NOTHING, NOTHING, line, answer=i == answer) for i, line in enumerate(lines)]
 
 
@@ -159,7 +196,7 @@ def _aligned(equations: list[Box], stop: Box, page: Page) -> list[Printed] | Non
     """Equations one above another, with their first relations in line."""
     rows = []
     for box in equations:
-        if not (isinstance(box, boxes.Row) and box.level == boxes.RELATION and box.items[1] == relation("=")):
+        if not (isinstance(box, Row) and box.level == boxes.RELATION and box.items[1] == relation("=")):
             return None
         left, sign, *right = box.items
         rows.append(Printed(left, sign, row(*right, stop if box is equations[-1] else _stop(","))))
@@ -195,6 +232,16 @@ def _framed(lines: list[Box], boxed: bool, page: Page) -> list[Box]:
     return [
         Accent("boxed", lines[0] if len(lines) == 1 else Stack(tuple((x, NOTHING) for x in lines), False))
     ]
+
+
+def _punctuated(box: Box, mark: str) -> Box:
+    """After cases, the mark follows the last condition."""
+    if isinstance(box, Row) and isinstance(box.items[-1], Stack):
+        return row(*box.items[:-1], _punctuated(box.items[-1], mark))
+    if isinstance(box, Stack):
+        *rows, (value, condition) = box.rows
+        return box._replace(rows=(*rows, (value, row(condition, _stop(mark)))))
+    return row(box, _stop(mark))
 
 
 def _stop(mark: str) -> Atom:

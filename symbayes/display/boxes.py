@@ -94,6 +94,7 @@ QUAD = Atom(r"\quad ", "  ", 10)
 NEGATIVE = Atom("-", "−", 7.78)
 INFINITY = Atom(r"\infty", "∞", 10, "letter")
 DOTS = Atom(r"\dots", "…", 13.4)
+MORE_DIGITS = Atom(r"\ldots", "…", 13.4)
 ONE = Atom("1", "1", 5, "number")
 PRIME = Atom(r"\prime", "′", 2.8)
 INVERSE = Row((NEGATIVE, ONE))
@@ -182,12 +183,14 @@ def multiplied(factors: Sequence[Box], apart: bool = False) -> Box:
 
 
 def _between(left: Box, right: Box, apart: bool) -> Joint:
-    end, start = _edge(left, -1), _edge(right, 0)
+    end, start = edge(left, -1), edge(right, 0)
     if _is_numeral(start):
         dotted = apart or right.level == QUOTIENT or isinstance(start, Fraction)
-        return DOT if dotted and not _is_numeral(_edge(left, 0)) else TIMES
+        return DOT if dotted and not _is_numeral(edge(left, 0)) else TIMES
     if apart or left.level == QUOTIENT or (right.level == QUOTIENT and not isinstance(end, Fraction)):
         return DOT
+    if isinstance(start, Script) and start.above and _unraised(start) == _unraised(end):
+        return DOT  # x · x^(a-1)
     if isinstance(start, Fraction) and start.bar:
         binomial = isinstance(end, Fraction) and not end.bar
         radical = isinstance(end, Accent) and end.name == "sqrt"
@@ -196,6 +199,8 @@ def _between(left: Box, right: Box, apart: bool) -> Joint:
         return _BEFORE_OPERATOR
     if isinstance(end, Fraction):
         return _SPACED if end.bar else _NEXT
+    if _is_figure(end) and not _is_word(start):
+        return _TOUCHING
     if _is_word(end) or _is_word(start) or _is_call(right) or _is_call(left):
         return _NEXT if isinstance(end, Script) and not _is_word(start) else _SPACED
     if end.level == POWER and not isinstance(end, Script):
@@ -208,7 +213,12 @@ def _between(left: Box, right: Box, apart: bool) -> Joint:
     return _TOUCHING
 
 
-def _edge(box: Box, side: int) -> Box:
+def _unraised(box: Box) -> Script:
+    return Script(box.base, box.below) if isinstance(box, Script) else Script(box)
+
+
+def edge(box: Box, side: int) -> Box:
+    """The first (0) or last (-1) part of a box."""
     while isinstance(box, Row) and box.level != POWER:
         box = box.items[side]
     return box

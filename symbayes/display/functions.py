@@ -84,6 +84,8 @@ def function(page: Layout, expr: Basic) -> Box:
         case Total() | Prod():
             start = row(page.part(expr.index), relation("="), ONE)
             sign = SUMMATION if isinstance(expr, Total) else PRODUCT
+            if page.in_script:
+                return ranging(sign, page.part(expr.index), None, page.part(expr.summand))
             return ranging(sign, start, page.inline.part(expr.size), page.part(expr.summand))
         case Greatest() | Least():
             extreme = known("max" if isinstance(expr, Greatest) else "min")
@@ -188,7 +190,9 @@ def ranging(sign: Box, below: Box, above: Box | None, body: Box) -> Box:
 def across(sign: Box, body: Box, variable: Box, lower: Box | None = None, upper: Box | None = None) -> Box:
     if sign is not INTEGRAL:
         return ranging(sign, row(variable, relation("="), lower) if lower else variable, upper, body)
-    differential = row(THIN, known("d"), variable)
+    last = boxes.edge(body, -1)
+    spaced = isinstance(last, Fence | Row) and boxes.is_tall(last)  # TeX leaves room after \right) itself
+    differential = row(SPACE if spaced else THIN, known("d"), variable)
     return row(Script(sign, lower, upper), SPACE, bound(body, OPEN), differential, level=OPEN)
 
 

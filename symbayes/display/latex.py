@@ -16,6 +16,7 @@ BRACKETS = {
     "⌉": r"\rceil",
 }
 _ENDS_IN_TEXT = re.compile(r"\\text\{[^{}]*\}$")
+_GROWING = re.compile(r"\\(?:left|right)(?![a-z])")
 _ENDS_IN_COMMAND = re.compile(r"\\[A-Za-z]+$")
 
 
@@ -50,11 +51,18 @@ def latex(box: Box, tight: bool = False) -> str:
         case Accent():
             return f"\\{box.name}{{{latex(box.body, box.name != 'boxed')}}}"
         case Stack(cases=True):
-            rows = r" \\ ".join(f"{latex(value)} & {latex(when)}" for value, when in box.rows)
+            tall = any(is_tall(value) for value, _ in box.rows)
+            size, gap = (r"\displaystyle ", r" \\[2ex] ") if tall else ("", r" \\ ")
+            rows = gap.join(f"{size}{latex(value)} & {latex(when)}" for value, when in box.rows)
             return rf"\begin{{cases}} {rows} \end{{cases}}"
         case Stack():
             rows = r" \\ ".join(f"&{latex(line)}" for line, _ in box.rows)
             return rf"\begin{{aligned}} {rows} \end{{aligned}}"
+
+
+def inline(box: Box) -> str:
+    """For a sentence, where brackets do not grow, so that TeX can break the line inside them."""
+    return _GROWING.sub("", latex(box))
 
 
 def _script(mark: str, box: Box | None) -> str:

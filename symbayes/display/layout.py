@@ -32,6 +32,7 @@ class Layout:
 
     flat: fractions take a slash, as they do in a sentence, a script or another fraction.
     room: a fraction, radical or exponent wider than this takes a form that a line can break in.
+    in_script, in_question: whether this is an exponent, or lies between the brackets of E[..] or P(..).
     values: what is written in place of some subexpressions.
     met: the sign and meaning of each special function used so far.
     """
@@ -42,18 +43,24 @@ class Layout:
         self.names = frozenset(self.arranger.mentions)
         self.decimals = any("." in typed or "%" in typed for typed in voice.spellings.values())
         self.room = inf
+        self.in_script = self.in_question = False
         self.values: Mapping[Basic, Box] = {}
         self.met: dict[str, tuple[Box, str]] = {}
 
     def but(self, **changes: object) -> Layout:
         other = copy(self)
-        vars(other).pop("inline", None)
+        for derived in ("inline", "script"):
+            vars(other).pop(derived, None)
         vars(other).update(changes)
         return other
 
     @cached_property
     def inline(self) -> Layout:
         return self if self.flat else self.but(flat=True)
+
+    @cached_property
+    def script(self) -> Layout:
+        return self if self.in_script else self.but(flat=True, in_script=True)
 
     def __call__(self, shown: Shown) -> Box:
         negative, box = self.signed(shown)
@@ -139,16 +146,25 @@ class Layout:
         if falls and (common is not S.One or (exponent and not any(map(has_bar, terms)))):
             common = -common
         if common is S.One:
-            return False, added([product(self, term, exponent) for term in self.arranger.terms(terms)])
+            return False, self._added(terms, exponent)
         inner = self.inline if common.q > 1 else self
-        ordered = self.arranger.terms([term.scaled(1 / common) for term in terms])
-        box = added([product(inner, term, exponent) for term in ordered])
+        box = inner._added([term.scaled(1 / common) for term in terms], exponent)
         if abs(common.p) > 1:
             box = multiplied([self.magnitude(S(common.p)), box])
         return common.p < 0, self.fraction(box, self.magnitude(S(common.q))) if common.q > 1 else box
 
+    def _added(self, terms: Sequence[Monomial], exponent: bool) -> Box:
+        """A term is placed by the sign that it has once its differences are turned round."""
+        laid = [product(self, term, exponent) for term in terms]
+        turned = [
+            term if negative == (term.number.p < 0) else term.scaled(S.NegativeOne)
+            for term, (negative, _) in zip(terms, laid, strict=True)
+        ]
+        return added([laid[i] for i in self.arranger.places(turned, exponent)])
+
     def exponent(self, expr: Expr) -> Box:
         terms = monomials(expr, self.values)
+        terms = terms if self.values else self.arranger.collected(terms)
         negative, box = self.sum(terms, exponent=True) if len(terms) > 1 else product(self, terms[0], True)
         return negated(box) if negative else box
 
@@ -170,7 +186,7 @@ class Layout:
         base, exponent, scale, under = factor
         if base is S.Exp1 and exponent is not S.One:
             if "e" not in self.names and not self.needs_exp(exponent):
-                script = self.inline.exponent(exponent)
+                script = self.script.exponent(exponent)
                 if self._fits(script, SCRIPT):
                     return raised(known("e"), script)
             return called(known("exp"), self.exponent(exponent), level=boxes.POWER)
@@ -184,7 +200,7 @@ class Layout:
             box = self.part(base)
         if exponent is S.One:
             return box
-        return self.root(box) if exponent is S.Half else self.raised(box, self.inline.exponent(exponent))
+        return self.root(box) if exponent is S.Half else self.raised(box, self.script.exponent(exponent))
 
     def raised(self, base: Box, exponent: Box) -> Box:
         if self._fits(exponent, SCRIPT):

@@ -67,6 +67,8 @@ def _unsigned(page: Layout, shown: tree.Node) -> Box:
             return Script(Fence(page(body), "[]"), *ends, level=boxes.POWER)
         case tree.Derivative(body, x, order):
             return functions.derivative(page, page(body), page(x), order)
+        case tree.Differential(x):
+            return row(known("d"), page(x), level=boxes.POWER)
         case tree.Equation(sides, sign):
             items = [page(sides[0])]
             for side in sides[1:]:
@@ -76,6 +78,8 @@ def _unsigned(page: Layout, shown: tree.Node) -> Box:
         case tree.Within(x, support):
             return statements.within(page.inline, page(x), support)
         case tree.Named(family, arguments, subject, given):
+            if len(arguments) == 1 and isinstance(arguments[0], sympy.Tuple):
+                arguments = arguments[0].args
             inner = [(page.inline if expression(a).is_Rational else page)(a) for a in arguments]
             law = called(operator(family), *inner) if arguments else operator(family)
             if subject is None:
@@ -105,6 +109,7 @@ def _filled(page: Layout, filled: tree.Filled) -> Signed:
     formula = with_phi(filled.formula, page.arranger)
     keys = {old for old, _ in filled.values}
     parts = [factor for term in sympy.Add.make_args(formula) for factor in sympy.Mul.make_args(term)]
+    parts = [part.base if part.is_Pow and part.exp.is_Integer and part.exp > 0 else part for part in parts]
     inner = page if all(part in keys or part.is_Integer for part in parts) else page.inline
     return page.but(values={old: inner(new) for old, new in filled.values}).signed(formula)
 
@@ -116,7 +121,7 @@ def _applied(page: Layout, applied: tree.Applied) -> Signed:
     if function is sympy.sqrt or (function is sympy.Pow and arguments[1] is S.Half):
         return False, page.root(page(arguments[0]))
     if function is sympy.Pow:
-        base, exponent = page(arguments[0]), page.inline(arguments[1])
+        base, exponent = page(arguments[0]), page.script(arguments[1])
         return False, base if exponent == ONE else page.raised(base, exponent)
     if function is sympy.exp:
         if isinstance(arguments[0], sympy.Expr):

@@ -7,7 +7,7 @@ from decimal import MAX_EMAX, MIN_EMIN, ROUND_DOWN, ROUND_HALF_UP, Context, Deci
 
 from sympy import Expr, Rational
 
-from symbayes.display.boxes import DOTS, NEGATIVE, PRODUCT, TIMES, Box, raised, row
+from symbayes.display.boxes import MORE_DIGITS, NEGATIVE, PRODUCT, TIMES, Box, raised, row
 from symbayes.display.glyphs import digits
 
 LONGEST_EXACT = 10**18
@@ -76,7 +76,7 @@ def _quotient(number: Rational, precision: int, rounding: str) -> Decimal:
 def _written(value: Decimal, fixed_from: int, more: bool = False) -> Box:
     figures = "".join(map(str, value.as_tuple().digits))
     if fixed_from <= value.adjusted() < max(6, len(figures) - more):
-        return row(digits(f"{value:f}"), DOTS) if more else digits(f"{value:f}")
+        return row(digits(f"{value:f}"), MORE_DIGITS) if more else digits(f"{value:f}")
     return _scientific(f"{figures[0]}.{figures[1:]}".rstrip("."), value.adjusted(), more)
 
 
@@ -85,4 +85,4 @@ def _scientific(mantissa: str, exponent: int, more: bool = False) -> Box:
     power = raised(digits("10"), row(NEGATIVE, size) if exponent < 0 else size)
     if mantissa == "1":
         return power
-    return row(digits(mantissa), *[DOTS] * more, TIMES, power, level=PRODUCT)
+    return row(digits(mantissa), *[MORE_DIGITS] * more, TIMES, power, level=PRODUCT)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import sympy
 from sympy import Expr, Rational, S
 
-from symbayes.display.arrange import GAMMA_LIKE, Monomial, Power, has_bar, is_negative, monomials
+from symbayes.display.arrange import GAMMA_LIKE, Monomial, Power, has_bar, is_negative, monomial, monomials
 from symbayes.display.boxes import OPEN, Box, is_tall, multiplied
 
 if TYPE_CHECKING:
@@ -42,8 +42,7 @@ def product(page: Layout, term: Monomial, keep_minus: bool = False) -> tuple[boo
     negative, number = number.p < 0, abs(number)
     if len(factors) == 1 and number is S.One and not (factors[0].exponent.is_Rational and has_bar(term)):
         return negative, page.power(factors[0])
-    factors.sort(key=lambda factor: page.arranger.factor_key(factor.power))
-    number, root_above, root_below, factors = _radical(number, _merged(factors))
+    number, root_above, root_below, factors = _radical(page, number, _merged(_ordered(page, factors)))
     below = [f.inverted() for f in factors if _divides(page, f)]
     rest = [f for f in factors if not _divides(page, f)]
     decimal = None if root_above or root_below else page.coefficient(number, divided=bool(below))
@@ -89,6 +88,19 @@ def _oriented(page: Layout, term: Monomial, keep_minus: bool) -> tuple[Rational,
     return number, factors
 
 
+def _ordered(page: Layout, factors: list[Factor]) -> list[Factor]:
+    """A sum in one letter follows that letter: n(n - 1)p²."""
+    arranger = page.arranger
+    letters = {arranger.ranks(f.base): f.power for f in factors if f.base.is_Symbol and f.exponent is S.One}
+
+    def key(factor: Factor) -> tuple[object, ...]:
+        own = arranger.factor_key(factor.power)
+        follows = factor.base.is_Add and factor.exponent.is_Integer and arranger.ranks(factor.base) in letters
+        return (*arranger.factor_key(letters[arranger.ranks(factor.base)]), own) if follows else own
+
+    return sorted(factors, key=key) if len(factors) > 1 else factors
+
+
 def _merged(factors: list[Factor]) -> list[Factor]:
     """x^k s^(-k) as (x/s)^k."""
     symbolic = [f for f in factors if not f.exponent.is_Number and f.base is not S.Exp1]
@@ -101,23 +113,32 @@ def _merged(factors: list[Factor]) -> list[Factor]:
 
 
 def _radical(
-    number: Rational, factors: list[Factor]
+    page: Layout, number: Rational, factors: list[Factor]
 ) -> tuple[Rational, list[Factor], list[Factor], list[Factor]]:
     """The number, the radicand's numerator and denominator, and the other factors. √2/2 becomes 1/√2."""
-    above: list[Factor] = []
-    below: list[Factor] = []
-    rest = []
+    under_root, radicand, rest = S.One, [], []
     for factor in factors:
         base, exponent = factor.power
-        if not (exponent.is_Rational and exponent.q == 2 and abs(exponent.p) == 1):
+        if not exponent.is_Rational or exponent.q == 1:
             rest.append(factor)
-        elif base.is_Integer and exponent.p == 1 and (shared := gcd(base.p, number.q)) > 1:
-            number *= shared
-            below.insert(0, Factor(S(shared), S.One))
-            above[:0] = [Factor(base / shared, S.One)] if base.p != shared else []
+        elif exponent.q == 2 and abs(exponent.p) == 1:
+            inside = monomial(base, page.values)
+            if inside.number.p <= 0 or page.coefficient(inside.number):
+                inside = Monomial(S.One, (Power(base, S.One),))
+            under_root *= inside.number**exponent.p
+            radicand += [Factor(b, e * exponent.p) for b, e in inside.powers]
+        elif base.is_Integer and base.p > 1 and exponent.p > 0 and number.q % base.p == 0:
+            number *= base
+            rest.append(Factor(base, exponent - 1))
         else:
-            (above if exponent.p == 1 else below).append(Factor(base, S.One))
-    return number, above, below, rest
+            rest.append(factor)
+    if (shared := gcd(under_root.p, number.q)) > 1:
+        number, under_root = number * shared, under_root / shared**2
+    if under_root is not S.One:
+        radicand[:0] = [Factor(S(n), e) for n, e in ((under_root.p, S.One), (under_root.q, -S.One)) if n > 1]
+    radicand = _ordered(page, radicand)
+    below = [factor.inverted() for factor in radicand if _divides(page, factor)]
+    return number, [factor for factor in radicand if not _divides(page, factor)], below, rest
 
 
 def _divides(page: Layout, factor: Factor) -> bool:
@@ -145,11 +166,10 @@ def _placed(
     factors = [f for f in factors if f not in before]
     kernel = [f for f in factors if arranger.in_kernel(f.power) and not isinstance(f.base, GAMMA_LIKE)]
     tall = [f for f in factors if _stands_apart(page, f, only_numbers=not below)]
-    if not tall and all(f.exponent.is_Integer for f in kernel):
-        return before, factors, []
     constants = [f for f in factors if f not in kernel and f.base is not S.Exp1]
-    if not tall and bare and not constants and any(arranger.in_kernel(f.power) for f in below):
-        return before, factors, []  # the customary λ^k e^(-λ)/k!
+    customary = any(arranger.in_kernel(f.power) or isinstance(f.base, sympy.factorial) for f in below)
+    if all(f.exponent.is_Integer for f in kernel) or (customary and bare and not tall and not constants):
+        kernel = []  # 2x/c² and λ^k e^(-λ)/k! stay whole
     after = [f for f in factors if f in kernel or f in tall]
     return before, [f for f in factors if f not in after], after
 

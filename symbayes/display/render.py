@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Literal, TypeAlias
 
 from symbayes.display.blocks import chain_rows, display_rows, phrase
+from symbayes.display.boxes import Box
 from symbayes.display.latex import latex
 from symbayes.display.layout import Layout
+from symbayes.display.paragraphs import is_awkward
 from symbayes.display.step import Chain, Display, Prose, Step, Table, Voice, say
 from symbayes.display.style import Style
 from symbayes.display.text import text
@@ -31,18 +34,20 @@ def render(
     blocks = [step for sentence in sentences for step in sentence if isinstance(step, Chain | Display)]
     labelled = max(reversed(blocks), key=_is_answer, default=None) if style.label else None
     parts: list[str] = []
-    running: list[str] = []
-    defined = 0
+    running: list[str | Box] = []
+    defined, awkward = 0, False
 
     def close_paragraph() -> None:
+        nonlocal awkward
         if running:
-            parts.append(writer.paragraph(" ".join(running)))
+            parts.append(writer.paragraph(_written(running[1:], writer)))
+            awkward = awkward or (format == "latex" and is_awkward(running[1:]))
             running.clear()
 
     for sentence in sentences:
         for step in sentence:
             if isinstance(step, Prose):
-                running.append(_prose(step, layout, writer))
+                running.extend((" ", *_laid(step, layout)))
                 continue
             close_paragraph()
             if isinstance(step, Table):
@@ -57,12 +62,13 @@ def render(
             else:
                 rows = display_rows(step, layout, page)
             parts.append(writer.block(rows, tag))
-        if len(layout.met) > defined:
-            meanings = [f"{writer.formula(sign)} is {meaning}" for sign, meaning in layout.met.values()]
-            *others, last = meanings[defined:]
-            running.append(f"Here {', '.join(others)}{', and ' if others else ''}{last}.")
-            defined = len(meanings)
+        for i, (sign, meaning) in enumerate(new := list(layout.met.values())[defined:], 1):
+            running.extend((" ", "Here " if i == 1 else "and " if i == len(new) else "", sign))
+            running.append(f" is {meaning}{'.' if i == len(new) else ','}")
+        defined = len(layout.met)
     close_paragraph()
+    if awkward:
+        parts = [r"\begin{sloppypar}", *parts, r"\end{sloppypar}"]
     return writer.finished(writer.separator.join(parts))
 
 
@@ -111,6 +117,8 @@ def _unrepeated(sentences: Iterable[tuple[Step, ...]]) -> Iterator[tuple[Step, .
         content = [s for s in sentence if not isinstance(s, Prose) or s.formulas or "." in s.template]
         if not content or any(step not in said for step in content):
             said += content
+            displays = [step for step in content if isinstance(step, Display)]
+            said += [replace(display, boxed=False, end=end) for display in displays for end in (".", ",", "")]
             yield sentence
 
 
@@ -118,11 +126,12 @@ def _is_answer(step: Chain | Display) -> bool:
     return step.boxed if isinstance(step, Display) else any(line.boxed for line in step.lines)
 
 
-def _prose(prose: Prose, layout: Layout, writer: Writer) -> str:
-    return "".join(
-        writer.words(part) if isinstance(part, str) else writer.formula(layout.inline(part))
-        for part in prose.parts()
-    )
+def _laid(prose: Prose, layout: Layout) -> list[str | Box]:
+    return [part if isinstance(part, str) else layout.inline(part) for part in prose.parts()]
+
+
+def _written(parts: Iterable[str | Box], writer: Writer) -> str:
+    return "".join(writer.words(part) if isinstance(part, str) else writer.formula(part) for part in parts)
 
 
 def _tables(table: Table, layout: Layout, writer: Writer) -> Iterator[str]:
@@ -139,7 +148,7 @@ def _tables(table: Table, layout: Layout, writer: Writer) -> Iterator[str]:
         groups[-1].append(i)
     for group in groups:
         header, total, *body = (
-            [_prose(_as_prose(cells[i]), layout, writer) for i in group if cells] for cells in rows
+            [_written(_laid(_as_prose(cells[i]), layout), writer) for i in group if cells] for cells in rows
         )
         yield writer.table(header, body, total)
 

@@ -49,7 +49,13 @@ def statement(page: Layout, expr: Basic) -> Box | None:
         case Quantity():
             return _quantity(page, expr)
         case Relational():
-            return row(page.part(expr.lhs), relation(expr.rel_op), page.part(expr.rhs), level=RELATION)
+            return _comparison(page, expr)
+        case sympy.KroneckerDelta():
+            sides = sorted(expr.args, key=lambda side: side.is_number)
+            return _indicator(page, joined(map(page.part, sides), relation("=")))
+        case sympy.Piecewise(args=[first, last]) if page.in_question and last.args == (S.Zero, S.true):
+            factors = [] if first.expr is S.One else [page.part(first.expr)]
+            return boxes.multiplied([*factors, _indicator(page, page.part(first.cond))])
         case sympy.And():
             return conjunction(page, expr.args, COMMA)
         case sympy.Or():
@@ -66,6 +72,20 @@ def statement(page: Layout, expr: Basic) -> Box | None:
         case sympy.Contains():
             return row(page.part(expr.args[0]), relation("∈"), page.part(expr.args[1]), level=RELATION)
     return None
+
+
+def _comparison(page: Layout, comparison: Relational) -> Box:
+    """A bound names its subject first: x < m, not m > x. A question keeps the order that it was asked in."""
+    (left, right), sign = comparison.args, comparison.rel_op
+    if sign[0] in "<>" and not page.in_question and page.arranger.is_subject(right, left):
+        left, right, sign = right, left, sign.translate(str.maketrans("<>", "><"))
+    return row(page.part(left), relation(sign), page.part(right), level=RELATION)
+
+
+def _indicator(page: Layout, condition: Box) -> Box:
+    sign = Atom(r"\mathbf{1}", "𝟏", 5.75, "word")
+    page.met.setdefault("indicator", (called(sign, known("A"), pair="{}"), "the indicator, which is 1 or 0"))
+    return called(sign, condition, pair="{}")
 
 
 def _clause(page: Layout, part: Basic) -> Box:
@@ -139,8 +159,9 @@ def conditioned(subject: Box, given: Sequence[Box]) -> Box:
 
 def _quantity(page: Layout, quantity: Quantity) -> Box:
     kind = quantity.kind
-    operands = [page.inline.part(operand) for operand in quantity.operands]
-    given = [page.inline.part(condition) for condition in quantity.given]
+    inner = page.but(flat=True, in_question=True)
+    operands = [inner.part(operand) for operand in quantity.operands]
+    given = [inner.part(condition) for condition in quantity.given]
     if kind in _OF_A_POINT:
         return _at_a_point(page, quantity, operands, given)
     match kind, operands:

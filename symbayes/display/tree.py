@@ -137,6 +137,17 @@ class Derivative(Node):
 
 
 @dataclass(frozen=True)
+class Differential(Node):
+    """The dx of a change of variable."""
+
+    variable: Symbol
+
+    @property
+    def expr(self) -> Expr:
+        return Symbol("d") * self.variable
+
+
+@dataclass(frozen=True)
 class Rounded(Node):
     """A number to the house number of digits. It follows the relation ≈."""
 

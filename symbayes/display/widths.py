@@ -34,8 +34,5 @@ def width(box: Box, size: int = DISPLAY) -> float:
             extra = {"sqrt": 10 if is_tall(box.body) or size < SCRIPT else 7, "boxed": 6.8}.get(box.name, 0)
             return width(box.body, size) + extra
         case Stack():
-            inner = TEXT if box.cases else DISPLAY
-            columns = sum(
-                max(width(cell, inner) for cell in column) for column in zip(*box.rows, strict=True)
-            )
+            columns = sum(max(width(cell) for cell in column) for column in zip(*box.rows, strict=True))
             return columns + (23.5 if box.cases else 2)

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from symbayes.display.blocks import Page, Printed
 from symbayes.display.boxes import NOTHING, Accent, Box, Row
 from symbayes.display.glyphs import escaped, portable
-from symbayes.display.latex import latex
+from symbayes.display.latex import inline, latex
 from symbayes.display.text import columns, stacked, text
 from symbayes.display.widths import width
 
@@ -27,7 +27,7 @@ class LatexWriter:
         return escaped(wording)
 
     def formula(self, box: Box) -> str:
-        return f"${latex(box)}$"
+        return f"${inline(box)}$"
 
     def paragraph(self, line: str) -> str:
         return line
@@ -60,6 +60,7 @@ class LatexWriter:
 class MarkdownWriter(LatexWriter):
     """Mathematics between dollar signs, which KaTeX, MathJax and pandoc all read."""
 
+    page = LatexWriter.page._replace(room=440)  # a web page's column is wider
     separator = "\n\n"
 
     def words(self, wording: str) -> str:
@@ -67,7 +68,7 @@ class MarkdownWriter(LatexWriter):
 
     def formula(self, box: Box) -> str:
         # GitHub reads a backslash before punctuation as Markdown's own escape, even between dollar signs.
-        return "$" + latex(box).replace(r"\,", " ") + "$"
+        return "$" + inline(box).replace(r"\,", " ") + "$"
 
     def block(self, rows: Sequence[Printed], tag: str | None) -> str:
         if len(rows) == 1 and rows[0].reason is None:
@@ -113,21 +114,19 @@ class TextWriter:
         return textwrap.fill(line, 100, break_long_words=False, break_on_hyphens=False)
 
     def block(self, rows: Sequence[Printed], tag: str | None) -> str:
+        """The reasons form a column. One whose formula runs over that column drops to the next line."""
         margin = max(columns(text(printed.left)) for printed in rows)
-        indent = "   " if any(printed.sign != NOTHING for printed in rows) else ""
-        entries: list[tuple[str, Box | None]] = []
-        for printed in rows:
-            left = text(printed.left)
-            start = " " * (4 + margin - columns(left)) + left + (text(printed.sign) or indent)
-            first, *rest = stacked(printed.right)
-            entries += [(start + first, printed.reason), *((" " * columns(start) + x, None) for x in rest)]
-            if printed.answer:
-                entries.append((" " * columns(start) + "═" * int(_columns(_answer(printed.right))), None))
-        edge = max(columns(line) for line, _ in entries) + 4
-        return "\n".join(
-            line + " " * (edge - columns(line)) + text(reason) if reason else line.rstrip()
-            for line, reason in entries
-        )
+        formulas = [_formula_lines(printed, margin) for printed in rows]
+        reasons = [text(printed.reason or NOTHING) for printed in rows]
+        sizes = [max(map(columns, formula)) for formula in formulas]
+        limit = int(self.page.room) - max(map(columns, reasons))
+        edge = max((size for size in sizes if size <= limit), default=limit) + 4
+        for formula, reason, size in zip(formulas, reasons, sizes, strict=True):
+            if size <= limit:
+                formula[0] += " " * (edge - columns(formula[0])) + reason
+            elif reason:
+                formula.append(" " * edge + reason)
+        return "\n".join(line.rstrip() for formula in formulas for line in formula)
 
     def table(self, header: Sequence[str], rows: Cells, total: Sequence[str]) -> str:
         sizes = [max(map(columns, column)) for column in zip(header, *rows, total or header, strict=True)]
@@ -145,6 +144,15 @@ class TextWriter:
 
     def finished(self, document: str) -> str:
         return document.replace(_UNBROKEN, " ")
+
+
+def _formula_lines(printed: Printed, margin: int) -> list[str]:
+    left = text(printed.left)
+    start = " " * (4 + margin - columns(left)) + left + text(printed.sign)
+    first, *rest = stacked(printed.right)
+    if printed.answer:
+        rest.append("═" * int(_columns(_answer(printed.right))))
+    return [start + first, *(" " * columns(start) + line for line in rest)]
 
 
 def _answer(box: Box) -> Box:

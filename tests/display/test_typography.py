@@ -208,7 +208,7 @@ POISSON = Filled(lam**k * exp(-lam) / factorial(k), ((lam, R("2.3")), (k, S(4)))
     (Rounded(R(199999, 20000)), "10.00"),
     (Rounded(S(12345678)), r"1.235 \times 10^7"),
     (Rounded(exp(-S(10**7))), r"1.517 \times 10^{-4342945}"),
-    (R(3**20000, 7**20000), r"2.912688949\dots \times 10^{-7360}"),
+    (R(3**20000, 7**20000), r"2.912688949\ldots \times 10^{-7360}"),
 ])  # fmt: skip
 def test_numbers(shown, expected):
     assert bare(formula(shown, DECIMALS, "latex")) == bare(expected)
