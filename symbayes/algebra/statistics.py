@@ -64,3 +64,11 @@ class Greatest(Statistic):
 
 class Least(Statistic):
     """The minimum."""
+
+
+class Ranked(Statistic):
+    """`Ranked(summand, index, size, rank)` is the order statistic y_(rank), counted from the least."""
+
+    @property
+    def rank(self) -> Expr:
+        return self.args[3]
