@@ -28,6 +28,7 @@ class Signature:
 
     inputs: the symbols that need a value, such as `a`, `p[2]` or `n`.
     vectors: the size of each data vector that a statistic runs over.
+    indices: the letters of elements such as `y[j]`, for which the result has an entry each.
     names: the arguments, in order. A size that the data give is not among them.
     ignored: the other names, which may be given as keywords.
     """
@@ -42,13 +43,14 @@ class Signature:
         symbols = sorted(symbols_of(expr), key=str)
         used = sorted({*map(vector_of, symbols), *self.vectors})
         order = list(dict.fromkeys((*(str(name).partition("[")[0] for name in names), *used)))
+        self.indices = sorted({index_of(s) for s in symbols if index_of(s) and not index_of(s).isdigit()})
         self.sizes = {size.name for size in self.vectors.values() if size.is_Symbol}
         self.inputs = tuple(sorted(symbols, key=lambda symbol: order.index(vector_of(symbol))))
         self.names = [name for name in order if name in used and name not in self.sizes]
         self.ignored = [name for name in order if name not in self.names]
         self.keywords: dict[str, str] = {}
         for name in order:
-            spelling = _identifier(name)
+            spelling = identifier(name)
             while spelling != name and spelling in (*order, *self.keywords.values()):
                 spelling += "_"
             self.keywords[name] = spelling
@@ -117,7 +119,7 @@ def _component(symbol: Symbol, array: np.ndarray) -> np.ndarray:
     return array[place - 1, ...]
 
 
-def _identifier(name: str) -> str:
+def identifier(name: str) -> str:
     spelling = re.sub(r"\W|^(?=\d)", "_", unicodedata.normalize("NFKC", name))
     return spelling + "_" if keyword.iskeyword(spelling) else spelling if spelling.isidentifier() else "_"
 

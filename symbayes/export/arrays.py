@@ -26,6 +26,7 @@ CHUNK = 2**18
 """The elements whose doubtful ones are redone together."""
 FEW = 3
 _FORMS: tuple[Form, ...] = ("plain", *CENTRED, "gathered")
+_STAGES = [(form, kind) for kind in (None, np.float64, np.longdouble) for form in _FORMS]
 
 Columns = Sequence[Any]
 """For each input a float, or a vector of the common length."""
@@ -76,6 +77,7 @@ class _Job:
     def __init__(self, formula: Formula, places: Sequence[int], data: Data) -> None:
         self.formula, self.places, self.data = formula, places, data
         self.varying = frozenset(formula.inputs[i] for i in places)
+        self._proven: dict[Branch, tuple[Form, None]] = {}
         self._constants: dict[Expr, tuple[float, float]] = {}
 
     def table(self, columns: Columns, x: np.ndarray) -> tuple[int, np.ndarray] | None:
@@ -123,13 +125,16 @@ class _Job:
             first = self._values(columns, 0 if rows is None else rows[0])
             out[... if rows is None else rows] = self.formula.rounded(first, self.data)
             return
-        stages = [(form, kind) for kind in (None, np.float64, np.longdouble) for form in _FORMS]
+        stages = sorted(_STAGES, key=lambda stage: stage != self._proven.get(branch))
         while stages and (rows is None or len(rows) > FEW):
             form, kind = stages.pop(0)
             before, rows = rows, self._stage(branch, form, kind, columns, rows, out)
             if rows is not None and 2 * len(rows) < len(out if before is None else before):
                 # This form suits the arguments, so it is likely to settle the rest too.
-                stages.sort(key=lambda stage: stage[0] != form)
+                if kind is None:
+                    self._proven.setdefault(branch, (form, kind))
+                kin = CENTRED if form in CENTRED else (form,)
+                stages.sort(key=lambda stage: stage[0] not in kin)
         self._by_balls(columns, np.arange(len(out)) if rows is None else rows, out)
 
     def _stage(
@@ -152,7 +157,7 @@ class _Job:
             values, certain = kernel.run(*arguments, *constants)
             if certain is not True:
                 failed = np.flatnonzero(~certain) if np.ndim(certain) else np.arange(len(values))
-                if kind is None and not start and 2 * len(failed) > len(values):
+                if kind is None and not start and 8 * len(failed) > len(values):
                     return rows
                 doubtful.append(failed + start if rows is None else block[failed])
             out[block] = values

@@ -22,7 +22,7 @@ from symbayes.algebra.roots import Root, WholeRoot
 from symbayes.algebra.statistics import Statistic, index_of, vector_of
 from symbayes.errors import InputError
 from symbayes.export import roots
-from symbayes.export.forms import name_of, offsets, rebuilt, symbols_of
+from symbayes.export.forms import name_of, offsets, other_tail, rebuilt, symbols_of
 from symbayes.export.operations import OPERATIONS, Singular, ball_power
 from symbayes.numeric.evaluate import evaluate
 from symbayes.numeric.verdict import Scalar, Unreliable
@@ -74,10 +74,11 @@ def precision(bits: int) -> Iterator[None]:
 
 
 class Data:
-    """The data vectors of one call, and the statistics found so far."""
+    """The data vectors of one call, the statistics found so far, and the points at which no value was."""
 
     def __init__(self, vectors: Mapping[str, Sequence[Scalar]]) -> None:
         self.vectors = vectors
+        self.failures: list[Mapping[str, Scalar]] = []
         self.statistics: dict[tuple[Any, ...], arb] = {}
 
 
@@ -269,9 +270,17 @@ def _statistic(statistic: Statistic) -> Run:
 
 def _root(root: Root) -> Run:
     function, x, *ends = root.args
+    flipped = other_tail(function, x)
+    remaining = compiled(flipped.as_independent(x, as_Add=True)[0] if flipped != function else S.One)
 
     def run(at: Point) -> arb:
         lower, upper = (compiled(end)(at) for end in ends)
+        if (
+            remaining(at).is_zero()
+            and sign(function, at.with_value(x.name, roots.between(lower.mid(), upper.mid()))) == -1
+        ):
+            # The whole of a tail is wanted, and it is never used up.
+            return upper if upper.is_finite() else arb((1, roots.FARTHEST))
         if isinstance(root, WholeRoot):
             return roots.least_whole(lambda k: sign(function, at.with_value(x.name, k)), lower, upper)
 

@@ -22,15 +22,15 @@ from symbayes.export.logspace import in_log_space
 from symbayes.export.program import NoFloatForm, Program, Use
 
 MOST_BRANCHES = 200
-Form = Literal["plain", "gathered", "log1pmx", "log1pmx_series"]
-"""Plain log space, Stirling's form, or the centred form with either way to compute log1pmx."""
-CENTRED: tuple[Form, ...] = ("log1pmx", "log1pmx_series")
+Form = Literal["plain", "gathered", "centred", "series"]
+"""Plain log space, Stirling's form, and the centred form without and with a series."""
+CENTRED: tuple[Form, ...] = ("centred", "series")
 LARGE = 300
 """From about here on, a log-gamma is too large for the plain form."""
 _CENTRINGS: tuple[tuple[Form, float], ...] = (
-    ("log1pmx", 2.0**46 + 1),
-    ("log1pmx_series", 2.0**46 + 1),
-    ("log1pmx_series", 2.0**38 + 1),
+    ("centred", 2.0**46 + 1),
+    ("series", 2.0**46 + 1),
+    ("series", 2.0**38 + 1),
 )
 """The forms tried for a float, and the factors that round it to 7 or 15 bits."""
 
@@ -96,8 +96,8 @@ class Branch:
             return None if (expr := gathered(plain)) == plain else expr
         if len(varying) > 1:
             return None
-        expr = centred(self.rewritten("plain", varying), *varying, form)
-        return None if expr == self.rewritten("plain" if form == "log1pmx" else "log1pmx", varying) else expr
+        expr = centred(self.rewritten("plain", varying), *varying, series=form == "series")
+        return None if expr == self.rewritten("plain" if form == "centred" else "centred", varying) else expr
 
     def _compiled(self, form: Form, varying: frozenset[Symbol], use: Use) -> tuple[Program, Value] | None:
         if (expr := self.rewritten(form, varying)) is None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from functools import reduce
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,7 @@ import numpy as np
 from symbayes.export.bounds import UNIT, Size, Value
 from symbayes.export.operations import FINITE, namespace
 from symbayes.export.program import GUARD, Program
+from symbayes.export.roots import bisected
 
 TOLERANCE = 8000
 """The error that is accepted, in units of rounding: 8.9e-13. Below the least normal double it is absolute."""
@@ -50,6 +51,9 @@ def define(program: Program, kind: type, signature: str, lines: Sequence[str], *
     finer = 1.0 if kind is float else 2 * UNIT / float(np.finfo(kind).eps)
     numbers = {name: kind(high) + low for name, (high, low) in program.numbers.items()}
     allowed = {"allowed": TOLERANCE * finer, "slack": TOLERANCE * finer * 2.0**-1022}
+    for name, (signs, tests, whole) in program.roots.items():
+        sides = define(signs, kind, parameters(signs), body(signs, [f"return {', '.join(tests)}"]))
+        names[name] = partial(bisected, sides, whole)
     scope = namespace(kind) | numbers | allowed | {"every": every, "some": some} | names
     exec("\n    ".join((f"def function({signature}):", *lines)), scope)
     return scope["function"]
@@ -86,28 +90,31 @@ def for_blocks(program: Program, result: Value) -> Any:
     """The same, from one bound for all the elements, which takes the extremes of a few values."""
     measured: dict[str, str] = {}
 
+    def measure(code: str) -> str:
+        return measured.setdefault(code, f"m{len(measured)}")
+
+    def span(name: str) -> str:
+        return measure(f"ends({name}, {measure(f'places({program.arrays[name]})')})")
+
     def extreme(size: Size) -> str:
-        if size.kind in ("named", "damped"):
+        if size.kind in ("named", "damped") or size.name not in program.arrays:
             return "" if size.kind == "damped" else program.each(size)
+        if size.kind == "low":
+            return "/" + measure(f"least({size.name}, *{span(size.name)})")
         line = program.lines.get(size.name)
-        if size.kind == "high" and line and line.at_most:
+        if line and line.at_most:
             return f"*({line.at_most.code(extreme)})"
-        if size.name not in program.arrays:
-            return program.each(size)
-        measure, sign = ("greatest", "*") if size.kind == "high" else ("least", "/")
-        call = f"{measure}({size.name}, {size.name in program.unsigned})"
-        return sign + measured.setdefault(call, f"m{len(measured)}")
+        return "*" + measure(f"greatest(*{span(size.name)})")
 
     guard, relative, absolute = (b.code(extreme) for b in (program.guard, result.relative, result.absolute))
     errors = {name: bound.code(extreme) for name, bound in program.errors.items()}
-    extremes = {name: code for code, name in measured.items()}
+    large = f"at_least({result.name}, *{span(result.name)}, ({absolute} - slack) / room)"
     ending = [
         f"room = allowed - ({relative})",
-        f"certain = {guard} < {GUARD} and room > 0 and at_least({result.name}, ({absolute} - slack) / room)",
-        f"return {result.name}, certain",
+        f"return {result.name}, {guard} < {GUARD} and room > 0 and {large}",
     ]
-    lines = body(program, ending, extremes | errors)
-    helpers = {"greatest": _greatest, "least": _least, "at_least": _at_least}
+    lines = body(program, ending, {name: code for code, name in measured.items()} | errors)
+    helpers = {f.__name__.removeprefix("_"): f for f in (_places, _ends, _greatest, _least, _at_least)}
     return define(program, np.float64, parameters(program), lines, **helpers)
 
 
@@ -123,22 +130,25 @@ def some(*masks: Mask) -> Mask:
     return reduce(np.logical_or, masks)
 
 
-# These pass a nan on. They use `argmax`, which costs less to call than `max`.
+def _places(values: np.ndarray) -> tuple[Any, Any]:
+    """Where the least and the greatest are, or a nan."""
+    return values.argmin(), values.argmax()
 
 
-def _greatest(values: np.ndarray, unsigned: bool) -> Any:
-    high = values[values.argmax()]
-    return high if unsigned else max(high, -values[values.argmin()])
+def _ends(values: np.ndarray, places: tuple[int, int]) -> tuple[Any, Any]:
+    return values[places[0]], values[places[1]]
 
 
-def _least(values: np.ndarray, unsigned: bool) -> Any:
-    low = values[values.argmin()]
-    return low if unsigned or not low < 0 else _least(abs(values), True)
+def _greatest(first: Any, second: Any) -> Any:
+    return abs(first) if abs(first) >= abs(second) else abs(second) + 0 * first
 
 
-def _at_least(values: np.ndarray, size: float) -> Mask:
+def _least(values: np.ndarray, first: Any, second: Any) -> Any:
+    one_sign = (first > 0 and second > 0) or (first < 0 and second < 0)
+    return min(abs(first), abs(second)) if one_sign else abs(values).min()
+
+
+def _at_least(values: np.ndarray, first: Any, second: Any, size: float) -> Mask:
     """Which values are finite and of this size or more."""
-    low, high = values[values.argmin()], values[values.argmax()]
-    if not max(high, -low) < np.inf:
-        return False
-    return bool(size <= 0 or low >= size or high <= -size) or abs(values) >= size
+    everywhere = size <= 0 or min(first, second) >= size or max(first, second) <= -size
+    return _greatest(first, second) < np.inf and (bool(everywhere) or abs(values) >= size)

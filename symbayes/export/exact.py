@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence, Set
+from contextlib import suppress
 from fractions import Fraction
 from itertools import pairwise
 
@@ -116,12 +117,12 @@ def nearby(
         for name in sorted((name for name in finite if name not in edges), key=whole.__contains__):
             yield [{**edges, name: way} for way in ways[name]]
 
-    for moves in filter(None, approaches()):
-        try:
-            first, *others = [limit(expr, values, move, data, bits) for move in moves]
-        except Singular:
-            continue
-        if all(float(other) == float(first) for other in others):
-            return first
-        break
-    raise Singular
+    def limits(moves: list[Move]) -> Iterator[arb]:
+        for move in moves:
+            with suppress(Singular):
+                yield limit(expr, values, move, data, bits)
+
+    found = next(filter(None, (list(limits(moves)) for moves in approaches())), [])
+    if len(set(map(float, found))) != 1:
+        raise Singular
+    return found[0]

@@ -71,7 +71,9 @@ def normal(expr: Basic, facts: Facts) -> Basic:
             return op("hyper", S(len(e.ap)), *map(visit, (*e.ap, *e.bq, e.argument)))
         if isinstance(e, sympy.Piecewise) or not isinstance(e, sympy.Function | sympy.Max | sympy.Min):
             return rebuilt(e, visit)
-        if isinstance(e, sympy.floor) and (whole := [t for t in Add.make_args(e.args[0]) if facts.is_integer(t)]):
+        if isinstance(e, sympy.floor) and (
+            whole := [t for t in Add.make_args(e.args[0]) if facts.is_integer(t)]
+        ):
             return visit(Add(*whole)) + op("floor", visit(e.args[0] - Add(*whole)))
         name, arguments = type(e).__name__, [visit(a) for a in e.args]
         shapes = e.args[: 2 if name == "betainc" else 1]
@@ -210,6 +212,16 @@ def offsets(call: Expr) -> Iterator[tuple[Expr, Expr]]:
             yield S.One, -op("gamma_p", *arguments)
         case "beta_i", (a, b, x, y):
             yield S.One, -op("beta_i", b, a, y, x)
+
+
+def other_tail(expr: Expr, x: sympy.Symbol) -> Expr:
+    """F(x) - q as (1 - q) - (1 - F(x)), which keeps its digits where F is near 1."""
+    steady, moving = expr.as_independent(x, as_Add=True)
+    for call in Mul.make_args(moving):
+        if name_of(call) in ("gamma_p", "gamma_q", "beta_i") and not (moving / call).has(x):
+            constant, rest = next(offsets(call))
+            return op("whole", steady + moving / call * constant) + moving / call * rest
+    return expr
 
 
 def summed(*terms: Expr) -> Expr:

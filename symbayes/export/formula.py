@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import warnings
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import cache
@@ -14,6 +13,7 @@ from flint import arb
 from sympy import Basic, Eq, Expr, Symbol
 from sympy.core.relational import Relational
 
+from symbayes.algebra.statistics import Statistic
 from symbayes.errors import InputError
 from symbayes.export import emit, exact
 from symbayes.export.balls import Data, Point, precision, truth
@@ -48,14 +48,22 @@ class Formula:
 
     def _tests(self, varying: frozenset[Symbol], use: Use) -> tuple[Program, list[str]]:
         """Code for "the arguments are valid", and then for each branch "it applies" and "it does not"."""
-        program = Program(self.inputs, varying, frozenset(), use)
         needs = [requirement.condition for requirement in self.domain]
+        # Only what holds a statistic is left to balls, whose results are never exact.
+        statistics = [t for c in (*needs, *(b.condition for b in self.branches)) for t in c.atoms(Statistic)]
+        varying |= frozenset(self.inputs).difference(*map(symbols_of, statistics))
+        program = Program(self.inputs, varying, frozenset(), use)
         # A nan fails every comparison, and passes through every formula. Any other must be looked for.
         compared = {side for c in (*needs, self.branches[0].condition) for side in c.args}
-        unseen = [s for s in self.inputs if s not in compared and not all(b.expr.has(s) for b in self.branches)]
+        unseen = [
+            s for s in self.inputs if s not in compared and not all(b.expr.has(s) for b in self.branches)
+        ]
         needs += [Eq(symbol, symbol, evaluate=False) for symbol in unseen if use != "floats"]
         valid = program.joined([program.test(c, True) for c in needs])
-        return program, [valid, *(program.test(b.condition, holds) for b in self.branches for holds in (True, False))]
+        return program, [
+            valid,
+            *(program.test(b.condition, holds) for b in self.branches for holds in (True, False)),
+        ]
 
     def _regions(self, varying: frozenset[Symbol]) -> Kernel | None:
         """A generator of the masks of `_tests`."""
@@ -66,7 +74,9 @@ class Formula:
         lines = emit.body(program, [f"yield {test}" for test in tests])
         return Kernel(emit.define(program, np.float64, emit.parameters(program), lines), program.constants)
 
-    def for_floats(self, keywords: Sequence[str], ignored: Sequence[str]) -> Callable[..., float | None] | None:
+    def for_floats(
+        self, keywords: Sequence[str], ignored: Sequence[str]
+    ) -> Callable[..., float | None] | None:
         """A function with these names for its arguments. It returns None unless it is certain of a float."""
         try:
             program, (valid, *tests) = self._tests(frozenset(self.inputs), "floats")
@@ -74,7 +84,9 @@ class Formula:
             return None
         places, spare = [f"v{i}" for i in range(len(self.inputs))], [f"u{i}" for i in range(len(ignored))]
         lines = [f"if type({v}) is not float: {v} = reals[type({v})]({v})" for v in places]
-        lines += [f"if {v} and not {2.0**-MODERATE} < abs({v}) < {2.0**MODERATE}: return None" for v in places]
+        lines += [
+            f"if {v} and not {2.0**-MODERATE} < abs({v}) < {2.0**MODERATE}: return None" for v in places
+        ]
         ending = [f"if not {valid}: return None"]
         for i, (holds, fails) in enumerate(zip(tests[::2], tests[1::2], strict=True)):
             ending += [f"if {holds}: return branch{i}({', '.join(places)})", f"if not ({fails}): return None"]
@@ -97,7 +109,7 @@ class Formula:
         try:
             return float(self.exact(values, data))
         except Singular:
-            warnings.warn(f"No real value was found at {listed(values)}.", RuntimeWarning, stacklevel=2)
+            data.failures.append(values)
             return math.nan
 
     def exact(self, values: Values, data: Data, bits: int = exact.DOUBLE) -> arb:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -84,9 +85,15 @@ class NumericFunction:
         if any(np.isnan(vector).any() for vector in vectors.values()):
             return [np.full(shape, np.nan) if shape else math.nan for _ in self._formulas]
         if shape:
-            return [over_arrays(formula, list(inputs.values()), data) for formula in self._formulas]
-        values = {name: float(array) for name, array in inputs.items()}
-        return [formula.rounded(values, data) for formula in self._formulas]
+            results = [over_arrays(formula, list(inputs.values()), data) for formula in self._formulas]
+        else:
+            values = {name: float(array) for name, array in inputs.items()}
+            results = [formula.rounded(values, data) for formula in self._formulas]
+        if data.failures:
+            warnings.warn(
+                f"No real value was found at {listed(data.failures[0])}.", RuntimeWarning, stacklevel=3
+            )
+        return results
 
     def _data(self, vectors: Mapping[str, np.ndarray]) -> Data:
         for check in self._data_checks:

@@ -27,7 +27,7 @@ def gamma_tail(a: arb, x: arb, *, upper: bool) -> arb:
         # The real versions of these may spend a second on an integral of their own.
         z = acb(x)
         tail = (z.gamma_upper(a, regularized=1) if above else front / a * z.hypgeom_1f1(1, a + 1)).real
-    if not _is_sharp(tail):
+    if not _is_sharp(tail, front.rel_accuracy_bits()):
         tail = front * _outwards(lambda s: a * s - x * s.expm1(), a - x, x, above)
     return tail if above == upper else 1 - tail
 
@@ -47,7 +47,7 @@ def _beta_tail(a: arb, b: arb, x: arb, y: arb, *, upper: bool) -> arb:
     """The share above or below x, which is at most about a half."""
     if b * x < LARGEST_SERIES:
         lower = x.beta_lower(a, b, regularized=1)
-        if _is_sharp(tail := 1 - lower if upper else lower):
+        if _is_sharp(tail := 1 - lower if upper else lower, ctx.prec):
             return tail
     above = b * x > a * y
     front = (a * x.log() + b * (-x).log1p() + (a + b).lgamma() - a.lgamma() - b.lgamma()).exp()
@@ -56,18 +56,21 @@ def _beta_tail(a: arb, b: arb, x: arb, y: arb, *, upper: bool) -> arb:
     return tail if above == upper else 1 - tail
 
 
-def _is_sharp(value: arb) -> bool:
-    return value.rel_accuracy_bits() > 0.6 * ctx.prec
+def _is_sharp(value: arb, possible: int) -> bool:
+    """Whether it has most of the bits that are to be had."""
+    return value.is_finite() and value.rel_accuracy_bits() >= min(possible, ctx.prec) - 0.4 * ctx.prec
 
 
 def _outwards(log_height: Callable[[arb], arb], slope: arb, curvature: arb, rightwards: bool) -> arb:
     """∫ exp(log_height(s)) ds from 0 to ±∞, by the double-exponential rule s = width·exp(t - exp(-t)).
 
     The slope and curvature at 0 give the width. The step is halved until two sums agree, and their
-    difference joins the radius.
+    difference joins the radius. Far out, the slope alone decides.
     """
     width = (1 / (1 + abs(slope) + curvature.sqrt())).mid()
     wanted = arb(2) ** -int(0.55 * ctx.prec)
+    if abs(slope) > 2 and 2 * curvature < wanted * slope * slope:
+        return arb(1, wanted) / abs(slope)
 
     def term(t: arb) -> arb:
         fall = (-t).exp()

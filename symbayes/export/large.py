@@ -109,13 +109,14 @@ def _whole(expr: Expr) -> Expr:
     return expr if expr.is_Atom else op("whole", expr)
 
 
-def centred(expr: Basic, x: Symbol, log1pmx: str) -> Basic:
+def centred(expr: Basic, x: Symbol, *, series: bool) -> Basic:
     """Write each sum as its value and slope at x = CENTRE, which are fixed, and what is of second order.
 
     With u linear in x and t = u/u₀ - 1, what is left of log u is log1pmx(t), of 1/u is t²/u, and of log Γ(u)
-    follows from Stirling's formula. Terms of any other shape stay as they are.
+    follows from Stirling's formula. Terms of any other shape stay as they are. The `series` for log1pmx suits
+    only small t; without it, log u keeps its slope and becomes log1p(t), which is quicker and loses √size.
     """
-    h = _whole(x - CENTRE)
+    h, log1pmx = _whole(x - CENTRE), "log1pmx_series" if series else "log1pmx"
 
     def tangent(term: Expr) -> tuple[Expr, Expr] | None:
         """The value at the centre and the slope, if the term is linear in x."""
@@ -140,7 +141,12 @@ def centred(expr: Basic, x: Symbol, log1pmx: str) -> Basic:
         if reciprocal:
             return weight / u0, -weight * rate / u0, weight * t**2 / u
         if name_of(call) != "loggamma":
-            return weight * op("log", u0), weight * rate, weight * op(log1pmx, t)
+            value = weight * op("log", u0)
+            return (
+                (value, weight * rate, weight * op(log1pmx, t))
+                if series
+                else (value, S.Zero, weight * op("log1p", t))
+            )
         curved = (u - S.Half) * op(log1pmx, t) + _whole(u0) * t**2 + op("stirling", u)
         value = op("loggamma", u0) - op("stirling", u0)
         return weight * value, weight * (line[1] * op("log", u0) - rate / 2), weight * curved
@@ -152,8 +158,6 @@ def centred(expr: Basic, x: Symbol, log1pmx: str) -> Basic:
             return rebuilt(e, visit)
         found = [expansion(w, call) or (0, 0, rebuilt(w * call, visit)) for w, call in weighted_logs(e)]
         value, slope, rest = (Add(*column) for column in zip(*found, strict=True))
-        if slope == 0:
-            return value + rest
         return _whole(value) + _whole(slope) * h + rest
 
     return visit(expr)

@@ -18,8 +18,11 @@ OWN = 4
 FINITE = 1e-295
 """A guard of this times |v| fails just where v has overflowed."""
 
-Aside = Callable[[str], Value]
-"""Computes a value that only the bound needs, from code in the arguments {0}, {1}, ... and the result {w}."""
+Aside = Callable[..., Value]
+"""Computes a value that only the bound needs, from code in the arguments {0}, {1}, ... and the result {w}.
+
+A second argument says that the code is monotone.
+"""
 
 
 class Singular(ArithmeticError):
@@ -55,17 +58,17 @@ def _log(w: Value, aside: Aside, u: Value) -> Error:
 def _log1p(w: Value, aside: Aside, u: Value) -> Error:
     if u.sign > 0:
         return Error(u.relative + OWN, u.absolute, _intact(u), 1)
-    moved = u.error and u.error * aside("1 + {0}").inverse
+    moved = u.error and u.error * aside("1 + {0}", True).inverse
     return Error(OWN, moved + TINY, moved, u.sign)
 
 
 def _log1pmx(w: Value, aside: Aside, t: Value) -> Error:
-    moved = t.error * aside("1 + {0}").inverse
+    moved = t.error * aside("1 + {0}", True).inverse
     return Error(OWN + 1, (moved + OWN) * t.size + t.absolute * t.absolute * UNIT, moved, -1)
 
 
 def _log1pmx_series(w: Value, aside: Aside, t: Value) -> Error:
-    return Error(2.2 * t.relative + 12, 1.2 * t.absolute * t.size + TINY, 1e14 * t.size + t.error, -1)
+    return Error(2.2 * t.relative + 14, 1.2 * t.absolute * t.size + TINY, 6.7e13 * t.size + t.error, -1)
 
 
 def _exp(w: Value, aside: Aside, u: Value) -> Error:
@@ -75,7 +78,7 @@ def _exp(w: Value, aside: Aside, u: Value) -> Error:
 def _expm1(w: Value, aside: Aside, u: Value) -> Error:
     if u.sign < 0:
         return Error(u.relative + OWN, u.absolute, _intact(u), -1)
-    return Error(OWN, u.error * aside("1 + {w}").size, _intact(u), u.sign)
+    return Error(OWN, u.error * aside("1 + {w}", True).size, _intact(u), u.sign)
 
 
 def _sqrt(w: Value, aside: Aside, u: Value) -> Error:
@@ -125,7 +128,7 @@ def _digamma(w: Value, aside: Aside, z: Value) -> Error:
 
 
 def _erfc(w: Value, aside: Aside, z: Value) -> Error:
-    tail = aside("Max({0}, 0.0) + 1").size
+    tail = aside("Max({0}, 0.0) + 1", True).size
     return Error(2 * tail * (tail * (z.relative + 1) + z.absolute) + 16, TINY, _intact(z), 1)
 
 
@@ -163,7 +166,7 @@ def _is_gamma_pole(z: arb) -> bool:
 
 
 def ball_power(base: arb, exponent: arb | int) -> arb:
-    if base.is_zero() and exponent < 0:
+    if (base.is_zero() and exponent < 0) or (base < 0 and not arb(exponent).contains_integer()):
         raise Singular
     if not base.is_exact() and base.contains(0) and exponent > 0:
         return arb(0, (base.abs_upper() ** exponent).abs_upper())
@@ -206,12 +209,12 @@ def _kept(span: float) -> float:
     return span + 6
 
 
-_loggamma_ball = _off_poles(arb.lgamma, _is_gamma_pole)
+_loggamma_ball = _off_poles(arb.lgamma, lambda z: z <= 0)
 _NEAR_ONE = "1 / sqrt(abs(1 - {0} * {0}))"
 
 OPERATIONS: dict[str, Operation] = {
-    "log": Operation(_off_poles(arb.log, arb.is_zero), _log, math.log, np.log, span=lambda _: 54),
-    "log1p": Operation(_off_poles(arb.log1p, lambda u: u == -1), _log1p, math.log1p, np.log1p, span=_kept),
+    "log": Operation(_off_poles(arb.log, lambda u: u <= 0), _log, math.log, np.log, span=lambda _: 54),
+    "log1p": Operation(_off_poles(arb.log1p, lambda u: u <= -1), _log1p, math.log1p, np.log1p, span=_kept),
     "exp": Operation(_ball_exp, _exp, math.exp, np.exp),
     "expm1": Operation(lambda u: _ball_exp(u) - 1 if u > 1 else u.expm1(), _expm1, math.expm1, np.expm1),
     "sqrt": _elementary("sqrt", _sqrt)._replace(span=_kept),
@@ -233,7 +236,11 @@ OPERATIONS: dict[str, Operation] = {
     "Max": Operation(arb.max, _chosen, max, np.maximum),
     "Min": Operation(arb.min, _chosen, min, np.minimum),
     "log1pmx": Operation(
-        lambda t: t.log1p() - t, _log1pmx, lambda t: math.log1p(t) - t, lambda t: np.log1p(t) - t, span=lambda span: span + 54
+        lambda t: t.log1p() - t,
+        _log1pmx,
+        lambda t: math.log1p(t) - t,
+        lambda t: np.log1p(t) - t,
+        span=lambda span: span + 54,
     ),
     "log1pmx_series": _ours(lambda t: t.log1p() - t, _log1pmx_series, special.log1pmx_series),
     "loggamma": _ours(_loggamma_ball, _loggamma, special.loggamma, long=True),
@@ -286,5 +293,8 @@ def namespace(kind: type) -> dict[str, Any]:
     for function in (special.gamma_gain, special.beta_gain, special.stirling, special.loggamma):
         names[function.__name__] = partial(function, m)
     if kind is float:
-        names |= {"loggamma": lambda z: math.lgamma(z) if z > 0 else math.nan, "stirling": special.stirling_of_float}
+        names |= {
+            "loggamma": lambda z: math.lgamma(z) if z > 0 else math.nan,
+            "stirling": special.stirling_of_float,
+        }
     return names | {"tiny": kind(np.finfo(kind).smallest_normal)}

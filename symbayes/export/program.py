@@ -12,16 +12,20 @@ from typing import Literal, NamedTuple
 import sympy
 from sympy import Add, Basic, Expr, Mul, S, Symbol
 
+from symbayes.algebra.roots import Root, WholeRoot
 from symbayes.export.bounds import NONE, TINY, UNIT, Bound, Error, Size, Value
 from symbayes.export.exact import constant
-from symbayes.export.forms import name_of, symbols_of
+from symbayes.export.forms import name_of, other_tail, symbols_of
+from symbayes.export.logspace import in_log_space
 from symbayes.export.operations import FINITE, OPERATIONS
+from symbayes.export.roots import MARGIN
 
 GUARD = 1e13
 """The limit of a guard, in units of rounding: about 1/1000."""
 MODERATE = 64
 """A program for floats is given only arguments that are zero or within 2 to ± this power."""
 Use = Literal["floats", "arrays", "blocks"]
+_MONOTONE = ("log", "log1p", "exp", "expm1", "sqrt", "atan", "erf", "stirling")
 _NEGATED = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
 
 
@@ -30,9 +34,14 @@ class NoFloatForm(Exception):
 
 
 class Line(NamedTuple):
-    """The code of a value, and a bound on its size from those of its operands, where that is as good."""
+    """The code of a value, and two cheap ways to its extremes over a block.
+
+    `monotone` says that it only rises or only falls with each operand, so that with one array among them it
+    is extreme where that array is. `at_most` bounds its size by those of its operands.
+    """
 
     code: str
+    monotone: bool = False
     at_most: Bound | None = None
 
 
@@ -49,14 +58,17 @@ class Program:
         self.numbers: dict[str, tuple[float, float]] = {}
         self.lines: dict[str, Line] = {}
         self.errors: dict[str, Bound] = {}
+        self.roots: dict[str, tuple[Program, list[str], bool]] = {}
         self.guard = NONE
         self.long = True
-        self.arrays = {f"v{i}" for i, symbol in enumerate(inputs) if symbol in varying}
-        self.unsigned = {f"v{i}" for i, symbol in enumerate(inputs) if symbol in nonnegative}
+        self.arrays = {f"v{i}": f"v{i}" for i, symbol in enumerate(inputs) if symbol in varying}
+        """The values that vary, each with the earliest value of which it is a monotone function."""
+        self._unsigned = {f"v{i}" for i, symbol in enumerate(inputs) if symbol in nonnegative}
         self._nonnegative = nonnegative
         span = MODERATE if use == "floats" else math.inf
         self._values: dict[Basic, Value] = {
-            symbol: Value(f"v{i}", sign=int(symbol in nonnegative), span=span) for i, symbol in enumerate(inputs)
+            symbol: Value(f"v{i}", sign=int(symbol in nonnegative), span=span)
+            for i, symbol in enumerate(inputs)
         }
 
     def value(self, expr: Expr) -> Value:
@@ -74,13 +86,17 @@ class Program:
             parts = [self.test(part, holds) for part in condition.args]
             return self.joined(parts, every=isinstance(condition, sympy.And) == holds)
         relation = condition.rel_op if holds else _NEGATED[condition.rel_op]
-        left, right = map(self.value, condition.args)
+        left, right = (self.value(in_log_space(side, self.varying)) for side in condition.args)
         if left.error or right.error:
             gap = self._sum([(1, left), (-1, right)])
             lead = {">": "", "<": "-", "!": "abs", "=": "0 * "}[relation[0]]
             code = f"{lead}({gap.name}) > {(gap.error * (2 * UNIT)).code(self.each)}"
         else:
-            code = f"abs({left.name} - {right.name}) > 0" if relation == "!=" else f"{left.name} {relation} {right.name}"
+            code = (
+                f"abs({left.name} - {right.name}) > 0"
+                if relation == "!="
+                else f"{left.name} {relation} {right.name}"
+            )
         return self.joined([code, f"{self.guard.code(self.each)} < {GUARD}"]) if self.guard else code
 
     def joined(self, tests: Sequence[str], *, every: bool = True) -> str:
@@ -90,7 +106,7 @@ class Program:
 
     def each(self, size: Size) -> str:
         """A size as a factor, for each element by itself."""
-        plain = size.name if size.kind == "named" or size.name in self.unsigned else f"abs({size.name})"
+        plain = size.name if size.kind == "named" or size.name in self._unsigned else f"abs({size.name})"
         return {"low": f"/{plain}", "damped": f"/(1 + {plain})"}.get(size.kind, f"*{plain}")
 
     def _lowered(self, expr: Expr) -> Value:
@@ -105,11 +121,34 @@ class Program:
             return self._multiplied(expr)
         if expr.is_Pow and expr.exp.is_Rational and expr.exp.q <= 2:
             return self._raised(*expr.args)
+        if isinstance(expr, Root) and self.use == "arrays":
+            return self._root(expr)
         name = name_of(expr)
         return self.value(expr.args[0]) if name == "whole" else self._called(name, expr.args)
 
+    def _root(self, root: Root) -> Value:
+        """A call of the bisection, on a program of its own that tests the sign in both tails' forms."""
+        function, x, *ends = root.args
+        inputs = (x, *self.inputs)
+        signs = Program(
+            [x, *(s if s != x else sympy.Dummy() for s in self.inputs)], set(inputs), set(), "arrays"
+        )
+        forms = dict.fromkeys((function, other_tail(function, x)))
+        tests = [
+            signs.joined(
+                [signs.test(side(form, S.Zero, evaluate=False), True) for form in forms], every=False
+            )
+            for side in (sympy.Lt, sympy.Gt)
+        ]
+        if signs.constants:
+            raise NoFloatForm
+        self.long, whole = False, isinstance(root, WholeRoot)
+        self.roots[name := f"root{len(self.roots)}"] = signs, tests, whole
+        arguments = (*(self.value(end).name for end in ends), *(f"v{i}" for i in range(len(self.inputs))))
+        return self._line(Line(f"{name}({', '.join(arguments)})"), Error(0 if whole else MARGIN + 1))
+
     def _number(self, expr: Expr) -> Value:
-        high, low = constant(expr)
+        high, low = (float(expr), 0.0) if expr in (S.Infinity, S.NegativeInfinity) else constant(expr)
         exact = low == 0 and (name_of(expr) == "sign" or (expr.is_Rational and sympy.Rational(high) == expr))
         name = f"({high!r})" if exact else f"n{len(self.numbers)}"
         if not exact:
@@ -170,29 +209,35 @@ class Program:
         agreed = signs.pop() if len(signs) == 1 else 0
         sizes = sum((value.size for value in values), NONE)
         if agreed and (self.use == "blocks" or all(value.relative.is_constant for value in values)):
-            relative = sum((v.relative.varying for v in values), NONE) + max(v.relative.constant for v in values)
+            relative = sum((v.relative.varying for v in values), NONE) + max(
+                v.relative.constant for v in values
+            )
             error = Error(relative + depth, sum((value.absolute for value in values), NONE), sign=agreed)
         else:
             error = Error(1, sum((value.error for value in values), sizes * (depth - 1)), sign=agreed)
         # An exact term may cancel with no harm done, so then the sum itself is measured.
-        line = Line(_paired(terms), sizes if agreed or all(value.error for value in values) else None)
+        line = Line(_paired(terms), True, sizes if agreed or all(value.error for value in values) else None)
         return self._line(line, error, max(value.span for value in values) + (depth if agreed else 53))
 
     def _product(self, u: Value, v: Value) -> Value:
         if v.number in (1, -1) and not v.error:
             negated = Error(u.relative, u.absolute, sign=-u.sign)
-            return u if v.number == 1 else self._line(Line(f"-{u.name}", u.size), negated, u.span)
+            return u if v.number == 1 else self._line(Line(f"-{u.name}", True, u.size), negated, u.span)
         second_order = u.absolute.rounding * v.absolute.rounding * UNIT
         absolute = u.absolute * v.size + v.absolute * u.size + second_order + _underflow(u, v)
         error = Error(u.relative + v.relative + 1, absolute, sign=1 if u == v else u.sign * v.sign)
-        steady = u == v or not {u.name, v.name} <= self.arrays
-        return self._line(Line(f"{u.name} * {v.name}", u.size * v.size if steady else None), error, u.span + v.span)
+        steady = u == v or not {u.name, v.name} <= self.arrays.keys()
+        return self._line(
+            Line(f"{u.name} * {v.name}", True, u.size * v.size if steady else None), error, u.span + v.span
+        )
 
     def _quotient(self, u: Value, v: Value) -> Value:
         guard = v.proportion + (FINITE * v.size if v.span > 1000 else NONE)
         absolute = u.absolute * v.inverse + _underflow(u, v)
         error = Error(u.relative + v.proportion + 1, absolute, guard, u.sign * v.sign)
-        return self._line(Line(f"{u.name} / {v.name}"), error, u.span + v.span)
+        return self._line(
+            Line(f"{u.name} / {v.name}", bool(v.sign) or v.name not in self.arrays), error, u.span + v.span
+        )
 
     def _called(self, name: str | None, arguments: Sequence[Expr]) -> Value:
         operation = OPERATIONS.get(name or "")
@@ -201,10 +246,10 @@ class Program:
         self.long &= operation.long
         values = [self._shortened(self.value(a), 1) for a in arguments]
         names = [v.name for v in values]
-        result = self._line(Line(f"{name}({', '.join(names)})"), Error())
+        result = self._line(Line(f"{name}({', '.join(names)})", name in _MONOTONE), Error())
 
-        def aside(template: str) -> Value:
-            return self._line(Line(template.format(*names, w=result.name)), Error())
+        def aside(template: str, monotone: bool = False) -> Value:
+            return self._line(Line(template.format(*names, w=result.name), monotone), Error())
 
         span = operation.span(max(value.span for value in values))
         return self._with(result.name, operation.error(result, aside, *values), span)
@@ -212,15 +257,17 @@ class Program:
     def _line(self, line: Line, error: Error, span: float = math.inf) -> Value:
         name = next((n for n, known in self.lines.items() if known.code == line.code), f"t{len(self.lines)}")
         self.lines[name] = line
-        if self.arrays.intersection(re.findall(r"\b[tv]\d+", line.code)):
-            self.arrays.add(name)
+        if operands := [n for n in re.findall(r"\b[tv]\d+", line.code) if n in self.arrays]:
+            self.arrays[name] = self.arrays[operands[0]] if line.monotone and len(operands) == 1 else name
         return self._with(name, error, span)
 
     def _with(self, name: str, error: Error, span: float = math.inf) -> Value:
         self.guard += error.guard.varying
         if error.sign > 0:
-            self.unsigned.add(name)
-        return self._shortened(Value(name, Bound.of(error.relative), Bound.of(error.absolute), error.sign, span), 8)
+            self._unsigned.add(name)
+        return self._shortened(
+            Value(name, Bound.of(error.relative), Bound.of(error.absolute), error.sign, span), 8
+        )
 
     def _shortened(self, value: Value, most: int) -> Value:
         """The value with any long bound given a name, so that it is computed once."""
@@ -233,7 +280,9 @@ class Program:
 
         if value.absolute.rounding and len(value.error.terms) > most:
             return replace(value, relative=NONE, absolute=named(value.error, most))
-        return replace(value, relative=named(value.relative, most + 1), absolute=named(value.absolute, 2 * most))
+        return replace(
+            value, relative=named(value.relative, most + 1), absolute=named(value.absolute, 2 * most)
+        )
 
 
 def _underflow(u: Value, v: Value) -> Bound:
@@ -248,4 +297,6 @@ def _paired(terms: Sequence[tuple[int, Value]]) -> str:
         return terms[0][1].name
     left, right = terms[: len(terms) // 2], terms[len(terms) // 2 :]
     sign = right[0][0]
-    return f"({_paired(left)} {'+' if sign > 0 else '-'} {_paired([(sign * s, value) for s, value in right])})"
+    return (
+        f"({_paired(left)} {'+' if sign > 0 else '-'} {_paired([(sign * s, value) for s, value in right])})"
+    )

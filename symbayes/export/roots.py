@@ -1,13 +1,17 @@
-"""Where an increasing function reaches zero, in ball arithmetic."""
+"""Where an increasing function reaches zero: in ball arithmetic, and for arrays of doubles."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import Any
 
+import numpy as np
 from flint import arb, ctx
 
-FARTHEST = 8192
+FARTHEST = 4096
 """A root beyond 2 to this power is returned as that number, and one within its reciprocal of zero as zero."""
+MARGIN = 2048
+"""The error of a root in doubles, in units of rounding."""
 
 
 def _scale(size: arb) -> int:
@@ -18,10 +22,10 @@ def _scale(size: arb) -> int:
     return int(exponent) + mantissa.bit_length() - 1
 
 
-def _between(low: arb, high: arb) -> arb:
+def between(low: arb, high: arb) -> arb:
     """A point that halves the range of magnitudes, working outwards from 1, and after that the interval."""
     if low < 0:
-        return arb(0) if high > 0 else -_between(-high, -low)
+        return arb(0) if high > 0 else -between(-high, -low)
     bottom, top = _scale(low), _scale(high)
     if top - bottom < 2:
         return ((low + high) / 2).mid()
@@ -52,7 +56,7 @@ def crossing(height: Callable[[arb], arb], lower: arb, upper: arb) -> arb:
             return low.union(high)
         x = (low - below * width / (above - below)).mid()
         if not (low < x < high and width < abs(low) and 2 * width < widths[-3]):
-            x = _between(low, high)
+            x = between(low, high)
         widths.append(width)
         value = height(x)
         if value.is_zero():
@@ -76,9 +80,38 @@ def least_whole(sign: Callable[[arb], int | None], lower: arb, upper: arb) -> ar
             return high
         if low.is_finite() and high.is_finite() and high - low < abs(high) * arb((1, 8 - ctx.prec)):
             return low.union(high)
-        k = _between(low, high).floor()
+        k = between(low, high).floor()
         k = k if k > low else low + 1
         if (found := sign(k)) is None:
             return arb.nan()
         low, high = (k, high) if found < 0 else (low, k)
     return far
+
+
+def bisected(sides: Callable[..., tuple[Any, Any]], whole: bool, lower: Any, upper: Any, *inputs: Any) -> Any:
+    """Roots for arrays, or nan where the signs either side of one are not certain.
+
+    `sides(x, *inputs)` marks where the function is certainly negative, and where certainly positive. The doubles
+    are halved in their own order, as 64-bit integers, so 64 steps reach any root.
+    """
+
+    def ordered(bits: np.ndarray) -> np.ndarray:
+        return np.where(bits < 0, np.iinfo(np.int64).min - bits, bits)
+
+    shape = np.broadcast_shapes(*map(np.shape, inputs))
+    low, high = (
+        ordered(np.full(shape, end, float).clip(-1e100, 1e100).view(np.int64)) for end in (lower, upper)
+    )
+    for _ in range(64):
+        middle = (low >> 1) + (high >> 1) + (low & high & 1)
+        x = ordered(middle).view(float)
+        below, above = sides(np.floor(x) if whole else x, *inputs)
+        # An undecided sign is underflow if x is next to nothing, and otherwise the root, or overflow.
+        rightwards = np.where(below | above, below, abs(x) < 1e-30)
+        low, high = np.where(rightwards, middle, low), np.where(rightwards, high, middle)
+    x = ordered(high).view(float)
+    if whole:
+        x = np.floor(x)
+        return np.where((sides(x - 1, *inputs)[0] | (x == lower)) & sides(x, *inputs)[1], x, np.nan)
+    margin = abs(x) * MARGIN * 2.0**-53
+    return np.where(sides(x - margin, *inputs)[0] & sides(x + margin, *inputs)[1], x, np.nan)

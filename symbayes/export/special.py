@@ -98,10 +98,10 @@ def loggamma(m: Any, z: Real) -> Real:
 
 
 def log1pmx_series(m: Any, t: Real) -> Real:
-    """log(1 + t) - t for |t| ≤ 0.1, from log(1 + t) = 2 atanh(s) with s = t/(2 + t)."""
+    """log(1 + t) - t for |t| ≤ 0.15, from log(1 + t) = 2 atanh(s) with s = t/(2 + t)."""
     s = t / (2 + t)
     q = s * s
-    return s * (q * (2 / 3 + q * (2 / 5 + q * (2 / 7 + q * (2 / 9 + q * (2 / 11))))) - t)
+    return s * (q * (2 / 3 + q * (2 / 5 + q * (2 / 7 + q * (2 / 9 + q * (2 / 11 + q * (2 / 13)))))) - t)
 
 
 def erfc(m: Any, z: Real) -> Real:

@@ -12,6 +12,7 @@ from sympy import Basic, Symbol
 
 from symbayes.algebra.conditions import Condition
 from symbayes.algebra.facts import Facts
+from symbayes.algebra.roots import Root
 from symbayes.algebra.statistics import Statistic, index_of, vector_of
 from symbayes.errors import InputError
 from symbayes.export.branches import conjuncts
@@ -21,6 +22,7 @@ from symbayes.numeric.verdict import Comparison, Status, Unreliable, Verdict
 
 TOLERANCE = 1e-12
 LEAST_NORMAL = 2.0**-1022
+_BY_SERIES = (sympy.lowergamma, sympy.uppergamma, sympy.betainc, sympy.betainc_regularized, sympy.hyper)
 Point = Mapping[str, Any]
 Routes = Callable[[Point], Sequence[Sequence[float]]]
 """For each part of a result, its values at a point by each route."""
@@ -33,7 +35,7 @@ def ordinary(expr: Basic, facts: Facts, routes: Routes, tolerance: float = TOLER
 
 def thorough(expr: Basic, facts: Facts, routes: Routes) -> Verdict:
     tame = list(_drawn(expr, facts, 8))
-    return _compared(expr, (*tame, *_extreme(expr, tame, 60)), routes, TOLERANCE)
+    return _compared(expr, (*tame, *_extreme(expr, tame, 12 if expr.has(Root) else 60)), routes, TOLERANCE)
 
 
 def lookup(point: Point, symbol: Symbol) -> float:
@@ -77,12 +79,14 @@ def _drawn(expr: Basic, facts: Facts, count: int) -> Iterator[Point]:
 def _extreme(expr: Basic, tame: Sequence[Point], count: int) -> Iterator[Point]:
     """Tame points with some of their values made huge, tiny or close to 1, together or apart."""
     rng = Random(0)
+    # mpmath's work on these grows with their arguments.
+    reach = 4 if expr.has(Root, sympy.Integral, sympy.Sum) else 6 if expr.has(*_BY_SERIES) else 12
     sizes = {s.name for statistic in expr.atoms(Statistic) for s in statistic.size.free_symbols}
     for _ in range(count if tame and expr.free_symbols else 0):
-        point, shared = dict(rng.choice(tame)), 10 ** rng.uniform(-12, 12)
+        point, shared = dict(rng.choice(tame)), 10 ** rng.uniform(-reach, reach)
         for name, value in point.items():
             if isinstance(value, float) and name not in sizes:
-                own = 10 ** rng.uniform(-12, 12)
+                own = 10 ** rng.uniform(-reach, reach)
                 new = rng.choice(
                     (value, value, value * shared, value * shared, value * own, 1 - min(own, 1 / own))
                 )
