@@ -18,6 +18,7 @@ from symbayes.display.glyphs import GREEK
 from symbayes.display.step import Voice
 
 GAMMA_LIKE = (sympy.gamma, sympy.factorial, sympy.beta, sympy.binomial)
+_LATE_LETTERS = frozenset("tuvwxyz")  # as in bλ, but μt
 _DATA, _UNMENTIONED, _VARIABLE = 10**6, 2 * 10**6, 3 * 10**6
 
 
@@ -38,7 +39,7 @@ def monomial(expr: Expr, opaque: Collection[Basic] = ()) -> Monomial:
     """A product as its number and its powers. What is `opaque` is not looked into."""
     number, powers = S.One, []
     for factor in expr.args if expr.is_Mul and expr not in opaque else (expr,):
-        if factor in opaque:
+        if factor.is_Symbol or (opaque and factor in opaque):
             powers.append(Power(factor, S.One))
         elif factor.is_Rational:
             number = factor if number is S.One else number * factor
@@ -71,6 +72,15 @@ def is_negative(expr: Expr) -> bool:
 def has_bar(term: Monomial) -> bool:
     """Whether something other than a number divides the term."""
     return any(base is not S.Exp1 and is_negative(exponent) for base, exponent in term.powers)
+
+
+def collected(terms: list[Monomial]) -> list[Monomial]:
+    """A sum as one term, if all its terms share a factor: -bλ - nλ is -(b + n)λ."""
+    shared = [power for power in terms[0].powers if all(power in term.powers for term in terms)]
+    if len(terms) == 1 or not shared:
+        return terms
+    rests = (Mul(number, *(Pow(*p) for p in powers if p not in shared)) for number, powers in terms)
+    return [Monomial(S.One, (Power(Add(*rests), S.One), *shared))]
 
 
 class Arranger:
@@ -109,9 +119,8 @@ class Arranger:
         return bool(ranks) and ranks[-1][0] >= _VARIABLE
 
     def is_subject(self, side: Expr, other: Expr) -> bool:
-        """Whether a comparison is about this side: a symbol, set against numbers or against parameters."""
-        latest = max((rank for rank, _ in self.ranks(other)), default=-1)
-        return side.is_Symbol and (latest < 0 or latest < _UNMENTIONED <= self._rank(side))
+        """Whether a comparison is about this side: a symbol, set against a formula or an earlier symbol."""
+        return side.is_Symbol and (not other.is_Symbol or self.ranks(other) < self.ranks(side))
 
     def in_kernel(self, power: Power) -> bool:
         return self.varies(power.base) or self.varies(power.exponent)
@@ -133,16 +142,6 @@ class Arranger:
             order.reverse()
         leader = next((place for place, i in enumerate(order) if terms[i].number.p > 0), 0)
         return [order.pop(leader), *order]
-
-    def collected(self, terms: list[Monomial]) -> list[Monomial]:
-        """Terms that are all multiples of one function of the variable, as one: -bλ - nλ is -(b + n)λ."""
-        kernels = {tuple(filter(self.in_kernel, term.powers)) for term in terms}
-        if len(terms) == 1 or len(kernels) > 1 or not (kernel := kernels.pop()):
-            return terms
-        parts = (
-            Mul(number, *(Pow(*power) for power in powers if power not in kernel)) for number, powers in terms
-        )
-        return [Monomial(S.One, (Power(Add(*parts), S.One), *kernel))]
 
     def _term_key(self, term: Monomial) -> tuple[object, ...]:
         ranks = self._term_ranks(term)
@@ -174,10 +173,11 @@ class Arranger:
         base, exponent = power
         ranks = self.ranks(base)
         if base is S.Exp1:
-            return 1, self.varies(exponent), 9
+            return 1, True, 9, self.varies(exponent)
         if isinstance(base, Symbol):
             name = base.name.partition("[")[0].rstrip("0123456789").partition("_")[0]
             greek = name in GREEK or name == "lam" or not name.isascii()
+            alphabet = 2 if name in _LATE_LETTERS else int(greek)
             count = base in self.facts.integers and exponent.is_Integer
             return (
                 1,
@@ -185,7 +185,7 @@ class Arranger:
                 2,
                 not exponent.is_Integer,
                 not count,
-                exponent.is_Integer and greek,
+                exponent.is_Integer and alphabet,
                 ranks,
             )
         if isinstance(base, Mean):

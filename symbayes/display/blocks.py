@@ -13,6 +13,7 @@ from symbayes.display import boxes, statements
 from symbayes.display.boxes import NOTHING, QUAD, Accent, Atom, Box, Joint, Row, Stack, joined, relation, row
 from symbayes.display.breaking import Measure, broken
 from symbayes.display.glyphs import words
+from symbayes.display.latex import latex
 from symbayes.display.layout import Layout
 from symbayes.display.nodes import honest
 from symbayes.display.step import Chain, Display, Line, Prose
@@ -20,13 +21,14 @@ from symbayes.display.tree import Equation, Rounded, Shown
 from symbayes.display.widths import width
 
 _WORD_SPACE = Joint(r"\text{ }", " ", 3.33, opening=NOTHING)
+_SPACING = re.compile(r"\\cdot|\\,| ")
 _NARROWEST_COLUMN = 48
 _UNDER = Atom(r"\quad\; ", "   ", 13.4)  # as wide as a relation
 _GAP = Atom(r" \qquad ", "    ", 20)
 
 
 class Page(NamedTuple):
-    """`gutter` is the least space before the reasons. Only a typeset page has fractions and frames."""
+    """`gutter` is the least space before the reasons. A typeset page is measured in points."""
 
     room: float
     gutter: float
@@ -48,6 +50,7 @@ class _Entry(NamedTuple):
     line: Line
     box: Box
     reason: Box | None
+    wording: str
 
 
 def chain_rows(chain: Chain, layout: Layout, page: Page, brief: bool, end: str) -> list[Printed]:
@@ -57,7 +60,8 @@ def chain_rows(chain: Chain, layout: Layout, page: Page, brief: bool, end: str) 
     if not entries:
         return [Printed(NOTHING, NOTHING, _punctuated(left, end))]
     stops = [*[""] * (len(entries) - 1), end]
-    widest = max(measure(_framed([e.box], e.line.boxed, page)[0]) for e in entries) + measure(_UNDER)
+    sizes = [measure(_framed([entry.box], entry.line.boxed)[0]) for entry in entries]
+    widest = max(sizes) + measure(_UNDER)
     margin, indent = measure(left), measure(QUAD)
     beside = page.room - widest - page.gutter
     reasons = _column(entries, stops, layout, page, beside - margin)
@@ -70,9 +74,11 @@ def chain_rows(chain: Chain, layout: Layout, page: Page, brief: bool, end: str) 
     lead = QUAD if rows else NOTHING
     room = page.room - margin - measure(_UNDER)
     for n, (entry, stop) in enumerate(zip(entries, stops, strict=True)):
-        line = entry.line
-        frame = measure(row(*_framed([NOTHING], line.boxed, page), _stop(stop))) + 2 * page.typeset
-        lines = _framed(_lines(line.right, entry.box, layout, page, room - frame), line.boxed, page)
+        line, lines, free = entry.line, [entry.box], room - measure(_stop(stop))
+        if sizes[n] > free:
+            frame = measure(_framed([NOTHING, NOTHING], line.boxed)[0])
+            lines = _lines(line.right, entry.box, layout, page, free - frame)
+        lines = _framed(lines, line.boxed)
         last = len(lines) - 1
         if line.reason is None:
             lines[-1] = _punctuated(lines[-1], stop)
@@ -95,7 +101,7 @@ def _column(
     """
     room = room if page.typeset else page.room * 0.6
     column: list[Box | None] = []
-    for (line, _, reason), stop in zip(entries, stops, strict=True):
+    for (line, _, reason, _), stop in zip(entries, stops, strict=True):
         if reason is not None and page.measure(reason := row(reason, _stop(stop))) > room:
             if not page.typeset or room < _NARROWEST_COLUMN:
                 return None
@@ -138,16 +144,17 @@ def _entries(chain: Chain, left: Box, layout: Layout, brief: bool) -> list[_Entr
             carried = sign
             continue
         box, carried = layout(line.right), "="
-        if entries and box == entries[-1].box:
+        wording = _SPACING.sub("", latex(box))  # lines that differ only in dots and spaces read alike
+        if entries and wording == entries[-1].wording:
             kept = entries[-1].line
             entries[-1] = entries[-1]._replace(line=replace(kept, boxed=kept.boxed or line.boxed))
         elif entries and _runs_on(line, entries[-1]):
-            kept, above, reason = entries[-1]
+            kept, above, reason, _ = entries[-1]
             both = replace(kept, right=Equation((kept.right, line.right), sign))
-            entries[-1] = _Entry(both, row(above, relation(sign), box, level=boxes.RELATION), reason)
+            entries[-1] = _Entry(both, row(above, relation(sign), box, level=boxes.RELATION), reason, wording)
         elif entries or box != left or last:
             reason = phrase(line.reason, layout) if line.reason else None
-            entries.append(_Entry(replace(line, relation=sign), box, reason))  # type: ignore[arg-type]
+            entries.append(_Entry(replace(line, relation=sign), box, reason, wording))  # type: ignore[arg-type]
     return entries
 
 
@@ -174,7 +181,7 @@ def display_rows(display: Display, layout: Layout, page: Page) -> list[Printed]:
     parts = [layout(statement) for statement in display.statements]
     conditions = [_conditions(display, layout.inline)] if display.conditions else []
     together = joined(
-        [*_framed([joined(parts, boxes.FAR_COMMA)], display.boxed, page), *conditions], boxes.FAR_COMMA
+        [*_framed([joined(parts, boxes.FAR_COMMA)], display.boxed), *conditions], boxes.FAR_COMMA
     )
     if measure(whole := _punctuated(together, display.end)) <= page.room:
         return [Printed(NOTHING, NOTHING, whole, answer=display.boxed)]
@@ -184,7 +191,7 @@ def display_rows(display: Display, layout: Layout, page: Page) -> list[Printed]:
     lines: list[Box] = []
     for statement, box in zip(display.statements, parts, strict=True):
         lines[-1:] = [*(row(line, comma) for line in lines[-1:]), *_lines(statement, box, layout, page, room)]
-    lines = _framed(lines, display.boxed, page)
+    lines = _framed(lines, display.boxed)
     answer = len(lines) - 1 if display.boxed else None
     for box in conditions:
         lines[-1:] = [row(lines[-1], comma), *broken(row(_GAP, box), room, measure)]
@@ -224,11 +231,9 @@ def _lines(shown: Shown, box: Box, layout: Layout, page: Page, room: float) -> l
     return lines
 
 
-def _framed(lines: list[Box], boxed: bool, page: Page) -> list[Box]:
+def _framed(lines: list[Box], boxed: bool) -> list[Box]:
     if not boxed:
         return lines
-    if not page.typeset:
-        return [Accent("boxed", line) for line in lines]
     return [
         Accent("boxed", lines[0] if len(lines) == 1 else Stack(tuple((x, NOTHING) for x in lines), False))
     ]

@@ -73,7 +73,7 @@ def words(text: str) -> Atom:
 
 
 def digits(text: str) -> Atom:
-    return Atom(text.replace("%", r"\%"), text, upright_width(text), "number")
+    return Atom(text, text, upright_width(text), "number")
 
 
 def upright_width(text: str) -> float:

@@ -13,7 +13,7 @@ from sympy import Basic, Expr, Rational, S, Symbol
 from symbayes.algebra.build import Held
 from symbayes.algebra.statistics import Mean, Statistic
 from symbayes.display import boxes, functions, nodes, numerals, statements
-from symbayes.display.arrange import Arranger, Monomial, has_bar, monomial, monomials
+from symbayes.display.arrange import Arranger, Monomial, collected, has_bar, monomial, monomials
 from symbayes.display.boxes import Accent, Box, Fence, Fraction, added, called, multiplied, negated, raised
 from symbayes.display.glyphs import digits, known
 from symbayes.display.names import name_box
@@ -46,12 +46,13 @@ class Layout:
         self.in_script = self.in_question = False
         self.values: Mapping[Basic, Box] = {}
         self.met: dict[str, tuple[Box, str]] = {}
+        self._laid: dict[tuple[Basic, bool], Signed] = {}
 
     def but(self, **changes: object) -> Layout:
         other = copy(self)
-        for derived in ("inline", "script"):
+        for derived in ("inline", "script", "question"):
             vars(other).pop(derived, None)
-        vars(other).update(changes)
+        vars(other).update(changes, _laid={})
         return other
 
     @cached_property
@@ -61,6 +62,10 @@ class Layout:
     @cached_property
     def script(self) -> Layout:
         return self if self.in_script else self.but(flat=True, in_script=True)
+
+    @cached_property
+    def question(self) -> Layout:
+        return self.but(flat=True, in_question=True)
 
     def __call__(self, shown: Shown) -> Box:
         negative, box = self.signed(shown)
@@ -75,7 +80,7 @@ class Layout:
         expr = shown if isinstance(shown, Basic) else shown.expr
         if expr.is_Integer and (typed := numerals.as_typed(self.voice.spellings.get(expr, ""))):
             return expr.p < 0, typed
-        return self._signed(expr if self.values else with_phi(expr, self.arranger), whole=True)
+        return self._signed(expr, whole=True)
 
     def part(self, expr: Basic) -> Box:
         """A subexpression."""
@@ -83,6 +88,12 @@ class Layout:
         return negated(box) if negative else box
 
     def _signed(self, expr: Basic, whole: bool = False) -> Signed:
+        if (laid := self._laid.get((expr, whole))) is None:
+            rewritten = with_phi(expr, self.arranger) if whole and not self.values else expr
+            laid = self._laid[expr, whole] = self._lay(rewritten, whole)
+        return laid
+
+    def _lay(self, expr: Basic, whole: bool) -> Signed:
         if expr in self.values:
             return False, self.values[expr]
         if isinstance(expr, Symbol):
@@ -117,7 +128,7 @@ class Layout:
         if numerals.is_huge(number):
             return self.magnitude(number)
         typed = self.voice.spellings.get(abs(number), "")
-        if number.q == 1 or (abs(number.p) == 1 and (divided or not typed or "%" in typed)):
+        if number.q == 1 or (abs(number.p) == 1 and (divided or not typed)):
             return None
         return self._decimal(number)
 
@@ -162,9 +173,9 @@ class Layout:
         ]
         return added([laid[i] for i in self.arranger.places(turned, exponent)])
 
-    def exponent(self, expr: Expr) -> Box:
+    def exponent(self, expr: Expr, of_e: bool = False) -> Box:
         terms = monomials(expr, self.values)
-        terms = terms if self.values else self.arranger.collected(terms)
+        terms = collected(terms) if of_e and not self.values else terms
         negative, box = self.sum(terms, exponent=True) if len(terms) > 1 else product(self, terms[0], True)
         return negated(box) if negative else box
 
@@ -178,7 +189,7 @@ class Layout:
             for base, _ in term.powers:
                 if base is S.Exp1 or (isinstance(base, Statistic | sympy.Sum) and not isinstance(base, Mean)):
                     return True
-                if base.is_Add and self.needs_exp(base):
+                if (base.is_Add or base.is_Mul) and self.needs_exp(base):
                     return True
         return False
 
@@ -186,10 +197,10 @@ class Layout:
         base, exponent, scale, under = factor
         if base is S.Exp1 and exponent is not S.One:
             if "e" not in self.names and not self.needs_exp(exponent):
-                script = self.script.exponent(exponent)
+                script = self.script.exponent(exponent, of_e=True)
                 if self._fits(script, SCRIPT):
                     return raised(known("e"), script)
-            return called(known("exp"), self.exponent(exponent), level=boxes.POWER)
+            return called(known("exp"), self.exponent(exponent, of_e=True), level=boxes.POWER)
         if under is not None:
             box = self.fraction(self.inline.part(base), self.inline.part(under))
         elif base.is_Add and base not in self.values:

@@ -8,6 +8,8 @@ from sympy import Basic, Expr, Mul, S, sqrt
 from symbayes.algebra.build import call
 from symbayes.display.arrange import Arranger, is_negative
 
+_ERROR_FUNCTIONS = frozenset((sympy.erf, sympy.erfc, sympy.erfinv))
+
 
 class Phi(Expr):
     """Φ(z) = (1 + erf(z/√2))/2."""
@@ -23,7 +25,7 @@ class Probit(Expr):
 
 def with_phi(expr: Basic, arranger: Arranger) -> Basic:
     """The same value, with erf, erfc and erfinv written by Φ. The halves cancel as the sum is rebuilt."""
-    if not expr.args:
+    if not _holds_erf(expr):
         return expr
     arguments = [with_phi(argument, arranger) for argument in expr.args]
     if isinstance(expr, sympy.erfinv):
@@ -34,9 +36,14 @@ def with_phi(expr: Basic, arranger: Arranger) -> Basic:
         if isinstance(expr, sympy.erf):
             return sign * (2 * Phi(sign * z) - 1)
         return 2 * Phi(-z) if sign < 0 else 2 - 2 * Phi(z)
-    if all(new is old for new, old in zip(arguments, expr.args, strict=True)):
-        return expr
     return call(expr.func, *arguments)
+
+
+def _holds_erf(expr: Basic) -> bool:
+    parts = [expr]
+    for part in parts:
+        parts += part.args
+    return not _ERROR_FUNCTIONS.isdisjoint(map(type, parts))
 
 
 def _standardised(u: Expr) -> Expr:

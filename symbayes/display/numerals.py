@@ -19,11 +19,15 @@ def is_huge(number: Rational) -> bool:
 
 
 def as_typed(spelling: str) -> Box | None:
-    """A decimal or a percentage as it stands, and 1e-3 with its power of ten. The sign is left out."""
-    parts = re.fullmatch(r"[-+−]?([0-9.]{1,40}%?)(?:[eE]([-+]?[0-9]+))?", spelling)
+    """The magnitude of a decimal as it was typed. Arithmetic is done in decimals, so 90% is 0.90."""
+    parts = re.fullmatch(
+        r"[-+−]?([0-9]{1,40}\.?[0-9]{0,40}|\.[0-9]{1,40})(?:(%)|[eE]([-+]?[0-9]+))?", spelling
+    )
     if parts is None:
         return None
-    return _scientific(parts[1], int(parts[2])) if parts[2] else digits(parts[1])
+    if parts[2]:
+        return digits(f"{Decimal(parts[1] + 'e-2'):f}")
+    return _scientific(parts[1], int(parts[3])) if parts[3] else digits(parts[1])
 
 
 def as_decimal(number: Rational, most: int = LONGEST_DECIMAL) -> Box | None:

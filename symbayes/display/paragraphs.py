@@ -9,8 +9,8 @@ from symbayes.display.glyphs import upright_width
 from symbayes.display.widths import TEXT, width
 
 LINE, INDENT, SPACE = 345, 15, 3.33
-# What a space may give or take at TeX's usual tolerance, less an allowance for error in the widths.
-_SHRINK, _STRETCH = 0.8, 1.8
+# What a space may give or take at TeX's usual tolerance. The spaces in formulas give a little more.
+_SHRINK, _STRETCH = 1.1, 3.0
 
 
 def is_awkward(parts: Iterable[str | Box]) -> bool:

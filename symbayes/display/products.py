@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import sympy
 from sympy import Expr, Rational, S
 
+from symbayes.algebra.statistics import Total
 from symbayes.display.arrange import GAMMA_LIKE, Monomial, Power, has_bar, is_negative, monomial, monomials
 from symbayes.display.boxes import OPEN, Box, is_tall, multiplied
 
@@ -89,16 +90,23 @@ def _oriented(page: Layout, term: Monomial, keep_minus: bool) -> tuple[Rational,
 
 
 def _ordered(page: Layout, factors: list[Factor]) -> list[Factor]:
-    """A sum in one letter follows that letter: n(n - 1)p²."""
+    """A sum in one letter follows that letter, n(n - 1)p², and a weight precedes its mass, x C(n, x)."""
+    if len(factors) < 2:
+        return factors
     arranger = page.arranger
     letters = {arranger.ranks(f.base): f.power for f in factors if f.base.is_Symbol and f.exponent is S.One}
 
+    counted = any(isinstance(f.base, sympy.binomial) and arranger.varies(f.base) for f in factors)
+
     def key(factor: Factor) -> tuple[object, ...]:
         own = arranger.factor_key(factor.power)
+        weight = factor.exponent.is_Integer and (factor.base.is_Symbol or factor.base.is_Add)
+        if counted and weight and factor.base.free_symbols <= arranger.variables:
+            return 0, 0, own
         follows = factor.base.is_Add and factor.exponent.is_Integer and arranger.ranks(factor.base) in letters
         return (*arranger.factor_key(letters[arranger.ranks(factor.base)]), own) if follows else own
 
-    return sorted(factors, key=key) if len(factors) > 1 else factors
+    return sorted(factors, key=key)
 
 
 def _merged(factors: list[Factor]) -> list[Factor]:
@@ -166,6 +174,8 @@ def _placed(
     factors = [f for f in factors if f not in before]
     kernel = [f for f in factors if arranger.in_kernel(f.power) and not isinstance(f.base, GAMMA_LIKE)]
     tall = [f for f in factors if _stands_apart(page, f, only_numbers=not below)]
+    if any(f.base.has(Total) for f in below):
+        tall = [f for f in tall if not isinstance(f.base, Total)]
     constants = [f for f in factors if f not in kernel and f.base is not S.Exp1]
     customary = any(arranger.in_kernel(f.power) or isinstance(f.base, sympy.factorial) for f in below)
     if all(f.exponent.is_Integer for f in kernel) or (customary and bare and not tall and not constants):

@@ -159,9 +159,8 @@ def conditioned(subject: Box, given: Sequence[Box]) -> Box:
 
 def _quantity(page: Layout, quantity: Quantity) -> Box:
     kind = quantity.kind
-    inner = page.but(flat=True, in_question=True)
-    operands = [inner.part(operand) for operand in quantity.operands]
-    given = [inner.part(condition) for condition in quantity.given]
+    operands = [page.question.part(operand) for operand in quantity.operands]
+    given = [page.question.part(condition) for condition in quantity.given]
     if kind in _OF_A_POINT:
         return _at_a_point(page, quantity, operands, given)
     match kind, operands:

@@ -48,6 +48,8 @@ def stacked(box: Box) -> list[str]:
             return lines
         case Accent(name="boxed"):
             return stacked(box.body)
+        case Stack(cases=False):
+            return [line for value, _ in box.rows for line in stacked(value)]
         case Stack() if len(box.rows) > 1:
             cells = [(text(value), text(when)) for value, when in box.rows]
             edge = max(columns(value) for value, _ in cells) + 2

@@ -17,7 +17,10 @@ def width(box: Box, size: int = DISPLAY) -> float:
         case Joint():
             return box.width + box.padding if size < SCRIPT else box.width * _SCALES[size]
         case Row():
-            return sum([width(item, size) for item in box.items])
+            total = 0.0
+            for item in box.items:
+                total += item.width if not size and type(item) is Atom else width(item, size)
+            return total
         case Fraction():
             inner = min(size + 1, SMALLEST)
             return max(width(box.above, inner), width(box.below, inner)) + (2.4 if box.bar else 14.8)

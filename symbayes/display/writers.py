@@ -122,8 +122,8 @@ class TextWriter:
         limit = int(self.page.room) - max(map(columns, reasons))
         edge = max((size for size in sizes if size <= limit), default=limit) + 4
         for formula, reason, size in zip(formulas, reasons, sizes, strict=True):
-            if size <= limit:
-                formula[0] += " " * (edge - columns(formula[0])) + reason
+            if size + columns(reason) <= self.page.room:
+                formula[0] += " " * (max(edge, size + 4) - columns(formula[0])) + reason
             elif reason:
                 formula.append(" " * edge + reason)
         return "\n".join(line.rstrip() for formula in formulas for line in formula)

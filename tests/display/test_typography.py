@@ -196,7 +196,7 @@ POISSON = Filled(lam**k * exp(-lam) / factorial(k), ((lam, R("2.3")), (k, S(4)))
 @pytest.mark.parametrize(("shown", "expected"), [
     (equation(times(R("0.977"), R("0.005")), R(977, 200000)), r"0.977 \times 0.005 = 0.004885"),
     (R(1, 10), "0.10"),
-    (R(1, 20), r"5\%"),
+    (R(1, 20), "0.05"),
     (R(18, 67), r"\frac{18}{67}"),
     (sigma**2 / 2, r"\frac{\sigma^2}{2}"),
     (R("2.3") * x, "2.3x"),
