@@ -17,6 +17,22 @@ _HOMES = {
     "distributions.table": ("Table",),
     "distributions.truncated": ("Truncated",),
     "questions.derivation": ("Derivation",),
+    "api.variables": (
+        *("mean", "variance", "sd", "skewness", "kurtosis", "mode", "median", "entropy", "normalizer", "kl"),
+        *("pdf", "logpdf", "cdf", "sf", "quantile", "mgf", "interval", "hdi"),
+        *("expectation", "probability", "transform", "sample"),
+    ),
+    "api.inference": (
+        "posterior",
+        "evidence",
+        "predictive",
+        "likelihood",
+        "mle",
+        "fisher",
+        "jeffreys",
+        "conjugate",
+    ),
+    "api.verify": ("verify",),
     "notation.derive": ("derive", "derive_all"),
 }
 
@@ -25,4 +41,6 @@ def __getattr__(name: str) -> Any:
     for module, names in _HOMES.items():
         if name in names:
             return getattr(import_module(f"symbayes.{module}"), name)
+    if name[0].isupper() and name in import_module("symbayes.distributions.families").CATALOGUE:
+        return import_module("symbayes.distributions.family").find(name)
     raise AttributeError(f"module 'symbayes' has no attribute {name!r}")

@@ -42,6 +42,10 @@ class Held(Expr):
 
 
 def power(base: Expr, exponent: Expr) -> Expr:
+    if base is S.One or exponent is S.Zero:
+        return S.One
+    if (base.is_Symbol or base.is_Add) and not exponent.is_Number and not exponent.has(sympy.log):
+        return Pow(base, exponent, evaluate=False)
     if base.is_Rational and exponent.is_Rational and abs(base) not in (0, 1):
         bits = max(base.p.bit_length(), base.q.bit_length())
         if bits * abs(exponent.p) > LARGEST_POWER_BITS * exponent.q or exponent.q > 12:
@@ -49,10 +53,16 @@ def power(base: Expr, exponent: Expr) -> Expr:
     return Pow(base, exponent)
 
 
+def exponential(exponent: Expr) -> Expr:
+    return sympy.exp(exponent, evaluate=exponent.is_number or exponent.has(sympy.log))
+
+
 def call(function: Any, *arguments: Basic) -> Basic:
     """`function(*arguments)`, evaluated only where that is quick and leaves it readable."""
     if function is Pow:
         return power(*arguments)
+    if function is sympy.exp:
+        return exponential(*arguments)
     if function is Add or function is Mul:
         return function(*arguments)
     if function is sympy.And or function is sympy.Or:

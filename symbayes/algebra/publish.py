@@ -74,7 +74,7 @@ def _over(operator: type, summand: Expr, limits: sympy.Tuple) -> Expr:
 def _published_symbol(symbol: Symbol, symbols: Mapping[str, Symbol]) -> Expr:
     if index := index_of(symbol):
         place = Integer(index) if index.isdigit() else symbols.get(index, Symbol(index))
-        return Indexed(IndexedBase(vector_of(symbol)), place)
+        return Indexed(IndexedBase(symbols.get(vector_of(symbol), vector_of(symbol))), place)
     return symbols.get(symbol.name, symbol)
 
 
@@ -82,7 +82,10 @@ def adopt(expr: Basic) -> tuple[Basic, Facts]:
     """A user's expression in plain symbols and exact numbers, and the facts that its assumptions stated."""
     values: dict[Basic, Basic] = {f: Rational(repr(float(f))) for f in expr.atoms(sympy.Float)}
     facts = Facts()
-    for atom in sorted(expr.atoms(Symbol, Indexed), key=str):
+    labels = {base.label for base in expr.atoms(IndexedBase)}
+    indices = {index for atom in expr.atoms(Indexed) for index in atom.indices}
+    values |= {index: Symbol(index.name) for index in indices if index.is_Symbol}
+    for atom in sorted(expr.atoms(Symbol, Indexed) - labels - indices, key=str):
         plain = element(str(atom.base), atom.indices[0]) if isinstance(atom, Indexed) else Symbol(atom.name)
         if plain != atom:
             values[atom] = plain

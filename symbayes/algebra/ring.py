@@ -11,7 +11,7 @@ import flint
 import sympy
 from sympy import Add, Expr, Mul, Rational, S
 
-from symbayes.algebra.build import Held, power
+from symbayes.algebra.build import Held, exponential, power
 
 Poly: TypeAlias = Any  # flint.fmpq_mpoly
 
@@ -33,7 +33,7 @@ def base_and_exponent(expr: Expr) -> tuple[Expr, Expr]:
 
 
 def raised(base: Expr, exponent: Expr) -> Expr:
-    return base if exponent is S.One else sympy.exp(exponent) if base is S.Exp1 else power(base, exponent)
+    return base if exponent is S.One else exponential(exponent) if base is S.Exp1 else power(base, exponent)
 
 
 @lru_cache(maxsize=4096)

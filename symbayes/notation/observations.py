@@ -42,7 +42,7 @@ def observe(model: Model, roles: Roles, reader: Reader, columns: Mapping[str, Co
     for name, column in columns.items():
         _check_length(column, reader)
         if name in vectors:
-            observed |= _components(column, model)
+            observed |= components(column, model)
     samples = {name: column for name, column in columns.items() if name not in vectors}
     model = replace(model, observed=observed, data={name: column.values for name, column in samples.items()})
     if places or samples:
@@ -77,7 +77,7 @@ def _check_length(column: Column, reader: Reader) -> None:
     raise column.nodes[max(first_extra, 0)].error(problem) if column.nodes else InputError(problem)
 
 
-def _components(column: Column, model: Model) -> dict[Expr, Expr]:
+def components(column: Column, model: Model) -> dict[Expr, Expr]:
     """A random vector is observed component by component, and they must keep to their total."""
     numbers = {element(column.name, k): Rational(str(value)) for k, value in enumerate(column.values, 1)}
     law = next(f.distribution for f in model.factors if vector_of(f.distribution.variable) == column.name)

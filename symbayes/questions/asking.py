@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 
 from sympy import Basic, Expr, S, Tuple
 
@@ -34,20 +35,20 @@ _OF_VARIABLES: dict[str, Callable[..., Answer]] = {
     "SD": moments.deviation,
     "Cov": moments.covariance,
     "Corr": moments.correlation,
-    "skewness": lambda x, scene: moments.shape("skewness", x, scene),
-    "kurtosis": lambda x, scene: moments.shape("kurtosis", x, scene),
+    "skewness": partial(moments.shape, "skewness"),
+    "kurtosis": partial(moments.shape, "kurtosis"),
     "mgf": moments.generating_function,
     "entropy": information.entropy,
     "KL": information.divergence,
     "mode": mode,
     "median": lambda x, scene: functions.quantile(x, S.Half, scene),
     "quantile": functions.quantile,
-    "pdf": lambda x, at, scene: functions.density("pdf", x, at, scene),
-    "logpdf": lambda x, at, scene: functions.density("logpdf", x, at, scene),
-    "cdf": lambda x, at, scene: functions.cumulative("cdf", x, at, scene),
-    "sf": lambda x, at, scene: functions.cumulative("sf", x, at, scene),
+    "pdf": partial(functions.density, "pdf"),
+    "logpdf": partial(functions.density, "logpdf"),
+    "cdf": partial(functions.cumulative, "cdf"),
+    "sf": partial(functions.cumulative, "sf"),
     "P": probability,
-    "odds": lambda event, scene: moments.odds(event, scene),
+    "odds": moments.odds,
     "interval": intervals.equal_tailed,
     "hdi": intervals.highest_density,
 }
@@ -77,7 +78,8 @@ def resolve(question: Expr, work: Working) -> Answer:
         )
     values |= data_for([substitute(question, values)], work)
     result = settled(substitute(question, values), work.facts.given(*work.needs))
-    work.say("Therefore") if work.steps else None
+    if work.steps:
+        work.say("Therefore")
     work.chain(question, Line(Filled(question, tuple(values.items())), say("substitute")), Line(result))
     return result
 
@@ -107,11 +109,6 @@ def _one(question: Quantity, work: Working) -> Answer:
     plain = kind in ("pdf", "logpdf") and is_parameter(operands[0], question, work)
     scene = staged(question, subjects, work, used=not plain)
     work.facts = scene.stated
-    if kind in AT_A_POINT and operands[1] in scene.variables:
-        # In cdf(x, x) the second x is only a point.
-        point = work.fresh("t", "u")
-        work.constants[point] = operands[1]
-        operands = (operands[0], point)
     result = _OF_VARIABLES[kind](*operands, scene)
     if kind == "E" and question.given:
         work.afterword = as_weighted_average(question, result, scene)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -17,20 +17,21 @@ from symbayes.algebra.publish import publish
 from symbayes.algebra.quantities import Quantity
 from symbayes.algebra.statistics import vector_of
 from symbayes.crosscheck.check import check
-from symbayes.display.render import formula, render
-from symbayes.display.step import Chain, Display, Line, Step, Voice, say
+from symbayes.display.render import formula
+from symbayes.display.step import Step, Voice
 from symbayes.display.style import Style
-from symbayes.display.tree import Equation
-from symbayes.distributions.describe import describe
 from symbayes.distributions.distribution import Distribution
 from symbayes.distributions.regions import everywhere
 from symbayes.errors import InputError
 from symbayes.models.model import Model
 from symbayes.numeric.verdict import Comparison, Status, Verdict
 from symbayes.questions.boundaries import open_where_singular
+from symbayes.questions.printing import together
 
 if TYPE_CHECKING:
     from symbayes.export.function import NumericFunction
+
+__all__ = ["NOT_ASKED", "Derivation", "together"]
 
 NOT_ASKED = Verdict(Status.UNCHECKED, "the check was switched off")
 
@@ -148,82 +149,14 @@ class Derivation:
         elif isinstance(self.question, Quantity) and len(self.question.operands) == 2:
             first = sorted(self.question.operands[1].free_symbols, key=str)
         others = sorted(expr.free_symbols, key=str)
-        names = dict.fromkeys(
-            s.name if "[" not in s.name else vector_of(s) for s in (*first, *self.model.order, *others)
-        )
+        names = dict.fromkeys(vector_of(s) for s in (*first, *self.model.order, *others))
         return expr, self.facts, list(names)
 
     def __str__(self) -> str:
         return self.text()
 
     def __repr__(self) -> str:
-        return f"<Derivation: {self.text(result_only=True).strip()}>"
+        return f"<Derivation of {self.question}: {self.result}>"
 
     def _repr_markdown_(self) -> str:
         return self.markdown()
-
-
-def together(
-    derivations: Sequence[Derivation],
-    format: str,
-    *,
-    result_only: bool = False,
-    brief: bool = False,
-    style: Style | None = None,
-) -> str:
-    """Several answers about one model, with what they share said once."""
-    first = derivations[0]
-    voice = replace(
-        first.voice,
-        variables=tuple(dict.fromkeys(x for d in derivations for x in d.voice.variables)),
-        order=tuple(dict.fromkeys(x for d in derivations for x in d.voice.order)),
-    )
-    for other in derivations[1:]:
-        voice = replace(voice, facts=voice.facts & other.voice.facts)
-    steps = [step for d in derivations for step in (_result_alone(d) if result_only else d.steps)]
-    body = render(steps, voice, format, brief=brief, style=style or first.style)
-    if result_only and all(d.verified for d in derivations):
-        return body
-    notes = dict.fromkeys(_verdict_in_words(d, named=len(derivations) > 1) for d in derivations)
-    wrap = {"text": "{}", "latex": "% {}", "markdown": "<!-- {} -->"}[format]
-    return body.rstrip("\n") + ("\n" if format == "latex" else "\n\n") + "\n".join(map(wrap.format, notes))
-
-
-def _result_alone(derivation: Derivation) -> list[Step]:
-    answer, question, needs = derivation.answer, derivation.question, derivation.needs
-    if isinstance(answer, Basic):
-        rounded = [
-            line
-            for step in derivation.steps
-            if isinstance(step, Chain) and any(l.boxed for l in step.lines)
-            for line in step.lines[-1:]
-            if line.relation == "≈"
-        ]
-        relation = "∝" if getattr(question, "kind", "") in ("likelihood", "jeffreys") else "="
-        if answer.has(sympy.Float):
-            return [Display((Equation((question, rounded[0].right if rounded else answer), "≈"),), needs)]
-        if rounded:
-            return [Chain(question, (Line(answer), replace(rounded[0], reason=None, boxed=False)))]
-        return [Display((Equation((question, answer), relation),), needs)]
-    if isinstance(answer, Distribution) and answer.name not in (None, "Table"):
-        named, words = describe(answer, question.operands[0], question.given, conditions=False)
-        return [
-            Display((named,), needs, end="," if words.template else "."),
-            *([say(words.template + ".", *words.formulas)] if words.template else []),
-        ]
-    return [
-        replace(step, boxed=False) for step in derivation.steps if isinstance(step, Display) and step.boxed
-    ] or list(derivation.steps[-2:])
-
-
-def _verdict_in_words(derivation: Derivation, *, named: bool) -> str:
-    verdict = derivation.verdict
-    subject = (
-        formula(derivation.question, derivation.voice, "text").replace("--", "- -") + ": " if named else ""
-    )
-    if verdict.status is Status.CONFIRMED:
-        points = len(verdict.points)
-        return f"{subject}{'confirmed' if named else 'Confirmed'} by mpmath at {points} point{'s' * (points != 1)}."
-    if verdict.status is Status.REFUTED:
-        return f"{subject}{'refuted' if named else 'Refuted'} by mpmath."
-    return f"{subject}{'not' if named else 'Not'} confirmed numerically: {' '.join(verdict.reason.split())}."

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import sympy
 from sympy import Expr, S, Symbol
 
@@ -9,7 +11,7 @@ from symbayes.algebra.build import call, substitute
 from symbayes.algebra.conditions import Condition, Support, positive
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.logs import log_of
-from symbayes.algebra.parts import Part, fewest, opened, slices
+from symbayes.algebra.parts import Part, fewest, opened, slices, undecided
 from symbayes.algebra.solve import end_of, is_lower_end, isolate
 from symbayes.algebra.tidy import is_zero, tidy
 from symbayes.display.step import Line, say
@@ -59,75 +61,75 @@ def maximiser(pieces: list[Piece], x: Symbol, scene: Scene, name: Expr) -> Expr:
 
 
 def _peak(f: Expr, x: Symbol, support: Support, scene: Scene, name: Expr, *, alone: bool) -> Expr:
+    """Where f is greatest on one smooth stretch."""
     if support.lower == support.upper:
         return support.lower
-    work, inside = scene.work, scene.facts.within(x, support)
-    if not alone:
-        work.say("For {},", Within(x, support))
-    if support.discrete:
-        inside = inside.given(*Support(-S.Infinity, support.upper - 1, True).conditions(x))
-        following = substitute(name, {x: x + 1})
-        ratio = tidy(substitute(f, {x: x + 1}) / f, inside)
-        work.chain(Over(following, name), Line(ratio, say("compare neighbours")))
-        slope = ratio - 1
-    else:
-        logarithm = log_of(f, inside)
-        slope = tidy(logarithm.diff(x), inside)
-        kernel = sympy.Add(*(t for t in sympy.Add.make_args(logarithm) if t.has(x)))
-        work.chain(
-            Derivative(sympy.log(name, evaluate=False), x),
-            Line(Derivative(kernel, x), say("take logarithms"), detail=True),
-            Line(slope, say("differentiate")),
-        )
-    what = "The ratio" if support.discrete else "The slope"
-    above, below = ("above 1", "below 1") if support.discrete else ("positive", "negative")
+    work = scene.work
+    work.write(say("Then") if alone else say("For {},", Within(x, support)))
+    # The last count has no neighbour to be compared with.
+    inside = scene.facts.within(x, support._replace(upper=support.upper - int(support.discrete)))
+    slope = _step(f, x, name, scene, inside) if support.discrete else _slope(f, x, name, scene, inside)
+    what, rising, falling = (
+        ("ratio", "above 1", "below 1") if support.discrete else ("slope", "positive", "negative")
+    )
     if is_zero(slope, inside):
-        raise Undefined("There is no single maximum: the function is constant.")
-    for side, end, word in ((1, support.upper, above), (-1, support.lower, below)):
+        raise Undefined("There is no single maximum, since the function is constant.")
+    for side, end, never in ((1, support.upper, falling), (-1, support.lower, rising)):
         if inside.nonnegative(side * slope):
             if end is side * S.Infinity:
                 raise Undefined(f"There is no maximum: the function keeps growing as {x} goes to {end}.")
-            work.say(
-                "{} is never {}, so the maximum is at the end {}.",
-                what,
-                below if word == above else above,
-                Equation((x, end)),
-            )
+            work.say("This {} is never {}, so the maximum is at the end {}.", what, never, Equation((x, end)))
             return end
     turn = _turning_point(slope, x, support, scene, inside)
-    work.say(
-        "{} is {} for {} and {} after, so the maximum is",
-        what,
-        above,
-        Condition(turn - x, ">").relational(),
-        below,
-    )
+    work.say("This {} is {} for {} and {} beyond.", what, rising, Equation((x, turn), "<"), falling)
     if not support.discrete:
-        work.steps[-1] = say("{} at that point.", work.steps[-1])
         return turn
-    work.steps[-1] = say(
-        "{} at the first whole number from there on. If the turning point is itself whole, the next ties with it.",
-        work.steps[-1],
+    work.say("Where that bound is a whole number, it ties with the next.")
+    return tidy(call(sympy.floor, tidy(turn + 1, scene.facts)), scene.facts)
+
+
+def _step(f: Expr, x: Symbol, name: Expr, scene: Scene, inside: Facts) -> Expr:
+    ratio = tidy(substitute(f, {x: x + 1}) / f, inside)
+    scene.work.chain(Over(substitute(name, {x: x + 1}), name), Line(ratio, say("compare neighbours")))
+    return ratio - 1
+
+
+def _slope(f: Expr, x: Symbol, name: Expr, scene: Scene, inside: Facts) -> Expr:
+    logarithm = sympy.Add(*(term for term in sympy.Add.make_args(log_of(f, inside)) if term.has(x)))
+    slope = tidy(logarithm.diff(x), inside)
+    scene.work.chain(
+        Derivative(sympy.log(name, evaluate=False), x),
+        Line(Derivative(logarithm, x), say("take logarithms"), detail=True),
+        Line(slope, say("differentiate")),
     )
-    return tidy(call(sympy.ceiling, turn), scene.facts)
+    return slope
 
 
 def _turning_point(slope: Expr, x: Symbol, support: Support, scene: Scene, inside: Facts) -> Expr:
-    """The r before which the slope is positive and after which it is negative, with what that needs."""
-    for case in isolate(positive(slope), x, Facts(inside.conditions, inside.integers - {x})) or ():
-        ends = [c for c in case if c.expr.has(x)]
-        if len(ends) == 1 and not is_lower_end(ends[0], x) and all(c.relation != "=" for c in case):
-            turn = tidy(end_of(ends[0], x), scene.facts)
-            wanted = [c for c in case if c is not ends[0]]
-            reach = Support(support.lower - int(support.discrete), support.upper).conditions(
-                turn, closed=True
-            )
-            wanted += [positive(c.expr) if support.discrete and i == 0 else c for i, c in enumerate(reach)]
-            facts = inside.given(*wanted)
-            if facts.consistent() and facts.given(positive(x - turn)).nonnegative(-slope):
-                scene.need(
-                    *fewest(wanted, scene.facts.given(*wanted[: len(wanted) - len(reach)])),
-                    *wanted[: len(wanted) - len(reach)],
-                )
-                return turn
+    """The r such that the slope is positive exactly where x < r. What that takes becomes a need."""
+    inside = replace(inside, integers=inside.integers - {x})
+    rising = isolate(positive(slope), x, inside) or []
+    for case in rising:
+        ends, provisos = [c for c in case if c.expr.has(x)], [c for c in case if not c.expr.has(x)]
+        if len(ends) != 1 or is_lower_end(ends[0], x) or any(c.relation == "=" for c in case):
+            continue
+        there = scene.facts.given(*provisos)
+        turn = tidy(end_of(ends[0], x), there)
+        reach = fewest(_reach(turn, support), there)
+        facts = inside.given(*provisos, *reach)
+        if facts.consistent() and all(other == case or undecided(other, facts) is None for other in rising):
+            scene.need(*reach, *provisos)
+            return turn
+    if len(rising) == 1 and len(rising[0]) == 1 and is_lower_end(rising[0][0], x) and not support.discrete:
+        raise NoClosedForm(
+            "The function falls and then rises, so it is greatest towards an end of its range."
+        )
     raise NoClosedForm("No closed form was found for the point at which the slope changes sign.")
+
+
+def _reach(turn: Expr, support: Support) -> tuple[Condition, ...]:
+    """That the maximum, which is at the turn or for counts at the next whole number, is in the support."""
+    if not support.discrete:
+        return support.conditions(turn, closed=True)
+    lower = Support(support.lower - 1, S.Infinity).conditions(turn, closed=True)
+    return (*lower, *Support(S.NegativeInfinity, support.upper).conditions(turn))

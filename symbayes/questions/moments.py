@@ -37,12 +37,14 @@ def _filled(formula: Shown, values: dict[Expr, Expr]) -> Shown:
     return Filled(expression(formula), tuple(values.items()))
 
 
+def _lead_in(target: Expr, order: int, scene: Scene) -> None:
+    if ("E", target**order, scene.given) not in scene.work.known:
+        scene.work.say(f"The {('mean', 'second moment', 'third moment', 'fourth moment')[order - 1]} is")
+
+
 def _moment(target: Expr, order: int, scene: Scene, wanted: Expr) -> Expr:
     """E[target^order], which `wanted` needs to be finite."""
-    if ("E", target**order, scene.given) not in scene.work.known:
-        scene.work.say(
-            ("The mean is", "The second moment is", "The third moment is", "The fourth moment is")[order - 1]
-        )
+    _lead_in(target, order, scene)
     value = expectation(target**order, scene)
     if value in INFINITIES:
         raise Undefined(f"{wanted} does not exist, since {scene.label('E', target**order)} is infinite.")
@@ -64,7 +66,7 @@ def variance(target: Expr, scene: Scene) -> Expr:
 def _from_moments(target: Expr, scene: Scene) -> Expr:
     left, first, second = scene.label("Var", target), scene.label("E", target), scene.label("E", target**2)
     mean = _moment(target, 1, scene, left)
-    scene.work.say("The second moment is")
+    _lead_in(target, 2, scene)
     square = expectation(target**2, scene)
     if square is S.Infinity:
         scene.work.conclude(left, square)

@@ -27,10 +27,19 @@ T = TypeVar("T")
 
 @dataclass
 class Working:
-    """What has been written and assumed so far.
+    """What has been written and assumed so far, in one attempt at one question.
 
-    `names` are abbreviations, such as a_n for a + y, and `constants` are unknown ones that were
-    found. `observed` holds the values of given variables; data on `hidden` ones are not to be used. Where anything was `summed`, an answer may jump.
+    taken: the names that are in use.
+    fallback, stuck, patient: whether SymPy's integrator may be tried; whether an integral defeated the rules;
+        and whether a second attempt with that integrator is worth the wait.
+    needs, soft: the answer's conditions, and those of them that go without saying, such as 0 < q < 1.
+    observed, hidden: the values of given variables, and the variables whose data are not to be used.
+    names, constants: abbreviations, such as a_n for a + y, and unknown constants that were found.
+    letters: x for a value of X.
+    known: results that need not be derived again.
+    afterword: steps to follow the boxed answer.
+    facts: what the answer takes for granted. The printer also knows `shown_facts` and `shown_letters`.
+    summed: whether a discrete variable was summed over, so that an answer may jump.
     """
 
     model: Model
@@ -49,6 +58,7 @@ class Working:
     afterword: tuple[Step, ...] = ()
     facts: Facts = field(default_factory=Facts)
     shown_facts: Facts = field(default_factory=Facts)
+    shown_letters: list[Symbol] = field(default_factory=list)
     stuck: bool = False
     patient: bool = True
     summed: bool = False

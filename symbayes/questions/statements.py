@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
+import sympy
 from sympy import Expr, S, Symbol
 
 from symbayes.algebra.build import cases, substitute
 from symbayes.algebra.conditions import Condition, Support, conjunction
 from symbayes.algebra.quantities import quantity
-from symbayes.algebra.statistics import element, index_of, vector_of
+from symbayes.algebra.statistics import index_of, vector_of
 from symbayes.display.step import Display, Prose, say
 from symbayes.display.tree import Equation, Shown, Within
 from symbayes.distributions.describe import describe
@@ -29,39 +30,51 @@ def whole(x: Symbol) -> Symbol:
     return x if index_of(x).isdigit() else Symbol(vector_of(x))
 
 
-def introduce(scene: Scene, *, densities: bool) -> None:
-    """One sentence for each distribution. A named one shows its density only where `densities` are wanted."""
+def introduce(scene: Scene, *, densities: bool = True) -> None:
+    """One sentence for each distribution. In a small model with no parents, a named one shows its density."""
     work = scene.work
+    everything = Scene(work, work.model.factors, scene.stated)
+    flat = not any(everything.parents(factor) or factor.plate for factor in everything.factors)
     for factor in scene.factors:
-        distribution, parents = factor.distribution, scene.parents(factor)
-        opening = say("Given {}, let", listed(parents)) if parents else say("Let")
-        if distribution.name is None:
-            subjects = [
-                element(vector_of(x), index_of(x)) if index_of(x) else x for x in distribution.variables
-            ]
-            noun = "mass function" if distribution.support.discrete else "density"
-            each = say(" for {}, independently,", _members(factor)) if factor.plate else ""
-            work.say("{} {}{} have the {}", opening, listed(subjects), each, noun)
-            work.write(density_display(distribution, work, parents))
-            continue
-        subject = (
-            Symbol(vector_of(distribution.variable))
-            if distribution.tied or distribution.simplex
-            else distribution.variable
+        _introduce(
+            factor, scene.parents(factor), work, density=densities and flat and len(scene.factors) <= 2
         )
-        named, words = describe(distribution, subject)
-        each = say(" independently for {}", _members(factor)) if factor.plate else ""
-        sentence = say(
-            "{} {}{}{}", opening, named, each, say(", {}" if each else " {}", words) if words.template else ""
-        )
-        if densities and distribution.normalised and not distribution.parts and distribution.name != "Table":
-            work.say("{}, so that", sentence)
-            work.write(density_display(distribution, work, parents))
-        else:
-            work.say("{}.", sentence)
     roots = [f.distribution.variable for f in scene.factors if not scene.parents(f) and not f.plate]
     if len(roots) > 1:
         work.say("The variables {} are independent.", listed(roots))
+
+
+def _introduce(factor: Factor, parents: list[Symbol], work: Working, *, density: bool) -> None:
+    distribution, plate = factor
+    opening = say("Given {}, let", listed(parents)) if parents else say("Let")
+    members = plate and Within(plate.index, Support(S.One, plate.size, discrete=True))
+    if distribution.name is None:
+        noun = "mass function" if distribution.support.discrete else "density"
+        each = say(" for {}, independently,", members) if members else ""
+        work.say("{} {}{} have the {}", opening, listed(distribution.variables), each, noun)
+    else:
+        x = distribution.variable
+        named, words = describe(
+            distribution, Symbol(vector_of(x)) if distribution.tied or distribution.simplex else x
+        )
+        each = say(" independently for {}", members) if members else ""
+        words = say(", {}" if members else " {}", words) if words.template else words
+        if not density or distribution.parts or distribution.name == "Table":
+            work.say("{} {}{}{}.", opening, named, each, words)
+            return
+        work.say("{} {}{}{}, so that", opening, named, each, words)
+    work.write(_density(distribution, _own_letters(distribution, work), work, parents, boxed=False))
+
+
+def _own_letters(distribution: Distribution, work: Working) -> dict[Symbol, Symbol]:
+    """The density of X is first written in x, even where a question goes on to use x for a point."""
+    stated = {s for d, _ in work.model.factors for s in (*d.variables, *d.letters)}
+    letters = {}
+    for x in distribution.variables:
+        small = Symbol(x.name.lower())
+        letters[x] = small if len(x.name) == 1 and small not in stated else work.letter(x)
+    work.shown_letters += letters.values()
+    return letters
 
 
 def define(symbols: Sequence[Symbol], work: Working) -> None:
@@ -69,45 +82,43 @@ def define(symbols: Sequence[Symbol], work: Working) -> None:
         work.say("Put {}.", listed(defined))
 
 
-def _members(factor: Factor) -> Shown:
-    assert factor.plate is not None
-    return Within(factor.plate.index, Support(S.One, factor.plate.size, discrete=True))
-
-
 def density_display(
     distribution: Distribution, work: Working, given: Sequence[Expr] = (), *, boxed: bool = False
 ) -> Display:
     """p(x) = ..., with where it holds."""
-    letters = {x: work.letter(x) for x in distribution.variables}
-    if (
-        len(letters) == 1
-        and distribution.support.discrete
-        and distribution.variable != letters[distribution.variable]
-    ):
-        left = quantity("pdf", distribution.variable, letters[distribution.variable], given=given)
-        work.shown_facts = work.shown_facts.whole(letters[distribution.variable])
+    return _density(
+        distribution, {x: work.letter(x) for x in distribution.variables}, work, given, boxed=boxed
+    )
+
+
+def _density(
+    distribution: Distribution,
+    letters: Mapping[Symbol, Symbol],
+    work: Working,
+    given: Sequence[Expr],
+    *,
+    boxed: bool,
+) -> Display:
+    x, values = distribution.variable, list(letters.values())
+    if len(values) == 1 and distribution.support.discrete and x != values[0]:
+        left = quantity("P", sympy.Eq(x, values[0], evaluate=False), given=given)
     else:
-        left = quantity("p", *letters.values(), given=given)
+        left = quantity("p", *values, given=given)
     relation = "=" if distribution.normalised else "∝"
     pieces = [piece.substituted(letters) for piece in distribution.pieces]
-    if len({piece.supports for piece in pieces}) <= 1:
-        supports = pieces[0].supports if pieces else ()
-        where = tuple(Within(x, support) for x, support in zip(letters.values(), supports, strict=False))
-        for x, support in zip(letters.values(), supports, strict=False):
-            work.shown_facts = work.shown_facts.within(x, support)
-        formula = substitute(distribution.formula, letters)
-        return Display((Equation((left, formula), relation),), where, boxed)
-    regions = (
-        conjunction(
-            c for x, support in zip(letters.values(), supports, strict=True) for c in _region(x, support)
-        )
-        for _, supports in pieces
-    )
-    branches = cases(*zip((piece.density for piece in pieces), regions, strict=True))
-    return Display((Equation((left, branches), relation),), boxed=boxed)
+    if len({piece.supports for piece in pieces}) > 1:
+        branches = cases(*((density, _region(values, supports)) for density, supports in pieces))
+        return Display((Equation((left, branches), relation),), boxed=boxed)
+    where = list(zip(values, pieces[0].supports, strict=True)) if pieces else []
+    for value, support in where:
+        work.shown_facts = work.shown_facts.within(value, support)
+    formula = substitute(distribution.formula, letters)
+    return Display((Equation((left, formula), relation),), tuple(Within(*pair) for pair in where), boxed)
 
 
-def _region(x: Symbol, support: Support) -> tuple[Condition, ...]:
-    if support.discrete and support.lower == support.upper:
-        return (Condition(x - support.lower, "="),)
-    return support.conditions(x)
+def _region(values: Sequence[Symbol], supports: Sequence[Support]) -> sympy.Basic:
+    conditions: list[Condition] = []
+    for x, support in zip(values, supports, strict=True):
+        single = support.discrete and support.lower == support.upper
+        conditions += [Condition(x - support.lower, "=")] if single else support.conditions(x)
+    return conjunction(conditions)

@@ -1,0 +1,1 @@
+"""The questions as Python functions of SymPy objects. They build the same models as the notation."""

@@ -1,0 +1,104 @@
+"""A distribution, or a derivation of one, as a variable in a model."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import TypeAlias
+
+from sympy import Basic, Expr, Symbol
+
+from symbayes.algebra.build import substitute
+from symbayes.algebra.publish import adopt
+from symbayes.algebra.quantities import quantity
+from symbayes.algebra.statistics import index_of
+from symbayes.display.style import Style
+from symbayes.distributions.distribution import Distribution
+from symbayes.distributions.family import fresh
+from symbayes.distributions.inputs import Reader
+from symbayes.errors import InputError
+from symbayes.models.model import Factor, Model
+from symbayes.questions.answer import answer
+from symbayes.questions.derivation import Derivation
+from symbayes.settings import find_settings
+
+Random: TypeAlias = Distribution | Derivation
+
+
+@dataclass(frozen=True)
+class Subject:
+    """`variable` is what questions are about, and `known_as` is the user's letter for it."""
+
+    model: Model
+    variable: Expr
+    known_as: Symbol
+    given: tuple[Basic, ...] = ()
+    symbols: tuple[Symbol, ...] = ()
+
+    @staticmethod
+    def of(thing: Random) -> Subject:
+        distribution = distribution_in(thing)
+        letter, own = distribution.variable, distribution.symbols
+        if isinstance(thing, Derivation) and thing.question.kind == "p":
+            return Subject(thing.model, thing.question.operands[0], letter, thing.question.given, own)
+        if distribution.name and letter.name in ("x", "k"):
+            distribution = distribution.at(fresh("X", distribution.letters))
+        return Subject(model_of(Factor(distribution)), distribution.variable, letter, symbols=own)
+
+    def reading(self, value: object, what: str) -> tuple[Subject, Basic]:
+        """A user's expression in plain symbols, and this subject with its assumptions."""
+        reader = Reader(symbols=self.symbols)
+        if isinstance(value, Basic) and not isinstance(value, Expr):
+            plain = adopt(value)[0]
+            for symbol in sorted(value.free_symbols, key=str):
+                reader.expression(symbol, what)
+        else:
+            plain = reader.expression(value, what)
+        random = [x for factor in self.model.factors for x in factor.distribution.variables]
+        facts = self.model.facts & reader.facts.without(self.known_as, *random)
+        return replace(self, model=replace(self.model, facts=facts), symbols=reader.symbols), plain
+
+    def function(self, g: object, what: str) -> tuple[Subject, Basic]:
+        """An expression in the user's letter, or a Python function, applied to the variable."""
+        applied = g(self.known_as) if callable(g) and not isinstance(g, Basic) else g
+        subject, plain = self.reading(applied, what)
+        plain = substitute(plain, {} if index_of(self.known_as) else {self.known_as: self.variable})
+        random = {x for factor in self.model.factors for x in factor.distribution.variables}
+        tied = {x for factor in self.model.factors for x, _ in factor.distribution.tied}
+        if not plain.free_symbols & {*random, *tied, *self.model.definitions}:
+            raise InputError(f"{what} does not hold the distribution's variable, which is {self.known_as}.")
+        return subject, plain
+
+    def ask(self, kind: str, *operands: Basic, check: bool, also: tuple[Basic, ...] = ()) -> Derivation:
+        question = quantity(kind, *operands, given=(*self.given, *also))
+        return handed_back(answer(self.model, question, check=check), self.symbols)
+
+
+def distribution_in(thing: Random) -> Distribution:
+    found = thing.result if isinstance(thing, Derivation) else thing
+    if not isinstance(found, Distribution):
+        raise InputError(f'Give a distribution, such as Gamma("a", rate="b"), or a posterior; not {found!r}.')
+    return found
+
+
+def model_of(*factors: Factor) -> Model:
+    """Factors with no random parents."""
+    facts = factors[0].distribution.facts
+    for factor in factors[1:]:
+        facts &= factor.distribution.facts
+    return Model(factors, facts, order=mentioned(factors))
+
+
+def mentioned(factors: tuple[Factor, ...]) -> tuple[Symbol, ...]:
+    """The symbols in the order in which the statements would name them."""
+    found: list[Symbol] = []
+    for distribution, plate in factors:
+        held = [*(value for _, value in distribution.arguments), *sorted(distribution.letters, key=str)]
+        found += distribution.variables
+        found += [s for expr in (*held, *(plate or ())) for s in sorted(expr.free_symbols, key=str)]
+    return tuple(dict.fromkeys(found))
+
+
+def handed_back(derivation: Derivation, symbols: tuple[Symbol, ...]) -> Derivation:
+    """In the user's own symbols, and the course's style."""
+    style = Style(**find_settings().house_style())
+    return replace(derivation, symbols={symbol.name: symbol for symbol in symbols}, style=style)

@@ -1,0 +1,87 @@
+"""One or more derivations as text, LaTeX or Markdown."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import reduce
+from typing import TYPE_CHECKING
+
+from sympy import Basic
+
+from symbayes.algebra.facts import Facts
+from symbayes.algebra.quantities import Quantity
+from symbayes.display.render import formula, render
+from symbayes.display.step import Chain, Display, Step, Voice, say
+from symbayes.display.style import Style
+from symbayes.distributions.describe import describe
+from symbayes.distributions.distribution import Distribution
+from symbayes.numeric.verdict import Status
+from symbayes.questions.conclusion import is_boxed, stated_value
+from symbayes.questions.statements import listed
+
+if TYPE_CHECKING:
+    from symbayes.questions.derivation import Derivation
+
+# The verdict is for whoever pastes the working, so in a document it is a comment.
+_REMARK = {"text": "\n{}", "latex": "% {}", "markdown": "\n<!-- {} -->"}
+
+
+def together(
+    derivations: Sequence[Derivation],
+    format: str,
+    *,
+    result_only: bool = False,
+    brief: bool = False,
+    style: Style | None = None,
+) -> str:
+    """Several answers about one model, with what they share said once, and what the cross-check found."""
+    voices = [derivation.voice for derivation in derivations]
+    voice = Voice(
+        reduce(Facts.__and__, (v.facts for v in voices)),
+        tuple(dict.fromkeys(x for v in voices for x in v.variables)),
+        tuple(dict.fromkeys(x for v in voices for x in v.order)),
+        voices[0].spellings,
+    )
+    steps = [step for d in derivations for step in (_result_alone(d) if result_only else d.steps)]
+    body = render(steps, voice, format, brief=brief, style=style or derivations[0].style).rstrip("\n")
+    if result_only and all(derivation.verified for derivation in derivations):
+        return body
+    return f"{body}\n{_REMARK[format].format(_verdicts(derivations))}"
+
+
+def _result_alone(derivation: Derivation) -> list[Step]:
+    answer, question = derivation.answer, derivation.question
+    conditions = [say("for {}.", listed(derivation.needs))] if derivation.needs else []
+    if isinstance(answer, Distribution) and answer.name not in (None, "Table"):
+        named, words = describe(answer, question.operands[0], question.given, conditions=False)
+        closing = (
+            [say(words.template + ("," if conditions else "."), *words.formulas)] if words.template else []
+        )
+        return [Display((named,), end="," if closing or conditions else "."), *closing, *conditions]
+    if isinstance(answer, Basic):
+        first, *rest = stated_value(answer, boxed=False)
+        if isinstance(question, Quantity) and question.kind in ("likelihood", "jeffreys"):
+            first = replace(first, relation="∝")
+        return [Chain(question, (first, *rest)), *conditions]
+    if isinstance(answer, Distribution):
+        boxed = [step for step in derivation.steps if isinstance(step, Display) and is_boxed(step)]
+        return [replace(step, boxed=False, end=".") for step in boxed]
+    return list(derivation.steps[derivation.steps.index(say("The claim")) :])
+
+
+def _verdicts(derivations: Sequence[Derivation]) -> str:
+    if all(derivation.verified for derivation in derivations):
+        points = sum(len(derivation.verdict.points) for derivation in derivations)
+        subject = "Confirmed" if len(derivations) == 1 else "Each answer is confirmed"
+        return f"{subject} by mpmath, at {points} point{'s' * (points != 1)}{' in all' * (len(derivations) > 1)}."
+    sentences = []
+    for derivation in derivations:
+        name, verdict = formula(derivation.question, derivation.voice, "text"), derivation.verdict
+        name = f"The claim about {name}" if isinstance(derivation.answer, bool | None) else name
+        if verdict.status is Status.UNCHECKED:
+            sentences.append(f"{name} is not confirmed numerically: {verdict.reason}.")
+        else:
+            sentences.append(f"{name} is {verdict.status.value}{' by mpmath' * bool(verdict.points)}.")
+    # A line break would end a TeX comment, and two hyphens an HTML one.
+    return " ".join(" ".join(sentences).split()).replace("--", "- -")
