@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sympy
-from sympy import Expr, S, exp
+from sympy import Expr, S, exp, log
 
 from symbayes.algebra import rational
 from symbayes.algebra.conditions import Condition, positive
@@ -19,28 +19,36 @@ from symbayes.display.step import Line, say
 from symbayes.display.tree import Applied, Minus, Over, Shown, plus, times
 
 
-def _affine(kernel: Kernel, origin: Expr, unit: Expr, direction: int, exponent: Expr | None = None) -> Change:
+def _scaled(f: Expr, origin: Expr, unit: Expr) -> Shown:
+    """(f - origin)/unit, without a fraction below the bar."""
+    if origin == 0 or unit in (1, -1):
+        return (f - origin) / unit
+    return (
+        Over(Minus(f, origin), unit) if unit.as_numer_denom()[1] == 1 else times(1 / unit, Minus(f, origin))
+    )
+
+
+def _shift(kernel: Kernel, origin: Expr, unit: Expr = S.One, direction: int = 1) -> Move | None:
     """x = origin + unit × u, where unit has the sign of `direction`."""
+    if origin == 0 and unit == 1:
+        return None
     x, u = kernel.variable, kernel.fresh("u", "v", "w")
     lower, upper = (
         direction * end if end.is_infinite else (end - origin) / unit for end in kernel.support[:2]
     )
-    forward: Shown = (x - origin) / unit if origin == 0 or unit in (1, -1) else Over(Minus(x, origin), unit)
-    return Change(u, forward, origin + unit * u, direction, (lower, upper), exponent=exponent)
-
-
-def _shift(kernel: Kernel, origin: Expr, unit: Expr = S.One, direction: int = 1) -> Move | None:
-    return None if origin == 0 and unit == 1 else _affine(kernel, origin, unit, direction).applied(kernel)
+    return Change(u, _scaled(x, origin, unit), origin + unit * u, direction, (lower, upper)).applied(kernel)
 
 
 def standardise(kernel: Kernel) -> Move | None:
-    """-ax² + bx + c = -(x - m)²/(2σ²) + constant, and then u = (x - m)/σ."""
+    """-af² + bf + c = -(f - m)²/(2σ²) + constant, and then u = (f - m)/σ, where f is x or log x."""
     x, parts = kernel.variable, kernel.exponent
-    if x not in parts or x**2 not in parts or parts.keys() - {S.One, x, x**2}:
+    f = next((key for key in parts if key == x or (key.func is log and key.args[0] == x)), None)
+    if f is None or f**2 not in parts or parts.keys() - {S.One, f, f**2}:
         return None
-    a, b = -parts[x**2], parts[x]
-    needs = (positive(a),) if kernel.lower.is_infinite or kernel.upper.is_infinite else ()
-    if kernel.facts.nonnegative(-a) and needs:
+    a, b = -parts[f**2], parts[f]
+    ends = [end if f == x else S.NegativeInfinity if end == 0 else log(end) for end in kernel.support[:2]]
+    needs = (positive(a),) if any(end.is_infinite for end in ends) else ()
+    if (kernel.facts.nonnegative(-a) and needs) or not (f == x or kernel.facts.nonnegative(kernel.lower)):
         return None
     kernel = kernel.given(*needs)
     facts, u = kernel.facts, kernel.fresh("u", "v", "w")
@@ -48,11 +56,21 @@ def standardise(kernel: Kernel) -> Move | None:
     precision = Term.of(2 * a, facts)
     scaled = facts.positive(a) and not any(base.is_Add for base in precision.powers)
     unit = (precision**-S.Half).expr if scaled else S.One
-    square = times(-tidy(a, facts), raised(Minus(x, centre), S(2)))
+    square = times(-Term.of(a, facts).expr, raised(Minus(f, centre), S(2)))
     completed = Applied(exp, (square if height == 0 else plus(square, height),))
     line = Line(kernel.shown(times(Term(S.One, kernel.powers), completed)), say("complete the square"))
     written = kernel.term.powers.get(S.Exp1, S.Zero).is_Mul and height == 0
-    change = _affine(kernel, centre, unit, 1, height - (S.Half if scaled else a) * u**2)
+    lower, upper = (end if end.is_infinite else (end - centre) / unit for end in ends)
+    image = centre + unit * u
+    change = Change(
+        u,
+        _scaled(f, centre, unit),
+        image if f == x else exp(image),
+        1,
+        (lower, upper),
+        direct={f: image},
+        exponent=height - (S.Half if scaled else a) * u**2,
+    )
     return change.applied(kernel, before=() if written else (line,), needs=needs)
 
 

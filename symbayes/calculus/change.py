@@ -14,14 +14,12 @@ from symbayes.algebra.conditions import Condition, Support, nonnegative, positiv
 from symbayes.algebra.logs import expand_logs
 from symbayes.algebra.terms import Term, multiplied
 from symbayes.algebra.tidy import tidy
-from symbayes.calculus.derivative import derivative, holds
+from symbayes.calculus.derivative import derivative
 from symbayes.calculus.growth import NOT_FINITE, Approach
 from symbayes.calculus.kernel import Kernel
 from symbayes.calculus.move import Move
 from symbayes.display.step import Line, say
-from symbayes.display.tree import Shown, equation, times
-
-_D = Symbol("d")
+from symbayes.display.tree import Differential, Shown, equation, times
 
 
 @dataclass(frozen=True)
@@ -60,10 +58,10 @@ class Change:
             start,
             end,
             equation(x, self.inverse),
-            equation(times(_D, x), times(slope, _D, u)),
+            equation(Differential(x), times(slope, Differential(u))),
         )
         reason = say("change of variable")
-        if any(holds(base, u) for base in size.powers):
+        if size.split(u)[1].powers:
             before = (*before, Line(new.shown(times(body, size)), reason))
             reason = say("collect powers of {}", u)
         return Move(reason, parts=(new.part(body * size),), needs=needs, before=before, preamble=(words,))

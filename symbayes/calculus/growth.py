@@ -16,10 +16,12 @@ from symbayes.algebra.build import call, substitute
 from symbayes.algebra.conditions import Condition, positive
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.signs import ZERO
+from symbayes.algebra.tidy import size
 from symbayes.calculus.derivative import derivative, holds
 
 T = Symbol("t→∞")
 MOST_CANCELLATIONS = 6
+LARGEST_EXPANDED = 400
 
 HYPERBOLIC = (sympy.sinh, sympy.cosh, sympy.tanh, sympy.coth, sympy.sech, sympy.csch)
 NOT_FINITE = (S.NaN, S.ComplexInfinity, S.Infinity, S.NegativeInfinity)
@@ -227,8 +229,10 @@ class _Expansion:
 
     def _vanishing(self, expr: Expr) -> Growth:
         """A function that tends to zero is minus the integral of its derivative out to infinity."""
+        if self.cancellations == MOST_CANCELLATIONS or size(expr) > LARGEST_EXPANDED:
+            raise _Unknown
         slope = derivative(expr, T)
-        if self.cancellations == MOST_CANCELLATIONS or slope == 0 or slope.has(sympy.Derivative):
+        if slope == 0 or slope.has(sympy.Derivative):
             raise _Unknown
         growth = replace(self, cancellations=self.cancellations + 1).leading(slope)
         if self._collected(growth.fast) != 0:

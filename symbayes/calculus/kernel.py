@@ -22,6 +22,7 @@ from symbayes.calculus.special import is_whole
 from symbayes.display.tree import Across, Shown, times
 
 HIGHEST_DEGREE = 120
+FEW_TERMS = 3
 
 _BROKEN = (sympy.tan, sympy.cot, sympy.sec, sympy.csc, sympy.floor, sympy.ceiling, sympy.frac, sympy.Mod)
 _SINGULAR_AT_ZERO = (log, sympy.coth, sympy.csch, sympy.gamma, sympy.polygamma, sympy.Ei, sympy.besselk)
@@ -191,6 +192,10 @@ class Kernel:
         candidates: Iterator[str] = chain(wanted, (f"{wanted[0]}_{i}" for i in count(1)))
         return Symbol(next(name for name in candidates if name not in self.names))
 
+    def index(self) -> Symbol:
+        """The index with which to state an identity, the same before and after a shift."""
+        return self.variable if self.variable.name in ("k", "j") else self.fresh("k", "j", "i")
+
     def given(self, *conditions: Condition) -> Kernel:
         unknown = [c for c in conditions if not self.facts.decide(c)]
         return replace(self, facts=self.facts.given(*unknown)) if unknown else self
@@ -207,9 +212,28 @@ class Kernel:
         """Another body in this variable and over this support."""
         term = body if isinstance(body, Term) else Term.of(body, self.inside)
         constant, varying = term.split(self.variable)
-        if self.support.discrete and (kept := _with_its_factorial(varying, self.variable)):
+        if self.support.discrete and (kept := self._kept_inside(constant, varying)):
             constant, varying = constant / kept, varying * kept
         return Part(constant, replace(self, term=varying))
+
+    def _kept_inside(self, constant: Term, varying: Term) -> Term | None:
+        """The constants that a sum reads better with: C(n, k-1) p^(k-1) q^(n-k+1), and not p^k q^(-k)."""
+        k = self.variable
+        if self.upper - self.lower in range(FEW_TERMS):
+            return Term(S.One, {b: e for b, e in constant.powers.items() if b in varying.powers}, self.facts)
+        atoms = (
+            b for b in varying.powers if b.func in (binomial, factorial) and not holds(b.args[-1] - k, k)
+        )
+        atom = next(atoms, None)
+        if atom is None:
+            return None
+        offset, kept = atom.args[-1] - k, {}
+        top = atom.args[0] if atom.func is binomial and not holds(atom.args[0], k) else S.Zero
+        for base, exponent in varying.powers.items():
+            slope, rest = exponent.as_coeff_Mul()
+            if rest == k and not holds(base, k):
+                kept[base] = slope * (offset - top if slope < 0 and not base.is_number else offset)
+        return Term(S.One, kept, varying.facts)
 
     def is_smooth(self, expr: Expr) -> bool:
         """Whether expr is shown to have no pole or jump inside the support."""
@@ -240,21 +264,6 @@ class Part(NamedTuple):
 
     def shown(self) -> Shown:
         return times(self.constant, self.kernel.shown())
-
-
-def _with_its_factorial(term: Term, k: Symbol) -> Term | None:
-    """The constant that keeps powers in step with a factorial, as in C(n, k-1) p^(k-1) q^(n-k+1)."""
-    atoms = [base for base in term.powers if base.func in (binomial, factorial)]
-    atom = next((a for a in atoms if not holds(a.args[-1] - k, k)), None)
-    if atom is None:
-        return None
-    offset, kept = atom.args[-1] - k, {}
-    top = atom.args[0] if atom.func is binomial and not holds(atom.args[0], k) else S.Zero
-    for base, exponent in term.powers.items():
-        slope, rest = exponent.as_coeff_Mul()
-        if rest == k and not holds(base, k):
-            kept[base] = slope * (offset - top if slope < 0 and not base.is_number else offset)
-    return Term(S.One, kept, term.facts)
 
 
 def is_zero(expr: Expr) -> bool:

@@ -40,9 +40,9 @@ def derivative_in_exponent(kernel: Kernel) -> Lemma | None:
     def then(value: Expr) -> Move | None:
         for _ in range(m):
             value = derivative(value, c)
-        found = (
-            None if value.has(sympy.Derivative) else value_near(Approach(c, S.Zero, 1, kernel.facts), value)
-        )
+            if value.has(sympy.Derivative):
+                return None
+        found = value_near(Approach(c, S.Zero, 1, kernel.facts), value)
         if found is None or found[0].is_infinite or found[1]:
             return None
         times = {1: "", 2: " twice"}.get(m, f" {m} times")

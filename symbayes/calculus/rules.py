@@ -114,6 +114,7 @@ RATIONS: tuple[tuple[set[Rule], int], ...] = (
     ({lemmas.two_tails}, 1),
     ({rewrites.separate_powers}, 3),
     ({moments.absorption}, 2),
+    ({affine.standardise}, 3),
     ({index.reverse}, 1),
     ({moments.telescoping}, 1),
 )
@@ -123,6 +124,7 @@ REPEATABLE: set[Rule] = {
     rewrites.definitions,
     rewrites.separate_powers,
     moments.absorption,
+    affine.standardise,
     lemmas.derivative_in_exponent,
     lemmas.by_parts_from_above,
     lemmas.by_parts_from_below,

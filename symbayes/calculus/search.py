@@ -20,6 +20,7 @@ DEEPEST = 10
 # The dead ends allowed in all. A move may spend half of what its parent may, so no one idea takes them all.
 PATIENCE = 24
 LEAST_PATIENCE = 4
+LARGEST_LEMMA = 150
 
 Trail = tuple[Rule, ...]
 
@@ -94,7 +95,7 @@ class Search:
             ):
                 return None, ()
             raise
-        if solved is None:
+        if solved is None or size(solved.value) > LARGEST_LEMMA:
             return None, ()
         value = tidy(solved.value, kernel.facts.given(*solved.needs)) if lemma.tidied else solved.value
         move = lemma.then(value)

@@ -17,7 +17,7 @@ from symbayes.calculus.kernel import Kernel
 from symbayes.calculus.move import Move, whether
 from symbayes.calculus.shapes import Inner, common_measure, inners, regrouped
 from symbayes.display.step import say
-from symbayes.display.tree import equation, times
+from symbayes.display.tree import Differential, equation, times
 
 
 def _direction(kernel: Kernel, slope: Expr) -> int:
@@ -180,7 +180,7 @@ def hyperbolic_substitution(kernel: Kernel) -> Move | None:
 
 def _through(kernel: Kernel, candidates: list[Expr]) -> Move | None:
     """u = g(x), where the integrand is g'(x) times a function of g(x), and g is monotone."""
-    x, u, d = kernel.variable, kernel.fresh("u", "v", "w"), sympy.Symbol("d")
+    x, u = kernel.variable, kernel.fresh("u", "v", "w")
     for g in candidates:
         slope = derivative(g, x)
         if slope.has(sympy.Derivative):
@@ -191,7 +191,11 @@ def _through(kernel: Kernel, candidates: list[Expr]) -> Move | None:
         if direction and start and end:
             ends = [tidy(value, kernel.facts) for value in (start[0], end[0])]
             part = kernel.moved(u, Support(*ends[::direction])).part(direction * outer)
-            words = say("Put {}, so that {}.", equation(u, g), equation(times(d, u), times(slope, d, x)))
+            words = say(
+                "Put {}, so that {}.",
+                equation(u, g),
+                equation(Differential(u), times(slope, Differential(x))),
+            )
             return Move(
                 say("change of variable"), parts=(part,), needs=(*start[1], *end[1]), preamble=(words,)
             )

@@ -24,7 +24,7 @@ def _whole_series(kernel: Kernel, ratio: Ratio) -> Move | None:
     """The sum from 0 onwards, where the ratio of terms is z/(k + 1) or z (k + a)/(k + 1)."""
     if ratio.polynomial != 1 or ratio.lowers != (1,) or len(ratio.uppers) > 1 or not ratio.gammas:
         return None
-    k, z, first = kernel.variable, ratio.z, ratio.at(kernel, S.Zero)
+    k, z, first = kernel.index(), ratio.z, ratio.at(kernel, S.Zero)
     w, factorial = kernel.fresh("z", "w", "v"), Applied(sympy.factorial, (k,))
     if not ratio.uppers:
         identity = we_use(

@@ -10,13 +10,12 @@ from symbayes.algebra.rational import expand
 from symbayes.algebra.terms import Term, multiplied
 from symbayes.calculus.derivative import holds
 from symbayes.calculus.growth import NOT_FINITE
-from symbayes.calculus.kernel import Kernel
+from symbayes.calculus.kernel import FEW_TERMS, Kernel
 from symbayes.calculus.move import Move, whether
 from symbayes.calculus.series.ratio import ratio_of
 from symbayes.display.step import say
 from symbayes.display.tree import Filled, Plus, equation
 
-FEW_TERMS = 3
 SHORT_SUM = 25
 LONGEST_SUM = 1000
 MOST_SYMBOLIC_TERMS = 120

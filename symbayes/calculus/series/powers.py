@@ -76,7 +76,7 @@ def geometric_series(kernel: Kernel) -> Move | None:
 
 
 def _geometric_identity(kernel: Kernel, plain: bool) -> tuple[Step, ...]:
-    k, z, j = kernel.variable, kernel.fresh("z", "w", "v"), kernel.fresh("j", "m", "r")
+    k, z, j = kernel.index(), kernel.fresh("z", "w", "v"), kernel.fresh("m", "r", "s")
     within = (sympy.Lt(sympy.Abs(z, evaluate=False), 1, evaluate=False),)
     rest = Minus(S.One, z)
     if plain:
