@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence, Set
+from collections.abc import Callable, Iterator, Mapping, Set
 from contextlib import suppress
 from fractions import Fraction
-from itertools import pairwise
 
 from flint import arb
-from sympy import Expr
+from sympy import Expr, Rational, Symbol
 
 from symbayes.export.balls import Data, Point, precision, sharp
+from symbayes.export.forms import name_of, op, replaced
 from symbayes.export.operations import Singular
 from symbayes.numeric.verdict import Scalar
 
@@ -19,6 +19,7 @@ DOUBLE = 60
 Values = Mapping[str, Scalar]
 Move = Mapping[str, int]
 """The direction, 1 or -1, in which each of some arguments leaves its value."""
+_STEP = Symbol("#step")
 _VANISHING, _VAST = arb((1, -1100)), arb((1, 1100))
 
 
@@ -27,7 +28,7 @@ def value(expr: Expr, values: Values, data: Data, bits: int = DOUBLE) -> arb:
     zero = _VANISHING if bits == DOUBLE else arb((1, -20 * bits))
 
     def is_enough(found: arb) -> bool:
-        if found.rel_accuracy_bits() >= bits and not found.is_nan():
+        if _is_sharp(found, bits):
             return True
         return abs(found) < zero or (bits == DOUBLE and abs(found) > _VAST)
 
@@ -62,38 +63,63 @@ def stride(values: Values, bits: int) -> int:
 
 
 def limit(expr: Expr, values: Values, move: Move, data: Data, bits: int) -> arb:
-    """The limit along a move, read from four points that close in geometrically. Raises `Singular`."""
-    step = stride(values, bits)
+    """The limit along a move. Raises `Singular` where it does not show itself."""
+    try:
+        return _far_limit(expr, values, move, data, bits)
+    except Singular:
+        return _near_limit(expr, values, move, data, bits)
+
+
+def _far_limit(expr: Expr, values: Values, move: Move, data: Data, bits: int) -> arb:
+    """From steps such as 2^(-2^300), at which even the slowest power has run its course.
+
+    Balls hold such numbers with ease, as long as nothing cancels them: so 1 - x is worked out beforehand.
+    """
+    shift = {Symbol(name): Rational(values[name]) + way * _STEP for name, way in move.items()}
+    shift |= {Symbol(name): (1 if v > 0 else -1) / _STEP for name, v in values.items() if abs(v) == math.inf}
+    opened = expr.replace(lambda e: name_of(e) == "log1p", lambda e: op("log", 1 + e.args[0]))
+    shifted = replaced(opened, shift)
+
+    def sample(depth: int) -> arb:
+        at = {**values, _STEP.name: arb((1, -(2**depth)))}
+        return sharp(shifted, lambda: Point(at, data), lambda v: _is_sharp(v, bits + 20), 3 * depth + bits, 1)
+
+    depth = 2 * stride(values, 0) - 280
+    first, last = sample(depth), sample(3 * depth // 2)
+    with precision(bits + 20):
+        if abs(last - first) <= arb((1, -bits - 5)) * abs(last):
+            return last
+        if first * last > 0 and not 0.8 < last / first < 1.2:
+            return arb(0) if last / first < 1 else arb.pos_inf() if last > 0 else arb.neg_inf()
+    raise Singular
+
+
+def _near_limit(expr: Expr, values: Values, move: Move, data: Data, bits: int) -> arb:
+    """From steps such as 2^-300, and precision enough for whatever cancels, as in (exp(t) - 1)/t."""
+    step, vast = stride(values, bits), arb((1, 2**64))
 
     def is_enough(found: arb) -> bool:
-        accurate = found.rel_accuracy_bits() > bits + 140 and not found.is_nan()
-        return accurate or found.rad() < arb((1, -5 * step)) or abs(found) > arb((1, 2**64))
+        return _is_sharp(found, bits + 140) or found.rad() < arb((1, -5 * step)) or abs(found) > vast
 
     def sample(j: int) -> arb:
         point = moved(values, move, j * step)
         return sharp(expr, lambda: Point(point, data), is_enough, j * step + bits + 200, attempts=3)
 
-    samples = [sample(j) for j in (1, 2, 3, 4)]
+    first, second, last = sample(2), sample(3), sample(4)
     with precision(bits + 200):
-        return _trend(samples, arb((1, -bits - 10)))
-
-
-def _trend(samples: Sequence[arb], negligible: arb) -> arb:
-    *_, second, third, last = samples
-    first_gap, middle_gap, gap = (after - before for before, after in pairwise(samples))
-    if last.contains(0) or abs(last) * 2**60 < abs(third) * 2**30 < abs(second):
-        return arb(0)
-    if abs(gap) < negligible * abs(last):
-        return last
-    earlier, ratio = middle_gap / first_gap, gap / middle_gap
-    if 0 < ratio < 1 - negligible and abs(ratio - earlier) < negligible * (1 - ratio) ** 2:
-        # A slow power of the step: sum the remaining gaps.
-        total = last + gap * ratio / (1 - ratio)
-        return arb(0) if abs(total) < 2.0**-40 * abs(last) else total
-    # A logarithm has equal gaps. Those of its root or its logarithm shrink, but ever less.
-    if ratio > 1 - negligible or ratio > earlier > 0.55 or abs(last) > arb((1, 2**64)):
-        return arb.pos_inf() if (gap if not gap.contains(0) else last) > 0 else arb.neg_inf()
+        gap, negligible = last - second, arb((1, -bits - 10))
+        if last.contains(0) or abs(last) * 2**60 < abs(second) * 2**30 < abs(first):
+            return arb(0)
+        if abs(gap) < negligible * abs(last):
+            return last
+        # A logarithm has equal gaps, and anything faster has growing ones.
+        if abs(last) > vast or gap / (second - first) > 1 - negligible:
+            return arb.pos_inf() if (last if gap.contains(0) else gap) > 0 else arb.neg_inf()
     raise Singular
+
+
+def _is_sharp(found: arb, bits: int) -> bool:
+    return found.is_finite() and found.rel_accuracy_bits() >= bits
 
 
 def nearby(

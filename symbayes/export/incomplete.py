@@ -1,6 +1,6 @@
 """The regularised incomplete gamma and beta functions in ball arithmetic, for shapes of any size.
 
-FLINT's series serve small shapes. Otherwise the smaller tail is integrated: in s = log x, or s = logit x,
+FLINT's series serve small shapes and far tails. Otherwise the smaller tail is integrated: in s = log x, or s = logit x,
 both integrands are log-concave, so they fall steadily away from the end of the tail, and the work does not
 grow with the shapes.
 """
@@ -23,7 +23,7 @@ def gamma_tail(a: arb, x: arb, *, upper: bool) -> arb:
         return arb.nan()
     above = x > a
     front, tail = (a * x.log() - x - a.lgamma()).exp(), arb.nan()
-    if a < LARGEST_SERIES:
+    if a < LARGEST_SERIES or not a / 2 < x < 2 * a:
         # The real versions of these may spend a second on an integral of their own.
         z = acb(x)
         tail = (z.gamma_upper(a, regularized=1) if above else front / a * z.hypgeom_1f1(1, a + 1)).real

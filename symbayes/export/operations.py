@@ -179,6 +179,11 @@ def _ball_exp(u: arb) -> arb:
     return reach.exp() * arb(1, 0.5) if u > reach else u.exp()
 
 
+def _ball_erfc(z: arb) -> arb:
+    """FLINT's own loses its digits from about 10⁵ on."""
+    return (-z * z).exp() * (z * z).hypgeom_u(0.5, 0.5) / arb.const_sqrt_pi() if z > 1000 else z.erfc()
+
+
 def _hyper(count: arb, *rest: arb) -> arb:
     upper, lower, z = list(rest[: int(float(count))]), list(rest[int(float(count)) : -1]), acb(rest[-1])
     return _real(
@@ -252,7 +257,7 @@ OPERATIONS: dict[str, Operation] = {
     ),
     "digamma": _ours(_off_poles(arb.digamma, _is_gamma_pole), _digamma, special.digamma),
     "erf": _library("erf", _levelling),
-    "erfc": _ours(arb.erfc, _erfc, special.erfc),
+    "erfc": _ours(_ball_erfc, _erfc, special.erfc),
     "erfinv": _library("erfinv", _sloped("exp({w} * {w})")),
     "erfcinv": _library("erfcinv", _erfcinv),
     "gamma_p": _ours(

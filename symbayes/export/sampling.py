@@ -64,7 +64,7 @@ def sample(
         found = [_cells(whole, terms, *ends, discrete) for ends in _stretches(supports)]
         cells = Cells(*map(np.concatenate, zip(*found, strict=True)))
         draws = _inverted(cells, share, place, discrete)
-    if discrete and np.all(cells.start % 1 == 0) and np.all(abs(draws) < 2**62):
+    if discrete and np.all(cells.start == np.floor(cells.start)) and np.all(abs(draws) < 2**62):
         draws = draws.astype(np.int64)
     return draws.item() if size is None else draws
 

@@ -101,6 +101,7 @@ def _wrapped(line: str, language: Language) -> str:
     if code.startswith("raise"):
         return line
     unbreakable = re.sub(r"(?<![-+,&|])(?<! and) ", "\0", code)
+    unbreakable = re.sub(r"\([^()]{,40}\)", lambda short: short[0].replace(" ", "\0"), unbreakable)
     further = indent + language.indent
     rows = textwrap.wrap(
         unbreakable,
