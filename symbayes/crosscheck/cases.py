@@ -88,11 +88,15 @@ def _prongs(fork: Node) -> list[tuple[Value, Value]]:
 def _roots(arithmetic: Arithmetic, integrand: Integrand, pin: Pin) -> list[tuple[Variable, Value]]:
     """A variable to solve the pin for, the one that stands most simply in it, with each of its solutions."""
     free = [x for x in variables_of(pin.expr) if not x.whole and derivative(arithmetic, pin.expr, x) != 0]
+
+    def is_curved(x: Variable) -> bool:
+        return nodes.holds(derivative(arithmetic, pin.expr, x), x)
+
     solved = [
         (x, roots) for x in reversed(free) if (roots := solve(arithmetic, pin.expr, x, pin.value)) is not None
     ]
     if solved:
-        x, roots = min(solved, key=lambda pair: len(pair[1]))
+        x, roots = min(solved, key=lambda pair: (is_curved(pair[0]), len(pair[1])))
         return [(x, root) for root in roots if root == root]
     gap = subtract(pin.expr, pin.value)
     if len(variables_of(gap)) > 1:

@@ -9,7 +9,7 @@ import sympy
 from sympy import Basic, Symbol
 
 from symbayes.algebra.conditions import Condition
-from symbayes.algebra.quantities import Quantity
+from symbayes.algebra.quantities import Quantity, quantity
 from symbayes.algebra.statistics import vector_of
 from symbayes.crosscheck import structure
 from symbayes.crosscheck.claims import Claim, Density, Formula
@@ -42,6 +42,8 @@ def check(
     found: list[Comparison] = []
     try:
         claim: Claim = Density(answer) if isinstance(answer, Distribution) else Formula(answer)
+        if isinstance(answer, Distribution) and set(answer.variables) == set(question.operands):
+            question = quantity(question.kind, *answer.variables, given=question.given)
         is_structural = isinstance(question, Quantity) and question.kind in structure.KINDS
         if is_structural and isinstance(answer, Distribution):
             needs = (*needs, *answer.facts.conditions)

@@ -70,7 +70,7 @@ class Density:
         if simplex := answer.simplex:
             return [
                 frame.variable("x", simplex.support.discrete)
-                for _ in range(int(frame.translate(simplex.size)) - 1)
+                for _ in range(frame.translate.count(simplex.size) - 1)
             ]
         single = [
             any(p.supports[k].lower == p.supports[k].upper for p in answer.pieces)

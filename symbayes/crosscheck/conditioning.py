@@ -94,8 +94,7 @@ class Laws:
             found: list[Site] = []
             for statement in statements:
                 release(statement, view, fixed, freed)
-                has_parents = not statement.uses.isdisjoint(self.outline.random)
-                found += sites(statement, view, has_parents and not statement.distribution.normalised)
+                found += sites(statement, view, not statement.uses.isdisjoint(self.outline.random))
             self.grounded[key] = (
                 {name: v for name, v in view.values.items() if v is not values.get(name)},
                 found,

@@ -68,7 +68,7 @@ class Definitions:
         def inner(*values: Number) -> Number:
             self.effort.budget.spend(300)
             found = self._quantity(quantity, translate.given(dict(zip(names, values, strict=True))), ())[0]
-            return found.value if found.doubt <= 10 * self.effort.tolerance else math.nan
+            return found.value if self.effort.trusts(found.doubt) else math.nan
 
         return nodes.apply("quantity", inner, *(view(Symbol(name)) for name in names))
 
@@ -126,7 +126,9 @@ class Definitions:
         priors = (
             s for s in outline.ancestry(outline.stems(quantity.operands)) if s.uses.isdisjoint(outline.random)
         )
-        kernels = [s.distribution.variable for s in priors if not s.distribution.normalised]
+        kernels = [
+            s.distribution.variable for s in priors if not (s.distribution.normalised and s.distribution.name)
+        ]
         top = self.laws.law((), (*quantity.given, *quantity.operands), translate)
         bottom = self.laws.law([Symbol(vector_of(x)) for x in kernels], quantity.given, translate)
         return ratio(self.arithmetic, *(law.total(law.weighing(), Integrand()) for law in (top, bottom)))

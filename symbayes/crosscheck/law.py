@@ -8,8 +8,8 @@ from itertools import product as combinations
 from typing import Any, NamedTuple
 
 from symbayes.crosscheck.cases import Pin, cases, is_continuous, monomials, pin
+from symbayes.crosscheck.pools import FEWEST, moment_of_sum, pool
 from symbayes.crosscheck.sites import Site, can_merge, log_sum, merged
-from symbayes.crosscheck.sums import FEWEST, moment_of_sum, pooled_counts
 from symbayes.numeric import nodes
 from symbayes.numeric.arithmetic import NOTHING, Arithmetic, Number, precise
 from symbayes.numeric.integrand import Integrand, eliminate, log_of, product, total
@@ -111,7 +111,7 @@ class Law:
         sites, weighing = self._relevant(variables_of(*exprs))
         log, edges = self.log_marginal(sites, self._pins(exprs, at), at)
         constant = self._normaliser(weighing)
-        if not constant.doubt <= 10 * self.effort.tolerance:
+        if not self.effort.trusts(constant.doubt):
             raise Unreliable("the normalising integral does not converge numerically")
         return subtract(log, constant.log), edges
 
@@ -193,9 +193,9 @@ class Law:
 
     def _cases(self, sites: Sequence[Site], extra: Integrand, pins: Sequence[Pin]) -> Iterator[Integrand]:
         extra, pins = extra * Integrand(self.event), [*self.pins, *pins]
-        if pool := pooled_counts(self.translate, sites, [*extra.parts(), *(pin.expr for pin in pins)]):
-            shares, pooled_site = pool
-            sites = [*(site for site in sites if site.own.isdisjoint(shares)), pooled_site]
+        if pooled_as := pool(self.translate, sites, [*extra.parts(), *(pin.expr for pin in pins)]):
+            shares, members, replacement = pooled_as
+            sites = [*(site for site in sites if site.own.isdisjoint(members)), replacement]
             extra, pins = extra.substitute(shares), [pin.substitute(shares) for pin in pins]
         choices = [site.parts for site in sites]
         if math.prod(map(len, choices)) > max([MOST_COMBINATIONS, *map(len, choices)]):

@@ -48,15 +48,13 @@ class Likelihood:
         self.translate = translate.given({})
         self.translate.assign(parameter.name, self.x)
 
-    def _sites(self, statement: Statement, translate: Translator) -> list[Site]:
-        return list(sites(statement, translate, not statement.distribution.normalised))
-
     def log(self) -> tuple[Value, Sequence[Value]]:
         """As a node in `x`, with its edges."""
-        translate, found = self.translate.given({}), []
+        translate = self.translate.given({})
+        found: list[Site] = []
         for statement in self.statements:
             release(statement, translate, self.fixed, set())
-            found += self._sites(statement, translate)
+            found += sites(statement, translate, has_parents=True)
         return Law(translate, found, {}).log_marginal(found, (), [self.x])
 
     def at_value(self, node: Value) -> Value:
@@ -97,7 +95,7 @@ class Likelihood:
                 single = statement._replace(plate=None)
                 row = row.given({})
                 release(single, row, set(), set())
-                (site,) = self._sites(single, row)
+                (site,) = sites(single, row, has_parents=True)
                 log = (site.parts[0] if len(site.parts) == 1 else merged(row, site.parts)).integrand.log
                 score = self.at_value(derivative(self.arithmetic, log, self.x))
                 here = [Part(f.substitute({self.x: self.value}), points) for f, points in site.parts]

@@ -46,7 +46,7 @@ def regimes(
     edges = [e for q in asked for e in _of_question(view, q)]
     if subject and _has_value(view, subject[0]):
         edges.append(nodes.subtract(view(subject[0]), subject[1]))
-        edges += edges_of(edges[-1])
+        edges += edges_of(edges[-1], ())
     for statement in (
         s
         for s in setting.statements
@@ -56,9 +56,9 @@ def regimes(
             found = (
                 region for _, row in statement.rows(view) for region in regions(statement.distribution, row)
             )
-            edges += (edge for region in found for edge in edges_of(region))
+            edges += (edge for region in found for edge in edges_of(region, ()))
     groups: dict[str, list[Node]] = {}
-    settled = {edge for condition in frame.conditions for edge in edges_of(condition)}
+    settled = {edge for condition in frame.conditions for edge in edges_of(condition, ())}
     for edge in _without(hidden, edges):
         names = [x.name for x in edge.variables]
         is_open = edge not in settled and nodes.multiply(-1, edge) not in settled
@@ -82,7 +82,7 @@ def _has_value(view: Translator, expr: Basic) -> bool:
 def _of_question(view: Translator, quantity: Quantity) -> Iterator[Value]:
     for expr in (*quantity.operands, *filter(is_event, quantity.given)):
         if _has_value(view, expr):
-            yield from edges_of(view(expr))
+            yield from edges_of(view(expr), ())
 
 
 def _without(hidden: Sequence[Variable], edges: list[Value]) -> list[Node]:

@@ -76,7 +76,7 @@ def release(statement: Statement, translate: Translator, fixed: Set[str], freed:
         if not across or index_of(x) != across.index.name:
             translate.assign(x.name, value(x.name, whole))
         elif stem not in fixed or any(name.startswith(f"{stem}[") for name in freed):
-            length = int(translate(across.size))
+            length = translate.count(across.size)
             translate.effort.spend(100 * length)
             translate.assign(stem, [value(f"{stem}[{k + 1}]", whole) for k in range(length)])
     is_vector = (distribution.simplex or distribution.tied) and not statement.plate
@@ -112,9 +112,11 @@ def tie(distribution: Distribution, translate: Translator) -> None:
         translate.define(x, expr)
 
 
-def sites(statement: Statement, translate: Translator, normalise: bool) -> Iterator[Site]:
-    """With `normalise`, a kernel is divided by its own integral, which may depend on its parents."""
+def sites(statement: Statement, translate: Translator, has_parents: bool) -> Iterator[Site]:
+    """A kernel with parents is divided by its own integral. Any other density of one's own is weighed."""
     distribution = statement.distribution
+    normalise = has_parents and not distribution.normalised
+    unsure = not has_parents and not (distribution.normalised and distribution.name)
     if (whole := _long_plate(statement, translate, normalise)) is not None:
         yield Site([Part(whole, {})], set(), True)
         return
@@ -133,7 +135,6 @@ def sites(statement: Statement, translate: Translator, normalise: bool) -> Itera
                 Part(replace(f, log=nodes.combine(((times, f.log), (-times, constant)))), points)
                 for f, points in parts
             ]
-        unsure = not normalise and not (distribution.normalised and (distribution.name or statement.uses))
         yield Site(parts, own, unsure or len(own) < len(values))
 
 

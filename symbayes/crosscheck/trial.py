@@ -71,7 +71,7 @@ class Trial:
             found = self._expected(definitions, place, reference, claimed)
             if len(found) != len(claimed):
                 raise Unreliable("the answer does not have the shape that the question calls for")
-            if not all(r.value == r.value and r.doubt <= 10 * effort.tolerance for r in found):
+            if not all(r.value == r.value and effort.trusts(r.doubt) for r in found):
                 if effort.thorough and any(abs(value) == math.inf for value in claimed):
                     raise Unreliable("the definition does not converge, but no computation can prove that")
                 continue
@@ -81,7 +81,8 @@ class Trial:
                 raise Unreliable("the answer has no real value at a point where it should hold")
             pairs = list(zip(found, claimed, strict=True))
             if all(self._agrees(*pair) for pair in pairs) or (
-                not effort.arithmetic.is_float and any(self._differs(*pair) for pair in pairs)
+                not effort.arithmetic.is_float
+                and any(self._differs(*pair, effort.trusted_doubt) for pair in pairs)
             ):
                 point = {**self.setting.shown(place.point), **self.claim.named(*place)}
                 return [self._comparison(point, *pair) for pair in pairs]
@@ -124,8 +125,8 @@ class Trial:
             )
         return relative_error(expected.value, claimed) <= self.tolerance
 
-    def _differs(self, expected: Reading, claimed: Number) -> bool:
-        margin = max(100 * expected.doubt, 1e-20) * expected.size if expected.size < math.inf else 0
+    def _differs(self, expected: Reading, claimed: Number, doubt: Number) -> bool:
+        margin = max(30 * doubt, 1e-20) * expected.size if expected.size < math.inf else 0
         return not self._agrees(expected, claimed) and not abs(expected.value - claimed) <= margin
 
     def _comparison(self, point: Point, expected: Reading, claimed: Number) -> Comparison:

@@ -45,7 +45,7 @@ def value(model: Model, question: Basic, digits: int = 15) -> Number | tuple[Num
 
 
 def _efforts(digits: int) -> Iterator[Effort]:
-    budget = Budget(1e6)
+    budget = Budget(2e6)
     if digits <= 15:
         yield Effort(floats(), 1e-10, thorough=True, budget=budget)
     for working in (digits + 10, 4 * digits + 60):
@@ -61,7 +61,7 @@ def _settled(setting: Setting, question: Basic, point: Point, digits: int) -> li
             if rough is None:
                 raise
             return rough
-        if not all(r.value == r.value and r.doubt <= 10 * effort.tolerance for r in found):
+        if not all(r.value == r.value and effort.trusts(r.doubt) for r in found):
             continue
         values = [r.value * (not abs(r.value) < r.size * effort.tolerance**1.3) for r in found]
         values = [float(v) if digits <= 15 and (not v or 1e-300 < abs(v) < 1e300) else v for v in values]

@@ -15,7 +15,7 @@ from symbayes.numeric.nodes import Node, Value, compared, connect, negate, subst
 from symbayes.numeric.points import Frame
 from symbayes.numeric.solving import attains
 from symbayes.numeric.translate import Translator
-from symbayes.numeric.walk import ATTEMPTS, Assignment, Style
+from symbayes.numeric.walk import Assignment, Style
 
 MOST_BRANCHES = 48
 """Of more branches than this, an evenly spread selection is visited."""
@@ -61,7 +61,7 @@ def sides(condition: Value) -> Iterator[Value]:
 
 
 def visits(
-    frame: Frame, rng: Random, targets: Sequence[Value], seen: list[Assignment], attempts: int = ATTEMPTS
+    frame: Frame, rng: Random, targets: Sequence[Value], seen: list[Assignment], attempts: int = 12
 ) -> Iterator[Assignment]:
     """A point just inside each target that no point has yet met, as like the first of `seen` as may be.
 

@@ -44,7 +44,7 @@ def evaluate(
         arithmetic = precise(working)
         working = arithmetic.context.dps
         tolerance = arithmetic.number(10) ** -(digits + 1)
-        translate = _translator(Effort(arithmetic, tolerance, budget=Budget(2e6)), point, known)
+        translate = _translator(Effort(arithmetic, tolerance, budget=Budget(4e6)), point, known)
         value = translate(expr)
         value = value if isinstance(value, bool) else arithmetic.number(value)
         lost = float(arithmetic.context.log10(translate.cancellation[0]))

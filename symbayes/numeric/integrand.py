@@ -96,6 +96,8 @@ def total(effort: Effort, integrand: Integrand) -> Estimate:
 def eliminate(effort: Effort, integrand: Integrand, variables: Sequence[Variable]) -> Integrand:
     """Integrate these out: the least entangled first, integrals before sums, children before parents."""
     left = list(variables)
+    if effort.thorough and len(left) == 1 and (unwound := _unwound(effort.arithmetic, integrand, left[0])):
+        return eliminate(Effort(effort.arithmetic, effort.tolerance, budget=effort.budget), *unwound)
     while left and integrand.guard is not False:
         x = left[0]
         if len(left) > 1:
@@ -105,6 +107,29 @@ def eliminate(effort: Effort, integrand: Integrand, variables: Sequence[Variable
         left.remove(x)
         integrand = _take_out(effort, integrand, x)
     return integrand
+
+
+def _unwound(
+    arithmetic: Arithmetic, integrand: Integrand, x: Variable
+) -> tuple[Integrand, list[Variable]] | None:
+    """With x = u + k × period, a tail that oscillates becomes a series in k whose terms do not."""
+    waves = {
+        n for part in integrand.parts() for n in nodes.walk(part) if n.name in ("sin", "cos") and holds(n, x)
+    }
+    speeds = [derivative(arithmetic, wave.args[0], x) for wave in waves]
+    if x.whole or not waves or any(isinstance(speed, Node) for speed in speeds):
+        return None
+    slowest = min(map(abs, speeds))
+    if not slowest or any(arithmetic.nearest_whole(speed / slowest) % 1 for speed in speeds):
+        return None
+    u, k, period = Variable("phase"), Variable("turn", whole=True), 2 * arithmetic.context.pi / slowest
+    values = {wave: nodes.substitute(wave, {x: u}) for wave in waves} | {
+        x: nodes.combine(((1, u), (period, k)))
+    }
+    turn = nodes.connect(
+        "and", [nodes.compared(nodes.combine(((side, u), (0.5, period))), ">") for side in (1, -1)]
+    )
+    return integrand.substitute(values) * Integrand(turn), [u, k]
 
 
 def _cost(parts: Sequence[Node], x: Variable) -> tuple[int, ...]:
@@ -134,13 +159,12 @@ def _trusted(effort: Effort, part: Value, log: bool) -> Value:
 
 
 def _log(effort: Effort, part: Estimate) -> Number:
-    trusted = part.doubt <= 10 * effort.tolerance
-    return max(part.log + effort.arithmetic.functions["ln"](part.mean), LOG_ZERO) if trusted else math.nan
+    log = part.log + effort.arithmetic.functions["ln"](part.mean)
+    return max(log, LOG_ZERO) if effort.trusts(part.doubt) else math.nan
 
 
 def _value(effort: Effort, part: Estimate) -> Number:
-    trusted = part.doubt <= 10 * effort.tolerance
-    return effort.arithmetic.functions["exp"](part.log) * part.mean if trusted else math.nan
+    return effort.arithmetic.functions["exp"](part.log) * part.mean if effort.trusts(part.doubt) else math.nan
 
 
 def _take_out(effort: Effort, integrand: Integrand, x: Variable) -> Integrand:

@@ -150,7 +150,7 @@ class Frame:
                 values[name] = self.variable(name, name in space.whole or stem in space.whole)
         for vector, size in sizes.items():
             named = [int(n[len(vector) + 1 : -1]) for n in names.scalars if n.startswith(f"{vector}[")]
-            length = max([3, *named]) if size is None else int(self.translate(size))
+            length = max([3, *named]) if size is None else self.translate.count(size)
             counts = _repeats(length) if length > LONGEST_DRAWN and not named else [1] * length
             self.translate.effort.spend(100 * len(counts))
             column = [self.variable(vector, vector in space.whole) for _ in counts]

@@ -50,7 +50,7 @@ class OutOfWork(Unreliable):
 class Budget:
     """Work still allowed, in evaluations of a small integrand in floats. Time would not be reproducible."""
 
-    left: float = 600_000
+    left: float = 1_600_000
 
     def spend(self, amount: float) -> None:
         self.left -= amount
@@ -62,7 +62,8 @@ class Budget:
 class Effort:
     """How hard to try. `tolerance` is the doubt to aim for; a `thorough` rule looks further for more mass.
 
-    It also keeps the inner `integrals` met so far, and the `largest_log`, which shows how much rounding costs.
+    It also keeps the inner `integrals` met so far, the `largest_log`, which is a measure of the rounding, and
+    the greatest doubt that it has trusted.
     """
 
     arithmetic: Arithmetic
@@ -71,14 +72,21 @@ class Effort:
     budget: Budget = field(default_factory=Budget)
     integrals: dict[Any, Any] = field(default_factory=dict)
     largest_log: Number = 0
+    trusted_doubt: Number = 0
 
     @property
     def negligible(self) -> Number:
         """The share of a total at which a tail is cut off."""
         return max(self.tolerance * 1e-6, self.arithmetic.eps)
 
+    def trusts(self, doubt: Number) -> bool:
+        """Nested integrals add up their doubts, so a little more than the tolerance passes."""
+        if trusted := doubt <= 10 * self.tolerance:
+            self.trusted_doubt = max(self.trusted_doubt, doubt)
+        return trusted
+
     def spend(self, evaluations: float) -> None:
-        self.budget.spend(evaluations if self.arithmetic.is_float else 25 * evaluations)
+        self.budget.spend(evaluations if self.arithmetic.is_float else 60 * evaluations)
 
 
 def pooled(arithmetic: Arithmetic, parts: Sequence[Sequence[Number]]) -> Estimate:
@@ -109,7 +117,7 @@ def on_the_line(arithmetic: Arithmetic, terms: Terms, lower: Number, upper: Numb
     width = upper - lower
     log_width = arithmetic.math.log(width) if bounded else 0
     end, direction = (lower, 1) if lower > -math.inf else (upper, -1)
-    reach = 700 if arithmetic.is_float else 1e9
+    reach = 700 if arithmetic.is_float else 1e15
 
     def mapped(t: Number) -> Sequence[Number]:
         try:
@@ -205,7 +213,7 @@ def integral(effort: Effort, terms: Terms, lower: Number, upper: Number, hunch: 
     centre, width, top, used = peak
     effort.spend(used)
     if arithmetic.eps * abs(top) > 1e-4:
-        return Estimate(top, *f(centre)[1:3], doubt=1)
+        return Estimate(*f(centre))._replace(doubt=1)
     rule = _Trapezoid(arithmetic, f, centre + 0.137 * width, width, top)
     estimate = rule.refined(effort)
     if estimate.doubt <= effort.tolerance:

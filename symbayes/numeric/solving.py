@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache, partial
 from itertools import pairwise, zip_longest
 
@@ -103,7 +103,7 @@ def attains(extreme: Node, k: int) -> Value:
     return connect("and", (compared(lead, ">" if j < k else ">=") for j, lead in leads))
 
 
-def edges_of(value: Value) -> Iterator[Node]:
+def edges_of(value: Value, steps: Sequence[int] = STEPS) -> Iterator[Node]:
     """Expressions at whose zeros the value, or the truth of a condition, may jump or kink."""
     for node in walk(value):
         if node.name in RELATIONS or node.name in ("Abs", "sign"):
@@ -112,7 +112,7 @@ def edges_of(value: Value) -> Iterator[Node]:
             gaps = (subtract(a, b) for k, a in enumerate(node.args) for b in node.args[:k])
             yield from (gap for gap in gaps if isinstance(gap, Node))
         elif node.name in ("floor", "ceiling") and not all(x.whole for x in node.variables):
-            yield from (subtract(node.args[0], k) for k in STEPS)
+            yield from (subtract(node.args[0], k) for k in steps)
 
 
 def poles_of(value: Value) -> Iterator[Node]:

@@ -22,7 +22,8 @@ def matching(equations: Sequence[Node], limits: Sequence[Node], start: Assignmen
         level = _fair_share(equation, variables_of(equation), limits, {})
         if level is not None and equation.variables.isdisjoint(x for x in data if values[x] != start[x]):
             values |= _spread(equation, level, limits, start)
-    values = _newton(equations, [x for x in data if not x.whole], limits, values)
+    real = [x for x in data if not x.whole]
+    values = _newton([e for e in equations if not e.variables.isdisjoint(real)], real, limits, values)
     missed = any(abs(substitute(e, values)) > 1e-13 * _scale(e) for e in equations)
     return None if missed or not _within(limits, values) else values
 

@@ -222,12 +222,15 @@ class Translator:
             value = choose(condition, branch, value)
         return value
 
-    def rows(self, index: Symbol, size: Expr, symbols: set[Symbol]) -> Iterator[tuple[int, Translator]]:
-        """Each distinct row of the columns that these symbols name: how often it occurs, and a view of it."""
+    def count(self, size: Expr) -> int:
         length = self(size)
         if isinstance(length, Node):
-            raise Unreliable("the size of the sample is not a number")
-        suffix, length = f"[{index.name}]", int(self.arithmetic.nearest_whole(length))
+            raise Unreliable("the size of the sample is random")
+        return int(self.arithmetic.nearest_whole(length))
+
+    def rows(self, index: Symbol, size: Expr, symbols: set[Symbol]) -> Iterator[tuple[int, Translator]]:
+        """Each distinct row of the columns that these symbols name: how often it occurs, and a view of it."""
+        suffix, length = f"[{index.name}]", self.count(size)
         columns = [self.values.get(vector_of(s), ()) for s in symbols if s.name.endswith(suffix)]
         if index not in symbols and not columns:
             return iter([(length, self.given({index.name: 1}))] if length else [])

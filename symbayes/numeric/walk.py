@@ -63,6 +63,7 @@ class Walk:
     def __init__(self, variables: Sequence[Variable], conditions: Iterable[Value]) -> None:
         self.variables = variables
         self.possible = True
+        self.whole = {x for x in variables if x.whole}
         self.rank = {x: k for k, x in enumerate(variables)}
         self.lower: dict[Variable, list[_Bound]] = {x: [] for x in variables}
         self.upper: dict[Variable, list[_Bound]] = {x: [] for x in variables}
@@ -84,6 +85,13 @@ class Walk:
                 self._file(part)
             return
         x = max(condition.variables, key=self.rank.__getitem__)
+        if condition.name == "=" and _is_fraction_of(condition.args[0], x):
+            self.whole.add(x)
+            return
+        for c, term in nodes.terms_of(condition.args[0])[1] if condition.name in (">", ">=") else ():
+            if term.name == ("Max" if c < 0 else "Min"):
+                self._file(nodes.connect("and", [substitute(condition, {term: a}) for a in term.args]))
+                return
         moving = [t for t in nodes.terms_of(condition.args[0])[1] if holds(t[1], x)]
         if condition.name not in (">", ">=", "=") or len(moving) > 1 or not moving or moving[0][1] is not x:
             self.tests[x].append(condition)
@@ -137,7 +145,7 @@ class Walk:
 
         def allowed(v: float) -> bool:
             return (
-                not (x.whole and v % 1)
+                not (x in self.whole and v % 1)
                 and all(v > end if strict else v >= end for end, strict in lows)
                 and all(v < end if strict else v <= end for end, strict in highs)
                 and all(substitute(test, {x: v}) for test in tests)
@@ -149,17 +157,22 @@ class Walk:
         upper = min((end for end, _ in highs), default=math.inf)
         if not lower < upper:
             return lower if abs(lower) < math.inf and allowed(lower) else None
-        edges = (edge for test in tests for edge in edges_of(test) if not is_a(edge, "floor"))
+        edges = (edge for test in tests for edge in edges_of(test, steps=()))
         cuts = [root for edge in edges for root in solve(floats(), edge, x) or ()]
         spans = intervals(cuts, lower, upper, floats().eps)
         rng.shuffle(spans)
-        for whole in (True,) if x.whole else (False, True):
+        for whole in (True,) if x in self.whole else (False, True):
             for span in spans:
                 candidates = (_whole if whole else _real)(*span, rng, style)
                 for value in sorted(candidates, key=used.__getitem__):
                     if allowed(value):
                         return value
         return next((float(v) for v in (*cuts, lower, upper) if abs(v) < math.inf and allowed(v)), None)
+
+
+def _is_fraction_of(node: Node, x: Variable) -> bool:
+    """Whether the node is x - floor(x), up to its sign."""
+    return is_a(node, "+") and set(node.args) == {x, nodes.call(floats(), "floor", x)} and not sum(node.data)
 
 
 def _offset(rng: Random, style: Style) -> float:
