@@ -46,6 +46,10 @@ def monomial(expr: Expr, opaque: Collection[Basic] = ()) -> Monomial:
         elif factor is S.NegativeInfinity or (factor.is_Float and factor < 0):
             number = -number
             powers.append(Power(-factor, S.One))
+        elif factor.is_Mul:
+            inner = monomial(factor, opaque)
+            number *= inner.number
+            powers += inner.powers
         elif isinstance(factor, sympy.exp):
             powers.append(Power(S.Exp1, factor.args[0]))
         elif factor.is_Pow:

@@ -132,6 +132,11 @@ class Layout:
             return None
         return self._decimal(number)
 
+    def is_fraction(self, term: Monomial) -> bool:
+        if term.number.q == 1 or has_bar(term):
+            return has_bar(term)
+        return (self.coefficient if term.powers else self._decimal)(term.number) is None
+
     def common_number(self, terms: Sequence[Monomial], whole: bool, in_fraction: bool = False) -> Rational:
         """What SymPy spread over a sum: the half of (a + b)/2 and, if `whole`, the 2 of 2(a + b)."""
         denominators = [term.number.q for term in terms]
@@ -184,7 +189,7 @@ class Layout:
         if exponent.is_Rational or exponent in self.values:
             return False
         for term in monomials(exponent, self.values):
-            if has_bar(term) or (term.number.q > 1 and not self.coefficient(term.number)):
+            if self.is_fraction(term):
                 return True
             for base, _ in term.powers:
                 if base is S.Exp1 or (isinstance(base, Statistic | sympy.Sum) and not isinstance(base, Mean)):

@@ -154,13 +154,11 @@ def _divides(page: Layout, factor: Factor) -> bool:
     base, exponent = factor.power
     if base is S.Exp1 or not is_negative(exponent):
         return False
-    return exponent.is_Integer or not (page.arranger.varies(base) or _holds_fraction(factor))
+    return exponent.is_Integer or not (page.arranger.varies(base) or _holds_fraction(page, factor))
 
 
-def _holds_fraction(factor: Factor) -> bool:
-    return factor.under is not None or any(
-        term.number.q != 1 or has_bar(term) for term in monomials(factor.base)
-    )
+def _holds_fraction(page: Layout, factor: Factor) -> bool:
+    return factor.under is not None or any(map(page.is_fraction, monomials(factor.base, page.values)))
 
 
 def _placed(
@@ -190,7 +188,7 @@ def _stands_apart(page: Layout, factor: Factor, only_numbers: bool) -> bool:
     if base is S.Exp1:
         return page.needs_exp(exponent)
     if not exponent.is_Integer:
-        return _holds_fraction(factor)
+        return _holds_fraction(page, factor)
     if base.is_Atom or isinstance(base, GAMMA_LIKE) or base in page.values:
         return False
     if base.is_Add:

@@ -6,13 +6,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Literal, TypeAlias
 
-from symbayes.display.blocks import chain_rows, display_rows, phrase
+from symbayes.display.blocks import chain_rows, display_rows
 from symbayes.display.boxes import Box
+from symbayes.display.glyphs import portable
 from symbayes.display.latex import latex
 from symbayes.display.layout import Layout
-from symbayes.display.paragraphs import is_awkward
-from symbayes.display.step import Chain, Display, Prose, Step, Table, Voice, say
+from symbayes.display.step import Chain, Display, Prose, Step, Table, Voice
 from symbayes.display.style import Style
+from symbayes.display.tables import Parts, grids, laid
 from symbayes.display.text import text
 from symbayes.display.tree import Shown
 from symbayes.display.writers import LatexWriter, MarkdownWriter, TextWriter
@@ -21,55 +22,80 @@ from symbayes.errors import InputError
 Format: TypeAlias = Literal["text", "latex", "markdown"]
 Writer: TypeAlias = LatexWriter | TextWriter
 _WRITERS: dict[str, Writer] = {"text": TextWriter(), "latex": LatexWriter(), "markdown": MarkdownWriter()}
-_NUMBER_WIDTH = 30
 
 
 def render(
     steps: Iterable[Step], voice: Voice, format: str, *, brief: bool = False, style: Style | None = None
 ) -> str:
     """The steps in order, each said once, with each special function defined after its first use."""
-    writer, style = _writer(format), style or Style()
-    layout = Layout(voice, style, flat=not writer.page.typeset)
     sentences = list(_unrepeated(_sentences(list(steps))))
+    document = _Document(_writer(format), voice, style or Style(), brief)
     blocks = [step for sentence in sentences for step in sentence if isinstance(step, Chain | Display)]
-    labelled = max(reversed(blocks), key=_is_answer, default=None) if style.label else None
-    parts: list[str] = []
-    running: list[str | Box] = []
-    defined, awkward = 0, False
-
-    def close_paragraph() -> None:
-        nonlocal awkward
-        if running:
-            parts.append(writer.paragraph(_written(running[1:], writer)))
-            awkward = awkward or (format == "latex" and is_awkward(running[1:]))
-            running.clear()
-
+    answer = max(reversed(blocks), key=_is_answer, default=None)
     for sentence in sentences:
         for step in sentence:
             if isinstance(step, Prose):
-                running.extend((" ", *_laid(step, layout)))
-                continue
-            close_paragraph()
-            if isinstance(step, Table):
-                parts += _tables(step, layout, writer)
-                continue
-            tag = rf" \label{{{style.label}}}" if step is labelled else "" if style.numbered else None
-            page = writer.page
-            if tag is not None and format == "latex":
-                page = page._replace(room=page.room - _NUMBER_WIDTH)
-            if isinstance(step, Chain):
-                rows = chain_rows(step, layout, page, brief, "." if step is sentence[-1] else ",")
+                document.say(*laid(step, document.layout))
+            elif isinstance(step, Table):
+                document.table(step)
             else:
-                rows = display_rows(step, layout, page)
-            parts.append(writer.block(rows, tag))
-        for i, (sign, meaning) in enumerate(new := list(layout.met.values())[defined:], 1):
-            running.extend((" ", "Here " if i == 1 else "and " if i == len(new) else "", sign))
-            running.append(f" is {meaning}{'.' if i == len(new) else ','}")
-        defined = len(layout.met)
-    close_paragraph()
-    if awkward:
-        parts = [r"\begin{sloppypar}", *parts, r"\end{sloppypar}"]
-    return writer.finished(writer.separator.join(parts))
+                document.block(step, ends=step is sentence[-1], is_answer=step is answer)
+        document.define()
+    return document.finished()
+
+
+class _Document:
+    """The parts written so far, and the paragraph that is still open."""
+
+    def __init__(self, writer: Writer, voice: Voice, style: Style, brief: bool) -> None:
+        self.writer, self.style, self.brief = writer, style, brief
+        self.layout = Layout(voice, style, flat=not writer.page.typeset)
+        self.parts: list[str] = []
+        self.paragraphs: list[Parts] = []
+        self.open: Parts = []
+        self.defined = 0
+
+    def say(self, *parts: str | Box) -> None:
+        self.open += (" ", *parts) if self.open else parts
+
+    def define(self) -> None:
+        new = list(self.layout.met.values())[self.defined :]
+        for i, (sign, meaning) in enumerate(new, 1):
+            opening = "Here " if i == 1 else "and " if i == len(new) else ""
+            self.say(opening, sign, f" is {meaning}{'.' if i == len(new) else ','}")
+        self.defined += len(new)
+
+    def block(self, step: Chain | Display, ends: bool, is_answer: bool) -> None:
+        self._close_paragraph()
+        style, page = self.style, self.writer.page
+        tag = rf" \label{{{style.label}}}" if is_answer and style.label else "" if style.numbered else None
+        if tag is not None:
+            page = page._replace(room=page.room - self.writer.number_width)
+        if isinstance(step, Chain):
+            rows = chain_rows(step, self.layout, page, self.brief, "." if ends else ",")
+        else:
+            rows = display_rows(step, self.layout, page)
+        self.parts.append(self.writer.block(rows, tag))
+
+    def table(self, table: Table) -> None:
+        self._close_paragraph()
+        for grid in grids(table, self.layout, self.writer.page):
+            header, *body = ([self._written(cell) for cell in cells] for cells in grid)
+            total = body.pop() if table.total else []
+            self.parts.append(self.writer.table(header, body, total))
+
+    def finished(self) -> str:
+        self._close_paragraph()
+        return self.writer.document(self.parts, self.paragraphs)
+
+    def _close_paragraph(self) -> None:
+        if self.open:
+            self.parts.append(self.writer.paragraph(self._written(self.open)))
+            self.paragraphs.append(self.open)
+            self.open = []
+
+    def _written(self, parts: Parts) -> str:
+        return "".join(self.writer.words(p) if isinstance(p, str) else self.writer.formula(p) for p in parts)
 
 
 def formula(shown: Shown, voice: Voice, format: str, *, style: Style | None = None) -> str:
@@ -78,7 +104,7 @@ def formula(shown: Shown, voice: Voice, format: str, *, style: Style | None = No
     box = Layout(voice, style or Style(), flat=not writer.page.typeset)(shown)
     if format == "markdown":
         return writer.formula(box)
-    return writer.finished(latex(box) if writer.page.typeset else text(box))
+    return portable(latex(box)) if writer.page.typeset else text(box)
 
 
 def standalone(body: str) -> str:
@@ -124,34 +150,3 @@ def _unrepeated(sentences: Iterable[tuple[Step, ...]]) -> Iterator[tuple[Step, .
 
 def _is_answer(step: Chain | Display) -> bool:
     return step.boxed if isinstance(step, Display) else any(line.boxed for line in step.lines)
-
-
-def _laid(prose: Prose, layout: Layout) -> list[str | Box]:
-    return [part if isinstance(part, str) else layout.inline(part) for part in prose.parts()]
-
-
-def _written(parts: Iterable[str | Box], writer: Writer) -> str:
-    return "".join(writer.words(part) if isinstance(part, str) else writer.formula(part) for part in parts)
-
-
-def _tables(table: Table, layout: Layout, writer: Writer) -> Iterator[str]:
-    """The table, or if it is too wide its columns in groups, each beside the first column."""
-    page, rows = writer.page, (table.header, table.total, *table.rows)
-    sizes = [
-        max(page.measure(phrase(_as_prose(cell), layout)) for cell in column) + page.gutter + 2 * page.typeset
-        for column in zip(*filter(None, rows), strict=True)
-    ]
-    groups = [[0]]
-    for i in range(1, len(sizes)):
-        if len(groups[-1]) > 1 and sum(sizes[j] for j in groups[-1]) + sizes[i] > page.room:
-            groups.append([0])
-        groups[-1].append(i)
-    for group in groups:
-        header, total, *body = (
-            [_written(_laid(_as_prose(cells[i]), layout), writer) for i in group if cells] for cells in rows
-        )
-        yield writer.table(header, body, total)
-
-
-def _as_prose(cell: Shown) -> Prose:
-    return cell if isinstance(cell, Prose) else say("{}", cell)

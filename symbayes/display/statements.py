@@ -66,7 +66,9 @@ def statement(page: Layout, expr: Basic) -> Box | None:
         case sympy.Not():
             if expr.has(Relational):
                 return row(words("not "), Fence(page.part(expr.args[0])), level=RELATION)
-            return boxes.raised(page.part(expr.args[0]), Atom("c", "ᶜ", 4.33))
+            event = page.part(expr.args[0])
+            phrase = isinstance(event, Atom) and " " in event.text
+            return boxes.raised(Fence(event) if phrase else event, Atom("c", "ᶜ", 4.33))
         case sympy.Piecewise():
             return boxes.Stack(tuple((page.part(value), _case(page, when)) for value, when in expr.args))
         case sympy.Contains():

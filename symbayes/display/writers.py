@@ -10,6 +10,8 @@ from symbayes.display.blocks import Page, Printed
 from symbayes.display.boxes import NOTHING, Accent, Box, Row
 from symbayes.display.glyphs import escaped, portable
 from symbayes.display.latex import inline, latex
+from symbayes.display.paragraphs import is_awkward
+from symbayes.display.tables import Parts
 from symbayes.display.text import columns, stacked, text
 from symbayes.display.widths import width
 
@@ -21,7 +23,7 @@ class LatexWriter:
     """For the default article class, whose lines are 345 pt wide."""
 
     page = Page(room=343, gutter=10, measure=width, typeset=True)
-    separator = "\n"
+    number_width = 30
 
     def words(self, wording: str) -> str:
         return escaped(wording)
@@ -53,15 +55,18 @@ class LatexWriter:
         lines += [r"\midrule", line(total)] if total else []
         return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", r"\end{center}"])
 
-    def finished(self, document: str) -> str:
-        return portable(document)
+    def document(self, parts: Sequence[str], paragraphs: Sequence[Parts]) -> str:
+        """Where a paragraph might stick out into the margin, TeX is allowed looser lines."""
+        if any(map(is_awkward, paragraphs)):
+            parts = [r"\begin{sloppypar}", *parts, r"\end{sloppypar}"]
+        return portable("\n".join(parts))
 
 
 class MarkdownWriter(LatexWriter):
     """Mathematics between dollar signs, which KaTeX, MathJax and pandoc all read."""
 
     page = LatexWriter.page._replace(room=440)  # a web page's column is wider
-    separator = "\n\n"
+    number_width = 0
 
     def words(self, wording: str) -> str:
         return re.sub(r"[\\`*_\[\]<>|$#&~]", r"\\\g<0>", " ".join(wording.split("\n")))
@@ -80,8 +85,8 @@ class MarkdownWriter(LatexWriter):
         rule = [":--", *["--:"] * (len(header) - 1)]
         return "\n".join(f"| {' | '.join(cells)} |" for cells in (header, rule, *rows, total) if cells)
 
-    def finished(self, document: str) -> str:
-        return document
+    def document(self, parts: Sequence[str], paragraphs: Sequence[Parts]) -> str:
+        return "\n\n".join(parts)
 
 
 def _line(printed: Printed, mark: str) -> str:
@@ -101,7 +106,7 @@ class TextWriter:
     """For a terminal of 100 columns. The answer is underlined twice."""
 
     page = Page(room=96, gutter=4, measure=_columns, typeset=False)
-    separator = "\n\n"
+    number_width = 0
 
     def words(self, wording: str) -> str:
         return wording
@@ -142,8 +147,8 @@ class TextWriter:
         rule = "    " + "─" * (sum(sizes) + 3 * (len(sizes) - 1))
         return "\n".join([line(header), rule, *map(line, rows), *([rule, line(total)] if total else [])])
 
-    def finished(self, document: str) -> str:
-        return document.replace(_UNBROKEN, " ")
+    def document(self, parts: Sequence[str], paragraphs: Sequence[Parts]) -> str:
+        return "\n\n".join(parts).replace(_UNBROKEN, " ")
 
 
 def _formula_lines(printed: Printed, margin: int) -> list[str]:

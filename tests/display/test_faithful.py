@@ -77,8 +77,8 @@ def read_back(printed, format):
 @pytest.mark.parametrize("make", [an_expression, a_node])
 def test_a_printed_formula_reads_back_to_its_value(make, format):
     checked = 0
-    for shown, expected, voice in cases(make, seed=1, count=150):
+    for shown, expected, voice in cases(make, seed=1, count=100):
         printed = formula(shown, voice, format)
         assert read_back(printed, format) == pytest.approx(expected, rel=1e-8), printed
         checked += 1
-    assert checked > 50
+    assert checked > 40

@@ -35,7 +35,7 @@ FORMULAS = [
     call(sympy.betainc_regularized, a, b, S.Zero, x) + sympy.hyper([a, b], [n], x) * Greatest(y, i, n),
     cases((a / (a - 1), a > 1), (S.Infinity, S.true)),
     Named("Gamma", (a + n / 2, b + sqrt(a / b)), X, (Symbol("y"),)),
-    quantity("Var", X, given=[a < X]),
+    quantity("Var", X, given=[sympy.Gt(X, a)]),
 ]
 NAMES = [
     "rain",

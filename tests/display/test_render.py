@@ -1,5 +1,7 @@
 """Sentences, chains, displays and tables."""
 
+import re
+
 import pytest
 from sympy import Rational, S, Symbol, digamma, erf, exp, expand, sqrt, symbols
 
@@ -136,3 +138,21 @@ def test_a_name_that_pdflatex_cannot_set_stays_readable_elsewhere():
 def test_bad_options_are_refused(bad):
     with pytest.raises(InputError):
         bad()
+
+
+def test_exact_decimals_in_a_column_line_up_and_rounded_ones_gain_no_digit():
+    cells = (Rational(9, 10), Rational(1, 20), Rounded(Rational(1, 3)), Rounded(Rational(1, 30)))
+    table = Table(("", "value"), tuple(("", cell) for cell in cells), ("", S.One))
+    text = render([table], Voice(spellings={Rational(9, 10): "0.9"}), "text")
+    assert re.findall(r"[\d.]+", text) == ["0.90000", "0.05000", "0.3333", "0.03333", "1.00000"]
+
+
+def test_a_long_reason_takes_two_lines_before_the_column_is_given_up():
+    line = Line(expand((a + b) ** 5), say("expand by the binomial theorem"))
+    assert r"&& \begin{aligned} &\text{expand by the}" in printed(Chain(x, (line,)), format="latex")
+
+
+def test_tex_is_allowed_loose_lines_only_where_a_formula_leaves_no_break():
+    plain = say("A sentence of short words with {} in it, and then a few more to end. " * 3, a, b, c)
+    solid = say("A sentence that runs on for most of a line and {}.", Symbol("w" * 30))
+    assert ["sloppypar" in printed(prose, format="latex") for prose in (plain, solid)] == [False, True]

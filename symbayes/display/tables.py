@@ -1,0 +1,65 @@
+"""Tables that fit the page, with their decimals in line."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import TypeAlias
+
+from sympy import Rational
+
+from symbayes.display.blocks import Page
+from symbayes.display.boxes import Atom, Box
+from symbayes.display.glyphs import words
+from symbayes.display.layout import Layout
+from symbayes.display.step import Prose, Table, say
+from symbayes.display.tree import Shown
+
+Parts: TypeAlias = list[str | Box]
+
+
+def laid(prose: Prose, layout: Layout) -> Parts:
+    """Words as they are, and formulas laid out to stand among them."""
+    return [part if isinstance(part, str) else layout.inline(part) for part in prose.parts()]
+
+
+def grids(table: Table, layout: Layout, page: Page) -> Iterator[list[tuple[Parts, ...]]]:
+    """The rows from header to total. A wide table comes as several, each with the first column."""
+    rows = (table.header, *table.rows, *([table.total] if table.total else []))
+    first, *others = zip(*rows, strict=True)
+    group = [_column(first, layout)]
+    for cells in others:
+        column = _column(cells, _padding(cells[1:], layout))
+        if len(group) > 1 and sum(_width(c, page) for c in (*group, column)) > page.room:
+            yield list(zip(*group, strict=True))
+            del group[1:]
+        group.append(column)
+    yield list(zip(*group, strict=True))
+
+
+def _column(cells: Sequence[Shown], layout: Layout) -> list[Parts]:
+    return [laid(say("{}", cell), layout) for cell in cells]
+
+
+def _width(column: list[Parts], page: Page) -> float:
+    sizes = (sum(page.measure(words(p) if isinstance(p, str) else p) for p in cell) for cell in column)
+    return max(sizes) + page.gutter + 2 * page.typeset
+
+
+def _padding(cells: Sequence[Shown], layout: Layout) -> Layout:
+    """A layout that gives the column's exact decimals as many places as its longest: 0.90, 0.05, 1.00."""
+    boxes = {cell: layout.inline(cell) for cell in cells if not isinstance(cell, str | Prose)}
+    numerals = {
+        cell: box.text.partition(".")
+        for cell, box in boxes.items()
+        if isinstance(box, Atom) and box.kind == "number"
+    }
+    places = max((len(decimals) for _, _, decimals in numerals.values()), default=0)
+    if not places:
+        return layout
+    padded = {
+        cell: f"{whole}.{decimals.ljust(places, '0')}"
+        for cell, (whole, _, decimals) in numerals.items()
+        if isinstance(cell, Rational)
+    }
+    return layout.but(voice=replace(layout.voice, spellings={**layout.voice.spellings, **padded}))
