@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import sympy
-from sympy import Add, Expr, S
+from sympy import Add, Expr, Mul, S
 
 from symbayes.algebra.build import substitute
 from symbayes.algebra.facts import Facts
+from symbayes.algebra.ring import base_and_exponent
 from symbayes.algebra.statistics import Prod, Total
 from symbayes.algebra.terms import Term
 
@@ -17,6 +18,18 @@ def log_of(expr: Expr, facts: Facts) -> Expr:
     marker = sympy.Symbol("log power")
     term = Term.of(expr, facts) ** marker
     return Add(*(substitute(e, {marker: S.One}) * _log(base, facts) for base, e in term.powers.items()))
+
+
+def log_as_written(expr: Expr, facts: Facts) -> Expr:
+    """The same, but with positive sums left as they are, so that 1 + (x - m)²/s² is not multiplied out."""
+    terms, others = [], []
+    for factor in Mul.make_args(expr):
+        base, exponent = base_and_exponent(factor)
+        if base.is_Add and facts.positive(base):
+            terms.append(exponent * sympy.log(base, evaluate=False))
+        else:
+            others.append(factor)
+    return Add(*terms, log_of(Mul(*others), facts))
 
 
 def _log(base: Expr, facts: Facts) -> Expr:

@@ -48,7 +48,12 @@ class Quantity(Expr):
 
     def _sympystr(self, printer: Any) -> str:
         operands, given = (", ".join(map(printer._print, group)) for group in (self.operands, self.given))
-        return f"{self.kind}({operands} | {given})" if given else f"{self.kind}({operands})"
+        inside = f"{operands} | {given}" if given else operands
+        return (
+            f"{self.kind}[{inside}]"
+            if self.kind in ("E", "Var", "SD", "Cov", "Corr")
+            else f"{self.kind}({inside})"
+        )
 
     _sympyrepr = _latex = _sympystr
 

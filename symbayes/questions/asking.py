@@ -22,6 +22,7 @@ from symbayes.questions.extrema import mode
 from symbayes.questions.joint import data_for
 from symbayes.questions.likelihood import Likelihood
 from symbayes.questions.probability import probability
+from symbayes.questions.quantiles import quantile
 from symbayes.questions.scene import Working
 from symbayes.questions.staging import opening, staged
 from symbayes.questions.whole import distribution_of, is_parameter
@@ -41,8 +42,8 @@ _OF_VARIABLES: dict[str, Callable[..., Answer]] = {
     "entropy": information.entropy,
     "KL": information.divergence,
     "mode": mode,
-    "median": lambda x, scene: functions.quantile(x, S.Half, scene),
-    "quantile": functions.quantile,
+    "median": lambda x, scene: quantile(x, S.Half, scene),
+    "quantile": quantile,
     "pdf": partial(functions.density, "pdf"),
     "logpdf": partial(functions.density, "logpdf"),
     "cdf": partial(functions.cumulative, "cdf"),

@@ -7,8 +7,8 @@ from dataclasses import replace
 import sympy
 from sympy import Expr, S, Symbol
 
-from symbayes.algebra.build import call, substitute
-from symbayes.algebra.conditions import Condition, Support, positive
+from symbayes.algebra.build import call, cases, substitute
+from symbayes.algebra.conditions import Condition, Support, conjunction, nonnegative, positive
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.logs import log_of
 from symbayes.algebra.parts import Part, fewest, opened, slices, undecided
@@ -22,12 +22,20 @@ from symbayes.questions.eliminate import point_by_point
 from symbayes.questions.law import alone
 from symbayes.questions.scene import Scene
 
+# A count with fewer values than this is compared point by point.
+MOST_COMPARED = 3
+
 
 def mode(target: Expr, scene: Scene) -> Expr:
     x, there = alone(target, scene)
     distribution, letter = there.factors[0].distribution, scene.work.letter(x)
     pieces = [piece.substituted({x: letter}) for piece in point_by_point(distribution)]
-    if len({piece.supports for piece in pieces}) == 1:
+    lower, upper, discrete = distribution.support
+    few = discrete and (upper - lower).is_Integer and upper - lower < MOST_COMPARED
+    if few and len({piece.supports for piece in pieces}) == 1:
+        mass = sympy.Add(*(density for density, _ in pieces))
+        pieces = [Piece(mass, (Support(lower + k, lower + k, True),)) for k in range(upper - lower + 1)]
+    elif len({piece.supports for piece in pieces}) == 1:
         pieces = [Piece(sympy.Add(*(density for density, _ in pieces)), pieces[0].supports)]
     elif distribution.name == "Mixture":
         raise NoClosedForm("No closed form was found for the mode of this mixture.")
@@ -57,7 +65,12 @@ def maximiser(pieces: list[Piece], x: Symbol, scene: Scene, name: Expr) -> Expr:
             return at
         if all(sign in (0, 1) for sign in others):
             raise Undefined(f"There is no single maximum: {at} shares the greatest value with another point.")
-    raise NoClosedForm("Which of the candidates is greatest depends on the parameters.")
+    scene.work.say("Which of the candidates is greatest depends on the parameters.")
+    branches = [
+        (at, conjunction(nonnegative(tidy(height - later, scene.facts)) for _, later in heights[i + 1 :]))
+        for i, (at, height) in enumerate(heights)
+    ]
+    return tidy(cases(*branches), scene.facts)
 
 
 def _peak(f: Expr, x: Symbol, support: Support, scene: Scene, name: Expr, *, alone: bool) -> Expr:

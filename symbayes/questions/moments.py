@@ -5,8 +5,8 @@ from __future__ import annotations
 import sympy
 from sympy import Basic, Expr, Pow, Rational, S
 
-from symbayes.algebra.build import substitute
-from symbayes.algebra.conditions import positive
+from symbayes.algebra.build import call, cases, substitute
+from symbayes.algebra.conditions import Condition, positive
 from symbayes.algebra.parts import settled
 from symbayes.display.step import Line, say
 from symbayes.display.tree import Applied, Filled, Minus, Over, Shown, expression, plus, times
@@ -125,9 +125,8 @@ def _spread(target: Expr, scene: Scene, wanted: Expr) -> Expr:
     """A variance to divide by."""
     value = variance(target, scene)
     if value == 0 or value is S.Infinity:
-        raise Undefined(
-            f"{wanted} does not exist, since {scene.label('Var', target)} is {'0' if value == 0 else 'infinite'}."
-        )
+        spread = scene.label("Var", target)
+        raise Undefined(f"{wanted} does not exist, since {spread} is {'0' if value == 0 else 'infinite'}.")
     if scene.facts.nonnegative(value):
         scene.need(positive(value))
     return value
@@ -156,7 +155,10 @@ def shape(kind: str, target: Expr, scene: Scene) -> Expr:
 
 def generating_function(target: Expr, t: Expr, scene: Scene) -> Expr:
     scene.work.say("The moment generating function is")
-    return expectation(sympy.exp(t * target), scene)
+    value = expectation(sympy.exp(t * target), scene)
+    if value is S.Infinity and scene.facts.decide(Condition(t, "!=")) is None:
+        return cases((S.One, call(sympy.Eq, t, S.Zero)), (value, S.true))
+    return value
 
 
 def odds(event: Basic, scene: Scene) -> Expr:
