@@ -56,7 +56,13 @@ def standardise(kernel: Kernel) -> Move | None:
     precision = Term.of(2 * a, facts)
     scaled = facts.positive(a) and not any(base.is_Add for base in precision.powers)
     unit = (precision**-S.Half).expr if scaled else S.One
-    square = times(-Term.of(a, facts).expr, raised(Minus(f, centre), S(2)))
+    width, squared = (Term(S(2)) / precision).expr, raised(Minus(f, centre), S(2))
+    square = times(
+        S.NegativeOne,
+        Over(squared, width)
+        if scaled and not width.as_numer_denom()[1].free_symbols
+        else times(1 / width, squared),
+    )
     completed = Applied(exp, (square if height == 0 else plus(square, height),))
     line = Line(kernel.shown(times(Term(S.One, kernel.powers), completed)), say("complete the square"))
     written = kernel.term.powers.get(S.Exp1, S.Zero).is_Mul and height == 0

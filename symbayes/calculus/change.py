@@ -58,13 +58,20 @@ class Change:
             start,
             end,
             equation(x, self.inverse),
-            equation(Differential(x), times(slope, Differential(u))),
+            equation(Differential(x), times(slope.expr, Differential(u))),
         )
         reason = say("change of variable")
         if size.split(u)[1].powers:
             before = (*before, Line(new.shown(times(body, size)), reason))
             reason = say("collect powers of {}", u)
-        return Move(reason, parts=(new.part(body * size),), needs=needs, before=before, preamble=(words,))
+        return Move(
+            reason,
+            parts=(new.part(body * size),),
+            needs=needs,
+            before=before,
+            preamble=(words,),
+            plural=reason.template.removesuffix(" of {}"),
+        )
 
 
 def rewritten(kernel: Kernel, new: Kernel, values: Mapping[Expr, Expr], exponent: Expr | None = None) -> Term:

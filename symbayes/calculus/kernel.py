@@ -178,6 +178,10 @@ class Kernel:
     def at(self, expr: Expr, point: Expr) -> Expr:
         return substitute(expr, {self.variable: point})
 
+    def root(self, expr: Expr) -> Expr:
+        """The square root of a positive constant, with squares taken out."""
+        return (Term.of(expr, self.facts) ** S.Half).expr
+
     def vanishes(self, expr: Expr, point: Expr) -> bool:
         return not point.is_infinite and is_zero(self.at(expr, point))
 

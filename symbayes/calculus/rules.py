@@ -24,6 +24,7 @@ INTEGRALS: tuple[Rule, ...] = (
     algebraic.radical,
     algebraic.rational_function,
     algebraic.rational_mellin,
+    beta.quadratic_tail,
     bessel.bessel_k_integral,
     bessel.partial_bessel,
     bessel.basset_integral,

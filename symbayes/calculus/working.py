@@ -6,17 +6,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import sympy
 from sympy import Add, Expr, S
 
 from symbayes.algebra.conditions import Condition
 from symbayes.algebra.terms import Term
+from symbayes.algebra.tidy import size
 from symbayes.calculus.kernel import Part
 from symbayes.calculus.move import Move, Rule
 from symbayes.display.step import Chain, Line, Prose, Step, say
-from symbayes.display.tree import Across, Plus, Shown, Times
+from symbayes.display.tree import Across, Node, Plus, Shown, Times
 
 # A line with more integrals than this is unreadable, so they are done "term by term" in one line.
 MOST_TERMS = 3
@@ -114,7 +115,9 @@ def _lines(solved: Solved, value: Expr) -> Iterator[Line]:
             new for entry in entries for new in (_advanced(entry) if entry.open in chosen else [entry])
         ]
         reason = _one_reason([s.move.reason for s in chosen], max(s.move.plural or "" for s in chosen))
-        finished = not first.move.finish or value.has(sympy.gamma, sympy.beta)
+        finished = (not first.move.finish or value.has(sympy.gamma, sympy.beta)) and size(value) >= size(
+            first.move.value
+        )
         if len(entries) < 2 and not first.children and finished and solved.value == value:
             yield Line(value, reason)
             return
@@ -147,4 +150,13 @@ def chain_of(solved: Solved, value: Expr) -> tuple[tuple[Step, ...], Chain]:
     if not solved.children and solved.move.shown is not None:
         solved = replace(solved, move=replace(solved.move, before=()))
     preamble, lines = lines_of(solved, value)
-    return preamble, Chain(solved.part.shown(), lines)
+    return preamble, _comparable(Chain(solved.part.shown(), lines))
+
+
+def _comparable(shown: Any) -> Any:
+    """With expressions in place of terms, so that the same working, met twice, is seen to be the same."""
+    if isinstance(shown, Term):
+        return shown.expr
+    if isinstance(shown, Node | Chain | Line):
+        return type(shown)(*(_comparable(part) for part in vars(shown).values()))
+    return tuple(map(_comparable, shown)) if type(shown) is tuple else shown

@@ -5,7 +5,7 @@ from __future__ import annotations
 from sympy import Add, Expr, S, acos, asin, asinh, atan, log, pi, sin, sqrt
 
 from symbayes.algebra.conditions import POSITIVE_REALS, positive
-from symbayes.algebra.terms import gamma_of
+from symbayes.algebra.terms import Term, gamma_of
 from symbayes.calculus.fractions import Fraction, partial_fractions
 from symbayes.calculus.kernel import Kernel
 from symbayes.calculus.masters.elementary import between_ends, infinite_ends
@@ -75,8 +75,9 @@ def _antiderivative(kernel: Kernel, fraction: Fraction, sign: int) -> tuple[Expr
     for j in range(m - 1, 0, -1):
         total += weight * slope / (j * gap * base**j)
         weight *= 2 * leading * (2 * j - 1) / (j * gap)
-    total += 2 * weight / sqrt(gap) * atan(slope / sqrt(gap))
-    return total, {side: limit + weight / sqrt(gap) * pi * side * sign for side, limit in limits.items()}
+    root = kernel.root(gap)
+    total += 2 * weight / root * atan(Term.of(slope / root, kernel.facts).expr, evaluate=False)
+    return total, {side: limit + weight / root * pi * side * sign for side, limit in limits.items()}
 
 
 def radical(kernel: Kernel) -> Move | None:
@@ -116,7 +117,9 @@ def radical(kernel: Kernel) -> Move | None:
             return (x * q**p + 2 * p * beta * reduced(n, p - 1)) / (2 * p + 1)
         if p < -1:
             return ((2 * p + 3) * reduced(n, p + 1) - x * q ** (p + 1)) / (2 * beta * (p + 1))
-        return (asinh if sign == 1 else asin)(sqrt(sign * alpha / beta) * x) / sqrt(sign * alpha)
+        return (asinh if sign == 1 else asin)(kernel.root(sign * alpha / beta) * x) / kernel.root(
+            sign * alpha
+        )
 
     if n > 3 or len(far) + len(zeros) == 2 or (far and n > 0):
         return None

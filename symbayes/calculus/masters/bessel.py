@@ -5,7 +5,7 @@ from __future__ import annotations
 import sympy
 from sympy import Expr, S, cos, erfc, exp, log, pi, sin, sqrt
 
-from symbayes.algebra.build import call, substitute
+from symbayes.algebra.build import call, power, substitute
 from symbayes.algebra.conditions import POSITIVE_REALS, REALS, positive
 from symbayes.algebra.terms import gamma_of
 from symbayes.calculus.derivative import derivative
@@ -35,8 +35,9 @@ def bessel_k_integral(kernel: Kernel) -> Move | None:
     if not kernel.has_shape({x, logarithm}, {x, 1 / x}) or not (logs == 0 or (logs == 1 and _is_half_odd(p))):
         return None
     a, b = -kernel.exponent[x], -kernel.exponent[1 / x]
-    z, scale = 2 * sqrt(a * b), 2 * (b / a) ** (p / 2)
     needs = (positive(a), positive(b))
+    kernel = kernel.given(*needs)
+    z, scale = 2 * kernel.root(a * b), 2 * power(kernel.root(b / a), p)
     if logs:
         value = scale * (log(b / a) / 2 * bessel_k(p, z) + _slope_in_order(p, z))
         return Move(say("Bessel integral, differentiated in its order"), value, needs=needs)

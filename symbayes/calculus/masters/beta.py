@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import sympy
-from sympy import Expr, S
+from sympy import Expr, Mul, S
 
 from symbayes.algebra import rational
 from symbayes.algebra.build import call, power
-from symbayes.algebra.conditions import POSITIVE_REALS, UNIT_INTERVAL, positive
+from symbayes.algebra.conditions import POSITIVE_REALS, UNIT_INTERVAL, nonnegative, positive
 from symbayes.calculus.kernel import Kernel
+from symbayes.calculus.masters.elementary import infinite_ends
 from symbayes.calculus.masters.identity import big_gamma, one_less, raised, we_use
-from symbayes.calculus.move import Move
-from symbayes.calculus.special import LARGEST_BETA_SHAPE, hypergeometric, incomplete_beta
+from symbayes.calculus.move import Move, whether
+from symbayes.calculus.special import LARGEST_BETA_SHAPE, hypergeometric, incomplete_beta, is_whole
 from symbayes.display.step import Line, Prose, say
 from symbayes.display.tree import Applied, Over, Shown, equation, plus, times
 
@@ -79,16 +80,16 @@ def beta_on_half_line(kernel: Kernel) -> Move | None:
     a = kernel.power_of(x) + 1
     b = -p - a
     c, d = kernel.fresh("c", "r", "v"), kernel.fresh("d", "s", "w")
-    scale = S.One if beta == alpha else kernel.fresh("h", "g")
+    scale = beta if alpha == 1 and (beta == 1 or beta.is_Symbol) else kernel.fresh("g", "z")
     identity = we_use(
         "the beta integral on the half-line",
         kernel.shown(Over(one_less(x, c), raised(plus(scale, x), plus(c, d)))),
         _big_beta(c, d) if scale is S.One else Over(_big_beta(c, d), raised(scale, d)),
         positives=(c, d),
     )
-    factor = power(beta, -b) * power(alpha, -a)
+    factor = Mul(*(power(size, -shape) for size, shape in ((beta, b), (alpha, a)) if size != 1))
     return Move(
-        say("beta integral, {}", equation(c, a)),
+        say("beta integral, {}, {}", equation(c, a), equation(d, b)),
         factor * call(sympy.beta, a, b),
         needs=tuple(map(positive, (a, b, alpha, beta))),
         shown=times(factor, _big_beta(a, b)),
@@ -108,3 +109,28 @@ def euler_integral(kernel: Kernel) -> Move | None:
     needs = tuple(map(positive, (a, b, beta, alpha + beta)))
     series = hypergeometric([-p, a], [a + b], -alpha / beta, kernel.given(*needs).facts)
     return Move(say("Euler's integral"), power(beta, p) * call(sympy.beta, a, b) * series, needs=needs)
+
+
+def quadratic_tail(kernel: Kernel) -> Move | None:
+    """A tail of x^n (β + αx²)^p, for an even n, is an incomplete beta integral in u = β/(β + αx²).
+
+    One that starts on the other side of 0 is the whole integral less the opposite tail.
+    """
+    x, far, n = kernel.variable, infinite_ends(kernel), kernel.power_of(kernel.variable)
+    bases = [base for base in kernel.powers if base != x]
+    if len(far) != 1 or len(bases) != 1 or kernel.exponent or not is_whole(n / 2) or 0 in kernel.support[:2]:
+        return None
+    match kernel.polynomials.get(bases[0]):
+        case [beta, S.Zero, alpha] if kernel.facts.positive(alpha) and kernel.facts.positive(beta):
+            (side,), p, b = far.values(), kernel.powers[bases[0]], (n + 1) / 2
+            t, a, u = kernel.lower if side == 1 else kernel.upper, -p - b, kernel.fresh("u", "v", "w")
+        case _:
+            return None
+    outer = whether(kernel, nonnegative(side * t))
+    tail = incomplete_beta(a, b, beta / (beta + alpha * t**2), kernel.facts) / 2
+    value = power(beta, -a) * power(alpha, -b) * (tail if outer else call(sympy.beta, a, b) - tail)
+    words = say(
+        "The substitution {} makes either tail an incomplete beta integral.", equation(u, beta / bases[0])
+    )
+    reason = say("incomplete beta integral" if outer else "the whole, less the other tail")
+    return Move(reason, value, needs=(positive(a),), preamble=(words,), finish=_in_gammas())

@@ -35,7 +35,7 @@ def gaussian_integral(kernel: Kernel) -> Move | None:
     scale = a if a.is_Rational else kernel.fresh("c", "r", "v")
     bell = Applied(exp, (-scale * x**2,))
     positives = () if a.is_Rational else (scale,)
-    value = sympy.factorial2(n - 1) / (2 * a) ** (n / 2) * sqrt(pi / a)
+    value = sympy.factorial2(n - 1) / (2 * a) ** (n / 2) * kernel.root(pi / a)
     if n == 0:
         identity = we_use("the Gaussian integral", kernel.shown(bell), sqrt(pi / scale), positives=positives)
         return Move(say("Gaussian integral"), value, needs=(positive(a),), preamble=identity)
@@ -72,15 +72,19 @@ def partial_gaussian(kernel: Kernel) -> Move | None:
         bell = S.Zero
     elif far or kernel.facts.positive(a):
         side = next(iter(far.values()), 0)
-        area = -side * erfc(side * sqrt(a) * x, evaluate=False) if far else erf(sqrt(a) * x, evaluate=False)
-        bell = sqrt(pi / a) / 2 * area
+        area = (
+            -side * erfc(side * kernel.root(a) * x, evaluate=False)
+            if far
+            else erf(kernel.root(a) * x, evaluate=False)
+        )
+        bell = kernel.root(pi / a) / 2 * area
     elif kernel.facts.positive(-a):
         bell = sqrt(-pi / a) / 2 * sympy.erfi(sqrt(-a) * x, evaluate=False)
     else:
         bell = x * pfq([S.Half], [3 * S.Half], -a * x**2)
     reason = "antiderivative" if kernel.power_of(x) < 2 else "integrate by parts"
     if not kernel.powers and kernel.support in (POSITIVE_REALS, (-S.Infinity, S.Zero, False)):
-        return Move(say("half the Gaussian integral"), sqrt(pi / a) / 2, needs=(positive(a),))
+        return Move(say("half the Gaussian integral"), kernel.root(pi / a) / 2, needs=(positive(a),))
     return between_ends(
         kernel,
         boundary * exp(-a * x**2) + weight * bell,
@@ -101,7 +105,7 @@ def gaussian_with_erf(kernel: Kernel) -> Move | None:
     if line is None:
         return None
     a = -kernel.exponent[x**2]
-    value = sqrt(pi / a) * base.func(line.intercept * sqrt(a) / sqrt(a + line.slope**2))
+    value = kernel.root(pi / a) * base.func(line.intercept * sqrt(a) / sqrt(a + line.slope**2))
     return Move(say("Gaussian average of an error function"), value, needs=(positive(a),))
 
 
@@ -119,7 +123,7 @@ def gaussian_with_wave(kernel: Kernel) -> Move | None:
     transform: Expr = exp(-(x**2) / (4 * a))
     for _ in range(n):
         transform = derivative(transform, x)
-    value = sqrt(pi / a) * kernel.at(transform, omega) * wave.func(phase - n * pi / 2)
+    value = kernel.root(pi / a) * kernel.at(transform, omega) * wave.func(phase - n * pi / 2)
     share = S.One if kernel.support == REALS else S.Half
     return Move(say("Fourier transform of a Gaussian"), share * value, needs=(positive(a),))
 

@@ -9,15 +9,15 @@ from sympy import Expr, S, exp
 
 from symbayes.algebra import rational
 from symbayes.algebra.build import call, power
-from symbayes.algebra.conditions import NATURALS, positive
+from symbayes.algebra.conditions import NATURALS, Support, positive
 from symbayes.algebra.terms import Term, gamma_of
 from symbayes.calculus.kernel import Kernel
 from symbayes.calculus.masters.identity import big_gamma, raised, we_use
-from symbayes.calculus.move import Move, whether
+from symbayes.calculus.move import Move, Tidied, whether
 from symbayes.calculus.series.ratio import Ratio, ratio_of
-from symbayes.calculus.special import hypergeometric
+from symbayes.calculus.special import hypergeometric, pfq
 from symbayes.display.step import say
-from symbayes.display.tree import Across, Applied, Minus, Over, equation, plus, times
+from symbayes.display.tree import Across, Applied, Minus, Over, Shown, equation, plus, times
 
 
 def _whole_series(kernel: Kernel, ratio: Ratio) -> Move | None:
@@ -134,8 +134,35 @@ def vandermonde(kernel: Kernel) -> Move | None:
     if gammas.has(S.NaN, S.ComplexInfinity):
         return None
     value = ratio.at(kernel, lower) * Term.of(gammas, kernel.facts)
-    name = "Gauss's sum" if kernel.upper.is_infinite else "Vandermonde's identity"
-    return Move(say(name), value.expr, needs=(positive(above[0]),))
+    name = (
+        "Gauss's sum"
+        if c - lower not in ratio.falling and len(ratio.falling) < 2
+        else "Vandermonde's identity"
+    )
+    identity = we_use(name, *_vandermonde_sides(kernel, name, c - lower in ratio.falling))
+    shown = Tidied(value.expr, kernel.facts)
+    return Move(say(name), value.expr, needs=(positive(above[0]),), shown=shown, preamble=identity)
+
+
+def _vandermonde_sides(kernel: Kernel, name: str, turned: bool) -> tuple[Shown, Shown]:
+    k, r, s, m = (
+        kernel.index(),
+        kernel.fresh("r", "c", "u"),
+        kernel.fresh("s", "d", "v"),
+        kernel.fresh("m", "g", "h"),
+    )
+
+    def choose(top: Shown, bottom: Shown) -> Shown:
+        return Applied(sympy.binomial, (top, bottom))
+
+    if name.startswith("Gauss"):
+        top = times(big_gamma(m), big_gamma(Minus(Minus(m, r), s)))
+        return pfq([r, s], [m], S.One), Over(top, times(big_gamma(Minus(m, r)), big_gamma(Minus(m, s))))
+    rest, run = Minus(m, k), Support(S.Zero, m, discrete=True)
+    if turned:
+        summand = times(choose(m, k), Applied(sympy.beta, (plus(r, k), plus(s, rest))))
+        return Across(summand, k, run), Applied(sympy.beta, (r, s))
+    return Across(times(choose(r, k), choose(s, rest)), k, run), choose(plus(r, s), m)
 
 
 def hypergeometric_series(kernel: Kernel) -> Move | None:

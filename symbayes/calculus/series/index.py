@@ -14,7 +14,7 @@ from symbayes.calculus.kernel import FEW_TERMS, Kernel
 from symbayes.calculus.move import Move, whether
 from symbayes.calculus.series.ratio import ratio_of
 from symbayes.display.step import say
-from symbayes.display.tree import Filled, Plus, equation
+from symbayes.display.tree import Filled, Plus, Shown, dotted, equation
 
 SHORT_SUM = 25
 LONGEST_SUM = 1000
@@ -35,14 +35,19 @@ def _added(kernel: Kernel, most: int) -> Move | None:
         return None
     if len(terms) > MOST_TERMS_SHOWN:
         return Move(say(f"add the {count} terms"), Add(*terms))
-    points = (((kernel.variable, kernel.lower + i),) for i in range(count))
-    shown = Plus(tuple(Filled(kernel.term.expr, point) for point in points)) if terms else S.Zero
-    return Move(
-        say("write out the terms" if count > 1 else "a single term"),
-        Add(*terms),
-        shown=shown,
-        finish=say("simplify"),
-    )
+    shown = Plus(tuple(_written_out(kernel, kernel.lower + i) for i in range(count))) if terms else S.Zero
+    reason = say("write out the terms" if count > 1 else "a single term")
+    return Move(reason, Add(*terms), shown=shown, finish=say("simplify"))
+
+
+def _written_out(kernel: Kernel, k: Expr) -> Shown:
+    """One term: value times probability where there is a polynomial factor, or else the formula filled in."""
+    polynomial, others = kernel.factored
+    point = ((kernel.variable, k),)
+    if polynomial == 1:
+        return Filled(kernel.term.expr, point)
+    weight = kernel.term.without(*kernel.powers.keys() - others.keys())
+    return dotted(Filled(polynomial, point), kernel.at(weight.expr, k))
 
 
 def few_terms(kernel: Kernel) -> Move | None:
