@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import combinations, product
 
-from sympy import Basic, Expr, Interval, S, default_sort_key
+from sympy import Basic, Expr, Interval, Mul, S, default_sort_key
 
 from symbayes.algebra.build import substitute
 from symbayes.algebra.conditions import Condition
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.quantities import Quantity
+from symbayes.algebra.tidy import is_zero, tidy
 from symbayes.display.step import Chain, Line, Step, Table, Voice, say
 from symbayes.display.tree import Filled
 from symbayes.errors import InputError, NoClosedForm, Undefined
@@ -18,12 +20,15 @@ from symbayes.events.check import check as cross_check
 from symbayes.events.gaps import culprits
 from symbayes.events.joint import Conflict
 from symbayes.events.lessons import Lesson, bounded, exact, shortened
+from symbayes.events.logic import all_of
 from symbayes.events.problem import Blend, Chance, Problem, complements, read
 from symbayes.events.settle import Impossible, Settled, settle
 from symbayes.events.wording import Wording
 from symbayes.events.working import result_lines
 from symbayes.models.model import Model
 from symbayes.numeric.verdict import Status, Verdict
+
+MOST_COMPARED = 4
 
 
 @dataclass(frozen=True)
@@ -43,7 +48,12 @@ class Answer:
 
 
 def solve(model: Model, question: Expr, *, check: bool = True) -> Answer:
-    """The question is any expression in P(...) and odds(...). Conflicting facts raise `Undefined`."""
+    """The question is any expression in P(...) and odds(...), or one independent(...).
+
+    Conflicting facts raise `Undefined`.
+    """
+    if isinstance(question, Quantity) and question.kind == "independent":
+        return _whether_independent(model, question, check)
     if any(asked.kind not in ("P", "odds") for asked in question.atoms(Quantity)):
         raise InputError("Of events, ask for a probability or for odds, as in P(A | B) or odds(A).")
     problem = read(model.events, model.facts)
@@ -61,6 +71,40 @@ def solve(model: Model, question: Expr, *, check: bool = True) -> Answer:
         answer = substitute(lesson.result, forced)
         verdict = cross_check(problem.filled(forced), substitute(plain, forced), answer, known.given(*needs))
     return Answer(lesson.result, needs, (*wording.introduced(), *lesson.steps), verdict, known, lesson.tables)
+
+
+def _whether_independent(model: Model, question: Quantity, check: bool) -> Answer:
+    """True if the probability of each intersection is the product of its events', and otherwise false."""
+    if question in model.events:
+        stated = Verdict(Status.UNCHECKED, "it is one of the statements")
+        return Answer(S.true, (), (say("That is stated."),), stated, model.facts, {})
+    (independence,) = read([question, *filter(_is_partition, model.events)], model.facts).independences
+    if not 2 <= len(question.operands) <= MOST_COMPARED:
+        raise InputError(f"Ask about the independence of 2 to {MOST_COMPARED} events at a time.")
+    answers: list[Answer] = []
+    sizes = range(2, len(independence.events) + 1)
+    for cell, events in product(
+        independence.cells, [e for n in sizes for e in combinations(independence.events, n)]
+    ):
+        gap = Chance(all_of(events), cell).quantity - Mul(*(Chance(event, cell).quantity for event in events))
+        answers.append(answer := solve(model, gap, check=check))
+        if not is_zero(answer.result, answer.facts):
+            break
+    sign = answer.facts.sign(tidy(answer.result, answer.facts))
+    if sign is None:
+        raise NoClosedForm(f"That depends on the letters: independence needs {answer.result} = 0.")
+    shown = [answer] if sign else answers
+    ending = (
+        "This is not zero, so the events are not" if sign else "There is no difference, so the events are"
+    )
+    steps = (*(step for each in shown for step in each.steps), say(f"{ending} independent."))
+    verdict = next((a.verdict for a in shown if a.verdict.status is not Status.CONFIRMED), answer.verdict)
+    needs = tuple(dict.fromkeys(need for each in shown for need in each.needs))
+    return Answer(S.false if sign else S.true, needs, steps, verdict, answer.facts, {})
+
+
+def _is_partition(statement: Basic) -> bool:
+    return isinstance(statement, Quantity) and statement.kind == "partition"
 
 
 def _taught(problem: Problem, question: Expr, wording: Wording) -> tuple[Lesson, list[Settled]]:

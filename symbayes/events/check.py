@@ -72,14 +72,15 @@ class _Trial:
         )
         self.conditions = [self.form(g) for g in conditions if g.names.isdisjoint(self.space.folded)]
         stated = [self.number(fact.value) for fact in problem.facts]
-        self.negligible = min([1, *(min(p, 1 - p) for p in stated if 0 < p < 1)]) ** 3 / 10**8
+        self.negligible = min([Fraction(1), *(min(p, 1 - p) for p in stated if 0 < p < 1)]) ** 3 / 10**8
         self.equations = [self.equation(fact.blend, self.number(fact.value)) for fact in problem.facts]
         for independence in problem.independences:
             core = [event for event in independence.events if event.names.isdisjoint(self.space.folded)]
             for cell in independence.cells:
                 for first, *rest in (s for size in range(2, len(core) + 1) for s in combinations(core, size)):
                     sides = (all_of((first, *rest, cell)), cell, first & cell, all_of((*rest, cell)))
-                    self.equations.append(Equation(*(_floats(self.form(side)) for side in sides)))
+                    a, b, c, d = (_floats(self.form(side)) for side in sides)
+                    self.equations.append(Equation(a, b, c, d))
 
     def number(self, expr: Basic) -> Fraction:
         if expr.is_Rational:
@@ -101,8 +102,9 @@ class _Trial:
         for event, coefficient in (*terms, (SURE, -value)) if blend.given != SURE else terms:
             for atom, share in self.form(event & blend.given).items():
                 parts[atom].append(coefficient * share)
-        zero = {atom: sum(p) for atom, p in parts.items() if abs(sum(p)) * 10**14 > abs(p[0])}
-        size = max(map(abs, zero.values()), default=1) if blend.given != SURE else 1
+        sums = {atom: sum(p, Fraction(0)) for atom, p in parts.items()}
+        zero = {atom: total for atom, total in sums.items() if abs(total) * 10**14 > abs(parts[atom][0])}
+        size = max((abs(total) for total in zero.values()), default=1) if blend.given != SURE else 1
         zero = {atom: coefficient / size for atom, coefficient in zero.items()}
         return Equation(_floats(zero), constant=float(value) if blend.given == SURE else 0.0)
 

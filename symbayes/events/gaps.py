@@ -99,9 +99,7 @@ def culprits(problem: Problem) -> list[Basic]:
     """Statements that conflict, of which none can be left out. Empty where there are too many to sift."""
     if len(problem.facts) > MOST_SUSPECTS:
         return []
-    suspects = list(
-        dict.fromkeys(s.source for s in (*problem.facts, *problem.independences) if s.source is not S.true)
-    )
+    suspects = list(dict.fromkeys(s.source for s in problem.statements if s.source is not S.true))
     for suspect in reversed(suspects):
         others = [other for other in suspects if other != suspect]
         facts = tuple(fact for fact in problem.facts if fact.source in (*others, S.true))

@@ -12,10 +12,10 @@ from itertools import combinations
 from typing import NamedTuple
 
 import sympy
-from sympy import Expr, Mul
+from sympy import Expr, Mul, S
 
 from symbayes.algebra.conditions import Condition, nonnegative, positive
-from symbayes.algebra.tidy import extreme, is_zero, tidy
+from symbayes.algebra.tidy import extreme, is_zero, size, tidy
 from symbayes.errors import NoClosedForm
 from symbayes.events.atoms import Space, independent_chance
 from symbayes.events.field import Field, Number
@@ -25,6 +25,7 @@ from symbayes.events.problem import Blend, Chance, Fact, Problem
 from symbayes.events.projection import project
 
 MOST_MULTIPLIED_OUT = 4
+LONGEST_BOUNDS = 100
 _ASKED = -2
 _SCALE = -3
 
@@ -45,19 +46,19 @@ class Product(NamedTuple):
 
 class Joint:
     """With letters, the solution holds where no `pivots` and all `residuals` are zero. `presumed` is then
-    what the letters must satisfy for the facts to be consistent.
+    what the letters must satisfy for the facts to be consistent, and the `doubtful` divisors may be zero.
     """
 
     def __init__(self, problem: Problem, asked: Sequence[Blend]) -> None:
         for fact in problem.facts:
-            if fact.chance and fact.value.is_number and not 0 <= fact.value <= 1:
+            if fact.chance and fact.value.is_number and not (fact.value.is_real and 0 <= fact.value <= 1):
                 raise Conflict(fact)
         self.space = Space(problem, [event for blend in asked for event in blend.events])
         facts = [fact for fact in problem.facts if fact not in self.space.spent]
         self._prepare([*asked, *(fact.blend for fact in facts)], [fact.value for fact in facts])
         self.known = problem.known.given(*map(positive, self.numbers.veils))
         self.tableau = Tableau(self.numbers)
-        self._doubtful: list[Expr] = []
+        self.doubtful: list[Expr] = []
         self.pivots: list[Expr] = []
         self.residuals: list[Expr] = []
         self.presumed: list[Condition] = []
@@ -71,8 +72,8 @@ class Joint:
             if (exceptional := Mul(*self.pivots, *ends)).is_number:
                 raise
             self.residuals.append(exceptional)
-        if self._doubtful and not self.residuals and any(self.is_impossible(blend.given) for blend in asked):
-            self.residuals.append(Mul(*self._doubtful))
+        if self.doubtful and not self.residuals and any(self.is_impossible(blend.given) for blend in asked):
+            self.residuals.append(Mul(*self.doubtful))
 
     def _solve(self, problem: Problem, facts: Sequence[Fact]) -> None:
         self._equate(add_multiple(self.form(SURE), -self.numbers.one, {CONSTANT: self.numbers.one}))
@@ -84,8 +85,8 @@ class Joint:
             for independence in problem.independences
             for core in [[event for event in independence.events if self._is_core(event)]]
             for cell in independence.cells
-            for size in range(2, len(core) + 1)
-            for events in combinations(core, size)
+            for length in range(2, len(core) + 1)
+            for events in combinations(core, length)
         ]
         self._linearise(thorough=self.numbers.numeric)
         if not self.residuals:
@@ -109,16 +110,12 @@ class Joint:
         low, high = self.range(blend) if self.numbers.numeric else (self.fixed(blend),) * 2
         return low if low == high else None
 
-    def doubtful_divisors(self, given: Event) -> list[Expr]:
-        """What was divided by that may be zero, counting the probability of this condition."""
-        chance = None if self.numbers.numeric else self._ratio(self.form(given), {CONSTANT: self.numbers.one})
-        return self._doubtful + ([self.numbers.expr(chance)] if chance and not self._sign(chance) else [])
-
     def is_impossible(self, event: Event) -> bool:
         form = self.tableau.reduced(self.form(event))
         if self.numbers.numeric:
             return not (form.get(CONSTANT) or self.tableau.greatest(form, {CONSTANT: self.numbers.one}))
-        return not form or (form.keys() == {CONSTANT} and self._sign(form[CONSTANT]) == 0)
+        values = map(self.numbers.veiled, form.values())
+        return all(value.is_number and is_zero(value, self.known) for value in values)
 
     def range(self, blend: Blend) -> tuple[Expr, Expr]:
         """The least and greatest values, but for what is pending. The condition must not be impossible."""
@@ -134,7 +131,7 @@ class Joint:
     def supposing(self, chance: Chance, value: Expr) -> Joint:
         """With one more equation, whether or not any distribution then satisfies them all."""
         other = copy.copy(self)
-        other.tableau, other.pivots, other.residuals, other._doubtful = self.tableau.copy(), [], [], []
+        other.tableau, other.pivots, other.residuals, other.doubtful = self.tableau.copy(), [], [], []
         other._equate(other._zero(chance.event, chance.given, self.numbers.of(value)))
         other._linearise(thorough=False)
         return other
@@ -147,7 +144,7 @@ class Joint:
         found = [(len(e.names), value) for e, table in self._coefficients.items() for value in table.values()]
         self.numbers = Field(
             [*values, *(c for blend in blends for _, c in blend.terms), *(value for _, value in found)],
-            hidden=(value for size, value in found if size > MOST_MULTIPLIED_OUT),
+            hidden=(value for names, value in found if names > MOST_MULTIPLIED_OUT),
         )
 
     def _is_core(self, event: Event) -> bool:
@@ -168,7 +165,12 @@ class Joint:
             return None
         first = min(bottom)
         value = top.get(first, self.numbers.zero) / bottom[first]
-        return None if add_multiple(top, -value, bottom) else value
+        if add_multiple(top, -value, bottom):
+            return None
+        # A condition's own probability is taken not to be zero, but one of its several coefficients may be.
+        if not self.numbers.numeric and first != max(bottom) and not any(map(self._sign, bottom.values())):
+            self.doubtful.append(self.numbers.expr(bottom[first]))
+        return value
 
     def _sign(self, number: Number) -> int | None:
         value = self.numbers.veiled(number)
@@ -185,7 +187,7 @@ class Joint:
             pivot = min((u for u in unknowns if u in zero), key=lambda u: signs[u] is None, default=None)
             if pivot is not None:
                 self.pivots.append(self.numbers.expr(zero[pivot]))
-                self._doubtful += self.pivots[-1:] if signs[pivot] is None else []
+                self.doubtful += self.pivots[-1:] if signs[pivot] is None else []
         if pivot is not None:
             self.tableau.solve(zero, pivot)
         elif zero and not is_zero(residual := self.numbers.expr(zero[CONSTANT]), self.known):
@@ -262,12 +264,14 @@ class Joint:
             raise _unbounded()
         ends: dict[int | None, list[Expr]] = {1: [], 0: [], -1: [], None: []}
         for row in (row for row in rows if _ASKED in row):
-            end = self.numbers.expr(-row.get(CONSTANT, self.numbers.zero) / row[_ASKED])
-            ends[self._sign(row[_ASKED])].append(tidy(end, self.known))
-        if ends[None]:
+            side = ends[self._sign(row[_ASKED])]
+            end = self.numbers.expr(-row[CONSTANT] / row[_ASKED]) if CONSTANT in row else S.Zero
+            side += [end] * (end not in side)
+        if ends[None] or sum(map(size, ends[1] + ends[-1])) > LONGEST_BOUNDS:
             raise _unbounded()
         known = self.known.given(*self.presumed)
-        return extreme(sympy.Max, ends[1], known), extreme(sympy.Min, ends[-1], known)
+        low, high = ([tidy(end, self.known) for end in ends[side]] for side in (1, -1))
+        return extreme(sympy.Max, low, known), extreme(sympy.Min, high, known)
 
 
 def _unbounded() -> NoClosedForm:

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from itertools import islice
 from typing import NamedTuple
 
 from sympy import Expr, Interval, Pow, S
 
+from symbayes.algebra.build import substitute
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.quantities import Quantity
-from symbayes.algebra.tidy import size, tidy
+from symbayes.algebra.tidy import is_zero, size, tidy
 from symbayes.display.step import Chain, Display, Line, Step, Table, say
 from symbayes.display.tree import Equation, Minus, Over, Plus, Rounded, Shown, dotted, equation, expression
 from symbayes.events import gaps
@@ -17,7 +19,7 @@ from symbayes.events.atoms import members
 from symbayes.events.logic import SURE
 from symbayes.events.problem import Blend, Chance, Problem
 from symbayes.events.rules import Move, Proof, Textbook
-from symbayes.events.settle import Settled
+from symbayes.events.settle import Settled, nonzero
 from symbayes.events.tables import tabulated
 from symbayes.events.wording import MOST_WRITTEN, Wording, listed
 from symbayes.events.working import result_lines, written
@@ -47,11 +49,19 @@ def exact(stated: Problem, asked: Quantity, settled: Settled, wording: Wording, 
     chance, odds = Chance.of(asked), asked.kind == "odds"
     tied = any(need.relation == "=" for need in settled.needs) and not settled.problem.stand_ins
     problem = stated if tied else settled.problem
-    textbook = Textbook(problem, lambda value: shortened(value, problem.known))
+    known = settled.problem.known.given(*settled.needs)
+
+    def may_divide(divisor: Expr, parts: Sequence[Proof]) -> bool:
+        """The question takes its own condition to be possible."""
+        if divisor.is_Rational or (parts[-1].chance == Chance(chance.given) and parts[-1].value == divisor):
+            return True
+        divisor = substitute(divisor, settled.values)
+        return not is_zero(divisor, known) and not nonzero(divisor, known)
+
+    textbook = Textbook(problem, lambda value: shortened(value, problem.known), may_divide)
     proof = textbook.prove(chance)
     steps = _preliminaries(settled, wording)
-    ours = [letter for letter, _ in problem.stand_ins]
-    if proof is None or proof.value.has(*ours) or (settled.low.is_Rational and proof.value != settled.low):
+    if proof is None or not _agrees(proof.value, settled):
         value = tidy(settled.low, problem.known) if size(settled.low) < 10 * LONGEST_TIDIED else settled.low
         steps += _by_atoms(chance, settled, value, wording, boxed=boxed and not odds)
         proof = Proof(chance, value)
@@ -64,6 +74,11 @@ def exact(stated: Problem, asked: Quantity, settled: Settled, wording: Wording, 
         return Lesson(proof.value, steps, {})
     tables, presented = tabulated(chance, textbook, wording)
     return Lesson(proof.value, steps + presented, tables)
+
+
+def _agrees(value: Expr, settled: Settled) -> bool:
+    ours = [letter for letter, _ in settled.problem.stand_ins]
+    return not value.has(*ours) and (value == settled.low or not settled.low.is_Rational)
 
 
 def _odds(proof: Proof, textbook: Textbook) -> Proof:
@@ -158,7 +173,7 @@ def _advice(blend: Blend, settled: Settled, wording: Wording) -> list[Step]:
     if len(wanted) != 1 or blend.chance is None:
         return steps
     lettered, letter = problem.naming(wanted[0])
-    proof = Textbook(lettered, lambda value: value).prove(blend.chance)
+    proof = Textbook(lettered).prove(blend.chance)
     if proof is None or proof.move is None:
         return steps
     naming = say("Write {} for {}.", letter, wording.chance(wanted[0]))

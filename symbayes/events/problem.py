@@ -115,6 +115,10 @@ class Problem:
     known: Facts
     stand_ins: tuple[tuple[Symbol, Chance], ...] = ()
 
+    @property
+    def statements(self) -> tuple[Fact | Independence, ...]:
+        return (*self.facts, *self.independences)
+
     def stating(self, chance: Chance, value: Expr) -> Problem:
         return replace(self, facts=(*self.facts, Fact.that(chance, value)))
 

@@ -66,10 +66,15 @@ def _three_overlapping(*parts: Shown) -> Shown:
 
 
 class Textbook:
-    """`simplify` is applied to each value that a rule gives."""
+    """`simplify` is applied to each value that a rule gives. A rule is used only if it `may_divide`."""
 
-    def __init__(self, problem: Problem, simplify: Callable[[Expr], Expr]) -> None:
-        self.problem, self.simplify = problem, simplify
+    def __init__(
+        self,
+        problem: Problem,
+        simplify: Callable[[Expr], Expr] = _same,
+        may_divide: Callable[[Expr, Sequence[Proof]], bool] = lambda divisor, parts: True,
+    ) -> None:
+        self.problem, self.simplify, self.may_divide = problem, simplify, may_divide
         self.partition = {e.name: p for p in problem.partitions for e in p if all(e.kind == "is" for e in p)}
         stated = [(fact.chance, fact.value) for fact in problem.facts if fact.chance]
         self.proofs = {chance: Proof(chance, value) for chance, value in reversed(stated)}
@@ -111,8 +116,10 @@ class Textbook:
                     break
                 parts.append(proof)
             else:
-                value = expression(move.formula(*(part.value for part in parts)))
-                if not value.has(S.NaN, S.ComplexInfinity):
+                filled = move.formula(*(part.value for part in parts))
+                divisor = expression(filled.denominator) if isinstance(filled, Over) else S.One
+                if divisor != 0 and self.may_divide(divisor, parts):
+                    value = expression(filled)
                     self.proofs[chance] = Proof(chance, self.simplify(value), move, tuple(parts))
                     self.depths[chance] = depth
                     return self.proofs[chance]

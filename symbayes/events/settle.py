@@ -21,6 +21,7 @@ from symbayes.events.logic import SURE
 from symbayes.events.problem import Blend, Chance, Problem
 
 MOST_TRIES = 200
+_TANGLED = "The facts tie the unknowns by equations with no simple solution. State more of the probabilities."
 CERTAINTY = Chance(SURE).blend
 
 
@@ -73,13 +74,14 @@ def settle(problem: Problem, blend: Blend) -> Settled:
     low, high = joint.range(blend)
     if joint.pending and joint.numbers.numeric and not _attained(main, blend, low, high):
         return _through_a_letter(problem, main, blend, joint, (low, high))
-    divisors = joint.doubtful_divisors(blend.given)
-    needs = tuple(dict.fromkeys(need for divisor in divisors for need in _nonzero(divisor, problem.known)))
+    needs = tuple(
+        dict.fromkeys(need for divisor in joint.doubtful for need in nonzero(divisor, problem.known))
+    )
     known = problem.known.given(*(condition for each in (joint, *apart) for condition in each.presumed))
     return Settled(low, high, replace(problem, known=known), joint, needs)
 
 
-def _nonzero(expr: Expr, known: Facts) -> list[Condition]:
+def nonzero(expr: Expr, known: Facts) -> list[Condition]:
     """What it takes for the expression not to be zero."""
     if not known.signs(expr) & ZERO:
         return []
@@ -94,7 +96,7 @@ def _unrelated(problem: Problem, asked: frozenset[str]) -> list[Problem]:
     """The problem in parts that share no event, the question's first."""
     members = [frozenset().union(*(event.names for event in partition)) for partition in problem.partitions]
     groups: dict[str, set[str]] = {}
-    for names in (asked | {""}, *members, *(s.names for s in (*problem.facts, *problem.independences))):
+    for names in (asked | {""}, *members, *(s.names for s in problem.statements)):
         joined = sorted({id(groups[n]): groups[n] for n in names if n in groups}.values(), key=len) or [set()]
         moved = set(names).union(*joined[:-1])
         joined[-1] |= moved
@@ -114,56 +116,69 @@ def _unrelated(problem: Problem, asked: frozenset[str]) -> list[Problem]:
 
 
 def _solved(problem: Problem, blend: Blend, joint: Joint) -> Settled:
-    """The facts hold only where a residual is zero, so put in each value of a letter that makes it so."""
-    residual = joint.residuals[0]
-    if len(residual.free_symbols) > 1:
-        return _eliminated(problem, blend, residual)
-    (letter,) = residual.free_symbols
-    # The elimination divided by the pivots, so it says nothing of where they vanish.
-    vanishing = [residual, *(pivot for pivot in joint.pivots if pivot.free_symbols == {letter})]
-    found: dict[Expr, Settled] = {}
-    impossible = False
-    for root in dict.fromkeys(r for e in vanishing for f in _factors_above(e) for r in _roots(f, letter)):
-        try:
-            found[root] = settle(_filled(problem, letter, root), blend)
-        except Impossible:
-            impossible = True
-        except Conflict:
-            continue
+    """The facts hold only where the residual is zero, or a pivot, of which the elimination says nothing.
+
+    A user's letter is put at 0 or 1 only if it has nowhere else to go.
+    """
+    ours = {letter for letter, _ in problem.stand_ins}
+    zeros = dict.fromkeys(factor for e in (joint.residuals[0], *joint.pivots) for factor in _factors_above(e))
+    inside = [zero for zero in zeros if zero.free_symbols <= ours or problem.known.signs(zero) & ZERO]
+    outcomes = list(_branches(problem, blend, inside))
+    if not any(outcomes):
+        outcomes += _branches(
+            problem, blend, [z for z in zeros if z not in inside and len(z.free_symbols) == 1]
+        )
+    found = list(filter(None, outcomes))
     if not found:
-        raise Impossible if impossible else Conflict
-    forced = Forced(letter, expand(Mul(*_factors_above(residual))), tuple(sorted(found)))
-    first, *others = found.values()
-    if not others:
-        return replace(first, forced=(forced, *first.forced))
-    ends = list(
-        dict.fromkeys(tidy(e, problem.known) for each in found.values() for e in (each.low, each.high))
-    )
-    if len(ends) > 1 and not all(end.is_number for end in ends):
-        raise NoClosedForm(f"The facts allow more than one value of {letter}. Say which is meant")
-    return replace(first, low=min(ends), high=max(ends), problem=problem, joint=joint, forced=(forced,))
+        raise Impossible if outcomes else Conflict
+    first, ways = found[0], [each.forced[0] for each in found]
+    if len(found) == 1:
+        return first
+    letter, values = ways[0].letter, tuple(way.values[0] for way in ways)
+    ends = list(dict.fromkeys(tidy(e, problem.known) for each in found for e in (each.low, each.high)))
+    if all(way.zero.free_symbols == {letter} for way in ways) and all(end.is_number for end in ends):
+        forced = Forced(letter, expand(Mul(*dict.fromkeys(way.zero for way in ways))), tuple(sorted(values)))
+        return Settled(min(ends), max(ends), problem, joint, forced=(forced,))
+    choices = " or ".join(f"{way.letter} = {way.values[0]}" for way in ways)
+    if ours:
+        raise NoClosedForm("The facts can hold in several ways. State more of the probabilities.")
+    raise NoClosedForm(f"The facts hold only if {choices}. Write in the one that is meant.")
 
 
-def _eliminated(problem: Problem, blend: Blend, residual: Expr) -> Settled:
-    """An equation between several letters, such as a + b + c = 1, is a condition of the answer."""
-    open_factors = [factor for factor, _ in _nonzero(residual, problem.known)]
-    if not open_factors:
-        raise Conflict
+def _branches(problem: Problem, blend: Blend, zeros: Sequence[Expr]) -> Iterator[Settled | None]:
+    """The outcome for each solution that the facts allow; None where it makes the condition impossible."""
+    for zero in zeros:
+        letter, values, needs = _solutions(zero, problem)
+        for value in values:
+            try:
+                settled = settle(_filled(problem, letter, value), blend)
+            except Impossible:
+                yield None
+            except Conflict:
+                continue
+            else:
+                forced = (Forced(letter, zero, (value,)), *settled.forced)
+                yield replace(settled, needs=(*needs, *settled.needs), forced=forced)
+
+
+def _solutions(zero: Expr, problem: Problem) -> tuple[Symbol, list[Expr], list[Condition]]:
+    """Solve for one letter. An equation between the user's letters, a + b + c = 1, is a condition."""
     ours = [letter for letter, _ in problem.stand_ins]
-    equation = open_factors[0]
-    for letter in sorted(equation.free_symbols, key=lambda s: (s in ours, s.name), reverse=True):
-        line = polynomial(equation, letter)
-        if len(open_factors) == 1 and line and len(line) == 2:
-            value = tidy(-line[0] / line[1], problem.known)
-            settled = settle(_filled(problem, letter, value), blend)
-            needs = _nonzero(line[1], problem.known) + [Condition(equation, "=")] * (letter not in ours)
-            forced = Forced(letter, equation, (value,))
-            return replace(settled, needs=(*needs, *settled.needs), forced=(forced, *settled.forced))
-    raise NoClosedForm(f"The facts hold only if {tidy(residual, problem.known)} = 0. State one of them fewer")
+    for letter in sorted(zero.free_symbols, key=lambda s: (s in ours, s.name), reverse=True):
+        match polynomial(zero, letter):
+            case [b, a]:
+                tie = [Condition(zero, "=")] if len(zero.free_symbols) > 1 and letter not in ours else []
+                return letter, [tidy(-b / a, problem.known)], nonzero(a, problem.known) + tie
+            case [c, b, a] if len(zero.free_symbols) == 1:
+                gap = b * b - 4 * a * c
+                return letter, [(-b + side * sqrt(gap)) / (2 * a) for side in (-1, 1) if gap >= 0], []
+    raise NoClosedForm(_TANGLED)
 
 
 def _filled(problem: Problem, letter: Symbol, value: Expr) -> Problem:
     filled = problem.filled({letter: value})
+    if any(fact.value.has(S.NaN, S.ComplexInfinity) for fact in filled.facts):
+        raise NoClosedForm(_TANGLED)
     decided = [condition for condition in filled.known.conditions if condition.expr.is_number]
     if letter in problem.known.integers and value.is_number and not value.is_Integer:
         raise Conflict
@@ -171,18 +186,6 @@ def _filled(problem: Problem, letter: Symbol, value: Expr) -> Problem:
         raise Conflict
     kept = tuple(condition for condition in filled.known.conditions if condition not in decided)
     return replace(filled, known=replace(filled.known, conditions=kept))
-
-
-def _roots(factor: Expr, letter: Symbol) -> list[Expr]:
-    match polynomial(factor, letter):
-        case [b, a]:
-            return [-b / a]
-        case [c, b, a]:
-            gap = b * b - 4 * a * c
-            return [(-b + side * sqrt(gap)) / (2 * a) for side in (-1, 1) if gap >= 0]
-    raise NoClosedForm(
-        f"The facts hold only where {factor} = 0, which has no simple solution. Give {letter} a value"
-    )
 
 
 def _attained(problem: Problem, blend: Blend, low: Expr, high: Expr) -> bool:

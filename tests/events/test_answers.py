@@ -210,3 +210,12 @@ def test_the_check_does_not_confirm_a_wrong_answer(text, wrong):
     assert isinstance(question, Quantity)
     problem = read(model.events, model.facts)
     assert check(problem, question, wrong, problem.known).status is not Status.CONFIRMED
+
+
+@pytest.mark.parametrize(("both", "expected"), [("0.2", S.true), ("0.25", S.false)])
+def test_whether_events_are_independent(both, expected):
+    assert answered(f"P(A) = 0.5; P(B) = 0.4; P(A and B) = {both}; independent(A, B)").result is expected
+
+
+def test_a_letter_is_solved_for_before_the_facts_are_called_a_conflict():
+    assert answered("independent(A, B); P(A) = p; P(A | B) = 0.3; P(not A)").result == Rational(7, 10)

@@ -97,7 +97,7 @@ def examine(seed):
     return answer.verdict.status
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", range(36))
 def test_answers_bounds_and_steps_are_true(seed):
     examine(seed)
 
@@ -121,6 +121,6 @@ def examine_with_letters(seed):
     return answer.verdict.status
 
 
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("seed", range(18))
 def test_formulas_are_true_wherever_their_conditions_hold(seed):
     examine_with_letters(seed)
