@@ -24,6 +24,7 @@ _WORD_SPACE = Joint(r"\text{ }", " ", 3.33, opening=NOTHING)
 _SPACING = re.compile(r"\\cdot|\\,| ")
 _NARROWEST_COLUMN = 48
 _UNDER = Atom(r"\quad\; ", "   ", 13.4)  # as wide as a relation
+_CLEAR = Atom(r"\,", "", 1.67)
 _GAP = Atom(r" \qquad ", "    ", 20)
 
 
@@ -246,7 +247,8 @@ def _punctuated(box: Box, mark: str) -> Box:
     if isinstance(box, Stack):
         *rows, (value, condition) = box.rows
         return box._replace(rows=(*rows, (value, row(condition, _stop(mark)))))
-    return row(box, _stop(mark))
+    framed = mark and isinstance(box, Accent) and box.name == "boxed"
+    return row(box, _CLEAR if framed else NOTHING, _stop(mark))
 
 
 def _stop(mark: str) -> Atom:

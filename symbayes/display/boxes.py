@@ -98,6 +98,7 @@ MORE_DIGITS = Atom(r"\ldots", "…", 13.4)
 ONE = Atom("1", "1", 5, "number")
 PRIME = Atom(r"\prime", "′", 2.8)
 INVERSE = Row((NEGATIVE, ONE))
+SMALL_HALF = Atom(r"\frac{1}{2}", "½", 7.4, "number", POWER)
 HALF = Atom("1/2", "1/2", 15, "number", QUOTIENT)
 
 PLUS = Joint("+", "+", 7.78, 4.45)
@@ -198,11 +199,11 @@ def _between(left: Box, right: Box, apart: bool) -> Joint:
     if right.level == OPEN or _is_operator(right):
         return _BEFORE_OPERATOR
     if isinstance(end, Fraction):
-        return _SPACED if end.bar else _NEXT
+        return _SPACED if end.bar and not is_tall(start) else _NEXT
     if _is_figure(end) and not _is_word(start):
         return _TOUCHING
     if _is_word(end) or _is_word(start) or _is_call(right) or _is_call(left):
-        return _NEXT if isinstance(end, Script) and not _is_word(start) else _SPACED
+        return _SPACED
     if end.level == POWER and not isinstance(end, Script):
         return _SPACED
     symbolic_power = isinstance(start, Script) and start.above is not None and not _is_figure(start.above)

@@ -10,7 +10,8 @@ from sympy import Expr, Rational, S
 
 from symbayes.algebra.statistics import Total
 from symbayes.display.arrange import GAMMA_LIKE, Monomial, Power, has_bar, is_negative, monomial, monomials
-from symbayes.display.boxes import OPEN, Box, is_tall, multiplied
+from symbayes.display.boxes import ONE, OPEN, SMALL_HALF, Box, is_tall, multiplied, slashed
+from symbayes.display.glyphs import digits
 
 if TYPE_CHECKING:
     from symbayes.display.layout import Layout
@@ -63,6 +64,8 @@ def product(page: Layout, term: Monomial, keep_minus: bool = False) -> tuple[boo
         multiplied(top + _boxes(page.inline, above, root_above, [])),
         multiplied(bottom + _boxes(page.inline, below, root_below, [])),
     )
+    if page.flat and after and fraction == slashed(ONE, digits("2")):
+        fraction = SMALL_HALF
     return negative, multiplied([*leading, fraction, *_boxes(page, after, [], [])])
 
 

@@ -8,9 +8,14 @@ from sympy import Rational, S, symbols
 
 from symbayes.algebra.conditions import positive
 from symbayes.algebra.facts import Facts
+from symbayes.display.breaking import broken
+from symbayes.display.latex import latex
+from symbayes.display.layout import Layout
 from symbayes.display.render import formula
 from symbayes.display.step import Voice
+from symbayes.display.style import Style
 from symbayes.display.tree import Applied, Filled, Minus, Over, Plus, Times, expression
+from symbayes.display.widths import width
 from symbayes.notation.parser import Reading, parse
 from symbayes.notation.reader import Reader
 from symbayes.notation.scope import Scope
@@ -82,3 +87,13 @@ def test_a_printed_formula_reads_back_to_its_value(make, format):
         assert read_back(printed, format) == pytest.approx(expected, rel=1e-8), printed
         checked += 1
     assert checked > 40
+
+
+def test_a_formula_broken_over_lines_keeps_its_value():
+    checked = 0
+    for shown, expected, voice in cases(a_node, seed=2, count=80):
+        lines = broken(Layout(voice, Style()).but(room=45)(shown), 70, width)
+        printed = " ".join(map(latex, lines)).replace(r"\quad", "").replace("{}", "")
+        assert read_back(printed, "latex") == pytest.approx(expected, rel=1e-8), printed
+        checked += len(lines) > 1
+    assert checked > 15

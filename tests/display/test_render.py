@@ -57,7 +57,7 @@ def test_brief_drops_details_but_not_their_proportionality():
 def test_a_rounded_value_shares_the_box_of_the_exact_one():
     exact = Rational(18, 67)
     chain = Chain(MEAN, (Line(exact, boxed=True), Line(Rounded(exact), relation="≈")))
-    assert r"\boxed{\frac{18}{67} \approx 0.2687}." in printed(chain, format="latex")
+    assert r"\boxed{\frac{18}{67} \approx 0.2687}\,." in printed(chain, format="latex")
 
 
 def test_what_was_said_is_not_said_again():
