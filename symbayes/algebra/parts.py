@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import product
 from typing import NamedTuple
 
 import sympy
@@ -12,7 +13,7 @@ from symbayes.algebra.build import call, cases, substitute
 from symbayes.algebra.conditions import Condition, Relation, Support, conjunction, nonnegative, positive
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.rational import expand
-from symbayes.algebra.solve import KINKS, Case, branches, end_of, is_lower_end, isolate_all
+from symbayes.algebra.solve import KINKS, Case, branches, contest, end_of, is_lower_end, isolate_all
 from symbayes.algebra.terms import Term
 from symbayes.algebra.tidy import extreme, tidy
 from symbayes.errors import NoClosedForm
@@ -26,6 +27,9 @@ class Part(NamedTuple):
 
     def substituted(self, values: Mapping[Basic, Basic]) -> Part:
         return Part(substitute(self.value, values), tuple(c.substituted(values) for c in self.conditions))
+
+    def expressions(self) -> tuple[Expr, ...]:
+        return (self.value, *(condition.expr for condition in self.conditions))
 
 
 class Slice(NamedTuple):
@@ -129,15 +133,19 @@ def _stretches(
         yield support, others
         return
     ends = [(is_lower_end(c, x), _end(c, x, support, facts)) for c in bounds]
-    lower = extreme(sympy.Max, [support.lower, *(e for is_lower, e in ends if is_lower)], facts)
-    upper = extreme(sympy.Min, [support.upper, *(e for is_lower, e in ends if not is_lower)], facts)
-    for low, first in _winners(lower, sympy.Max, split):
-        for high, second in _winners(upper, sympy.Min, split):
-            occupied = (
-                Support(low, S.Infinity, support.discrete).conditions(high) if high is not S.Infinity else ()
-            )
-            if (left := undecided((*first, *second, *occupied), facts)) is not None:
-                yield Support(low, high, support.discrete), others + left
+    lowers = _winners(sympy.Max, support.lower, [e for is_lower, e in ends if is_lower], facts, split)
+    uppers = _winners(sympy.Min, support.upper, [e for is_lower, e in ends if not is_lower], facts, split)
+    for (low, first), (high, second) in product(lowers, uppers):
+        stretch = Support(low, high, support.discrete)
+        if (left := undecided((*first, *second, *_occupied(stretch)), facts)) is not None:
+            yield stretch, others + left
+
+
+def _occupied(stretch: Support) -> Case:
+    """That each of the upper ends lies above each of the lower."""
+    uppers = stretch.upper.args if isinstance(stretch.upper, sympy.Min) else (stretch.upper,)
+    above = stretch._replace(upper=S.Infinity)
+    return tuple(c for upper in uppers if upper is not S.Infinity for c in above.conditions(upper))
 
 
 def _end(bound: Condition, x: Symbol, support: Support, facts: Facts) -> Expr:
@@ -151,19 +159,16 @@ def _end(bound: Condition, x: Symbol, support: Support, facts: Facts) -> Expr:
     return end + side * int(strict)
 
 
-def _winners(end: Expr, which: type, split: bool) -> list[tuple[Expr, Case]]:
+def _winners(which: type, own: Expr, cuts: list[Expr], facts: Facts, split: bool) -> list[tuple[Expr, Case]]:
+    """The `Max` or `Min` of a support's own end and the cuts. An own end that is such an extreme stays whole."""
+    end = extreme(which, [own, *cuts], facts)
     if not (split and isinstance(end, which)):
         return [(end, ())]
-    side = 1 if which is sympy.Max else -1
-    return [
-        (
-            a,
-            tuple(
-                Condition(side * (a - b), ">" if j < i else ">=") for j, b in enumerate(end.args) if j != i
-            ),
-        )
-        for i, a in enumerate(end.args)
-    ]
+    inherited = [e for e in end.args if isinstance(own, which) and e in own.args]
+    rivals = [e for e in end.args if e not in inherited]
+    if inherited:
+        rivals.insert(0, call(which, *inherited) if len(inherited) > 1 else inherited[0])
+    return list(contest(which, rivals))
 
 
 def cells(parts: list[Part], facts: Facts, *, continuous: bool = False) -> list[Part]:
@@ -177,6 +182,24 @@ def cells(parts: list[Part], facts: Facts, *, continuous: bool = False) -> list[
         parts = [Part(v, tuple(_relaxed(c, ">") for c in conditions)) for v, conditions in parts]
     found = [Part(value, fewest(path, facts)) for value, path in _cells(parts, facts, continuous)]
     return [Part(v, tuple(_relaxed(c, ">=") for c in path)) for v, path in found] if continuous else found
+
+
+def overlaps(
+    regions: Sequence[Case], facts: Facts, *, continuous: bool = False
+) -> list[tuple[Case, list[int]]]:
+    """The cells into which the regions cut each other, each with the regions that it lies in."""
+    if len(regions) == 1:
+        return [(regions[0], [0])]
+    marks = [Symbol(f"?{i}") for i in range(len(regions))]
+    found = cells(list(map(Part, marks, regions)), facts, continuous=continuous)
+    return [
+        (
+            tuple(_relaxed(c, ">") for c in case) if continuous else case,
+            [i for i, mark in enumerate(marks) if total.has(mark)],
+        )
+        for total, case in found
+        if total != 0
+    ]
 
 
 def _relaxed(condition: Condition, relation: Relation) -> Condition:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import product
 
 import sympy
@@ -138,10 +138,15 @@ def _arms(kink: Expr) -> Iterator[tuple[Expr, Case]]:
         yield from ((S(s), (positive(s * kink.args[0]),)) for s in (1, -1))
         yield S.Zero, (Condition(kink.args[0], "="),)
     else:
-        side = 1 if isinstance(kink, sympy.Max) else -1
-        for i, winner in enumerate(kink.args):
-            beaten = [(j, side * (winner - other)) for j, other in enumerate(kink.args) if j != i]
-            yield winner, tuple(Condition(gap, ">" if j < i else ">=") for j, gap in beaten)
+        yield from contest(kink.func, kink.args)
+
+
+def contest(which: type, rivals: Sequence[Expr]) -> Iterator[tuple[Expr, Case]]:
+    """Each rival, with the case in which it is the `Max` or the `Min`. A tie goes to the first."""
+    side = 1 if which is sympy.Max else -1
+    for i, winner in enumerate(rivals):
+        margins = [(j, side * (winner - other)) for j, other in enumerate(rivals) if j != i]
+        yield winner, tuple(Condition(margin, ">" if j < i else ">=") for j, margin in margins)
 
 
 def _all(case: Case, x: Symbol, facts: Facts) -> list[Case]:

@@ -1,38 +1,74 @@
-"""Integrate or sum random variables out of a function defined by cases, writing down each integral."""
+"""Integrate or sum random variables out of a function defined by cases."""
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
-from typing import Literal, NamedTuple
 
 import sympy
-from sympy import Add, Expr, S, Symbol
+from sympy import Basic, Expr, Symbol
 
 from symbayes.algebra.build import substitute
 from symbayes.algebra.conditions import Support
 from symbayes.algebra.facts import Facts
-from symbayes.algebra.parts import Part, Slice, by_cases, cells, fewest, opened, slices
+from symbayes.algebra.parts import Part, Slice, by_cases, cells, opened, slices
 from symbayes.algebra.solve import KINKS
 from symbayes.algebra.statistics import Statistic
-from symbayes.algebra.tidy import tidy
-from symbayes.calculus.integrate import Divergent, Unsolved, Worked, integrate
-from symbayes.display.step import Chain, Line, Prose, say
-from symbayes.display.tree import Across, Filled, Plus, Shown
+from symbayes.display.step import Line, Prose, say
+from symbayes.display.tree import Across, Shown, dotted
 from symbayes.distributions.distribution import Distribution, Piece
 from symbayes.errors import NoClosedForm
+from symbayes.questions.convergence import Integrator
+from symbayes.questions.integrals import Heading, Integral, over, written
+from symbayes.questions.phrases import lead_in, withdrawn
 from symbayes.questions.scene import Scene
+from symbayes.questions.statements import listed
 
-MOST_TERMS_SHOWN = 12
+__all__ = ["Heading", "average", "gathered", "integrate_out", "over", "point_by_point"]
+
 _CORNERS = (sympy.Max, sympy.Min, sympy.Piecewise)
 
 
-class Heading(NamedTuple):
-    """What an integral is equal to, and why."""
+def average(
+    parts: list[Part],
+    scene: Scene,
+    kind: str,
+    subject: Basic,
+    keep: Collection[Symbol] = (),
+    first: Heading | None = None,
+) -> list[Part]:
+    """Average the parts over every variable of the scene but those to `keep`, children first.
 
-    left: Shown
-    reason: Prose = say("definition")
-    relation: Literal["=", "∝"] = "="
+    The result is the quantity `kind` of `subject`. Each stage is that quantity given the variables still left.
+    The `first` stage may be given a heading of its own, whose left side is ignored.
+    """
+    work, opening, staged = scene.work, withdrawn(scene.work), False
+    for i, factor in reversed(list(enumerate(scene.factors))):
+        distribution, earlier = factor.distribution, replace(scene, factors=scene.factors[:i])
+        mentioned = [expr for part in parts for expr in part.expressions()]
+        if distribution.normalised and {*scene.random(*mentioned), *keep}.isdisjoint(distribution.variables):
+            continue
+        if any(scene.random(s) for expr in mentioned for s in expr.atoms(Statistic)):
+            raise NoClosedForm("No rule gives the distribution of this function of a sample.")
+        left = [x for x in earlier.random(*mentioned, *scene.parents(factor)) if x not in keep]
+        heading = first or Heading(None, _reason(kind, staged))
+        heading = heading._replace(left=scene.label(kind, subject, also=left))
+        if gone := [x for x in distribution.variables if x not in keep]:
+            if left:
+                work.say("With {} held fixed,", listed(left))
+            elif staged or opening:
+                lead_in(work, say("Averaging over {},", listed(gone)) if staged else None, *opening)
+                opening = []
+            staged, first = True, None
+        parts = integrate_out(parts, distribution, scene, scene.with_supports(earlier.factors), heading, keep)
+    work.write(*opening)
+    return parts
+
+
+def _reason(kind: str, staged: bool) -> Prose:
+    if kind == "E":
+        return say("total expectation" if staged else "definition")
+    return say("total probability" if staged or kind == "p" else "definition")
 
 
 def integrate_out(
@@ -44,37 +80,107 @@ def integrate_out(
     keep: Collection[Symbol] = (),
 ) -> list[Part]:
     """Σ parts × density, integrated over the distribution's variables other than those to `keep`."""
-    variables = distribution.variables
-    pieces = point_by_point(distribution)
-    if len(variables) == 1 and not keep:
-        x = distribution.variable
-        stretches = [
-            stretch
-            for density, (support,) in pieces
-            for part in parts
-            for stretch in stretches_of(Part(part.value * density, part.conditions), x, support, facts)
+    letters = {x: scene.work.letter(x) for x in distribution.variables if x not in keep}
+    variables = [letters.get(x, x) for x in distribution.variables]
+    pieces = [piece.substituted(letters) for piece in point_by_point(distribution)]
+    parts = [part.substituted(letters) for part in parts]
+    if len(variables) > 1 or not letters:
+        return _iterated(parts, pieces, variables, scene, facts, heading, keep)
+    (x,) = variables
+    alone = distribution.normalised and len(pieces) == 1
+    label = scene.label("p", x, also=[p for p in scene.variables if p in distribution.letters])
+    integrals = [
+        integral
+        for piece in pieces
+        for part in parts
+        for integral in _integrals(part, piece, x, facts, label if alone else None)
+    ]
+    return written(integrals, Integrator(x, scene, facts, keep), heading)
+
+
+def _integrals(part: Part, piece: Piece, x: Symbol, facts: Facts, label: Expr | None) -> Iterator[Integral]:
+    """The part times the piece. Only a piece that is a whole density has a label."""
+    density, (support,) = piece
+    product = Part(part.value * density, part.conditions)
+    for stretch in stretches_of(product, x, support, facts):
+        if stretch.value != product.value:
+            yield Integral(stretch)
+        else:
+            whole = label is not None and stretch.support == support and not part.value.has(x)
+            yield Integral(stretch, part.value, density, label, whole)
+
+
+def _iterated(
+    parts: list[Part],
+    pieces: list[Piece],
+    variables: Sequence[Symbol],
+    scene: Scene,
+    facts: Facts,
+    heading: Heading,
+    keep: Collection[Symbol],
+) -> list[Part]:
+    """The inner integrals of each piece, and then the outermost one of them all."""
+    places = [i for i, x in enumerate(variables) if x not in keep]
+    facts = facts.whole(
+        *(x for x, s in zip(variables, pieces[0].supports, strict=True) if x in keep and s.discrete)
+    )
+    weighed = [_weighed(parts, piece, variables, keep) for piece in pieces]
+    if not places:
+        return [part for group in weighed for part in group]
+    outermost, opening = places[0], withdrawn(scene.work)
+    x, integrals = variables[outermost], []
+    for group, (_, supports) in zip(weighed, pieces, strict=True):
+        ranges = [(variables[i], supports[i]) for i in places]
+        inner = _inner(group, ranges, scene, facts, keep)
+        integrals += [
+            Integral(s) for part in inner for s in stretches_of(part, x, supports[outermost], facts)
         ]
-        # In the case that takes in the whole support, a density needs no integrating.
-        alone = len(parts) == len(pieces) == 1 and len(stretches) > 1 and not parts[0].value.has(x)
-        whole = [s for s in stretches if alone and s.support == pieces[0].supports[0] and s.conditions]
-        rest = over([s for s in stretches if s not in whole], x, scene, facts, heading)
-        return rest + [Part(parts[0].value, s.conditions) for s in whole]
-    found = []
-    for density, supports in pieces:
-        current = [Part(part.value * density, part.conditions) for part in parts]
-        for i, x in reversed(list(enumerate(variables))):
-            outer = facts
-            for earlier, support in zip(variables[:i], supports, strict=False):
-                outer = outer.within(earlier, support)
-            if x in keep:
-                current = [Part(v, (*supports[i].conditions(x), *case)) for v, case in current]
-                facts = facts.whole(x) if supports[i].discrete else facts
-            else:
-                stretches = [s for part in current for s in stretches_of(part, x, supports[i], outer)]
-                last = len(pieces) == 1 and all(v in keep for v in variables[:i])
-                current = over(stretches, x, scene, outer, heading if last else None)
-        found += current
-    return found
+    if len(places) > 1:
+        heading = _with_the_definition(heading, parts, pieces, variables, places)
+    scene.work.write(*opening)
+    return written(integrals, Integrator(x, scene, facts, keep), heading)
+
+
+def _weighed(
+    parts: list[Part], piece: Piece, variables: Sequence[Symbol], keep: Collection[Symbol]
+) -> list[Part]:
+    """The parts times the density, where the kept variables lie in their supports."""
+    ranges = zip(variables, piece.supports, strict=True)
+    inside = tuple(c for x, support in ranges if x in keep for c in support.conditions(x))
+    return [Part(value * piece.density, (*inside, *conditions)) for value, conditions in parts]
+
+
+def _inner(
+    parts: list[Part],
+    ranges: list[tuple[Symbol, Support]],
+    scene: Scene,
+    facts: Facts,
+    keep: Collection[Symbol],
+) -> list[Part]:
+    """Integrate over every range but the first, from the inside out."""
+    *outer, (x, support) = ranges
+    if not outer:
+        return parts
+    inside = facts
+    for earlier, where in outer:
+        inside = inside.within(earlier, where)
+    integrals = [Integral(s) for part in parts for s in stretches_of(part, x, support, inside)]
+    scene.work.say("Summing over {} first," if support.discrete else "Integrating over {} first,", x)
+    found = written(integrals, Integrator(x, scene, inside, (*keep, *(v for v, _ in outer))), None)
+    return _inner(found, outer, scene, facts, keep)
+
+
+def _with_the_definition(
+    heading: Heading, parts: list[Part], pieces: list[Piece], variables: Sequence[Symbol], places: list[int]
+) -> Heading:
+    """Open with the whole iterated integral, where there is only one."""
+    outer = heading._replace(reason=say("the inner part, from above"))
+    if len(parts) != 1 or len(pieces) > 1 or parts[0].conditions:
+        return outer
+    shown: Shown = dotted(parts[0].value, pieces[0].density)
+    for i in reversed(places):
+        shown = Across(shown, variables[i], pieces[0].supports[i])
+    return outer._replace(before=(*heading.before, Line(shown, heading.reason, heading.relation)))
 
 
 def point_by_point(distribution: Distribution) -> list[Piece]:
@@ -83,10 +189,9 @@ def point_by_point(distribution: Distribution) -> list[Piece]:
     for density, supports in distribution.pieces:
         lower, upper, _ = supports[0]
         if density.has(sympy.KroneckerDelta) and len(supports) == 1 and (upper - lower).is_Integer:
-            points = (lower + k for k in range(upper - lower + 1))
-            pieces += [
-                Piece(substitute(density, {distribution.variable: k}), (Support(k, k, True),)) for k in points
-            ]
+            for point in (lower + k for k in range(upper - lower + 1)):
+                mass = substitute(density, {distribution.variable: point})
+                pieces.append(Piece(mass, (Support(point, point, discrete=True),)))
         else:
             pieces.append(Piece(density, supports))
     return pieces
@@ -99,113 +204,8 @@ def stretches_of(part: Part, x: Symbol, support: Support, facts: Facts) -> list[
     return [stretch for piece in smooth for stretch in slices(piece, x, support, facts)]
 
 
-def over(
-    stretches: list[Slice], x: Symbol, scene: Scene, facts: Facts, heading: Heading | None
-) -> list[Part]:
-    """The integral or sum on each stretch, and their total under the heading."""
-    work = scene.work
-    letter = work.letter(x)
-    stretches = [Slice(substitute(value, {x: letter}), *rest) for value, *rest in stretches]
-    work.summed |= any(s.support.discrete for s in stretches)
-    shown = [_shown(stretch, letter) for stretch in stretches]
-    if heading and len(stretches) == 1:
-        worked = _worked(stretches[0], letter, scene, facts, heading, shown[0])
-        _lead_in(stretches[0], scene, facts, worked)
-        work.chain(heading.left, Line(shown[0], heading.reason, heading.relation), *worked.lines)
-        return [Part(worked.value, stretches[0].conditions)]
-    found = []
-    for stretch, integral in zip(stretches, shown, strict=True):
-        worked = _worked(stretch, letter, scene, facts, None, integral)
-        if isinstance(integral, Across):
-            _lead_in(stretch, scene, facts, worked)
-            work.write(Chain(integral, worked.lines))
-        found.append(Part(worked.value, stretch.conditions))
-    if heading and not any(part.conditions for part in found):
-        result = tidy(Add(*(part.value for part in found)), facts.given(*work.needs))
-        terms = (
-            [Line(Plus(tuple(shown)), heading.reason, heading.relation)]
-            if 0 < len(shown) <= MOST_TERMS_SHOWN
-            else []
-        )
-        if terms and any(isinstance(term, Across) for term in shown):
-            terms.append(Line(Plus(tuple(part.value for part in found)), say("the integrals above")))
-        work.chain(heading.left, *terms, Line(result, say("add" if found else "nothing is left")))
-        return [Part(result)]
-    return found
-
-
-def _shown(stretch: Slice, x: Symbol) -> Shown:
-    value, (lower, upper, discrete), _ = stretch
-    return Filled(value, ((x, lower),)) if discrete and lower == upper else Across(value, x, stretch.support)
-
-
-def _lead_in(stretch: Slice, scene: Scene, facts: Facts, worked: Worked) -> None:
-    scene.work.write(*worked.preamble)
-    if conditions := fewest(stretch.conditions, facts):
-        scene.work.say(f"For {' and '.join(['{}'] * len(conditions))},", *conditions)
-
-
-def _worked(
-    stretch: Slice, x: Symbol, scene: Scene, facts: Facts, heading: Heading | None, shown: Shown
-) -> Worked:
-    work, (value, support, conditions) = scene.work, stretch
-    facts = facts.given(*work.needs, *conditions)
-    work.shown_facts &= facts.without(x).within(x, support) if not conditions else Facts()
-    if support.discrete and support.lower == support.upper:
-        result = tidy(substitute(value, {x: support.lower}), facts)
-        if result.has(S.NaN, S.ComplexInfinity):
-            raise Divergent(
-                f"The quantity has no value at {x} = {support.lower}, which has positive probability.", 0
-            )
-        return Worked(result, (), (Line(result, say("work it out")),), (), True)
-    try:
-        worked = integrate(value, x, support, facts, fallback=work.fallback)
-    except Unsolved:
-        work.stuck = True
-        raise
-    except Divergent as error:
-        if any(not scene.random(c.expr) for c in conditions):
-            raise NoClosedForm(f"{error} This happens for some values of the parameters only.") from None
-        if heading:
-            work.chain(heading.left, Line(shown, heading.reason, heading.relation))
-        raise
-    if varying := [c for c in worked.needs if scene.random(c.expr)]:
-        raise NoClosedForm(f"An inner integral converges only where {varying[0].relational()}.")
-    work.by_rules &= worked.by_rules
-    scene.need(*worked.needs)
-    return worked
-
-
 def gathered(parts: list[Part], scene: Scene) -> Expr:
     """The parts as one expression, by cases if need be."""
     facts = scene.facts
-    parts = [smooth for p in parts for smooth in opened(p, p.value.free_symbols, facts, (sympy.Piecewise,))]
-    return by_cases(cells(parts, facts, continuous=not scene.work.summed))
-
-
-def average(
-    parts: list[Part], scene: Scene, kind: str, subject: sympy.Basic, keep: Collection[Symbol] = ()
-) -> list[Part]:
-    """Average the parts over every variable of the scene, children first.
-
-    The result is the quantity `kind` of `subject`. Each stage is that quantity given the variables still left.
-    """
-    for i, factor in reversed(list(enumerate(scene.factors))):
-        earlier = replace(scene, factors=scene.factors[:i])
-        mentioned = [p.value for p in parts] + [c.expr for p in parts for c in p.conditions]
-        if factor.distribution.normalised and not set(factor.distribution.variables) & {
-            *scene.random(*mentioned),
-            *keep,
-        }:
-            continue
-        if any(scene.random(s) for expr in mentioned for s in expr.atoms(Statistic)):
-            raise NoClosedForm("No rule gives the distribution of this function of a sample.")
-        left = earlier.random(*mentioned, *scene.parents(factor))
-        first = i == len(scene.factors) - 1 and kind != "p"
-        reason = "definition" if first else "total expectation" if kind == "E" else "total probability"
-        heading = Heading(scene.label(kind, subject, also=[x for x in left if x not in keep]), say(reason))
-        kept = [x for x in factor.distribution.variables if x in keep]
-        parts = integrate_out(
-            parts, factor.distribution, scene, scene.with_supports(earlier.factors), heading, kept
-        )
-    return parts
+    smooth = [s for part in parts for s in opened(part, part.value.free_symbols, facts, (sympy.Piecewise,))]
+    return by_cases(cells(smooth, facts, continuous=not scene.work.summed))
