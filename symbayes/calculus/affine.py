@@ -15,6 +15,7 @@ from symbayes.calculus.kernel import Kernel, Linear, is_zero
 from symbayes.calculus.masters.identity import raised
 from symbayes.calculus.move import Move, whether
 from symbayes.calculus.shapes import anchors, inners
+from symbayes.calculus.special import is_endless
 from symbayes.display.step import Line, say
 from symbayes.display.tree import Applied, Minus, Over, Shown, plus, times
 
@@ -34,7 +35,7 @@ def _shift(kernel: Kernel, origin: Expr, unit: Expr = S.One, direction: int = 1)
         return None
     x, u = kernel.variable, kernel.fresh("u", "v", "w")
     lower, upper = (
-        direction * end if end.is_infinite else (end - origin) / unit for end in kernel.support[:2]
+        direction * end if is_endless(end) else (end - origin) / unit for end in kernel.support[:2]
     )
     return Change(u, _scaled(x, origin, unit), origin + unit * u, direction, (lower, upper)).applied(kernel)
 
@@ -47,7 +48,7 @@ def standardise(kernel: Kernel) -> Move | None:
         return None
     a, b = -parts[f**2], parts[f]
     ends = [end if f == x else S.NegativeInfinity if end == 0 else log(end) for end in kernel.support[:2]]
-    needs = (positive(a),) if any(end.is_infinite for end in ends) else ()
+    needs = (positive(a),) if any(is_endless(end) for end in ends) else ()
     if (kernel.facts.nonnegative(-a) and needs) or not (f == x or kernel.facts.nonnegative(kernel.lower)):
         return None
     kernel = kernel.given(*needs)
@@ -66,7 +67,7 @@ def standardise(kernel: Kernel) -> Move | None:
     completed = Applied(exp, (square if height == 0 else plus(square, height),))
     line = Line(kernel.shown(times(Term(S.One, kernel.powers), completed)), say("complete the square"))
     written = kernel.term.powers.get(S.Exp1, S.Zero).is_Mul and height == 0
-    lower, upper = (end if end.is_infinite else (end - centre) / unit for end in ends)
+    lower, upper = (end if is_endless(end) else (end - centre) / unit for end in ends)
     image = centre + unit * u
     change = Change(
         u,
@@ -92,7 +93,7 @@ def centre_quadratic(kernel: Kernel) -> Move | None:
 def _side(kernel: Kernel, line: Linear) -> int | None:
     """1 if the support lies above the line's root, -1 if below."""
     for side, end in ((1, kernel.lower), (-1, kernel.upper)):
-        if not end.is_infinite and kernel.facts.nonnegative(side * (end - line.root)):
+        if not is_endless(end) and kernel.facts.nonnegative(side * (end - line.root)):
             return side
     return None
 
@@ -125,23 +126,23 @@ def shift_to_root(kernel: Kernel) -> Move | None:
 def shift_to_start(kernel: Kernel) -> Move | None:
     """Take a tail of 1/(1 - z e^(-x)) to the positive half-line."""
     lower, upper, _ = kernel.support
-    if lower.is_infinite == upper.is_infinite or not any(base.has(exp) for base in kernel.essential):
+    if is_endless(lower) == is_endless(upper) or not any(base.has(exp) for base in kernel.essential):
         return None
-    return _shift(kernel, upper, S.NegativeOne, -1) if lower.is_infinite else _shift(kernel, lower)
+    return _shift(kernel, upper, S.NegativeOne, -1) if is_endless(lower) else _shift(kernel, lower)
 
 
 def centre_range(kernel: Kernel) -> Move | None:
     """Put the middle of a range of angles at 0."""
     lower, upper, _ = kernel.support
     periodic = any(f.has(sympy.sin, sympy.cos) for f in (*kernel.essential, *kernel.exponent))
-    if lower.is_infinite or upper.is_infinite or not periodic:
+    if is_endless(lower) or is_endless(upper) or not periodic:
         return None
     return _shift(kernel, rational.expand((lower + upper) / 2))
 
 
 def reflection(kernel: Kernel) -> Move | None:
     """u = -x, on the negative half-line."""
-    if kernel.upper.is_infinite or not kernel.facts.nonnegative(-kernel.upper):
+    if is_endless(kernel.upper) or not kernel.facts.nonnegative(-kernel.upper):
         return None
     return _shift(kernel, S.Zero, S.NegativeOne, -1)
 
@@ -157,7 +158,7 @@ def _may_be_mirrored(kernel: Kernel) -> bool:
 def symmetry(kernel: Kernel) -> Move | None:
     """About 0, an even function gives twice its half. An odd one gives 0, if that half converges."""
     x, (lower, upper, _) = kernel.variable, kernel.support
-    if not (lower == -upper or (not lower.is_infinite and not upper.is_infinite and is_zero(lower + upper))):
+    if not (lower == -upper or (not is_endless(lower) and not is_endless(upper) and is_zero(lower + upper))):
         return None
     if not _may_be_mirrored(kernel):
         return None
@@ -181,7 +182,7 @@ def split_at_zero(kernel: Kernel) -> Move | None:
     if not all(i.function.is_Pow and i.function.base == x for i in found):
         return None
     for end, side in ((lower, -1), (upper, 1)):
-        if not end.is_infinite and not whether(kernel, Condition(side * end, ">")):
+        if not is_endless(end) and not whether(kernel, Condition(side * end, ">")):
             return None
     halves = (kernel.over(lower, S.Zero), kernel.over(S.Zero, upper))
     return Move(say("split the range at {}", S.Zero), parts=tuple(h.part(kernel.term.expr) for h in halves))

@@ -18,6 +18,7 @@ from symbayes.calculus.derivative import derivative
 from symbayes.calculus.growth import NOT_FINITE, Approach
 from symbayes.calculus.kernel import Kernel
 from symbayes.calculus.move import Move
+from symbayes.calculus.special import is_endless
 from symbayes.display.step import Line, say
 from symbayes.display.tree import Differential, Shown, equation, times
 
@@ -45,7 +46,7 @@ class Change:
         x, u = kernel.variable, self.u
         start, end = (tidy(end, kernel.facts) for end in self.ends)
         new = kernel.moved(u, Support(*(start, end)[:: self.direction]))
-        if not self.ceiling.is_infinite:
+        if not is_endless(self.ceiling):
             new = new.given(positive(self.ceiling - u), nonnegative(self.ceiling - new.upper))
         values = {**self.direct, x: self.inverse}
         body = rewritten(kernel, new, values, self.exponent)
@@ -99,7 +100,7 @@ def _put(expr: Expr, values: Mapping[Expr, Expr], new: Kernel) -> Expr:
 
 def value_near(approach: Approach, expr: Expr) -> tuple[Expr, tuple[Condition, ...]] | None:
     """The value at a point, or else the limit there, and any condition that it needs."""
-    if not approach.end.is_infinite:
+    if not is_endless(approach.end):
         value = substitute(expr, {approach.x: approach.end})
         if not value.has(*NOT_FINITE) and not any(p.base == 0 for p in value.atoms(sympy.Pow)):
             return value, ()

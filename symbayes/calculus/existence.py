@@ -13,6 +13,7 @@ from symbayes.algebra.conditions import Condition, nonnegative, positive
 from symbayes.algebra.solve import solutions
 from symbayes.calculus.growth import Approach, Growth
 from symbayes.calculus.kernel import Kernel, Part, is_zero
+from symbayes.calculus.special import is_endless
 from symbayes.errors import Undefined
 
 
@@ -103,12 +104,12 @@ def _places(kernel: Kernel, poles: list[Expr]) -> Iterator[_Place | None]:
     discrete = kernel.support.discrete
     sides = [(kernel.lower, 1), (kernel.upper, -1), *((pole, side) for pole in poles for side in (-1, 1))]
     for end, side in sides:
-        if discrete and not end.is_infinite:
+        if discrete and not is_endless(end):
             continue
         approach = Approach(kernel.variable, end, side, kernel.facts)
         growth = approach.leading(kernel.term.expr)
         # With dx = dt/t² at a finite end, the integral in t converges if t × body dies away like a power.
-        measured = growth and growth * Growth(S.One, power=S.One if end.is_infinite else S.NegativeOne)
+        measured = growth and growth * Growth(S.One, power=S.One if is_endless(end) else S.NegativeOne)
         orders = measured and approach.orders(measured * Growth(S.One, logs=S.One))
         if growth is None or measured is None or orders is None:
             yield None
@@ -124,7 +125,7 @@ def _places(kernel: Kernel, poles: list[Expr]) -> Iterator[_Place | None]:
 
 def _where(approach: Approach) -> str:
     end = {S.Infinity: "∞", S.NegativeInfinity: "-∞"}.get(approach.end, approach.end)
-    return f"as {approach.x} → {end}" if approach.end.is_infinite else f"near {approach.x} = {end}"
+    return f"as {approach.x} → {end}" if is_endless(approach.end) else f"near {approach.x} = {end}"
 
 
 def _in_words(places: list[_Place], kernel: Kernel) -> str:
@@ -141,7 +142,7 @@ def _behaviour(place: _Place, kernel: Kernel) -> str:
         return "grows without bound"
     if growth.power == 0:
         return "does not die away"
-    distance, power = (x, growth.power) if end.is_infinite else (x - end, -growth.power)
+    distance, power = (x, growth.power) if is_endless(end) else (x - end, -growth.power)
     size = f"{x}" if distance == x and kernel.inside.nonnegative(x) else f"|{distance}|"
     inverse = power.could_extract_minus_sign()
     bare = str(-power if inverse else power)

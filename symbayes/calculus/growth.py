@@ -18,6 +18,7 @@ from symbayes.algebra.facts import Facts
 from symbayes.algebra.signs import ZERO
 from symbayes.algebra.tidy import size
 from symbayes.calculus.derivative import derivative, holds
+from symbayes.calculus.special import is_endless
 
 T = Symbol("t→∞")
 MOST_CANCELLATIONS = 6
@@ -83,7 +84,7 @@ class Approach:
 
     @property
     def path(self) -> Expr:
-        return -self.side * T if self.end.is_infinite else self.end + self.side / T
+        return -self.side * T if is_endless(self.end) else self.end + self.side / T
 
     def leading(self, expr: Expr) -> Growth | None:
         try:

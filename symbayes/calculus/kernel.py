@@ -18,7 +18,7 @@ from symbayes.algebra.conditions import Condition, Support, positive
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.terms import Term
 from symbayes.calculus.derivative import holds
-from symbayes.calculus.special import is_whole
+from symbayes.calculus.special import is_endless, is_whole
 from symbayes.display.tree import Across, Shown, times
 
 HIGHEST_DEGREE = 120
@@ -183,7 +183,7 @@ class Kernel:
         return (Term.of(expr, self.facts) ** S.Half).expr
 
     def vanishes(self, expr: Expr, point: Expr) -> bool:
-        return not point.is_infinite and is_zero(self.at(expr, point))
+        return not is_endless(point) and is_zero(self.at(expr, point))
 
     def settled(self, condition: Condition) -> Condition:
         """The condition with the small symbols at zero."""
@@ -277,7 +277,7 @@ def is_zero(expr: Expr) -> bool:
 def ordered(facts: Facts, support: Support) -> Facts:
     """The facts, and that the support is not empty. A sum may be empty."""
     lower, upper, discrete = support
-    if discrete or lower.is_infinite or upper.is_infinite or (lower.is_number and upper.is_number):
+    if discrete or is_endless(lower) or is_endless(upper) or (lower.is_number and upper.is_number):
         return facts
     order = Condition(upper - lower, ">")
     return facts if facts.decide(order) else facts.given(order)

@@ -18,6 +18,7 @@ from symbayes.calculus.growth import Approach
 from symbayes.calculus.kernel import Kernel
 from symbayes.calculus.masters.identity import raised
 from symbayes.calculus.move import Lemma, Move, Tidied
+from symbayes.calculus.special import is_endless
 from symbayes.display.step import say
 from symbayes.display.tree import Across, equation
 
@@ -43,7 +44,7 @@ def derivative_in_exponent(kernel: Kernel) -> Lemma | None:
             if value.has(sympy.Derivative):
                 return None
         found = value_near(Approach(c, S.Zero, 1, kernel.facts), value)
-        if found is None or found[0].is_infinite or found[1]:
+        if found is None or is_endless(found[0]) or found[1]:
             return None
         times = {1: "", 2: " twice"}.get(m, f" {m} times")
         return Move(
@@ -80,7 +81,7 @@ def _by_parts(kernel: Kernel, side: int) -> Lemma | None:
 
     def then(area: Expr) -> Move | None:
         lower, upper = (end_value(kernel, side * area * f, end) for end in (1, -1))
-        if not lower or not upper or lower[0].is_infinite or upper[0].is_infinite:
+        if not lower or not upper or is_endless(lower[0]) or is_endless(upper[0]):
             return None
         part = kernel.part(-side * area * slope)
         return Move(say("integrate by parts"), upper[0] - lower[0], (part,), needs=(*lower[1], *upper[1]))
@@ -91,11 +92,11 @@ def _by_parts(kernel: Kernel, side: int) -> Lemma | None:
 
 
 def by_parts_from_above(kernel: Kernel) -> Lemma | None:
-    return _by_parts(kernel, -1) if kernel.upper.is_infinite else None
+    return _by_parts(kernel, -1) if is_endless(kernel.upper) else None
 
 
 def by_parts_from_the_top(kernel: Kernel) -> Lemma | None:
-    return None if kernel.upper.is_infinite else _by_parts(kernel, -1)
+    return None if is_endless(kernel.upper) else _by_parts(kernel, -1)
 
 
 def by_parts_from_below(kernel: Kernel) -> Lemma | None:
@@ -161,7 +162,7 @@ def exchange_order(kernel: Kernel) -> Lemma | None:
 def two_tails(kernel: Kernel) -> Move | None:
     """A finite range is the difference of two tails."""
     lower, upper, discrete = kernel.support
-    if lower.is_infinite or upper.is_infinite:
+    if is_endless(lower) or is_endless(upper):
         return None
     if not discrete and not any(base.has(exp) for base in kernel.essential):
         return None

@@ -12,6 +12,7 @@ from symbayes.algebra.tidy import tidy
 from symbayes.calculus.derivative import holds
 from symbayes.calculus.kernel import Kernel
 from symbayes.calculus.move import Depends, Move, whether
+from symbayes.calculus.special import is_endless
 from symbayes.display.step import say
 
 
@@ -25,8 +26,8 @@ def pieces(kernel: Kernel) -> Move | None:
         raise Depends(doubt)
     (lower, upper, discrete), cut = kernel.support, _cut(kernel, doubt)
     last = cut - 1 if discrete else cut
-    inside = (lower.is_infinite or whether(kernel, positive(cut - lower))) and (
-        upper.is_infinite or whether(kernel, positive(upper - last))
+    inside = (is_endless(lower) or whether(kernel, positive(cut - lower))) and (
+        is_endless(upper) or whether(kernel, positive(upper - last))
     )
     if not inside:
         return None
@@ -94,7 +95,7 @@ def locate_poles(kernel: Kernel) -> Move | None:
             and not kernel.inside.sign(base)
         ):
             ends = (
-                (side, end) for side, end in ((1, kernel.lower), (-1, kernel.upper)) if not end.is_infinite
+                (side, end) for side, end in ((1, kernel.lower), (-1, kernel.upper)) if not is_endless(end)
             )
             if any(whether(kernel, positive(side * (end - line.root))) for side, end in ends):
                 break

@@ -20,6 +20,11 @@ def is_whole(number: Expr) -> bool:
     return bool(number.is_Integer and number.p >= 0)
 
 
+def is_endless(end: Expr) -> bool:
+    """Whether it is ±∞. SymPy's `is_infinite` asks a chain of slow questions of anything else."""
+    return end is S.Infinity or end is S.NegativeInfinity
+
+
 def _in_halves(number: Expr, largest: int) -> bool:
     return bool(number.is_Rational and number.q <= 2 and abs(number.p) <= largest * number.q)
 

@@ -16,6 +16,7 @@ from symbayes.calculus.derivative import derivative, holds
 from symbayes.calculus.kernel import Kernel
 from symbayes.calculus.move import Move, whether
 from symbayes.calculus.shapes import Inner, common_measure, inners, regrouped
+from symbayes.calculus.special import is_endless
 from symbayes.display.step import say
 from symbayes.display.tree import Differential, equation, times
 
@@ -51,7 +52,7 @@ def power_substitution(kernel: Kernel) -> Move | None:
     u, direction = kernel.fresh("u", "v", "w"), _direction(kernel, p)
     extremes = (S.Zero, S.Infinity)[::direction]
     lower = extremes[0] if kernel.lower is S.Zero else c * kernel.lower**p
-    upper = extremes[1] if kernel.upper.is_infinite else c * kernel.upper**p
+    upper = extremes[1] if is_endless(kernel.upper) else c * kernel.upper**p
     inverse = (Term.of(u / c, kernel.facts.given(positive(u))) ** (1 / p)).expr
     return Change(u, c * x**p, inverse, direction, (lower, upper)).applied(kernel)
 
@@ -78,11 +79,11 @@ def exponential_substitution(kernel: Kernel) -> Move | None:
         return None
     direction, c = _direction(kernel, k), _size(kernel, found[0]) ** (k / rates[0])
     small_end, large_end = kernel.support[:2][::direction]
-    if not found[0].in_exponent and large_end.is_infinite and not small_end.is_infinite:
+    if not found[0].in_exponent and is_endless(large_end) and not is_endless(small_end):
         k, c, direction = -k, 1 / c, -direction
     u, extremes = kernel.fresh("u", "v", "w"), (S.Zero, S.Infinity)[::direction]
     lower, upper = (
-        extreme if end.is_infinite else c * exp(k * end)
+        extreme if is_endless(end) else c * exp(k * end)
         for end, extreme in zip(kernel.support[:2], extremes, strict=True)
     )
     inverse = log(u, evaluate=False) / k - log_of(c, kernel.facts) / k
@@ -95,7 +96,7 @@ def logarithmic_substitution(kernel: Kernel) -> Move | None:
     if not kernel.facts.nonnegative(kernel.lower) or not any(f.args[0] == x for f in kernel.applying(log)):
         return None
     u = kernel.fresh("u", "v", "w")
-    side = -1 if not kernel.upper.is_infinite and kernel.facts.nonnegative(1 - kernel.upper) else 1
+    side = -1 if not is_endless(kernel.upper) and kernel.facts.nonnegative(1 - kernel.upper) else 1
     lower = S.NegativeInfinity if kernel.lower is S.Zero else log(kernel.lower)
     ends = (side * lower, side * log(kernel.upper))
     return Change(u, side * log(x), exp(side * u), side, ends, {log(x): side * u}).applied(kernel)
@@ -119,7 +120,7 @@ def mobius_substitution(kernel: Kernel) -> Move | None:
     if not (kernel.facts.positive(alpha) and kernel.facts.positive(beta)):
         return None
     u, forward = kernel.fresh("u", "v", "w"), alpha * x / bases[0]
-    lower, upper = (S.One if end.is_infinite else kernel.at(forward, end) for end in kernel.support[:2])
+    lower, upper = (S.One if is_endless(end) else kernel.at(forward, end) for end in kernel.support[:2])
     return Change(u, forward, beta * u / (alpha * (1 - u)), 1, (lower, upper), ceiling=S.One).applied(kernel)
 
 
@@ -128,7 +129,7 @@ def trigonometric_substitution(kernel: Kernel) -> Move | None:
     x = kernel.variable
     waves = kernel.applying(sin, cos)
     lines = [line for f in waves if (line := kernel.line(f.args[0]))]
-    if not waves or len(lines) < len(waves) or kernel.lower.is_infinite or kernel.upper.is_infinite:
+    if not waves or len(lines) < len(waves) or is_endless(kernel.lower) or is_endless(kernel.upper):
         return None
     slope = common_measure([line.slope for line in lines])
     if slope is None or any(line.intercept != 0 for line in lines) or not (sign := kernel.facts.sign(slope)):
@@ -172,7 +173,7 @@ def hyperbolic_substitution(kernel: Kernel) -> Move | None:
     u, c = kernel.fresh("u", "v", "w"), tidy(sqrt(beta / alpha), kernel.facts)
     direct = {roots[0]: beta * ((exp(u) + exp(-u)) / 2) ** 2}
     direct |= {f: u for f in body.atoms(sympy.asinh) if rational.cancel(f.args[0] * c / x) == 1}
-    lower, upper = (sympy.asinh(end if end.is_infinite else end / c) for end in kernel.support[:2])
+    lower, upper = (sympy.asinh(end if is_endless(end) else end / c) for end in kernel.support[:2])
     return Change(u, sympy.asinh(x / c), c * (exp(u) - exp(-u)) / 2, 1, (lower, upper), direct).applied(
         kernel
     )

@@ -13,7 +13,7 @@ from symbayes.calculus.kernel import Kernel, is_zero
 from symbayes.calculus.masters.elementary import wave_of
 from symbayes.calculus.masters.identity import one_less, raised, we_use
 from symbayes.calculus.move import Move
-from symbayes.calculus.special import LARGEST_BETA_SHAPE, bessel_k, is_whole, upper_gamma
+from symbayes.calculus.special import LARGEST_BETA_SHAPE, bessel_k, is_endless, is_whole, upper_gamma
 from symbayes.display.step import say
 from symbayes.display.tree import Applied, Over, equation, times
 
@@ -75,7 +75,7 @@ def partial_bessel(kernel: Kernel) -> Move | None:
     if kernel.support == POSITIVE_REALS:
         return None
     a, b = -kernel.exponent[x], -kernel.exponent[1 / x]
-    side = 1 if upper.is_infinite else -1
+    side = 1 if is_endless(upper) else -1
 
     def area(p: Expr, t: Expr) -> Expr:
         """From t out to ∞ (side 1), or in to 0 (side -1)."""
@@ -117,7 +117,7 @@ def round_the_circle(kernel: Kernel) -> Move | None:
     ∫ cos nθ / (a + b cos θ) dθ = 2π ρ^n / √(a² - b²) with ρ = -b/(a + √(a² - b²)).
     Higher powers of the denominator are derivatives in a. Half a period from θ = 0 gives half of each.
     """
-    if not kernel.applying(sin, cos) or kernel.lower.is_infinite or kernel.upper.is_infinite:
+    if not kernel.applying(sin, cos) or is_endless(kernel.lower) or is_endless(kernel.upper):
         return None
     x, length = kernel.variable, kernel.upper - kernel.lower
     found = wave_of(kernel, kernel.powers)

@@ -12,7 +12,13 @@ from symbayes.calculus.kernel import Kernel
 from symbayes.calculus.masters.elementary import infinite_ends
 from symbayes.calculus.masters.identity import big_gamma, one_less, raised, we_use
 from symbayes.calculus.move import Move, whether
-from symbayes.calculus.special import LARGEST_BETA_SHAPE, hypergeometric, incomplete_beta, is_whole
+from symbayes.calculus.special import (
+    LARGEST_BETA_SHAPE,
+    hypergeometric,
+    incomplete_beta,
+    is_endless,
+    is_whole,
+)
 from symbayes.display.step import Line, Prose, say
 from symbayes.display.tree import Applied, Over, Shown, equation, plus, times
 
@@ -54,7 +60,7 @@ def beta_integral(kernel: Kernel) -> Move | None:
 def partial_beta(kernel: Kernel) -> Move | None:
     """The same integrand on part of (0, 1) gives incomplete beta functions (DLMF 8.17.1)."""
     x, (lower, upper, _), facts = kernel.variable, kernel.support, kernel.facts
-    if len(kernel.powers) != 2 or upper.is_infinite or not kernel.has_shape({x, 1 - x}):
+    if len(kernel.powers) != 2 or is_endless(upper) or not kernel.has_shape({x, 1 - x}):
         return None
     if kernel.support == UNIT_INTERVAL or not (facts.nonnegative(lower) and facts.nonnegative(1 - upper)):
         return None

@@ -11,7 +11,7 @@ from symbayes.algebra.conditions import POSITIVE_REALS, Condition, positive
 from symbayes.algebra.rational import cancel
 from symbayes.calculus.kernel import Kernel, Linear
 from symbayes.calculus.move import Move
-from symbayes.calculus.special import is_whole
+from symbayes.calculus.special import is_endless, is_whole
 from symbayes.display.step import Line, say
 from symbayes.display.tree import Between
 
@@ -36,7 +36,7 @@ def between_ends(
 
 def infinite_ends(kernel: Kernel) -> dict[Expr, int]:
     """Each infinite end, with its sign."""
-    return {end: side for end, side in ((kernel.lower, -1), (kernel.upper, 1)) if end.is_infinite}
+    return {end: side for end, side in ((kernel.lower, -1), (kernel.upper, 1)) if is_endless(end)}
 
 
 def power_rule(kernel: Kernel) -> Move | None:

@@ -17,6 +17,7 @@ from symbayes.calculus.special import (
     LARGEST_SHAPE,
     bessel_k,
     hypergeometric,
+    is_endless,
     is_whole,
     lower_gamma,
     pfq,
@@ -65,8 +66,8 @@ def incomplete_gamma(kernel: Kernel) -> Move | None:
     if is_whole(s - 1) and s <= LARGEST_SHAPE:
         return None
     from_zero = (positive(s),) if lower is S.Zero else ()
-    if upper.is_infinite or facts.positive(r):
-        far = S.Infinity if upper.is_infinite else r * upper
+    if is_endless(upper) or facts.positive(r):
+        far = S.Infinity if is_endless(upper) else r * upper
         value = lower_gamma(s, far) if from_zero else upper_gamma(s, r * lower) - upper_gamma(s, far)
         return Move(say("incomplete gamma integral"), value * power(r, -s), needs=(*from_zero, positive(r)))
     if s == 0 and not from_zero:

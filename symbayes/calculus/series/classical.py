@@ -15,7 +15,7 @@ from symbayes.calculus.kernel import Kernel
 from symbayes.calculus.masters.identity import big_gamma, raised, we_use
 from symbayes.calculus.move import Move, Tidied, whether
 from symbayes.calculus.series.ratio import Ratio, ratio_of
-from symbayes.calculus.special import hypergeometric, pfq
+from symbayes.calculus.special import hypergeometric, is_endless, pfq
 from symbayes.display.step import say
 from symbayes.display.tree import Across, Applied, Minus, Over, Shown, equation, plus, times
 
@@ -63,7 +63,7 @@ def classical_series(kernel: Kernel) -> Move | None:
     ratio = ratio_of(kernel)
     if ratio is None or kernel.lower != 0 or not ratio.runs_out(kernel):
         return None
-    if kernel.upper.is_infinite and any(
+    if is_endless(kernel.upper) and any(
         kernel.facts.is_integer(a) and not kernel.facts.nonnegative(-a) for a in ratio.falling
     ):
         return None
@@ -74,7 +74,7 @@ def partial_series(kernel: Kernel) -> Move | None:
     """Part of such a series is its total times an incomplete gamma or beta ratio (DLMF 8.4.10, 8.17.5)."""
     ratio, facts, (lower, upper, _) = ratio_of(kernel), kernel.facts, kernel.support
     whole = (
-        _whole_series(kernel, ratio) if ratio and not lower.is_infinite and facts.nonnegative(lower) else None
+        _whole_series(kernel, ratio) if ratio and not is_endless(lower) and facts.nonnegative(lower) else None
     )
     if ratio is None or whole is None or not all(map(facts.decide, whole.needs)):
         return None
@@ -93,7 +93,7 @@ def partial_series(kernel: Kernel) -> Move | None:
         return sympy.betainc_regularized(*((m, other, 0, p) if above else (other, m, 0, 1 - p)))
 
     cut_below = whether(kernel, positive(lower))
-    cut_above = not upper.is_infinite and (a is None or not finite or whether(kernel, positive(-a - upper)))
+    cut_above = not is_endless(upper) and (a is None or not finite or whether(kernel, positive(-a - upper)))
     if cut_above:
         part = share(upper + 1, above=False) - (share(lower, above=False) if cut_below else 0)
     else:
@@ -115,7 +115,7 @@ def vandermonde(kernel: Kernel) -> Move | None:
         or ratio.polynomial != 1
         or ratio.z != 1
         or not ratio.runs_out(kernel)
-        or lower.is_infinite
+        or is_endless(lower)
     ):
         return None
     uppers, lowers = ratio.series(lower)
@@ -123,7 +123,7 @@ def vandermonde(kernel: Kernel) -> Move | None:
         return None
     (a, b), (c,) = uppers, lowers
     if c - lower in ratio.falling:
-        if kernel.upper.is_infinite:
+        if is_endless(kernel.upper):
             return None
         n = kernel.upper - lower
         b = a + b + n
@@ -168,7 +168,7 @@ def _vandermonde_sides(kernel: Kernel, name: str, turned: bool) -> tuple[Shown, 
 def hypergeometric_series(kernel: Kernel) -> Move | None:
     """Any other such series is its first term times a hypergeometric function."""
     ratio, lower, facts = ratio_of(kernel), kernel.lower, kernel.facts
-    if ratio is None or ratio.polynomial != 1 or lower.is_infinite or not ratio.runs_out(kernel):
+    if ratio is None or ratio.polynomial != 1 or is_endless(lower) or not ratio.runs_out(kernel):
         return None
     if not all(facts.positive(b + lower) for b in ratio.lowers if b not in ratio.falling):
         return None

@@ -13,6 +13,7 @@ from symbayes.calculus.growth import NOT_FINITE
 from symbayes.calculus.kernel import FEW_TERMS, Kernel
 from symbayes.calculus.move import Move, whether
 from symbayes.calculus.series.ratio import ratio_of
+from symbayes.calculus.special import is_endless
 from symbayes.display.step import say
 from symbayes.display.tree import Filled, Plus, Shown, dotted, equation
 
@@ -83,7 +84,7 @@ def plain_ends(kernel: Kernel) -> Move | None:
 def reindexed(kernel: Kernel, origin: Expr, side: int = 1) -> Move:
     """j = k - origin, or origin - k."""
     k, j = kernel.variable, kernel.fresh("k", "j", "i", "m")
-    ends = (side * end if end.is_infinite else expand(side * (end - origin)) for end in kernel.support[:2])
+    ends = (side * end if is_endless(end) else expand(side * (end - origin)) for end in kernel.support[:2])
     new = kernel.moved(j, Support(*list(ends)[::side], discrete=True))
     factors = (
         Term.of(kernel.at(base, origin + side * j), new.inside) ** expand(kernel.at(e, origin + side * j))
@@ -101,7 +102,7 @@ def reindexed(kernel: Kernel, origin: Expr, side: int = 1) -> Move:
 def shift_index(kernel: Kernel) -> Move | None:
     """Count from the index at which a factorial starts."""
     ratio, lower = ratio_of(kernel), kernel.lower
-    if ratio is None or not ratio.gammas or lower.is_infinite:
+    if ratio is None or not ratio.gammas or is_endless(lower):
         return None
     starts = [1 - b for b in ratio.lowers if b not in ratio.falling]
     if ratio.starts_at(lower):
@@ -116,16 +117,16 @@ def shift_index(kernel: Kernel) -> Move | None:
 def reverse(kernel: Kernel) -> Move | None:
     """Count down from the top, where the terms run out at the bottom."""
     lower, upper, _ = kernel.support
-    if upper.is_infinite:
+    if is_endless(upper):
         return None
     ratio = ratio_of(kernel)
-    if lower.is_infinite:
+    if is_endless(lower):
         return reindexed(kernel, S.Zero, -1)
     return reindexed(kernel, upper, -1) if ratio and ratio.starts_at(lower) else None
 
 
 def two_halves(kernel: Kernel) -> Move | None:
-    if not (kernel.lower.is_infinite and kernel.upper.is_infinite):
+    if not (is_endless(kernel.lower) and is_endless(kernel.upper)):
         return None
     halves = (kernel.over(kernel.lower, S.NegativeOne), kernel.over(S.Zero, kernel.upper))
     return Move(say("split the range at {}", S.Zero), parts=tuple(h.part(kernel.term.expr) for h in halves))

@@ -14,6 +14,7 @@ from symbayes.calculus.kernel import Kernel, Part
 from symbayes.calculus.move import Move
 from symbayes.calculus.series.powers import falling, in_falling_powers
 from symbayes.calculus.series.ratio import Ratio, ratio_of
+from symbayes.calculus.special import is_endless
 from symbayes.display.step import Line, say
 from symbayes.display.tree import Across, Plus, equation, times
 
@@ -94,7 +95,7 @@ def telescoping(kernel: Kernel) -> Move | None:
     polynomial f from its highest power down leaves a remainder of low degree, often zero (Gosper).
     """
     ratio, k, (lower, upper, _) = ratio_of(kernel), kernel.variable, kernel.support
-    if ratio is None or lower.is_infinite:
+    if ratio is None or is_endless(lower):
         return None
     after, before = ratio.z * Mul(*(k + a for a in ratio.uppers)), Mul(*(k + b - 1 for b in ratio.lowers))
     remainder = kernel.coefficients(ratio.polynomial) or []
@@ -113,7 +114,7 @@ def telescoping(kernel: Kernel) -> Move | None:
         f += weight * k**j
         unless.append(image[-1])
     value = -_end_term(kernel, ratio, before * f, lower)
-    if not upper.is_infinite:
+    if not is_endless(upper):
         value += _end_term(kernel, ratio, after * kernel.at(f, k + 1), upper)
     left = Add(*(c * k**j for j, c in enumerate(remainder)))
     parts = (kernel.part(ratio.term * Term.of(left, kernel.inside)),) if left != 0 else ()
@@ -129,16 +130,16 @@ def _end_term(kernel: Kernel, ratio: Ratio, polynomial: Expr, end: Expr) -> Expr
 def differences(kernel: Kernel) -> Move | None:
     """A summand that is written as g(k) - g(k + 1)."""
     k, (lower, upper, _) = kernel.variable, kernel.support
-    if lower.is_infinite or not any(b.is_Add and b not in kernel.polynomials for b in kernel.powers):
+    if is_endless(lower) or not any(b.is_Add and b not in kernel.polynomials for b in kernel.powers):
         return None
     terms = [c * key for key, c in kernel.parts_of(kernel.term.expr).items()]
     for g, other in (terms, terms[::-1]) if len(terms) == 2 else ():
         if is_zero(kernel.at(g, k + 1) + other, kernel.inside):
             last = (
                 Approach(k, upper, -1, kernel.facts).limit(g)
-                if upper.is_infinite
+                if is_endless(upper)
                 else (kernel.at(g, upper + 1), ())
             )
-            if last and not last[0].is_infinite:
+            if last and not is_endless(last[0]):
                 return Move(say("the sum telescopes"), kernel.at(g, lower) - last[0], needs=last[1])
     return None

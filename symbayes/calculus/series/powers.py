@@ -17,7 +17,7 @@ from symbayes.calculus.kernel import Kernel, is_zero
 from symbayes.calculus.masters.identity import raised
 from symbayes.calculus.move import Move, Tidied
 from symbayes.calculus.series.ratio import ratio_of, step_of
-from symbayes.calculus.special import LARGEST_BETA_SHAPE, is_whole, lerch
+from symbayes.calculus.special import LARGEST_BETA_SHAPE, is_endless, is_whole, lerch
 from symbayes.display.step import Display, Line, Step, say
 from symbayes.display.tree import Across, Equation, Minus, Over, Plus
 
@@ -40,7 +40,7 @@ def in_falling_powers(kernel: Kernel, polynomial: Expr, origin: Expr = S.Zero) -
 def power_sum(kernel: Kernel) -> Move | None:
     """Σ k^j over 1 ≤ k ≤ n is Faulhaber's polynomial Σ_i C(j + 1, i) B_i n^(j+1-i)/(j + 1) (DLMF 24.4.7)."""
     k, (polynomial, others), (lower, upper, _) = kernel.variable, kernel.factored, kernel.support
-    if others or len(kernel.powers) < len(kernel.term.powers) or lower.is_infinite or upper.is_infinite:
+    if others or len(kernel.powers) < len(kernel.term.powers) or is_endless(lower) or is_endless(upper):
         return None
     total = Add(
         *(
@@ -58,7 +58,7 @@ def power_sum(kernel: Kernel) -> Move | None:
 def geometric_series(kernel: Kernel) -> Move | None:
     """Σ z^k = 1/(1 - z), and by differentiating j times, Σ k(k-1)...(k-j+1) z^k = j! z^j/(1 - z)^(j+1)."""
     ratio, (lower, upper, _) = ratio_of(kernel), kernel.support
-    if ratio is None or ratio.uppers or ratio.lowers or lower.is_infinite or ratio.z == 1:
+    if ratio is None or ratio.uppers or ratio.lowers or is_endless(lower) or ratio.z == 1:
         return None
     z = ratio.z
 
@@ -69,7 +69,7 @@ def geometric_series(kernel: Kernel) -> Move | None:
 
     plain = ratio.polynomial == 1
     reason = say("geometric series" if plain else "geometric series, differentiated")
-    if upper.is_infinite:
+    if is_endless(upper):
         needs = (positive(1 - z), positive(1 + z))
         return Move(reason, tail(lower), needs=needs, preamble=_geometric_identity(kernel, plain))
     return Move(reason, tail(lower) - tail(upper + 1), unless=(1 - z,))
@@ -99,7 +99,7 @@ def zeta_series(kernel: Kernel) -> Move | None:
         return None
     ((base, p),) = others.items()
     slope, c = kernel.linear[base].slope, -kernel.linear[base].root
-    if lower.is_infinite or not (kernel.facts.positive(slope) and kernel.facts.positive(lower + c)):
+    if is_endless(lower) or not (kernel.facts.positive(slope) and kernel.facts.positive(lower + c)):
         return None
     weights = {
         -p - j: w for j, w in enumerate(kernel.coefficients(kernel.at(polynomial, k - c)) or []) if w != 0
@@ -109,7 +109,7 @@ def zeta_series(kernel: Kernel) -> Move | None:
     def tail(start: Expr) -> Expr:
         return scale * power(z, start) * Add(*(w * lerch(z, s, start + c) for s, w in weights.items()))
 
-    if upper.is_infinite:
+    if is_endless(upper):
         needs = (positive(least - 1),) if z in (1, -1) else (positive(1 - z), positive(1 + z))
         name = "zeta" if z in (1, -1) else "logarithmic" if p == -1 else "polylogarithm"
         return Move(say(f"{name} series"), tail(lower), needs=needs)
@@ -125,14 +125,14 @@ def zeta_series(kernel: Kernel) -> Move | None:
 def rational_series(kernel: Kernel) -> Move | None:
     """By partial fractions: Σ 1/(k + c)^m telescopes against its shifts, or else is a polygamma function."""
     k, (lower, upper, _) = kernel.variable, kernel.support
-    if not kernel.essential or kernel.term.powers.keys() != kernel.polynomials.keys() or lower.is_infinite:
+    if not kernel.essential or kernel.term.powers.keys() != kernel.polynomials.keys() or is_endless(lower):
         return None
     if (
         not all(e.is_Integer for e in kernel.powers.values())
         or kernel.essential.keys() - kernel.linear.keys()
     ):
         return None
-    if upper.is_infinite and sum((len(c) - 1) * kernel.powers[b] for b, c in kernel.polynomials.items()) > -2:
+    if is_endless(upper) and sum((len(c) - 1) * kernel.powers[b] for b, c in kernel.polynomials.items()) > -2:
         return None
     if not all(kernel.facts.positive(lower - kernel.linear[base].root) for base in kernel.essential):
         return None
@@ -155,7 +155,7 @@ def rational_series(kernel: Kernel) -> Move | None:
         w * (-1) ** (m - 1) / sympy.factorial(m - 1) * digamma(k + c, S(m - 1)) for (c, m), w in kept.items()
     ]
     total = Add(*terms)
-    value = (0 if upper.is_infinite else kernel.at(total, upper + 1)) - kernel.at(total, lower)
+    value = (0 if is_endless(upper) else kernel.at(total, upper + 1)) - kernel.at(total, lower)
     before = (Line(kernel.shown(Plus(found.terms(k))), say("partial fractions")),)
     reason = say("polygamma series" if kept else "the sum telescopes")
     return Move(reason, value, unless=found.unless, before=before if len(found.terms(k)) > 1 else ())
@@ -165,7 +165,7 @@ def cotangent_series(kernel: Kernel) -> Move | None:
     """Σ 1/(k² + c²) over k ≥ 0 is (1 + πc coth πc)/(2c²) (DLMF 4.36.3)."""
     if (
         kernel.lower not in (0, 1)
-        or not kernel.upper.is_infinite
+        or not is_endless(kernel.upper)
         or list(kernel.term.powers.values()) != [-1]
     ):
         return None

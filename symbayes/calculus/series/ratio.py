@@ -12,6 +12,7 @@ from symbayes.algebra.conditions import Condition, positive
 from symbayes.algebra.terms import Term
 from symbayes.calculus.derivative import holds
 from symbayes.calculus.kernel import Kernel, is_zero
+from symbayes.calculus.special import is_endless
 
 
 @dataclass(frozen=True)
@@ -40,11 +41,11 @@ class Ratio:
 
     def stops_at(self, k: Expr) -> bool:
         """Whether t vanishes after k, as a binomial coefficient does after its top."""
-        return not k.is_infinite and any(is_zero(a + k) for a in self.uppers if a in self.falling)
+        return not is_endless(k) and any(is_zero(a + k) for a in self.uppers if a in self.falling)
 
     def runs_out(self, kernel: Kernel) -> bool:
         """Whether the sum takes every term from its first onwards."""
-        return kernel.upper.is_infinite or self.stops_at(kernel.upper)
+        return is_endless(kernel.upper) or self.stops_at(kernel.upper)
 
     def series(self, first: Expr) -> tuple[list[Expr], list[Expr]]:
         """The parameters of the pFq that the terms from `first` onwards make, over the first of them."""
@@ -57,7 +58,7 @@ class Ratio:
     def convergence(self, kernel: Kernel, degree: int = 0) -> tuple[Condition, ...]:
         """The ratio test, and at |z| = 1 Raabe's, for t times a polynomial of some degree."""
         ends = (-a for a in self.uppers if a in self.falling and kernel.facts.is_integer(a))
-        if not kernel.upper.is_infinite or any(map(kernel.facts.nonnegative, ends)):
+        if not is_endless(kernel.upper) or any(map(kernel.facts.nonnegative, ends)):
             return ()
         excess = len(self.lowers) - len(self.uppers)
         if excess:
