@@ -25,14 +25,14 @@ def cancelling_part(top: Expr, bottom: Expr) -> Expr | None:
 @lru_cache(maxsize=1024)
 def compact(total: Expr, facts: Facts) -> Expr:
     """An irreducible polynomial, collected in whichever order is shortest: b(k + n) + kn(y - m)²."""
-    if not 4 <= len(total.args) <= MOST_TERMS_TO_REGROUP or len(total.free_symbols) < 2:
+    if not 3 <= len(total.args) <= MOST_TERMS_TO_REGROUP or len(total.free_symbols) < 2:
         return total
     ring = Ring(total)
     top, bottom = ring.fraction(total)
     if top.total_degree() < 2 or not bottom.is_one():
         return total
     cost, plan = _Collector(ring).best(top)
-    return _planned(plan, ring, facts) if cost < 0.8 * _Collector.cost(top) else total
+    return _planned(plan, ring, facts) if cost < 0.9 * _Collector.cost(top) else total
 
 
 class _Collector:
@@ -48,7 +48,8 @@ class _Collector:
 
     @staticmethod
     def cost(poly: Poly) -> int:
-        return sum(1 + sum((d > 0) + (d > 1) for d in m) + (abs(c) != 1) for m, c in poly.terms())
+        marks = (sum((d > 0) + (d > 1) for d in m) + (abs(c) != 1) or 1 for m, c in poly.terms())
+        return sum(marks) + len(poly) - 1
 
     def best(self, poly: Poly) -> tuple[int, object]:
         key = poly.str()
@@ -68,7 +69,7 @@ class _Collector:
         for place, degree in enumerate(poly.degrees()):
             if degree > 0 and not (rest := poly.subs({place: 0})).is_zero():
                 (first, left), (second, right) = self.best(poly - rest), self.best(rest)
-                options.append((first + second, (left, right)))
+                options.append((first + second + 1, (left, right)))
         return options
 
 

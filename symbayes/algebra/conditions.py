@@ -13,6 +13,7 @@ from symbayes.algebra.build import substitute
 
 Relation = Literal[">", ">=", "=", "!="]
 _CLASSES = {">": sympy.Gt, ">=": sympy.Ge, "=": sympy.Eq, "!=": sympy.Ne}
+_MIRRORED = {**_CLASSES, ">": sympy.Lt, ">=": sympy.Le}
 
 
 class Condition(NamedTuple):
@@ -38,15 +39,21 @@ class Condition(NamedTuple):
             return Condition(self.expr, "=" if self.relation == "!=" else "!=")
         return Condition(-self.expr, ">" if self.relation == ">=" else ">=")
 
-    def relational(self) -> Boolean:
-        """The SymPy comparison as people write it: a > 2 for a - 2 > 0, and p < 1 for 1 - p > 0."""
+    def relational(self, subject: Expr | None = None) -> Boolean:
+        """The SymPy comparison as people write it: a > 2 for a - 2 > 0, and p < 1 for 1 - p > 0.
+
+        A `subject` that is one of the terms stands alone on the left.
+        """
         terms = Add.make_args(self.expr)
+        if subject is not None and subject in terms:
+            return _CLASSES[self.relation](subject, subject - self.expr, evaluate=False)
+        if subject is not None and -subject in terms:
+            return _MIRRORED[self.relation](subject, self.expr + subject, evaluate=False)
         left = Add(*(t for t in terms if not t.could_extract_minus_sign()))
         right = Add(*(-t for t in terms if t.could_extract_minus_sign()))
-        comparison = _CLASSES[self.relation](left, right, evaluate=False)
         if left.is_Number and not right.is_Number:
-            return comparison.reversed.func(right, left, evaluate=False)
-        return comparison
+            return _MIRRORED[self.relation](right, left, evaluate=False)
+        return _CLASSES[self.relation](left, right, evaluate=False)
 
 
 def positive(expr: Expr) -> Condition:

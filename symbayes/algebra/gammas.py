@@ -42,11 +42,11 @@ def _stepped_up(f: Expr, z: Expr, steps: int) -> Expr:
     return call(sympy.polygamma, order, z) + rise
 
 
-def restored(term: Term) -> Term:
+def restored(term: Term, *, absorbing: bool = True) -> Term:
     """The same product with its gamma functions as a lecturer would group them."""
     if not any(isinstance(base, sympy.gamma) for base in term.powers):
         return term
-    for rule in (_reflect, _absorb, _coefficient, _beta, _factorial):
+    for rule in (_reflect, *[_absorb] * absorbing, _coefficient, _beta, _factorial):
         while (shorter := rule(term)) is not None:
             term = shorter
     return term

@@ -12,6 +12,8 @@ from typing import Any
 from sympy import Basic, Expr, Tuple
 from sympy.core.symbol import Str
 
+AT_A_POINT = ("pdf", "logpdf", "cdf", "sf", "quantile", "mgf", "interval", "hdi")
+
 
 class Quantity(Expr):
     """A question about random variables.
@@ -56,6 +58,11 @@ class Quantity(Expr):
         )
 
     _sympyrepr = _latex = _sympystr
+
+
+def point_of(question: Basic) -> Expr | None:
+    """The x of pdf(X, x), the t of mgf(X, t), and so on."""
+    return question.operands[1] if isinstance(question, Quantity) and question.kind in AT_A_POINT else None
 
 
 def quantity(kind: str, *operands: Basic, given: Iterable[Basic] = ()) -> Quantity:

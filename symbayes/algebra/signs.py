@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import lru_cache, reduce
 
 import sympy
-from sympy import Add, Expr, Rational, S, Symbol
+from sympy import Add, Expr, Mul, Rational, S, Symbol
 
 from symbayes.algebra import inequalities
 from symbayes.algebra.build import Held, substitute
@@ -162,6 +162,8 @@ class _Knowledge(_Form):
             return ANY
         if means := expr.atoms(Mean):
             return self.signs(substitute(expr, {m: Total(*m.args) / m.size for m in means}))
+        if expr.is_Add and (by_squares := self._by_squares(expr)) in DECIDED:
+            return by_squares
         number, found = factors(expr) if expr.is_Add else (S.One, ((expr, 1),))
         if len(found) != 1 or found[0][1] != 1 or (expr.is_Add and not found[0][0].is_Add):
             parts = (self._of_power(factor, S(times)) for factor, times in found)
@@ -173,6 +175,18 @@ class _Knowledge(_Form):
         ring, bounds = self.bounds(expr)
         top, bottom = ring.fraction(expr)
         return signs & _product(_proved(ring, top, bounds), _proved(ring, bottom, bounds) & ~ZERO or ANY)
+
+    def _by_squares(self, expr: Expr) -> int:
+        """√A - B has the sign of A - B², where B is not negative."""
+        roots = [
+            t
+            for t in expr.args
+            if any(f.is_Pow and f.exp is S.Half and f.base.is_Add for f in Mul.make_args(t))
+        ]
+        if len(roots) != 1 or self.signs(roots[0]) not in (POSITIVE, NEGATIVE):
+            return ANY
+        side, rest = self.signs(roots[0]), expr - roots[0]
+        return ANY if self.signs(rest) & side else _product(side, self.signs(roots[0] ** 2 - rest**2))
 
     def bounds(self, expr: Expr, *, everything: bool = False) -> tuple[Ring, list[Bound]]:
         """The conditions that bear on expr, and what its functions imply, as polynomials."""

@@ -10,7 +10,7 @@ from sympy import Add, Basic, Expr, Mul, S
 from sympy.core.relational import Relational
 
 from symbayes.algebra.build import Held, call, cases
-from symbayes.algebra.collect import cancelling_part, compact
+from symbayes.algebra.collect import MOST_TERMS_TO_REGROUP, cancelling_part, compact
 from symbayes.algebra.conditions import Condition
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.gammas import on_common_arguments, restored
@@ -70,6 +70,8 @@ def _with_tidy_functions(expr: Expr, facts: Facts) -> Expr:
     if not isinstance(expr, sympy.Function | sympy.Max | sympy.Min):
         return expr
     arguments = [expand(a) if isinstance(expr, _GAMMAS) else tidy(a, facts) for a in expr.args]
+    if isinstance(expr, sympy.Abs):
+        return Term.of(call(sympy.Abs, *arguments), facts).expr
     if isinstance(expr, sympy.Max | sympy.Min):
         return extreme(expr.func, arguments, facts)
     if isinstance(expr, sympy.floor | sympy.ceiling) and facts.is_integer(arguments[0]):
@@ -114,15 +116,32 @@ def _written(term: Term) -> Expr:
     term, facts = _without_a_minus(restored(term).regrouped()), term.facts
     sums = [b for b, e in term.powers.items() if b.is_Add and e is S.One]
     if len(functions := [b for b in sums if _is_transcendental(b)]) == 1:
-        rest = term.without(functions[0])
-        inside = _written(rest) * _collected(functions[0], Term(facts=facts))
-        return min((inside, _collected(functions[0], rest)), key=size) if rest.expr != 1 else inside
+        return _with_functions(functions[0], term.without(functions[0]))
     whole = _as_a_product(term)
-    bottom = Mul(*(b for b, e in term.powers.items() if e.is_Integer and e.p < 0))
-    if len(sums) == 1 and 3 < len(sums[0].args) < 60 and (part := cancelling_part(sums[0], bottom)):
-        apart = Add(*(_written(term.without(sums[0]) * Term.of(p, facts)) for p in (part, sums[0] - part)))
-        return min((whole, apart), key=size)
+    if len(sums) != 1 or len(sums[0].args) > MOST_TERMS_TO_REGROUP:
+        return whole
+    total, rest = sums[0], term.without(sums[0])
+    # (bs + 1)/b is s + 1/b, but (1 - p)/p and θ(n + 1)/n stay as they are.
+    plain = _denominator(rest) * rest.expr == 1 and not any(t.could_extract_minus_sign() for t in total.args)
+    if (plain or len(total.args) > 3) and (part := cancelling_part(total, _denominator(rest))):
+        return min(
+            (whole, Add(*(_written(rest * Term.of(p, facts)) for p in (part, total - part)))), key=size
+        )
     return whole
+
+
+def _denominator(term: Term) -> Expr:
+    return Mul(*(b**-e for b, e in term.powers.items() if e.is_Integer and e.p < 0))
+
+
+def _with_functions(total: Expr, rest: Term) -> Expr:
+    """A sum of logarithms or other functions times the rest, which is multiplied in if it then cancels."""
+    if rest.expr == 1:
+        return _collected(total, rest)
+    spread, bottom = _collected(total, rest), _denominator(rest)
+    if total.has(sympy.log) and bottom * rest.expr == rest.coefficient and cancelling_part(total, bottom):
+        return spread
+    return min((_written(rest) * _collected(total, Term(facts=rest.facts)), spread), key=size)
 
 
 def _without_a_minus(term: Term) -> Term:
@@ -139,8 +158,18 @@ def _as_a_product(term: Term) -> Expr:
     for base, exponent in term.powers.items():
         if base.is_Add:
             base = _collected(base, Term(facts=facts)) if _is_transcendental(base) else compact(base, facts)
-        short[base] = tidy(exponent, facts) if base is S.Exp1 else exponent
+        short[base] = _exponent(exponent, facts) if base is S.Exp1 else exponent
     return Term(term.coefficient, short, facts).expr
+
+
+def _exponent(exponent: Expr, facts: Facts) -> Expr:
+    """μt + σ²t²/2, where factoring would give t(2μ + σ²t)/2."""
+    short = tidy(exponent, facts)
+    if short.is_Mul and not short.as_coeff_Mul()[0].is_Integer and not _is_transcendental(short):
+        terms = Add.make_args(expand(short))
+        if len(terms) == 2 and sum(t.as_coeff_Mul()[0].is_Integer for t in terms) == 1:
+            return Add(*terms)
+    return short
 
 
 def _is_transcendental(expr: Expr) -> bool:
@@ -168,7 +197,18 @@ def _collected(total: Expr, factor: Term) -> Expr:
         multiplied((factor, Term.of(function, facts), Term.of(Add(*coefficients), facts)))
         for function, coefficients in _by_function(total.args).items()
     ]
-    return _with_logs_joined([_written(part) for part in parts], facts)
+    return _with_logs_joined([t for part in parts for t in _with_its_number_apart(part)], facts)
+
+
+def _with_its_number_apart(term: Term) -> list[Expr]:
+    """Beside a logarithm, (b - a)/a reads better as b/a - 1."""
+    sums = [b for b, e in term.powers.items() if b.is_Add]
+    if len(sums) == 1 and term.powers[sums[0]] is S.One and len(term.powers) > 1:
+        rest = term.without(sums[0])
+        for part in sums[0].args:
+            if (number := part * rest.expr).is_Rational:
+                return [number, _written(rest * Term.of(sums[0] - part, term.facts))]
+    return [_written(term)]
 
 
 def _is_a_sum(expr: Expr) -> bool:
@@ -200,9 +240,13 @@ def _with_logs_joined(terms: list[Expr], facts: Facts) -> Expr:
             groups[side * multiple].append((logs[0].args[0], side))
         else:
             others.append(term)
+    for multiple in [m for m, members in groups.items() if all(a.is_Rational for a, _ in members)]:
+        # 2 log 2 + log s is log 4s.
+        if host := next((m for m in groups if multiple / m in (2, 3, 4)), None):
+            groups[host] += [(argument ** (multiple / host), side) for argument, side in groups.pop(multiple)]
     for multiple, members in groups.items():
         side = -1 if all(s < 0 for _, s in members) else 1
         inside = Mul(*(argument ** (s * side) for argument, s in members))
-        inside = restored(Term.of(inside, facts)).expr if inside.has(sympy.gamma) else inside
+        inside = restored(Term.of(inside, facts), absorbing=False).expr if inside.has(sympy.gamma) else inside
         others.append(side * multiple * sympy.log(inside, evaluate=False))
     return Add(*others)

@@ -9,9 +9,11 @@ from sympy import Basic, Expr, Symbol, Tuple
 
 from symbayes.algebra.build import substitute
 from symbayes.algebra.conditions import Condition
+from symbayes.algebra.facts import Facts
 from symbayes.algebra.parts import fewest
-from symbayes.algebra.quantities import Quantity, quantity
+from symbayes.algebra.quantities import Quantity, point_of, quantity
 from symbayes.algebra.roots import Root
+from symbayes.algebra.solve import isolate
 from symbayes.algebra.statistics import vector_of
 from symbayes.crosscheck.check import check as cross_check
 from symbayes.display.step import Voice
@@ -20,7 +22,7 @@ from symbayes.errors import NoClosedForm, Refuted
 from symbayes.models.model import Model
 from symbayes.numeric.evaluate import evaluate
 from symbayes.numeric.verdict import Status, Unreliable, Verdict
-from symbayes.questions.asking import AT_A_POINT, Answer, resolve
+from symbayes.questions.asking import Answer, resolve
 from symbayes.questions.conclusion import conclude
 from symbayes.questions.derivation import NOT_ASKED, Derivation
 from symbayes.questions.intervals import Implicit
@@ -49,9 +51,21 @@ def answer(model: Model, question: Expr, *, check: bool = True) -> Derivation:
         numbers = [root for root in result.atoms(Root) if not root.free_symbols]
         result = substitute(result, {root: sympy.Float(evaluate(root, {}, 20), 20) for root in numbers})
     needs = fewest((c.substituted({**work.names, **work.constants}) for c in work.needs), work.facts)
+    needs = tuple(_about_the_point(need, point_of(question), work.facts) for need in needs)
     conclude(question, found, result, needs, work)
     verdict = cross_check(model, question, result, needs) if check else NOT_ASKED
     return _withheld_if_refuted(_derivation(question, result, needs, work, verdict))
+
+
+def _about_the_point(need: Condition, t: Expr | None, facts: Facts) -> Condition:
+    """(1 - p)e^t < 1 as t < -log(1 - p), where t is the question's point."""
+    if t is None or not t.is_Symbol or not need.expr.has(t):
+        return need
+    turned = need.relation == "!="
+    found = isolate(need.negated() if turned else need, t, facts)
+    if found is None or len(found) != 1 or len(found[0]) != 1:
+        return need
+    return found[0][0].negated() if turned else found[0][0]
 
 
 def _withheld_if_refuted(derivation: Derivation) -> Derivation:
@@ -66,7 +80,7 @@ def _withheld_if_refuted(derivation: Derivation) -> Derivation:
 
 def _point_apart(model: Model, question: Expr) -> tuple[Model, Expr]:
     """In cdf(x, x) the second x is only a point, so the variable becomes X."""
-    if not (isinstance(question, Quantity) and question.kind in AT_A_POINT):
+    if point_of(question) is None:
         return model, question
     x, point = question.operands
     if not x.is_Symbol or not point.has(x):

@@ -9,7 +9,7 @@ from sympy import Basic, Expr, S, Tuple
 
 from symbayes.algebra.build import substitute
 from symbayes.algebra.parts import settled
-from symbayes.algebra.quantities import Quantity
+from symbayes.algebra.quantities import AT_A_POINT, Quantity
 from symbayes.display.step import Line, say
 from symbayes.display.tree import Filled
 from symbayes.distributions.distribution import Distribution
@@ -63,7 +63,6 @@ _OF_THE_LIKELIHOOD: dict[str, Callable[[Likelihood], Answer]] = {
     "jeffreys": Likelihood.jeffreys,
     "conjugate": Likelihood.conjugate,
 }
-AT_A_POINT = ("pdf", "logpdf", "cdf", "sf", "quantile", "mgf", "interval", "hdi")
 
 
 def resolve(question: Expr, work: Working) -> Answer:

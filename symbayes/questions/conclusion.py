@@ -8,7 +8,7 @@ import sympy
 from sympy import Basic, Expr, Tuple
 
 from symbayes.algebra.conditions import Condition
-from symbayes.algebra.quantities import Quantity
+from symbayes.algebra.quantities import Quantity, point_of
 from symbayes.algebra.tidy import size
 from symbayes.display.step import Chain, Display, Line, Step, say
 from symbayes.display.style import MOST_DIGITS
@@ -42,7 +42,7 @@ def conclude(
         assert isinstance(first, Chain)
         work.chain(first.left, *first.lines)
         work.write(*rest)
-    if unsaid := [c for c in needs if c not in work.soft]:
+    if unsaid := [c.relational(point_of(question)) for c in needs if c not in work.soft]:
         work.say("This holds for {}.", listed(unsaid))
 
 

@@ -14,7 +14,7 @@ from sympy.logic.boolalg import Boolean
 from symbayes.algebra.conditions import Condition
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.publish import publish
-from symbayes.algebra.quantities import Quantity
+from symbayes.algebra.quantities import point_of
 from symbayes.algebra.statistics import vector_of
 from symbayes.crosscheck.check import check
 from symbayes.display.render import formula
@@ -57,7 +57,7 @@ class Derivation:
 
     @cached_property
     def result(self) -> Any:
-        """A SymPy expression in the user's own symbols, a `Distribution`, or for a claim True, False or None."""
+        """SymPy in the user's own symbols, a `Distribution`, or for a claim True, False or None."""
         if isinstance(self.answer, Distribution):
             return replace(self.answer, symbols=tuple(self.symbols.values()))
         if not isinstance(self.answer, Basic):
@@ -67,7 +67,7 @@ class Derivation:
     @property
     def conditions(self) -> tuple[Boolean, ...]:
         """What the result needs, beyond what was stated."""
-        return tuple(publish(need.relational(), self.symbols) for need in self.needs)
+        return tuple(publish(need.relational(point_of(self.question)), self.symbols) for need in self.needs)
 
     @property
     def verified(self) -> bool:
@@ -146,8 +146,8 @@ class Derivation:
             expr = everywhere([p._replace(density=scale * p.density) for p in expr.pieces], expr.variables)
         elif not isinstance(expr, Expr | sympy.Tuple):
             raise InputError("This result is not a formula, so it has no numeric function.")
-        elif isinstance(self.question, Quantity) and len(self.question.operands) == 2:
-            first = sorted(self.question.operands[1].free_symbols, key=str)
+        elif (point := point_of(self.question)) is not None:
+            first = sorted(point.free_symbols, key=str)
         others = sorted(expr.free_symbols, key=str)
         names = dict.fromkeys(vector_of(s) for s in (*first, *self.model.order, *others))
         return expr, self.facts, list(names)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from sympy import Basic
 
 from symbayes.algebra.facts import Facts
-from symbayes.algebra.quantities import Quantity
+from symbayes.algebra.quantities import Quantity, point_of
 from symbayes.display.render import formula, render
 from symbayes.display.step import Chain, Display, Step, Voice, say
 from symbayes.display.style import Style
@@ -52,7 +52,8 @@ def together(
 
 def _result_alone(derivation: Derivation) -> list[Step]:
     answer, question = derivation.answer, derivation.question
-    conditions = [say("for {}.", listed(derivation.needs))] if derivation.needs else []
+    needs = [need.relational(point_of(question)) for need in derivation.needs]
+    conditions = [say("for {}.", listed(needs))] if needs else []
     if isinstance(answer, Distribution) and answer.name not in (None, "Table"):
         named, words = describe(answer, question.operands[0], question.given, conditions=False)
         closing = (
@@ -73,8 +74,10 @@ def _result_alone(derivation: Derivation) -> list[Step]:
 def _verdicts(derivations: Sequence[Derivation]) -> str:
     if all(derivation.verified for derivation in derivations):
         points = sum(len(derivation.verdict.points) for derivation in derivations)
-        subject = "Confirmed" if len(derivations) == 1 else "Each answer is confirmed"
-        return f"{subject} by mpmath, at {points} point{'s' * (points != 1)}{' in all' * (len(derivations) > 1)}."
+        where = f"at {points} point{'s' * (points != 1)}"
+        if len(derivations) == 1:
+            return f"Confirmed by mpmath {where}."
+        return f"Each answer is confirmed by mpmath, {where} in all."
     sentences = []
     for derivation in derivations:
         name, verdict = formula(derivation.question, derivation.voice, "text"), derivation.verdict

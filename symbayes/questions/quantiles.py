@@ -96,6 +96,8 @@ def _inverse(cdf: Expr, t: Symbol, level: Expr, support: Support, facts: Facts) 
             continue
         there = facts.given(*reached)
         possible = [root for root, needs in roots if _may_hold(needs, there)]
+        if not possible and not level.free_symbols:
+            continue
         if len(possible) != 1:
             return None
         found.append((tidy(possible[0], there), conjunction(reached)))
