@@ -49,7 +49,9 @@ def _described(distribution: Distribution, pending: dict[Basic, Shown]) -> tuple
     parts = [_described(part, pending) for part in distribution.parts]
     if name == "Truncated":
         inner, words = parts[0]
-        return Named(name, (inner, *values.values())), _joined(words, words.template and " before truncation")
+        first, comma, rest = words.template.partition(", the ")
+        template = f"{first} before truncation{comma}{rest}" if first else ""
+        return Named(name, (inner, *values.values())), Prose(template, words.formulas)
     if name == "Mixture":
         weights = _listed([say("{}", pending.pop(w, w)) for w in values["weights"]])
         said = [_joined(say("; {} ", named), words) for named, words in parts if words.template]

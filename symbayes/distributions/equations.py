@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import sympy
-from sympy import Add, Expr, Mul, S, Symbol
+from sympy import Add, Expr, Mul, Pow, S, Symbol
 
 from symbayes.algebra.build import substitute
 from symbayes.algebra.facts import Facts
-from symbayes.algebra.rational import cancel, polynomial
+from symbayes.algebra.rational import cancel, expand, polynomial
 from symbayes.algebra.tidy import is_zero
 from symbayes.distributions.formula import Formula
 
@@ -33,7 +33,7 @@ def solve(equations: Sequence[Equation], unknowns: Sequence[Symbol], facts: Fact
         for position in sorted(range(len(waiting)), key=lambda i: len(held[i])):
             left, right = waiting[position]
             if not held[position]:
-                if not _equal(left, right, facts):
+                if not equal(left, right, facts):
                     return None
                 break
             found = next(((u, v) for u in held[position] if (v := _isolated(left, right, u))), None)
@@ -53,10 +53,17 @@ def solve(equations: Sequence[Equation], unknowns: Sequence[Symbol], facts: Fact
     return solution if len(solution.values) == len(unknowns) else None
 
 
-def _equal(left: Expr, right: Expr, facts: Facts) -> bool:
-    if left == right or (left.is_Rational and right.is_Rational):
+def equal(left: Expr, right: Expr, facts: Facts) -> bool:
+    """Rational functions of letters are compared by multiplying out, which asks for no signs."""
+    if left == right or (left.is_Number and right.is_Number):
         return left == right
-    return not (left - right).has(S.NaN, S.ComplexInfinity) and is_zero(left - right, facts)
+    gap = left - right
+    if gap.has(S.NaN, S.ComplexInfinity, S.Infinity, S.NegativeInfinity):
+        return False
+    plain = not gap.has(sympy.Function, sympy.Max, sympy.Min) and all(
+        p.exp.is_Integer for p in gap.atoms(Pow)
+    )
+    return expand(gap) == 0 if plain else is_zero(gap, facts)
 
 
 def _isolated(left: Expr, right: Expr, u: Symbol) -> list[Expr] | None:

@@ -12,7 +12,7 @@ from functools import cmp_to_key
 from typing import Any, TypeAlias
 
 import sympy
-from sympy import Add, Basic, Expr, Mul, Pow, S, sympify
+from sympy import Add, Basic, Expr, Mul, Pow, Rational, S, sympify
 
 from symbayes.algebra.build import call, power
 
@@ -37,9 +37,17 @@ class Formula:
 
     @property
     def expr(self) -> Expr:
-        numbers = {b: e for b, e in self.powers.items() if b.is_Rational and e.is_Rational}
-        coefficient, roots = Mul(*(power(b, e) for b, e in numbers.items())).as_coeff_Mul()
-        factors = [_raised(b, e) for b, e in self.powers.items() if b not in numbers]
+        above, below, others = 1, 1, []
+        factors = []
+        for base, exponent in self.powers.items():
+            if not (base.is_Rational and exponent.is_Rational):
+                factors.append(_raised(base, exponent))
+            elif exponent is S.One or (exponent is S.NegativeOne and base):
+                p, q = (base.p, base.q)[:: exponent.p]
+                above, below = above * p, below * q
+            else:
+                others.append(power(base, exponent))
+        coefficient, roots = Mul(Rational(above, below), *others).as_coeff_Mul()
         factors = [f for factor in (*factors, roots) for f in Mul.make_args(factor) if f is not S.One]
         if coefficient is S.Zero or (len(factors) == 1 and factors[0].is_Add):
             return Mul(coefficient, *factors)
@@ -57,7 +65,7 @@ class Formula:
 
     def __pow__(self, other: Operand) -> Formula:
         """What a density raises to a power that is not whole is positive, but its factors need not be."""
-        exponent = Formula.of(other).expr
+        exponent = other.expr if isinstance(other, Formula) else S(other)
         bound = {b: e for b, e in self.powers.items() if not (exponent.is_Rational and _is_constant(b))}
         if exponent.is_Integer or list(bound.values()) in ([], [S.One], [S.NegativeOne]):
             bound = {}
@@ -65,7 +73,8 @@ class Formula:
         for base, own in self.powers.items():
             if base not in bound:
                 _include(powers, base, own * exponent)
-        _include(powers, Formula(bound).expr, exponent)
+        if bound:
+            _include(powers, Formula(bound).expr, exponent)
         return Formula(powers)
 
     def __add__(self, other: Operand) -> Formula:
@@ -100,7 +109,10 @@ def _is_constant(base: Expr) -> bool:
 def _include(powers: dict[Expr, Expr], base: Expr, exponent: Expr) -> None:
     if base in powers:
         exponent = powers.pop(base) + exponent
-    if base is not S.One and exponent is not S.Zero:
+    if exponent.is_Integer and (base.is_Mul or base.is_Pow):
+        for inner, own in Formula.of(base).powers.items():
+            _include(powers, inner, own * exponent)
+    elif base is not S.One and exponent is not S.Zero:
         powers[base] = exponent
 
 

@@ -13,10 +13,10 @@ from symbayes.algebra.build import substitute
 from symbayes.algebra.conditions import Support
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.statistics import Statistic
-from symbayes.algebra.tidy import is_zero, tidy
+from symbayes.algebra.tidy import tidy
 from symbayes.distributions.constraints import Constraints
 from symbayes.distributions.distribution import Distribution
-from symbayes.distributions.equations import Equation, Solution, solve
+from symbayes.distributions.equations import Equation, Solution, equal, solve
 from symbayes.distributions.families import CATALOGUE
 from symbayes.distributions.family import Family, find, names
 from symbayes.distributions.formula import Formula
@@ -128,17 +128,13 @@ def _matches(
     pairs = list(zip(general[:2], support[:2], strict=True))
     ends = [(end, value) for end, value in pairs if not end.is_number]
     # A hypergeometric's lower end is 0 only until its arguments are numbers.
-    if not (ends and support.discrete) and not all(_same(*pair, facts) for pair in pairs if pair not in ends):
+    if not (ends and support.discrete) and not all(equal(*pair, facts) for pair in pairs if pair not in ends):
         return
     for equations, cancelled in _pairings(_template(spelling), own):
         solution = solve([*ends, *equations], [*cancelled, *unknowns], facts)
         match = solution and _member(family, spelling, solution, own, x, support, facts)
-        if match and all(_same(*pair, facts) for pair in zip(match.support[:2], support[:2], strict=True)):
+        if match and all(equal(*pair, facts) for pair in zip(match.support[:2], support[:2], strict=True)):
             yield match
-
-
-def _same(a: Expr, b: Expr, facts: Facts) -> bool:
-    return a == b or (not (a.is_Number and b.is_Number) and is_zero(a - b, facts))
 
 
 def _pairings(template: Signature, own: Signature) -> Iterator[tuple[list[Equation], list[Symbol]]]:

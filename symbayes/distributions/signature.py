@@ -67,8 +67,8 @@ def ratio(kernel: Formula, k: Symbol) -> Ratio | None:
             return None
         offset, slope = line
         if not isinstance(base, sympy.gamma):
-            roots[expand(offset / slope + 1)] += exponent.p
-            roots[expand(offset / slope)] -= exponent.p
+            roots[expand(_over(offset, slope) + 1)] += exponent.p
+            roots[expand(_over(offset, slope))] -= exponent.p
         elif slope == 1:
             roots[expand(offset)] += exponent.p
         elif slope == -1:
@@ -97,6 +97,10 @@ def parts(expr: Expr, x: Symbol) -> dict[Expr, Expr]:
 
 def _times(a: Expr, b: Expr) -> Expr:
     return b if a is S.One else a if b is S.One else (Formula.of(a) * b).expr
+
+
+def _over(a: Expr, b: Expr) -> Expr:
+    return a if b is S.One else (Formula.of(a) / b).expr
 
 
 def _gathered(pairs: Iterable[tuple[Expr, Expr]]) -> dict[Expr, Expr]:
@@ -173,12 +177,12 @@ def _log_of_sum(total: Expr, weight: Expr, x: Symbol, facts: Facts) -> Iterator[
     found = parts(total, x)
     constant = found.pop(S.One, S.Zero)
     if found.keys() == {x}:
-        yield Feature("root", (constant / found[x],), weight)
+        yield Feature("root", (_over(constant, found[x]),), weight)
     elif found.keys() <= {x, x**2}:
         yield Feature("quadratic", _vertex(found[x**2], found.get(x, S.Zero), constant), weight)
     elif len(found) == 1 and constant != 0:
         ((function, coefficient),) = found.items()
-        kind, inside, c = _feature(function, coefficient / constant, x, facts)
+        kind, inside, c = _feature(function, _over(coefficient, constant), x, facts)
         if kind == "exp" and inside[0].could_extract_minus_sign():
             yield Feature("power", (S.One,), weight * inside[0])
             inside, c = (-inside[0],), 1 / c
@@ -229,5 +233,5 @@ def _feature(function: Expr, weight: Expr, x: Symbol, facts: Facts) -> Feature:
         offset, slope = line
         if isinstance(function, sympy.exp):
             return Feature("exp", (slope,), weight * sympy.exp(offset))
-        return Feature("distance", (offset / slope,), weight * Term.of(sympy.Abs(slope), facts).expr)
+        return Feature("distance", (_over(offset, slope),), weight * Term.of(sympy.Abs(slope), facts).expr)
     return Feature(substitute(function, {x: _ANY_VARIABLE}), (), weight)

@@ -131,3 +131,8 @@ def test_nouns_keep_the_capitals_of_people():
 def test_repr_is_the_call():
     assert repr(find("Gamma")(a, scale=s)) == "Gamma(shape=a, scale=s)"
     assert repr(Distribution.from_kernel(x, x, Interval(0, 1))) == "Distribution(p(x) ∝ x, 0 < x < 1)"
+
+
+def test_the_density_of_a_kernel_is_normalised():
+    assert Distribution.from_kernel(x**2 * exp(-x), x, Interval(0, oo)).density.subs(x, 2) == 2 * exp(-2)
+    assert Truncated(Poisson(1), 1, 2).density.subs(k, 2) == Rational(1, 3)

@@ -221,3 +221,7 @@ def test_a_user_declares_a_family_with_sympy_functions():
     assert value(built.density, {"x": 0.4}) == pytest.approx(stats.gompertz(1.5).pdf(0.4))
     with pytest.raises(InputError, match="already a family"):
         family("Gamma", support=between(0, 1))(lambda x: 1)
+
+
+def test_a_written_square_reads_as_a_lecturer_writes_it():
+    assert find("Normal")(m, s**2).formula == exp(-((x - m) ** 2) / (2 * s**2)) / sqrt(2 * pi * s**2)

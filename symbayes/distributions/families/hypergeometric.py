@@ -19,7 +19,7 @@ def _possible(N: Expr, K: Expr, n: Expr) -> Support:
     "Hypergeometric",
     support=_possible,
     requires=lambda N, K, n: [nonnegative(N - K), nonnegative(N - n)],
-    says="population size {N}, successes in it {K} and sample size {n}",
+    says="{N} items, {K} successes among them and {n} draws",
 )
 def Hypergeometric(x: Formula, N: Count, K: Count, n: Count) -> Formula:
     r"""The successes in n draws, without replacement, from N items of which K are successes.
