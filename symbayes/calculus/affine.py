@@ -168,6 +168,8 @@ def symmetry(kernel: Kernel) -> Move | None:
     if parity not in (1, -1):
         return None
     half = kernel.over(S.Zero, upper)
+    if parity == 1 and not kernel.polynomials and any(base.has(exp) for base in kernel.essential):
+        return None  # The whole line becomes a complete beta integral, and its half would not.
     if parity == 1:
         return Move(say("the integrand is even"), parts=(half.part(2 * body),))
     needs = convergence(half.part(body).kernel)

@@ -8,17 +8,16 @@ from dataclasses import dataclass, field
 import sympy
 from sympy import Add, Expr, S, Symbol, exp, log
 
-from symbayes.algebra import rational
-from symbayes.algebra.build import substitute
+from symbayes.algebra.build import call, substitute
 from symbayes.algebra.conditions import Condition, Support, nonnegative, positive
 from symbayes.algebra.logs import expand_logs
 from symbayes.algebra.terms import Term, multiplied
 from symbayes.algebra.tidy import tidy
-from symbayes.calculus.derivative import derivative
+from symbayes.calculus.derivative import derivative, holds
 from symbayes.calculus.growth import NOT_FINITE, Approach
 from symbayes.calculus.kernel import Kernel
 from symbayes.calculus.move import Move
-from symbayes.calculus.special import is_endless
+from symbayes.calculus.special import at_their_ends, is_endless
 from symbayes.display.step import Line, say
 from symbayes.display.tree import Differential, Shown, equation, times
 
@@ -92,16 +91,23 @@ def rewritten(kernel: Kernel, new: Kernel, values: Mapping[Expr, Expr], exponent
 
 def _put(expr: Expr, values: Mapping[Expr, Expr], new: Kernel) -> Expr:
     expr = substitute(expr, values)
-    if expr.has(log):
-        expr = expand_logs(expr, new.inside)
-    functions = expr.atoms(exp, sympy.sin, sympy.cos, sympy.erf, sympy.erfc)
-    return substitute(expr, {f: f.func(rational.expand(f.args[0])) for f in functions})
+    return _collected(expand_logs(expr, new.inside) if expr.has(log) else expr, new)
+
+
+def _collected(expr: Expr, kernel: Kernel) -> Expr:
+    """With each function's argument multiplied out, so that exp(k (log u)/k) is u and sin √(u²) is sin u."""
+    if not expr.args or not holds(expr, kernel.variable):
+        return expr
+    arguments = [_collected(argument, kernel) for argument in expr.args]
+    if expr.is_Function and expr.func is not log and arguments[-1].args:
+        arguments[-1] = Add(*(c * key for key, c in kernel.parts_of(arguments[-1]).items()))
+    return expr if tuple(arguments) == expr.args else call(expr.func, *arguments)
 
 
 def value_near(approach: Approach, expr: Expr) -> tuple[Expr, tuple[Condition, ...]] | None:
     """The value at a point, or else the limit there, and any condition that it needs."""
     if not is_endless(approach.end):
-        value = substitute(expr, {approach.x: approach.end})
+        value = at_their_ends(substitute(expr, {approach.x: approach.end}))
         if not value.has(*NOT_FINITE) and not any(p.base == 0 for p in value.atoms(sympy.Pow)):
             return value, ()
     return approach.limit(expr)

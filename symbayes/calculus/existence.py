@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import sympy
@@ -11,6 +12,7 @@ from sympy import Expr, S
 
 from symbayes.algebra.conditions import Condition, nonnegative, positive
 from symbayes.algebra.solve import solutions
+from symbayes.algebra.terms import summands
 from symbayes.calculus.growth import Approach, Growth
 from symbayes.calculus.kernel import Kernel, Part, is_zero
 from symbayes.calculus.special import is_endless
@@ -101,26 +103,35 @@ def _poles(kernel: Kernel) -> list[Expr] | None:
 
 
 def _places(kernel: Kernel, poles: list[Expr]) -> Iterator[_Place | None]:
-    discrete = kernel.support.discrete
     sides = [(kernel.lower, 1), (kernel.upper, -1), *((pole, side) for pole in poles for side in (-1, 1))]
     for end, side in sides:
-        if discrete and not is_endless(end):
-            continue
-        approach = Approach(kernel.variable, end, side, kernel.facts)
-        growth = approach.leading(kernel.term.expr)
-        # With dx = dt/t² at a finite end, the integral in t converges if t × body dies away like a power.
-        measured = growth and growth * Growth(S.One, power=S.One if is_endless(end) else S.NegativeOne)
-        orders = measured and approach.orders(measured * Growth(S.One, logs=S.One))
-        if growth is None or measured is None or orders is None:
-            yield None
-            continue
-        first = orders[0] if orders else S.Zero
-        decisive = len(orders) < 2 or (measured.fast == 0 and kernel.facts.nonnegative(orders[1]))
-        required = positive(-first) if decisive else nonnegative(-first)
-        if measured.fast != 0 and kernel.facts.nonnegative(first) and len(orders) > 1:
-            required = positive(-first) if kernel.facts.positive(orders[1]) else required
-        sign = 0 if growth.oscillates else kernel.facts.sign(growth.coefficient) or 0
-        yield _Place(approach, growth, positive(-first), required, sign)
+        if is_endless(end) or not kernel.support.discrete:
+            approach = Approach(kernel.variable, end, side, kernel.facts)
+            if growth := approach.leading(kernel.term.expr):
+                yield _compared(approach, growth)
+                continue
+            # Where no one term is known to lead, it is enough that each of them converges.
+            for term in summands(kernel.term.expr, kernel.variable):
+                growth = approach.leading(term)
+                yield (
+                    _compared(approach, replace(growth, bound_only=True, oscillates=True)) if growth else None
+                )
+
+
+def _compared(approach: Approach, growth: Growth) -> _Place | None:
+    """∫ f dt converges out to ∞ if t log t × f dies away. At a finite end, dx is dt/t²."""
+    facts = approach.facts
+    orders = approach.orders(
+        growth * Growth(S.One, power=S(1 if is_endless(approach.end) else -1), logs=S.One)
+    )
+    if orders is None:
+        return None
+    first, second = (*orders, S.Zero, S.Zero)[:2]
+    # Where the first order is zero, the second decides.
+    hopeless_at_zero = len(orders) < 2 or facts.positive(second)
+    required = positive(-first) if hopeless_at_zero else nonnegative(-first)
+    sign = 0 if growth.oscillates else facts.sign(growth.coefficient) or 0
+    return _Place(approach, growth, positive(-first), required, sign)
 
 
 def _where(approach: Approach) -> str:

@@ -16,9 +16,10 @@ from symbayes.algebra.build import call, substitute
 from symbayes.algebra.conditions import Condition, positive
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.signs import ZERO
+from symbayes.algebra.terms import Term
 from symbayes.algebra.tidy import size
 from symbayes.calculus.derivative import derivative, holds
-from symbayes.calculus.special import is_endless
+from symbayes.calculus.special import at_their_ends, is_endless
 
 T = Symbol("t→∞")
 MOST_CANCELLATIONS = 6
@@ -233,9 +234,12 @@ class _Expansion:
         if self.cancellations == MOST_CANCELLATIONS or size(expr) > LARGEST_EXPANDED:
             raise _Unknown
         slope = derivative(expr, T)
-        if slope == 0 or slope.has(sympy.Derivative):
+        if slope.has(sympy.Derivative):
             raise _Unknown
-        growth = replace(self, cancellations=self.cancellations + 1).leading(slope)
+        factored = Term.of(slope, self.facts.given(positive(T)))
+        if factored.coefficient == 0:
+            raise _Unknown
+        growth = replace(self, cancellations=self.cancellations + 1).leading(factored.expr)
         if self._collected(growth.fast) != 0:
             return growth * self.leading(derivative(growth.fast, T)) ** -1
         if self._is_zero(growth.power + 1):
@@ -266,9 +270,7 @@ class _Expansion:
         if direction < 0 and (near := _near_zero(expr, self.facts)) is not None:
             return self.leading(near)
         point = S.Zero if direction else rational.cancel(inner.coefficient)
-        value = call(expr.func, *parameters, point)
-        if expr.func in (sympy.betainc, sympy.betainc_regularized) and point == 0:
-            value = S.Zero
+        value = at_their_ends(call(expr.func, *parameters, point))
         if value.has(*NOT_FINITE) or expr.func in (sympy.floor, sympy.ceiling, sympy.sign, sympy.Piecewise):
             raise _Unknown
         return self._vanishing(expr) if value == 0 else Growth(value)
@@ -315,7 +317,7 @@ def _far_out(expr: Expr, sign: int | None) -> Expr:
             return sqrt(pi / 2) * exp(-z) / sqrt(z)
         case sympy.besseli, (_, z), 1:
             return exp(z) / (sqrt(2 * pi) * sqrt(z))
-        case sympy.gamma, (z,), 1 if len(line := rational.polynomial(z, T) or ()) == 2:
+        case sympy.gamma, (z,), 1 if len(line := rational.polynomial(z, T) or []) == 2:
             offset, slope = line  # Stirling's formula
             exponent = slope * T * log(T) + slope * (log(slope) - 1) * T
             return Mul(sqrt(2 * pi), (slope * T) ** (offset - S.Half), exp(exponent, evaluate=False))

@@ -25,8 +25,10 @@ from symbayes.display.tree import Across, equation
 _BEYOND_ONE = Support(S.One, S.Infinity)
 
 # Functions whose derivatives are simpler than they are.
-_SIMPLIFIED = (log, sympy.atan, sympy.asin, sympy.acos, sympy.asinh, sympy.atanh, sympy.erf, sympy.erfc)
-_SIMPLIFIED += (sympy.lowergamma, sympy.uppergamma, sympy.expint, sympy.betainc, sympy.betainc_regularized)
+_SIMPLIFIED = (
+    *(log, sympy.atan, sympy.asin, sympy.acos, sympy.asinh, sympy.atanh, sympy.erf, sympy.erfc),
+    *(sympy.lowergamma, sympy.uppergamma, sympy.expint, sympy.betainc, sympy.betainc_regularized),
+)
 
 
 def derivative_in_exponent(kernel: Kernel) -> Lemma | None:
@@ -125,7 +127,9 @@ def _representations(kernel: Kernel, t: Symbol) -> Iterator[tuple[Expr, Expr, Su
                     (z / 2) ** (2 * t + order) / call(sympy.factorial, t) / gamma_of(t + order + 1),
                     NATURALS,
                 )
-            case sympy.besselk, (order, z) if known(z) and kernel.exponent and known(order + S.Half):
+            case sympy.besselk, (order, z) if (
+                known(z) and x in kernel.exponent and kernel.line(z) and known(order + S.Half)
+            ):
                 scale = sqrt(pi) * (z / 2) ** order / gamma_of(order + S.Half)
                 yield f, scale * exp(-z * t) * (t**2 - 1) ** (order - S.Half), _BEYOND_ONE
             case sympy.besselk, (order, z) if known(z):

@@ -35,7 +35,10 @@ def _reduced(need: Condition, facts: Facts) -> list[Condition]:
             sign *= (-1) ** exponent
         elif known != 1:
             unknown[base] = exponent
-    if need.relation == "!=" and sign:
+    squares = (
+        all(e.is_Integer and e % 2 == 0 for e in unknown.values()) and need.relation == ">" and sign == 1
+    )
+    if (need.relation == "!=" and sign) or (unknown and squares):
         zeros = (base for base, exponent in unknown.items() if not facts.positive(-exponent))
         return [Condition(base.args[0] - 1 if base.func is sympy.log else base, "!=") for base in zeros]
     if len(unknown) == 1:

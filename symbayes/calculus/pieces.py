@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import sympy
-from sympy import Expr
+from sympy import Expr, pi
 
 from symbayes.algebra.build import call
 from symbayes.algebra.conditions import Condition, positive
 from symbayes.algebra.solve import branches, end_of, is_lower_end, isolate
 from symbayes.algebra.tidy import tidy
 from symbayes.calculus.derivative import holds
-from symbayes.calculus.kernel import Kernel
+from symbayes.calculus.kernel import Kernel, is_zero
 from symbayes.calculus.move import Depends, Move, whether
 from symbayes.calculus.special import is_endless
 from symbayes.display.step import say
@@ -26,10 +26,17 @@ def pieces(kernel: Kernel) -> Move | None:
         raise Depends(doubt)
     (lower, upper, discrete), cut = kernel.support, _cut(kernel, doubt)
     last = cut - 1 if discrete else cut
-    inside = (is_endless(lower) or whether(kernel, positive(cut - lower))) and (
-        is_endless(upper) or whether(kernel, positive(upper - last))
-    )
-    if not inside:
+    gaps = [
+        side * (point - end)
+        for side, point, end in ((1, cut, lower), (-1, last, upper))
+        if not is_endless(end)
+    ]
+    # An integral over a range that may shrink to nothing needs no case of its own.
+    if not all(
+        (not discrete and kernel.facts.nonnegative(gap) and not is_zero(gap))
+        or whether(kernel, positive(gap))
+        for gap in gaps
+    ):
         return None
     sides = (kernel.over(lower, last), kernel.over(cut, upper))
     return Move(say("split the range at {}", cut), parts=tuple(s.part(_resolved(s, body)[0]) for s in sides))
@@ -73,6 +80,8 @@ def _on_the_range(kernel: Kernel, condition: Condition) -> bool | Condition | No
             return condition.relation == "!="
         if kernel.inside.nonnegative(condition.expr) or kernel.inside.nonnegative(-condition.expr):
             return kernel.inside.nonnegative(condition.expr)
+        if (verdict := _sign_of_wave(kernel, condition.expr)) is not None:
+            return verdict
     found = isolate(condition, x, kernel.inside)
     if found is None:
         return None
@@ -100,3 +109,20 @@ def locate_poles(kernel: Kernel) -> Move | None:
             if any(whether(kernel, positive(side * (end - line.root))) for side, end in ends):
                 break
     return None
+
+
+def _sign_of_wave(kernel: Kernel, expr: Expr) -> bool | Condition | None:
+    """Whether a multiple of a sine or cosine is positive all over the range, or else where it turns."""
+    x, (lower, upper, _) = kernel.variable, kernel.support
+    wave = expr.as_coeff_Mul()[1]
+    line = kernel.line(wave.args[0]) if wave.func in (sympy.sin, sympy.cos) else None
+    if line is None or is_endless(lower) or is_endless(upper):
+        return None
+    offset = pi / 2 if wave.func is sympy.cos else 0
+    turns = [(line.at(end) - offset) / pi for end in (lower, upper)]
+    if not all(turn.is_number for turn in turns):
+        return None
+    zeros = range(sympy.floor(min(turns)) + 1, sympy.ceiling(max(turns)))
+    if zeros:
+        return positive(x - (zeros[len(zeros) // 2] * pi + offset - line.intercept) / line.slope)
+    return kernel.facts.positive(kernel.at(expr, (lower + upper) / 2))

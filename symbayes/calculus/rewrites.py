@@ -150,3 +150,14 @@ def product_to_sum(kernel: Kernel) -> Move | None:
     rest = kernel.term.without(*waves) * Term(S.Half ** sum(waves.values()))
     parts = (kernel.part(rest * Term.of(term, kernel.inside)) for term in Add.make_args(total))
     return Move(say("products of waves as sums"), parts=tuple(parts))
+
+
+def double_angle(kernel: Kernel) -> Move | None:
+    """In an exponent, 2 cos² θ = 1 + cos 2θ and 2 sin² θ = 1 - cos 2θ."""
+    squares = [key for key in kernel.exponent if key.is_Pow and key.exp == 2 and key.base.func in (sin, cos)]
+    values = {s: (1 + (1 if s.base.func is cos else -1) * cos(2 * s.base.args[0])) / 2 for s in squares}
+    return (
+        Move(say("double the angle"), parts=(kernel.part(rewritten(kernel, kernel, values)),))
+        if values
+        else None
+    )

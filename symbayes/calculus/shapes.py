@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import combinations
 from math import lcm
 from typing import NamedTuple
 
@@ -14,6 +14,8 @@ from symbayes.algebra import rational
 from symbayes.algebra.terms import Term
 from symbayes.calculus.derivative import holds
 from symbayes.calculus.kernel import Kernel
+
+MOST_REGROUPED = 5
 
 
 class Inner(NamedTuple):
@@ -29,24 +31,24 @@ class Inner(NamedTuple):
 
 def regrouped(kernel: Kernel) -> Kernel:
     """With factors multiplied back together where that gives two terms: 1 - x³, or e^(2x) - 1."""
-    groups: dict[Expr, list[Expr]] = defaultdict(list)
-    for base, exponent in kernel.essential.items():
-        if base.is_Add:
-            whole, rest = exponent.as_coeff_Add()
-            groups[rest + whole % 1].append(base)
-    term = kernel.term
-    for bases in groups.values():
-        if len(bases) > 1 and len(kernel.parts_of(product := rational.expand(Mul(*bases)))) == 2:
-            least = min((kernel.powers[base] for base in bases), key=lambda e: e.as_coeff_Add()[0])
-            term *= Term(S.One, {product: least, **dict.fromkeys(bases, -least)})
-    return kernel if term is kernel.term else replace(kernel, term=term)
+    sums = [base for base in kernel.essential if base.is_Add][:MOST_REGROUPED]
+    for count in range(len(sums), 1, -1):
+        for bases in combinations(sums, count):
+            exponents = [kernel.powers[base] for base in bases]
+            if not all((e - exponents[0]).is_Integer for e in exponents):
+                continue
+            if len(kernel.parts_of(product := rational.expand(Mul(*bases)))) == 2:
+                least = min(exponents, key=lambda e: e - exponents[0])
+                merged = Term(S.One, {product: least, **dict.fromkeys(bases, -least)})
+                return replace(kernel, term=kernel.term * merged)
+    return kernel
 
 
-def inners(kernel: Kernel) -> list[Inner]:
-    """The innermost terms, those of the exponent first. Sums that can be multiplied out are left aside."""
+def inners(kernel: Kernel, *, everywhere: bool = False) -> list[Inner]:
+    """The innermost terms, the exponent's first. Sums that can be multiplied out need `everywhere`."""
     found = list(_of_parts(kernel, kernel.exponent, in_exponent=True))
     for base in kernel.powers:
-        if base != kernel.variable and (base in kernel.essential or not _is_aside(base)):
+        if base != kernel.variable and (everywhere or base in kernel.essential or not _is_aside(base)):
             found += _of(kernel, base)
     return found
 
@@ -75,8 +77,6 @@ def _of_parts(kernel: Kernel, parts: dict[Expr, Expr], *, in_exponent: bool) -> 
             base, exponent = factor.as_base_exp()
             if base == x or (base is S.Exp1 and kernel.line(exponent)):
                 yield Inner(factor, coefficient / unit, in_exponent)
-            elif not holds(base, x) and factor != 1 and (line := kernel.line(exponent)):
-                yield Inner(exp(line.slope * log(base) * x, evaluate=False), coefficient / unit, in_exponent)
             elif factor != 1:
                 yield from _of(kernel, factor)
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 import sympy
 from sympy import Add, Expr, Rational, S, erf, erfc, exp, gamma, log, pi, sqrt
 
-from symbayes.algebra.build import call, power
+from symbayes.algebra.build import call, power, substitute
 from symbayes.algebra.facts import Facts
 
 # Past these sizes of a parameter the elementary form is longer than it is useful.
@@ -136,6 +136,12 @@ def hypergeometric(uppers: list[Expr], lowers: list[Expr], z: Expr, facts: Facts
             return call(gamma, b) * (-z) ** ((1 - b) / 2) * sympy.besselj(b - 1, 2 * sqrt(-z), evaluate=False)
         case [a], [b] if a == 1 and facts.positive(z) and facts.positive(b - 1):
             return (b - 1) * z ** (1 - b) * exp(z) * lower_gamma(b - 1, z)
+        case [a], [b] if (
+            b == a + 1
+            and (facts.positive(-z) or (_in_halves(a, LARGEST_SHAPE) and is_whole(a) and facts.positive(z)))
+            and facts.positive(a)
+        ):
+            return a * (-z) ** -a * lower_gamma(a, -z)
         case [a], [b] if 2 * a == b and (sign := facts.sign(z)):
             size = sign * z
             scale = call(gamma, a + S.Half) * (size / 4) ** (S.Half - a)
@@ -203,3 +209,15 @@ def hurwitz(s: Expr, a: Expr) -> Expr:
     if a in (1, Rational(1, 2)):
         return (1 if a == 1 else 2**s - 1) * sympy.zeta(s, evaluate=s.is_Integer)
     return sympy.zeta(s, a, evaluate=False)
+
+
+def at_their_ends(expr: Expr) -> Expr:
+    """With the incomplete functions that have become empty or complete written so."""
+    values = {}
+    for f in expr.atoms(sympy.lowergamma, sympy.uppergamma, sympy.betainc, sympy.betainc_regularized):
+        *shapes, z = f.args
+        if z == 0:
+            values[f] = call(gamma, shapes[0]) if f.func is sympy.uppergamma else S.Zero
+        elif z == 1 and len(shapes) > 1:
+            values[f] = call(sympy.beta, *shapes[:2]) if f.func is sympy.betainc else S.One
+    return substitute(expr, values)

@@ -32,14 +32,22 @@ def _size(kernel: Kernel, chosen: Inner | None) -> Expr:
 
 
 def power_substitution(kernel: Kernel) -> Move | None:
-    """u = c x^p, where x enters through powers of x^p."""
+    """u = c x^p, where x enters through powers of x^p. A sum of other functions is multiplied out first."""
+    sums = (base for base in kernel.powers if base.is_Add and base not in kernel.essential)
+    return None if any(base.has(exp, sin, cos) for base in sums) else _to_a_power(kernel, everywhere=False)
+
+
+def power_inside_sums(kernel: Kernel) -> Move | None:
+    """The same for a sum that had to stay whole, because its terms diverge."""
+    return _to_a_power(kernel, everywhere=True) if kernel.applying(exp, sin, cos) else None
+
+
+def _to_a_power(kernel: Kernel, *, everywhere: bool) -> Move | None:
     x = kernel.variable
     if not kernel.facts.nonnegative(kernel.lower):
         return None
-    if any(base.has(exp, sin, cos) for base in kernel.powers if base.is_Add and base not in kernel.essential):
-        return None
     kernel = regrouped(kernel)
-    found = [i for i in inners(kernel) if i.function.func is not log]
+    found = [i for i in inners(kernel, everywhere=everywhere) if i.function.func is not log]
     if not found or any(i.function.as_base_exp()[0] != x for i in found):
         return None
     degrees = [i.function.as_base_exp()[1] for i in found]

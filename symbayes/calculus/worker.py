@@ -6,6 +6,7 @@ It ends itself when a task overruns, and when its parent closes the pipe or dies
 from __future__ import annotations
 
 import faulthandler
+import io
 import pickle
 import sys
 
@@ -13,7 +14,7 @@ import sys
 def serve() -> None:
     import sympy
 
-    tasks, answers = sys.stdin.buffer, sys.stdout.buffer
+    tasks, answers = io.BufferedReader(io.FileIO(sys.stdin.fileno())), sys.stdout.buffer
     sys.stdout = sys.stderr
     while tasks.peek(1):
         body, limits, discrete, seconds = pickle.load(tasks)

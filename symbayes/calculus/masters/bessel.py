@@ -126,13 +126,18 @@ def round_the_circle(kernel: Kernel) -> Move | None:
         return None
     parts = dict(kernel.exponent or kernel.parts_of(next(iter(others))))
     a = parts.pop(S.One, S.Zero)
-    if len(parts) != 1:
-        return None
-    ((swing, b),) = parts.items()
-    angle = kernel.line(swing.args[0]) if swing.func in (sin, cos) else None
+    swings = {f.func: weight for f, weight in parts.items() if f.func in (sin, cos)}
+    arguments = {f.args for f in parts}
+    angle = kernel.line(arguments.pop()[0]) if len(swings) == len(parts) and len(arguments) == 1 else None
     if angle is None:
         return None
-    start = angle.intercept - (pi / 2 if swing.func is sin else 0)
+    # A cos θ + B sin θ is b cos(θ - peak).
+    if len(swings) == 2:
+        b = sqrt(swings[cos] ** 2 + swings[sin] ** 2)
+        peak = 2 * sympy.atan(swings[sin] / (b + swings[cos]))
+    else:
+        b, peak = next(iter(swings.values())), pi / 2 if sin in swings else S.Zero
+    start = angle.intercept - peak
     wave, (phase, omega) = found or (cos(x), (S.Zero, S.Zero))
     n = omega / angle.slope
     offset = phase - n * start
@@ -143,6 +148,9 @@ def round_the_circle(kernel: Kernel) -> Move | None:
     if not (turns.is_Integer or (from_peak and (2 * turns).is_Integer)):
         return None
     weight = length * wave.func(offset)
+    if len(swings) == 2 and n.is_Integer:
+        turned = sympy.expand_trig(wave.func(phase - n * angle.intercept + n * x))
+        weight = length * substitute(turned, {cos(x): swings[cos] / b, sin(x): swings[sin] / b})
     if kernel.exponent:
         value = exp(a) * sympy.besseli(abs(n) if n.is_Integer else n, b, evaluate=False)
         return Move(say("Bessel's integral"), weight * value)

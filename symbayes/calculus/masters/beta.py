@@ -108,7 +108,12 @@ def euler_integral(kernel: Kernel) -> Move | None:
     """∫₀¹ x^(a-1) (1-x)^(b-1) (1 - zx)^p dx = B(a, b) 2F1(-p, a; a + b; z), for z < 1 (DLMF 15.6.1)."""
     x = kernel.variable
     bases = [base for base in kernel.linear if base not in (x, 1 - x) and base in kernel.essential]
-    if kernel.support != UNIT_INTERVAL or len(bases) != 1 or not kernel.has_shape({x, 1 - x, *bases}):
+    if (
+        kernel.support != UNIT_INTERVAL
+        or len(bases) != 1
+        or kernel.exponent
+        or kernel.powers.keys() != {x, 1 - x, *bases}
+    ):
         return None
     (beta, alpha), p = kernel.linear[bases[0]], kernel.powers[bases[0]]
     a, b = kernel.power_of(x) + 1, kernel.power_of(1 - x) + 1

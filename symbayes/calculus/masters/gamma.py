@@ -10,7 +10,7 @@ from symbayes.algebra.conditions import POSITIVE_REALS, positive
 from symbayes.algebra.terms import gamma_of
 from symbayes.calculus.derivative import derivative
 from symbayes.calculus.kernel import Kernel
-from symbayes.calculus.masters.elementary import wave_of
+from symbayes.calculus.masters.elementary import between_ends, wave_of
 from symbayes.calculus.masters.identity import big_gamma, gamma_reduced, one_less, raised, we_use
 from symbayes.calculus.move import Move
 from symbayes.calculus.special import (
@@ -70,9 +70,11 @@ def incomplete_gamma(kernel: Kernel) -> Move | None:
         far = S.Infinity if is_endless(upper) else r * upper
         value = lower_gamma(s, far) if from_zero else upper_gamma(s, r * lower) - upper_gamma(s, far)
         return Move(say("incomplete gamma integral"), value * power(r, -s), needs=(*from_zero, positive(r)))
-    if s == 0 and not from_zero:
-        value = sympy.Ei(-r * upper, evaluate=False) - sympy.Ei(-r * lower, evaluate=False)
-        return Move(say("exponential integral"), value, unless=(r,))
+    if is_whole(-s) and -s <= LARGEST_SHAPE and not from_zero:
+        antiderivative = sympy.Ei(-r * x, evaluate=False)
+        for j in range(1, 1 - s):
+            antiderivative = -(exp(-r * x) / x**j + r * antiderivative) / j
+        return between_ends(kernel, antiderivative, "exponential integral", unless=(r,))
     if from_zero or facts.positive(s) or (s.is_Rational and not s.is_Integer):
         ends = ((upper, 1),) if from_zero else ((upper, 1), (lower, -1))
         value = sum(side * t**s / s * pfq([s], [s + 1], -r * t) for t, side in ends)

@@ -10,9 +10,14 @@ from symbayes.display.step import Display, Prose, Step, say
 from symbayes.display.tree import Applied, Equation, Minus, Shown, equation
 
 
-def we_use(name: str, *sides: Shown, positives: tuple[Expr, ...] = ()) -> tuple[Step, ...]:
-    conditions = tuple(positive(expr).relational() for expr in positives)
-    return say(f"We use {name},"), Display((Equation(sides),), conditions)
+def we_use(
+    name: str, *sides: Shown, positives: tuple[Expr, ...] = (), small: Expr | None = None
+) -> tuple[Step, ...]:
+    """The identity, for `positives` above 0 and a `small` number between -1 and 1."""
+    conditions = [positive(expr).relational() for expr in positives]
+    if small is not None:
+        conditions.append(sympy.Lt(sympy.Abs(small, evaluate=False), 1, evaluate=False))
+    return say(f"We use {name},"), Display((Equation(sides),), tuple(conditions))
 
 
 def raised(base: Shown, exponent: Shown) -> Shown:

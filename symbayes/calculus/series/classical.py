@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 import sympy
 from sympy import Expr, S, exp
 
@@ -46,15 +44,14 @@ def _whole_series(kernel: Kernel, ratio: Ratio) -> Move | None:
         return Move(say("binomial theorem"), value, shown=times(outside, raised(total, -a)), finish=finish)
     r = kernel.fresh("r", "s", "c")
     summand = times(Over(big_gamma(plus(r, k)), times(big_gamma(r), factorial)), raised(w, k))
-    opening, display = we_use(
-        "the binomial series", Across(summand, k, NATURALS), raised(Minus(S.One, w), -r)
+    identity = we_use(
+        "the binomial series", Across(summand, k, NATURALS), raised(Minus(S.One, w), -r), small=w
     )
-    within = (sympy.Lt(sympy.Abs(w, evaluate=False), 1, evaluate=False),)
     return Move(
         say("binomial series, {}", equation(r, a)),
         first.expr * power(1 - z, -a),
         needs=(positive(1 - z), positive(1 + z)),
-        preamble=(opening, replace(display, conditions=within)),
+        preamble=identity,
     )
 
 

@@ -85,7 +85,7 @@ def reindexed(kernel: Kernel, origin: Expr, side: int = 1) -> Move:
     """j = k - origin, or origin - k."""
     k, j = kernel.variable, kernel.fresh("k", "j", "i", "m")
     ends = (side * end if is_endless(end) else expand(side * (end - origin)) for end in kernel.support[:2])
-    new = kernel.moved(j, Support(*list(ends)[::side], discrete=True))
+    new = kernel.moved(j, Support(*list(ends)[::side])._replace(discrete=True))
     factors = (
         Term.of(kernel.at(base, origin + side * j), new.inside) ** expand(kernel.at(e, origin + side * j))
         if holds(base, k)
@@ -147,9 +147,29 @@ def missing_terms(kernel: Kernel) -> Move | None:
 
 
 def vanishing_start(kernel: Kernel) -> Move | None:
-    """Drop a first term that is zero because of a factor k^s."""
-    k = kernel.variable
-    if kernel.lower != 0 or k not in kernel.essential or not kernel.facts.positive(kernel.powers[k]):
+    """Drop a first term that is zero because of a factor such as k^s."""
+    bases = (b for b, e in kernel.essential.items() if b in kernel.linear and kernel.facts.positive(e))
+    if not any(kernel.vanishes(base, kernel.lower) for base in bases) or not _terms(kernel, kernel.lower, 1):
         return None
-    part = kernel.over(S.One, kernel.upper).part(kernel.term)
-    return Move(say("the {} term is zero", equation(k, S.Zero)), parts=(part,))
+    part = kernel.over(kernel.lower + 1, kernel.upper).part(kernel.term)
+    return Move(say("the {} term is zero", equation(kernel.variable, kernel.lower)), parts=(part,))
+
+
+def zero_terms(kernel: Kernel) -> Move | None:
+    """Drop the terms that a factorial makes zero, before it starts or after it stops."""
+    ratio, facts, (lower, upper, _) = ratio_of(kernel), kernel.facts, kernel.support
+    if ratio is None or not ratio.gammas or is_endless(lower):
+        return None
+    if not ratio.starts_at(lower):
+        starts = (1 - b for b in ratio.lowers if b not in ratio.falling)
+        lower = next(
+            (s for s in starts if facts.is_integer(s - lower) and facts.nonnegative(s - lower)), lower
+        )
+    if not is_endless(upper) and not ratio.stops_at(upper):
+        stops = (-a for a in ratio.uppers if a in ratio.falling)
+        upper = next(
+            (s for s in stops if facts.is_integer(s - upper) and facts.nonnegative(upper - s)), upper
+        )
+    if (lower, upper) == kernel.support[:2]:
+        return None
+    return Move(say("the other terms are zero"), parts=(kernel.over(lower, upper).part(kernel.term),))

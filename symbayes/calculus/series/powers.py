@@ -14,12 +14,12 @@ from symbayes.algebra.terms import Term, gamma_of
 from symbayes.calculus.derivative import derivative, digamma
 from symbayes.calculus.fractions import partial_fractions
 from symbayes.calculus.kernel import Kernel, is_zero
-from symbayes.calculus.masters.identity import raised
+from symbayes.calculus.masters.identity import raised, we_use
 from symbayes.calculus.move import Move, Tidied
 from symbayes.calculus.series.ratio import ratio_of, step_of
 from symbayes.calculus.special import LARGEST_BETA_SHAPE, is_endless, is_whole, lerch
-from symbayes.display.step import Display, Line, Step, say
-from symbayes.display.tree import Across, Equation, Minus, Over, Plus
+from symbayes.display.step import Line, Step, say
+from symbayes.display.tree import Across, Applied, Minus, Over, Plus, plus, times
 
 
 def falling(top: Expr, steps: int) -> Expr:
@@ -76,16 +76,13 @@ def geometric_series(kernel: Kernel) -> Move | None:
 
 
 def _geometric_identity(kernel: Kernel, plain: bool) -> tuple[Step, ...]:
-    k, z, j = kernel.index(), kernel.fresh("z", "w", "v"), kernel.fresh("m", "r", "s")
-    within = (sympy.Lt(sympy.Abs(z, evaluate=False), 1, evaluate=False),)
-    rest = Minus(S.One, z)
+    k, z, m = kernel.index(), kernel.fresh("z", "w", "v"), kernel.fresh("m", "r", "s")
+    term, rest = raised(z, k), Minus(S.One, z)
     if plain:
-        name, sides = "the geometric series", (Across(raised(z, k), k, NATURALS), Over(S.One, rest))
-    else:
-        summand = sympy.binomial(k, j, evaluate=False) * z**k
-        name = "the derivatives of the geometric series"
-        sides = (Across(summand, k, NATURALS), Over(raised(z, j), raised(rest, j + 1)))
-    return say(f"We use {name},"), Display((Equation(sides),), within)
+        return we_use("the geometric series", Across(term, k, NATURALS), Over(S.One, rest), small=z)
+    series = Across(times(Applied(sympy.binomial, (k, m)), term), k, NATURALS)
+    total = Over(raised(z, m), raised(rest, plus(m, S.One)))
+    return we_use("the derivatives of the geometric series", series, total, small=z)
 
 
 def zeta_series(kernel: Kernel) -> Move | None:

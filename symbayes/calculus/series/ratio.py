@@ -89,7 +89,7 @@ def ratio_of(kernel: Kernel) -> Ratio | None:
         return None
     term = kernel.term.without(*(base for base in kernel.powers if base not in others))
     sides: dict[bool, list[Expr]] = {True: [], False: []}
-    falling, gammas = set(), True
+    falling, gammas = set[Expr](), True
     for base, exponent in term.in_gammas().powers.items():
         if not holds(base, kernel.variable):
             continue
