@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations
 from typing import Any, NamedTuple
 
 from symbayes.numeric import nodes
@@ -11,7 +12,7 @@ from symbayes.numeric.arithmetic import Arithmetic
 from symbayes.numeric.integrand import Integrand
 from symbayes.numeric.nodes import Node, Value, Variable, compared, is_a, subtract, variables_of
 from symbayes.numeric.program import function_of
-from symbayes.numeric.solving import attains, derivative, scan, solve
+from symbayes.numeric.solving import ORDERS, derivative, ranking, scan, solve
 from symbayes.numeric.verdict import Unreliable
 
 
@@ -37,7 +38,7 @@ def pin(arithmetic: Arithmetic, expr: Value, value: Value) -> Pin:
 def cases(arithmetic: Arithmetic, integrand: Integrand, pins: Sequence[Pin]) -> Iterator[Integrand]:
     """Integrands whose integrals add up to that of this one times the pins.
 
-    A maximum of several variables is split by which of them it is, which leaves the others independent.
+    An order statistic is split by which variable it is, which leaves the others independent.
     """
     if integrand.guard is False:
         return
@@ -70,11 +71,11 @@ def _may_fail(root: Value) -> bool:
 
 def _fork(integrand: Integrand, pins: Sequence[Pin]) -> Node | None:
     for pin in pins:
-        names = ("Max", "Min", "if") if pin.continuous else ("Max", "Min")
+        names = (*ORDERS, "if") if pin.continuous else ORDERS
         if (found := next((node for node in nodes.walk(pin.expr) if node.name in names), None)) is not None:
             return found
     entangled = (part for part in integrand.parts() if isinstance(part, Node) and len(part.variables) > 1)
-    extremes = (node for part in entangled for node in nodes.walk(part) if node.name in ("Max", "Min"))
+    extremes = (node for part in entangled for node in nodes.walk(part) if node.name in ORDERS)
     return next((node for node in extremes if len(node.variables) > 1), None)
 
 
@@ -82,7 +83,19 @@ def _prongs(fork: Node) -> list[tuple[Value, Value]]:
     if fork.name == "if":
         condition, then, otherwise = fork.args
         return [(condition, then), (nodes.negate(condition), otherwise)]
-    return [(attains(fork, k), value) for k, value in enumerate(fork.args)]
+    members, rank = ranking(fork)
+    if math.comb(len(members) - 1, int(rank) - 1) > 500:
+        raise Unreliable("the order statistic has too many cases")
+    prongs = []
+    for k, chosen in enumerate(members):
+        # Of equal values, the earlier counts as the lesser.
+        under = {
+            j: compared(subtract(chosen, m), ">=" if j < k else ">") for j, m in enumerate(members) if j != k
+        }
+        for below in combinations(under, int(rank) - 1):
+            guards = (test if j in below else nodes.negate(test) for j, test in under.items())
+            prongs.append((nodes.connect("and", guards), chosen))
+    return prongs
 
 
 def _roots(arithmetic: Arithmetic, integrand: Integrand, pin: Pin) -> list[tuple[Variable, Value]]:

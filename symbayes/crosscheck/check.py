@@ -10,10 +10,9 @@ from sympy import Basic, Symbol
 
 from symbayes.algebra.conditions import Condition
 from symbayes.algebra.quantities import Quantity, quantity
-from symbayes.algebra.statistics import vector_of
-from symbayes.crosscheck import structure
+from symbayes.algebra.statistics import Total, vector_of
+from symbayes.crosscheck import independence, structure
 from symbayes.crosscheck.claims import Claim, Density, Formula
-from symbayes.crosscheck.law import Impossible
 from symbayes.crosscheck.locations import quantile
 from symbayes.crosscheck.regimes import regimes
 from symbayes.crosscheck.setting import Setting
@@ -22,10 +21,10 @@ from symbayes.crosscheck.trial import NoConvergence, Place, Trial
 from symbayes.distributions.distribution import Distribution
 from symbayes.models.model import Model
 from symbayes.numeric import nodes
-from symbayes.numeric.branches import sides, visits
-from symbayes.numeric.nodes import Value, Variable, compared, subtract
-from symbayes.numeric.points import Frame
-from symbayes.numeric.verdict import Comparison, Status, Unreliable, Verdict, confirmed
+from symbayes.numeric.branches import between, sides, visits
+from symbayes.numeric.nodes import Node, Value, Variable, compared, subtract
+from symbayes.numeric.points import Frame, Names
+from symbayes.numeric.verdict import Comparison, Impossible, Status, Unreliable, Verdict, confirmed
 from symbayes.numeric.walk import Assignment, Style, exact
 
 POINTS = 2
@@ -41,22 +40,30 @@ def check(
     """Compare the answer with the definition, at points where the model's facts and the `needs` hold."""
     found: list[Comparison] = []
     try:
-        claim: Claim = Density(answer) if isinstance(answer, Distribution) else Formula(answer)
-        if isinstance(answer, Distribution) and set(answer.variables) == set(question.operands):
-            question = quantity(question.kind, *answer.variables, given=question.given)
-        is_structural = isinstance(question, Quantity) and question.kind in structure.KINDS
-        if is_structural and isinstance(answer, Distribution):
-            needs = (*needs, *answer.facts.conditions)
-        setting = Setting(model, question, claim.names, needs, isinstance(claim, Density))
-        for comparison in (structure.Structure if is_structural else _Check)(
-            setting, question, claim
-        ).comparisons():
+        for comparison in _comparisons(model, question, answer, needs):
             found.append(comparison)
             if not comparison.agrees:
                 return Verdict(Status.REFUTED, "the answer differs from the definition", tuple(found))
     except Unreliable as reason:
         return Verdict(Status.UNCHECKED, str(reason), tuple(found))
     return confirmed(found)
+
+
+def _comparisons(
+    model: Model, question: Basic, answer: Basic | Distribution, needs: Sequence[Condition]
+) -> Iterator[Comparison]:
+    kind = question.kind if isinstance(question, Quantity) else ""
+    if kind == "independent":
+        return independence.comparisons(Setting(model, question, Names(), needs), question, bool(answer))
+    if isinstance(answer, Distribution) and set(answer.variables) == set(question.operands):
+        question = quantity(kind, *answer.variables, given=question.given)
+    if isinstance(answer, Distribution) and kind == "conjugate":
+        needs = (*needs, *answer.facts.conditions)
+    claim = Density(answer) if isinstance(answer, Distribution) else Formula(answer)
+    setting = Setting(model, question, claim.names, needs, isinstance(claim, Density))
+    return (structure.Structure if kind in structure.KINDS else _Check)(
+        setting, question, claim
+    ).comparisons()
 
 
 class _Check:
@@ -70,14 +77,10 @@ class _Check:
 
     def comparisons(self) -> Iterator[Comparison]:
         failure: Unreliable = Unreliable("no point was found at which the assumptions hold")
-        done, scale = 0, 1
+        done, scale, sizes = 0, 1, (2, 3) if Total in self.setting.statistics else (3, 4, 5)
         for attempt in range(ATTEMPTS):
-            frame = self._frame(scale * (3, 4)[attempt % 2] - self.setting.pools_sample * (1 + attempt // 4))
-            inside = self._inside(frame)
-            values = frame.draw(
-                self.rng, Style.MIXED if attempt else Style.EASY, [inside] if inside is not True else []
-            )
-            if values is None:
+            frame = self._frame(scale * sizes[attempt % len(sizes)])
+            if (values := self._draw(frame, Style.MIXED if attempt else Style.EASY)) is None:
                 scale *= 6
                 continue
             try:
@@ -138,12 +141,12 @@ class _Check:
                 return list(regions(statement.distribution, view))
         return []
 
-    def _inside(self, frame: Frame) -> Value:
-        """A region in which the density should be positive."""
-        found = self.claim.regions(frame, self.probes[frame]) or (
-            self._stated_regions(frame) if self.kind != "P" else []
-        )
-        return self.rng.choice([region for region in found if region is not False] or [True])
+    def _draw(self, frame: Frame, style: Style) -> Assignment | None:
+        """A point at which the density should be positive, if there is one."""
+        stated = self._stated_regions(frame) if isinstance(self.claim, Formula) and self.kind != "P" else []
+        found = [r for r in stated or self.claim.regions(frame, self.probes[frame]) if isinstance(r, Node)]
+        values = frame.draw(self.rng, style, [self.rng.choice(found)]) if found else None
+        return frame.draw(self.rng, style) if values is None else values
 
     def _around(self, frame: Frame, values: Assignment, thorough: bool) -> Iterator[Comparison]:
         """The comparisons at this point, and at those that differ from it as little as they can."""
@@ -168,13 +171,14 @@ class _Check:
         targets = list(self.claim.branches(frame, self.probes[frame]))
         targets += (side for region in self._stated_regions(frame) for side in sides(region))
         subject = self._subject(frame)
-        if subject and self.setting.pools_sample:
+        if subject and self.setting.statistics:
             targets += compared(subtract(-3, subject[1]), ">"), compared(subtract(subject[1], 7), ">")
         yield from visits(frame, self.rng, targets, seen)
         # Many of these cannot happen, so they are not sought for long.
-        yield from visits(
-            frame, self.rng, list(regimes(self.setting, frame, self.question, subject)), seen, 3
-        )
+        own = list(regimes(self.setting, frame, self.question, subject))
+        yield from visits(frame, self.rng, own, seen, 3)
+        if subject:
+            yield from visits(frame, self.rng, between([*targets, *own], subject[1], seen[0]), seen, 3)
 
     def _reference(self, frame: Frame, values: Assignment) -> Place | None:
         """Where only a ratio is claimed: a second place, which differs in the function's argument alone."""
@@ -225,5 +229,5 @@ class _Check:
             for size in sizes
         ):
             for frame in map(self._frame, (1, 2)):
-                if (values := frame.draw(self.rng, Style.EASY, [self._inside(frame)])) is not None:
+                if (values := self._draw(frame, Style.EASY)) is not None:
                     yield from self._around(frame, values, thorough=False)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from sympy import Basic, Tuple
+from sympy import Basic, Piecewise, Tuple
 
 from symbayes.algebra.statistics import vector_of
 from symbayes.crosscheck.outline import statement_of
@@ -35,7 +35,9 @@ class Formula:
         return []
 
     def regions(self, frame: Frame, probes: Sequence[Variable]) -> list[Value]:
-        return []
+        """The conditions of the branches that are more than a bare number."""
+        pairs = (pair.args for e in self.exprs if isinstance(e, Piecewise) for pair in e.args)
+        return [frame.translate(condition) for value, condition in pairs if not value.is_Number]
 
     def branches(self, frame: Frame, probes: Sequence[Variable]) -> Iterator[Value]:
         return (target for expr in self.exprs for target in branches(frame.translate, expr))

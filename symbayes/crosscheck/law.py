@@ -17,14 +17,10 @@ from symbayes.numeric.nodes import Value, Variable, compared, subtract, variable
 from symbayes.numeric.quadrature import Estimate, pooled
 from symbayes.numeric.solving import is_small_whole
 from symbayes.numeric.translate import Translator
-from symbayes.numeric.verdict import Unreliable
+from symbayes.numeric.verdict import Impossible, Unreliable
 
 MOST_COMBINATIONS = 100
 """With more ways than this to choose a piece of each density, each density is taken as a whole."""
-
-
-class Impossible(Unreliable):
-    """What is given has no probability."""
 
 
 class Reading(NamedTuple):

@@ -1,19 +1,20 @@
-"""Sums and extremes of many independent terms, which would otherwise nest or multiply out at length."""
+"""Sums and ranks of many independent terms, which would otherwise nest or multiply out at length."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, partial
+from itertools import pairwise
 
 from symbayes.crosscheck.sites import Part, Site, can_merge, merged
 from symbayes.numeric import nodes
 from symbayes.numeric.arithmetic import LOG_ZERO, NOTHING, Number
-from symbayes.numeric.integrand import Integrand, eliminate, log_of, whole_ranges
+from symbayes.numeric.integrand import Integrand, eliminate, log_of, product, whole_ranges
 from symbayes.numeric.nodes import Node, Value, Variable, compared, subtract
 from symbayes.numeric.program import function_of
 from symbayes.numeric.series import series
-from symbayes.numeric.solving import edges_of, solve
+from symbayes.numeric.solving import ORDERS, edges_of, ranking, solve
 from symbayes.numeric.translate import Translator
 
 FEWEST = 4
@@ -25,46 +26,53 @@ Pool = tuple[dict[Node, Value], set[Variable], Site]
 
 
 def pool(translate: Translator, sites: Sequence[Site], exprs: Sequence[Value]) -> Pool | None:
-    """Where variables with one distribution enter only by their total, their maximum or their minimum."""
-    found = [
-        n
-        for expr in exprs
-        for n in nodes.walk(expr)
-        if n.name in ("+", "Max", "Min") and len(n.args) >= FEWEST
-    ]
-    if not found:
+    """Where variables with one distribution enter only by their total, or only by their order statistics."""
+    met = dict.fromkeys(n for expr in exprs for n in nodes.walk(expr) if n.name == "+" or n.name in ORDERS)
+    orders = [node for node in met if node.name != "+" and len(node.variables) > 2]
+    sums = [node for node in met if node.name == "+" and len(node.args) >= FEWEST]
+    if not orders and not sums:
         return None
-    is_sum = found[0].name == "+"
-    members = [x for x in found[0].args if isinstance(x, Variable) and x.whole == is_sum]
+    members = [x for x in (orders or sums)[0].args if isinstance(x, Variable) and x.whole == (not orders)]
     own = [site for site in sites if not site.variables.isdisjoint(members)]
-    if not FEWEST <= len(own) == len(members) or any(
+    if not 2 < len(own) == len(members) or any(
         len(s.variables) > 1 or s.weighs or not can_merge(s) for s in own
     ):
         return None
-    x = Variable("pool", whole=is_sum)
+    x = Variable("pool", whole=not orders)
     first, *others = (_as_one(translate, site).substitute(dict.fromkeys(site.own, x)) for site in own)
     if any(other != first for other in others):
         return None
-    if is_sum:
-        values: dict[Node, Value] = {**dict.fromkeys(members, 0), members[0]: x}
-        density = _total(translate, first, x, len(members)) if _only_by_total(members, found, exprs) else None
-    else:
-        values = {found[0]: x}
-        left = nodes.variables_of(*(nodes.substitute(expr, values) for expr in exprs))
-        is_alone = len(members) == len(found[0].args) and set(members).isdisjoint(left)
-        density = _extreme(translate, first, x, found[0]) if is_alone else None
-    return None if density is None else (values, set(members), Site([Part(density, {})], {x}, False))
+    if not orders:
+        if not _only_by_total(members, sums, exprs):
+            return None
+        site = Site([Part(_total(translate, first, x, len(members)), {})], {x}, False)
+        return {**dict.fromkeys(members, 0), members[0]: x}, set(members), site
+    ranks = {node: int(ranking(node)[1]) for node in orders if list(ranking(node)[0]) == members}
+    places = {rank: Variable("order") for rank in sorted(set(ranks.values()))}
+    values: dict[Node, Value] = {node: places[rank] for node, rank in ranks.items()}
+    if not set(members).isdisjoint(nodes.variables_of(*(nodes.substitute(expr, values) for expr in exprs))):
+        return None
+    density = _ordered(translate, first, x, places, len(members))
+    return values, set(members), Site([Part(density, {})], set(places.values()), False)
 
 
-def _extreme(translate: Translator, single: Integrand, x: Variable, extreme: Node) -> Integrand:
-    """Any of the n may be the greatest, with each of the others below it."""
-    other, n = Variable("other"), len(extreme.args)
-    lead = subtract(x, other) if extreme.name == "Max" else subtract(other, x)
-    beaten = eliminate(
-        translate.effort, single.substitute({x: other}) * Integrand(compared(lead, ">")), [other]
-    )
-    log = nodes.combine(((1, translate.call("ln", n)), (n - 1, log_of(translate.effort, beaten))))
-    return single * Integrand(log=log, edges=beaten.edges)
+def _ordered(
+    translate: Translator, single: Integrand, x: Variable, places: dict[int, Variable], n: int
+) -> Integrand:
+    """The joint density of these ranks: one value at each place, and the rest shared among the gaps."""
+    effort, log_gamma = translate.effort, partial(translate.call, "loggamma")
+    factors = [Integrand(log=log_gamma(n + 1)), *(single.substitute({x: place}) for place in places.values())]
+    for (low, below), (high, above) in pairwise([(0, -math.inf), *places.items(), (n + 1, math.inf)]):
+        ends = [subtract(x, below)] * (low > 0) + [subtract(above, x)] * (high <= n)
+        if len(ends) == 2:
+            factors.append(Integrand(compared(subtract(above, below), ">")))
+        if high - low > 1:
+            gap = eliminate(
+                effort, single * Integrand(nodes.connect("and", [compared(e, ">") for e in ends])), [x]
+            )
+            log = nodes.combine(((high - low - 1, log_of(effort, gap)), (-1, log_gamma(high - low))))
+            factors.append(Integrand(log=log, edges=gap.edges))
+    return product(factors)
 
 
 def _total(translate: Translator, single: Integrand, x: Variable, n: int) -> Integrand:
@@ -77,7 +85,7 @@ def _total(translate: Translator, single: Integrand, x: Variable, n: int) -> Int
 
 def _only_by_total(counts: Sequence[Variable], sums: Sequence[Node], exprs: Sequence[Value]) -> bool:
     rests = {}
-    for node in (node for node in sums if node.name == "+"):
+    for node in sums:
         weights = {term: c for c, term in nodes.terms_of(node)[1]}
         if len({weights.pop(x, 0) for x in counts}) == 1:
             rests[node] = nodes.add(Variable("rest"), *weights)

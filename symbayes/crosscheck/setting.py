@@ -13,7 +13,7 @@ from sympy import Basic, Symbol, preorder_traversal
 
 from symbayes.algebra.conditions import Condition, positive
 from symbayes.algebra.quantities import Quantity
-from symbayes.algebra.statistics import Statistic, index_of, vector_of
+from symbayes.algebra.statistics import Mean, Prod, Statistic, Total, index_of, vector_of
 from symbayes.crosscheck import likelihood
 from symbayes.crosscheck.outline import Outline, Statement, is_event
 from symbayes.crosscheck.sites import is_discrete, regions
@@ -46,9 +46,9 @@ class Setting:
         stems = outline.stems([question]) | self.valued
         for q in asked:
             if q.kind in likelihood.KINDS:
-                found, data = likelihood.data_of(outline, q.operands[0])
-                between = {name for statement in found for name in statement.own}
-                self.valued |= data | {n for s in found for n in s.uses - between} | outline.stems(q.operands)
+                below, data = likelihood.data_of(outline, q.operands[0])
+                between = {name for statement in below for name in statement.own}
+                self.valued |= data | {n for s in below for n in s.uses - between} | outline.stems(q.operands)
             elif q.kind == "p" and not asks_density:
                 self.valued |= outline.stems(q.operands)
             elif q.kind in ("normalizer", "value"):
@@ -64,7 +64,8 @@ class Setting:
         self.space = self._space([*needs, *bounds], stems)
         operands = (x for q in asked if q.kind not in likelihood.KINDS for x in q.operands)
         defining = (expr for expr in outline.defining(stems).values())
-        self.pools_sample = any(expr.has(Statistic) for expr in (*operands, *defining))
+        found = (statistic for expr in (*operands, *defining) for statistic in expr.atoms(Statistic))
+        self.statistics = {Total if isinstance(s, Mean | Prod) else type(s) for s in found}
         self._ready: set[Frame] = set()
 
     def _names(self, question: Basic, answer: Names, stems: set[str]) -> Names:

@@ -62,7 +62,7 @@ class Structure:
         return max(self.definitions.evaluate(question, self.frame.point(values))[0].value, NOTHING)
 
     def _comparison(self, values: Assignment, expected: Number, claimed: Number, error: float) -> Comparison:
-        if error != error:
+        if expected != expected or claimed != claimed:
             raise Unreliable("the likelihood has no value at a point that was tried")
         point = self.setting.shown(self.frame.point(values))
         return Comparison(point, float(expected), float(claimed), error, error <= 1e-9)

@@ -16,11 +16,16 @@ from symbayes.crosscheck.setting import Setting
 from symbayes.numeric.arithmetic import Number, floats, precise
 from symbayes.numeric.equivalence import relative_error
 from symbayes.numeric.evaluate import approximate, evaluate
-from symbayes.numeric.quadrature import Budget, Effort
+from symbayes.numeric.quadrature import Budget, Effort, OutOfWork
 from symbayes.numeric.verdict import Comparison, Point, Unreliable
 
 TOLERANCE = 1e-9
 """The relative difference within which an answer agrees with its definition."""
+ROUGH = 1e-4
+"""The tolerance of a retry that need only bear out what a converged rule has found in floats."""
+
+
+_SUSPECT = "in floats the answer differs from the definition, but a retry with more digits is too much work"
 
 
 class NoConvergence(Unreliable):
@@ -38,6 +43,7 @@ def efforts(budget: Budget) -> Iterator[Effort]:
     """Agreement to nine digits is itself evidence that a quick rule has converged; disagreement is not."""
     yield Effort(floats(), 1e-6, budget=budget)
     yield Effort(floats(), 1e-11, thorough=True, budget=budget)
+    yield Effort(precise(30), ROUGH, budget=budget)
     yield Effort(precise(30), 1e-9, budget=budget)
     yield Effort(precise(120), 1e-12, budget=budget)
 
@@ -65,10 +71,17 @@ class Trial:
         claimed, is_rough = self._claimed(approximate, place, reference), True
         if not all(abs(value) < math.inf for value in claimed):
             claimed, is_rough = self._claimed(evaluate, place, reference), False
-        found: list[Reading] | None = None
+        suspect = False
         for definitions in self.rungs():
             effort = definitions.effort
-            found = self._expected(definitions, place, reference, claimed)
+            if effort.tolerance == ROUGH and not suspect:
+                continue
+            try:
+                found = self._expected(definitions, place, reference, claimed)
+            except OutOfWork:
+                if suspect:
+                    raise OutOfWork(_SUSPECT) from None
+                raise
             if len(found) != len(claimed):
                 raise Unreliable("the answer does not have the shape that the question calls for")
             if not all(r.value == r.value and effort.trusts(r.doubt) for r in found):
@@ -77,7 +90,7 @@ class Trial:
                 continue
             if is_rough and not all(map(self._agrees, found, claimed)):
                 claimed, is_rough = self._claimed(evaluate, place, reference), False
-            if any(value != value for value in claimed):
+            if any(value != value and r.value for r, value in zip(found, claimed, strict=True)):
                 raise Unreliable("the answer has no real value at a point where it should hold")
             pairs = list(zip(found, claimed, strict=True))
             if all(self._agrees(*pair) for pair in pairs) or (
@@ -86,6 +99,7 @@ class Trial:
             ):
                 point = {**self.setting.shown(place.point), **self.claim.named(*place)}
                 return [self._comparison(point, *pair) for pair in pairs]
+            suspect = suspect or effort.thorough
         raise NoConvergence("the integral or sum in the definition does not converge numerically")
 
     def _expected(

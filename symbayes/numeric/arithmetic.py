@@ -121,6 +121,7 @@ class Arithmetic:
             "Abs": abs,
             "Max": max,
             "Min": min,
+            "rank": lambda *values: sorted(values[:-1])[int(values[-1]) - 1],
         }
 
     def _special(self) -> dict[str, Callable[..., Number]]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Sequence
 from random import Random
 
@@ -11,9 +12,11 @@ from sympy import Basic
 from symbayes.algebra.roots import Root
 from symbayes.algebra.statistics import Statistic
 from symbayes.numeric import nodes
-from symbayes.numeric.nodes import Node, Value, compared, connect, negate, substitute
+from symbayes.numeric.arithmetic import floats
+from symbayes.numeric.integrand import intervals
+from symbayes.numeric.nodes import Node, Value, Variable, compared, connect, negate, substitute
 from symbayes.numeric.points import Frame
-from symbayes.numeric.solving import attains
+from symbayes.numeric.solving import attains, edges_of, solve
 from symbayes.numeric.translate import Translator
 from symbayes.numeric.walk import Assignment, Style
 
@@ -58,6 +61,20 @@ def sides(condition: Value) -> Iterator[Value]:
             yield from (connect("and", (*undecided, side)) for side in sides(part))
     else:
         yield negate(condition)
+
+
+def between(conditions: Sequence[Value], x: Variable, values: Assignment) -> list[Value]:
+    """That x lies between neighbouring edges of the conditions, which finds out one slightly misplaced."""
+    others = {y: value for y, value in values.items() if y is not x}
+    edges = dict.fromkeys(edge for condition in conditions for edge in edges_of(condition, ()))
+    roots = (
+        root for e in edges if x in e.variables for root in solve(floats(), substitute(e, others), x) or ()
+    )
+    spans = intervals(roots, -math.inf, math.inf, 1e-10)[1:-1]
+    return [
+        connect("and", (compared(nodes.subtract(x, a), ">"), compared(nodes.subtract(b, x), ">")))
+        for a, b in spans
+    ]
 
 
 def visits(

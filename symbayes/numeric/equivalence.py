@@ -11,7 +11,7 @@ from sympy import Basic, Symbol
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.statistics import vector_of
 from symbayes.numeric.arithmetic import Number
-from symbayes.numeric.branches import branches, visits
+from symbayes.numeric.branches import between, branches, visits
 from symbayes.numeric.evaluate import approximate, evaluate
 from symbayes.numeric.points import Frame, Names, Space
 from symbayes.numeric.verdict import Comparison, Point, Status, Unreliable, Verdict, confirmed
@@ -57,13 +57,14 @@ def _draws(space: Space, trial: _Trial, wide: int) -> Iterator[tuple[Frame, Assi
             yield frame, values
     for frame, drawn in list(seen.items())[:1]:
         targets = [target for side in (trial.lhs, trial.rhs) for target in branches(frame.translate, side)]
+        targets += [span for x in frame.variables for span in between(targets, x, drawn[0])]
         yield from ((frame, values) for values in visits(frame, rng, targets, drawn))
 
 
 def relative_error(a: Number, b: Number) -> float:
     if a == b:
         return 0.0
-    size = max(abs(a), abs(b))
+    size = max(abs(a), abs(b)) if a == a and b == b else math.inf
     return float(abs(a - b) / size) if size < math.inf else math.inf
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache, partial
-from itertools import pairwise, zip_longest
+from itertools import combinations, pairwise, zip_longest
 
 from symbayes.numeric.arithmetic import Arithmetic, Number
 from symbayes.numeric.nodes import (
@@ -35,6 +35,7 @@ Polynomial = list[Value]
 
 _INVERSES = {"exp": "log", "log": "exp", "atan": "tan", "sinh": "asinh", "asinh": "sinh", "tanh": "atanh"}
 _INVERSES |= {"atanh": "tanh", "asin": "sin", "acos": "cos", "erf": "erfinv", "erfinv": "erf"}
+ORDERS = ("Max", "Min", "rank")
 STEPS = range(-40, 41)
 """The jumps of a floor or ceiling that count as edges."""
 
@@ -103,13 +104,20 @@ def attains(extreme: Node, k: int) -> Value:
     return connect("and", (compared(lead, ">" if j < k else ">=") for j, lead in leads))
 
 
+def ranking(order: Node) -> tuple[tuple[Value, ...], Value]:
+    """What an order statistic chooses among, and its rank from the least."""
+    if order.name == "rank":
+        return order.args[:-1], order.args[-1]
+    return order.args, len(order.args) if order.name == "Max" else 1
+
+
 def edges_of(value: Value, steps: Sequence[int] = STEPS) -> Iterator[Node]:
     """Expressions at whose zeros the value, or the truth of a condition, may jump or kink."""
     for node in walk(value):
         if node.name in RELATIONS or node.name in ("Abs", "sign"):
             yield node.args[0]
-        elif node.name in ("Max", "Min"):
-            gaps = (subtract(a, b) for k, a in enumerate(node.args) for b in node.args[:k])
+        elif node.name in ORDERS:
+            gaps = (subtract(a, b) for a, b in combinations(ranking(node)[0], 2))
             yield from (gap for gap in gaps if isinstance(gap, Node))
         elif node.name in ("floor", "ceiling") and not all(x.whole for x in node.variables):
             yield from (subtract(node.args[0], k) for k in steps)
@@ -162,6 +170,8 @@ def _peel(arithmetic: Arithmetic, node: Node, x: Variable, target: Value) -> tup
             exponent = others[0]
             if target == 0:
                 return inner, [0]
+            if exponent == -1:
+                return inner, [power(arithmetic, target, -1)]
             whole = not isinstance(exponent, Node) and exponent % 1 == 0
             size = power(arithmetic, f("Abs", target), power(arithmetic, exponent, -1))
             if whole and exponent % 2:

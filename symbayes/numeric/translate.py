@@ -14,7 +14,7 @@ from sympy import Basic, Expr, Symbol
 from symbayes.algebra.build import Held
 from symbayes.algebra.conditions import Condition, Support
 from symbayes.algebra.roots import Root, WholeRoot
-from symbayes.algebra.statistics import Greatest, Least, Mean, Prod, Statistic, index_of, vector_of
+from symbayes.algebra.statistics import Greatest, Least, Mean, Prod, Ranked, Statistic, index_of, vector_of
 from symbayes.numeric import nodes
 from symbayes.numeric.arithmetic import LOG_ZERO, Number
 from symbayes.numeric.integrand import Integrand, eliminate, inside, value_of
@@ -23,7 +23,7 @@ from symbayes.numeric.program import Program
 from symbayes.numeric.quadrature import Effort
 from symbayes.numeric.solving import derivative, zero_of_increasing
 from symbayes.numeric.tally import Tally
-from symbayes.numeric.verdict import Unreliable
+from symbayes.numeric.verdict import Impossible, Unreliable
 
 LONGEST_UNROLLED = 2000
 """A finite sum with more terms than this is treated as a series."""
@@ -252,6 +252,11 @@ class Translator:
 
     def _statistic(self, statistic: Statistic) -> Value:
         terms = [(times, each(statistic.summand)) for times, each in self._rows(statistic)]
+        if isinstance(statistic, Ranked):
+            rank, size = self(statistic.rank), self.count(statistic.size)
+            if not isinstance(rank, Node) and (rank % 1 or not 1 <= rank <= size):
+                raise Impossible(f"{statistic.rank} is not the rank of any of {size} values")
+            return self.call("rank", *(value for times, value in terms for _ in range(times)), rank)
         if isinstance(statistic, Greatest | Least):
             values = [value for _, value in terms] or [math.nan]
             name = "Max" if isinstance(statistic, Greatest) else "Min"

@@ -58,3 +58,7 @@ def confirmed(points: Sequence[Comparison]) -> Verdict:
 
 class Unreliable(Error):
     """No number that can be trusted was found. The message says why."""
+
+
+class Impossible(Unreliable):
+    """The question makes no sense at this point, as where what is given has no probability."""

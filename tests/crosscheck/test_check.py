@@ -23,7 +23,8 @@ from sympy import (
 
 from symbayes.algebra.conditions import POSITIVE_REALS, positive
 from symbayes.algebra.facts import Facts
-from symbayes.algebra.statistics import Total
+from symbayes.algebra.quantities import quantity
+from symbayes.algebra.statistics import Ranked, Total
 from symbayes.crosscheck.check import check
 from symbayes.distributions import family
 from symbayes.distributions.distribution import Distribution, Piece
@@ -84,7 +85,9 @@ def test_a_mass_function_is_tried_at_its_first_value_and_between_values(conditio
     assert status(["X ~ Poisson(a)", "pdf(X, x)"], mass) is expected
 
 
-@pytest.mark.parametrize(("joint", "expected"), [(1, Status.CONFIRMED), (Rational(5, 4), Status.REFUTED)])
+@pytest.mark.parametrize(
+    ("joint", "expected"), [(1, Status.CONFIRMED), (Rational(1001, 1000), Status.REFUTED)]
+)
 def test_a_misplaced_joint_is_found(joint, expected):
     density = Piecewise((0, x < 0), (x, x < joint), (2 - x, x < 2), (0, True))
     items = ["X ~ Uniform(0, 1)", "Y ~ Uniform(0, 1)", "S = X + Y", "pdf(S, x)"]
@@ -164,3 +167,46 @@ def test_threads_agree_and_mpmath_is_left_alone():
     assert found == [found[0]] * 4
     assert found[0].status is Status.REFUTED
     assert mpmath.mp.prec == before
+
+
+def ranked(rank, size=n):
+    return Ranked(Symbol("y[i]"), i, S(size), S(rank))
+
+
+@pytest.mark.parametrize(
+    ("sample", "kind", "operands", "right"),
+    [
+        ("Uniform(0, 1), i = 1..n", "E", [ranked(2)], 2 / (n + 1)),
+        ("Uniform(0, 1), i = 1..n", "Var", [ranked((n + 1) / 2)], 1 / (4 * (n + 2))),
+        ("Uniform(0, 1), i = 1..9", "Cov", [ranked(2, 9), ranked(7, 9)], Rational(6, 1100)),
+        ("Exponential(b), i = 1..5", "E", [ranked(2, 5)], Rational(9, 20) / b),
+        ("Bernoulli(a), i = 1..3", "E", [ranked(2, 3)], 3 * a**2 - 2 * a**3),
+    ],
+)
+def test_order_statistics(sample, kind, operands, right):
+    model, _ = read_problem([f"y[i] ~ {sample}"])
+    assert check(model, quantity(kind, *operands), right, [positive(n - 1)]).status is Status.CONFIRMED
+    if kind == "E":
+        assert check(model, quantity(kind, *operands), right * 2, [positive(n - 1)]).status is Status.REFUTED
+
+
+@pytest.mark.parametrize(
+    ("statements", "truth"),
+    [
+        (["p(a, b) = 4*a*b, 0 < a < 1, 0 < b < 1"], True),
+        (["p(a, b) = a + b, 0 < a < 1, 0 < b < 1"], False),
+        (["p(a, b) = 8*a*b, 0 < a < b < 1"], False),
+        (["a ~ DiscreteUniform(-1, 1)", "b = a^2"], False),
+        (["u ~ Poisson(m)", "a ~ Binomial(u, q)", "b = u - a"], True),
+    ],
+)
+def test_independence(statements, truth):
+    model, _ = read_problem(statements)
+    question = quantity("independent", a, b)
+    assert check(model, question, S(truth)).status is Status.CONFIRMED
+    assert check(model, question, S(not truth)).status is (Status.UNCHECKED if truth else Status.REFUTED)
+
+
+def test_the_mass_of_a_defined_count_is_tried_beyond_its_first_value():
+    mass = Piecewise(((a + 2 * b) ** x * exp(-a - b) / factorial(x), (x >= 0) & Eq(x, floor(x))), (0, True))
+    assert status(["X ~ Poisson(a)", "Y ~ Poisson(b)", "S = X + Y", "pdf(S, x)"], mass) is Status.REFUTED
