@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from sympy import Tuple
+from sympy import Add, Expr, Tuple
 
 from symbayes.distributions.constraints import Constraints
 from symbayes.distributions.distribution import Argument, Distribution, Piece
@@ -12,13 +12,13 @@ from symbayes.distributions.family import fresh
 from symbayes.distributions.formula import Formula
 from symbayes.distributions.inputs import Reader
 from symbayes.distributions.vectors import complete
-from symbayes.errors import InputError
+from symbayes.errors import InputError, NoClosedForm
 
 _USAGE = "as in Mixture([w, 1-w], [Beta(a, b), Beta(c, d)])"
 
 
 def Mixture(weights: object, components: Iterable[Distribution]) -> Distribution:
-    """The density Σ w_j p_j(x). A component that is only a kernel is divided by its own integral."""
+    """The density Σ w_j p_j(x). A component that is only a kernel is divided by its own total."""
     reader = Reader()
     given = reader.vector(weights, "the weights")
     parts = list(components) if isinstance(components, Iterable) else []
@@ -39,7 +39,7 @@ def Mixture(weights: object, components: Iterable[Distribution]) -> Distribution
     for weight, part in zip(
         complete(given.args, "the weights of a mixture", constraints), parts, strict=True
     ):
-        scale = Formula.of(weight) / (1 if part.normalised else part.unevaluated_total())
+        scale = Formula.of(weight) / (1 if part.normalised else _total(part, constraints))
         pieces += [Piece((scale * f).expr, supports) for f, supports in part.pieces if weight != 0]
     symbols = dict.fromkeys((*reader.symbols, *(own for part in parts for own in part.symbols)))
     return Distribution(
@@ -51,3 +51,18 @@ def Mixture(weights: object, components: Iterable[Distribution]) -> Distribution
         parts=tuple(parts),
         symbols=tuple(symbols),
     )
+
+
+def _total(kernel: Distribution, constraints: Constraints) -> Expr:
+    """Its integral in closed form. Later checks take the weights as stated, so this is checked here."""
+    # Only a mixture of kernels loads the engine and the check.
+    from symbayes.calculus.integrate import integrate
+    from symbayes.numeric.equivalence import compare
+    from symbayes.numeric.verdict import Status
+
+    worked = [integrate(f, kernel.variable, support, constraints.facts) for f, (support,) in kernel.pieces]
+    constraints.facts = constraints.facts.given(*(need for each in worked for need in each.needs))
+    total = Add(*(each.value for each in worked))
+    if compare(total, kernel.unevaluated_total(), constraints.facts).status is not Status.CONFIRMED:
+        raise NoClosedForm(f"The constant of {kernel!r} could not be confirmed. Give its density in full")
+    return total
