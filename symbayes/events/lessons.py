@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from sympy import Expr, Interval, Pow, S
+from sympy import Expr, Interval, Pow, Rational, S
 
 from symbayes.algebra.build import substitute
 from symbayes.algebra.facts import Facts
@@ -36,12 +36,14 @@ class Lesson(NamedTuple):
 
 
 def shortened(value: Expr, known: Facts) -> Expr:
-    """A rule's own form, ps + (1 - p)(1 - c), is kept unless tidying makes it plainly shorter."""
+    """A rule's own form, ps + (1 - p)(1 - c), is kept unless it stacks fractions or tidies much shorter."""
     steep = any(p.exp.is_Integer and abs(p.exp) > HIGHEST_TIDIED_POWER for p in value.atoms(Pow))
     if value.is_Rational or steep or size(value) > LONGEST_TIDIED:
         return value
     neat = tidy(value, known)
-    return neat if value.is_number or 4 * size(neat) <= 3 * size(value) else value
+    below = [p.base for p in value.atoms(Pow) if p.exp == -1]
+    stacked = any(not number.is_Integer for base in below for number in base.atoms(Rational))
+    return neat if value.is_number or stacked or 4 * size(neat) <= 3 * size(value) else value
 
 
 def exact(stated: Problem, asked: Quantity, settled: Settled, wording: Wording, *, boxed: bool) -> Lesson:

@@ -219,3 +219,7 @@ def test_whether_events_are_independent(both, expected):
 
 def test_a_letter_is_solved_for_before_the_facts_are_called_a_conflict():
     assert answered("independent(A, B); P(A) = p; P(A | B) = 0.3; P(not A)").result == Rational(7, 10)
+
+
+def test_fractions_are_not_left_stacked():
+    assert answered("P(F) = p; P(H | F) = 1; P(H | not F) = 1/2; P(F | H)").result == 2 * p / (1 + p)
