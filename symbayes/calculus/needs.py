@@ -40,7 +40,7 @@ def _reduced(need: Condition, facts: Facts) -> list[Condition]:
     )
     if (need.relation == "!=" and sign) or (unknown and squares):
         zeros = (base for base, exponent in unknown.items() if not facts.positive(-exponent))
-        return [Condition(base.args[0] - 1 if base.func is sympy.log else base, "!=") for base in zeros]
+        return [Condition(_with_the_same_zeros(base), "!=") for base in zeros]
     if len(unknown) == 1:
         ((base, exponent),) = unknown.items()
         if exponent is S.One or (exponent is S.NegativeOne and need.relation == ">"):
@@ -70,3 +70,11 @@ def widened(
         kept.append(weaker)
         poles += [Condition(need.expr + j, "!=") for j in range(sympy.ceiling(gap))]
     return tuple(kept), tuple(poles)
+
+
+def _with_the_same_zeros(expr: sympy.Expr) -> sympy.Expr:
+    """z - 1 for log z, and t for e^t - 1."""
+    constant, rest = expr.as_coeff_Add()
+    if constant in (1, -1) and (-constant * rest).func is sympy.exp:
+        return (-constant * rest).args[0]
+    return expr.args[0] - 1 if expr.func is sympy.log else expr

@@ -96,7 +96,7 @@ def _rewritten(entries: list[_Entry], chosen: list[Solved]) -> Iterator[Line]:
 
 def _lines(solved: Solved, value: Expr) -> Iterator[Line]:
     entries = [_entry(Term(), solved)]
-    if not solved.move.before and entries[0].constant.expr is not S.One:
+    if not solved.move.before and entries[0].constant.expr not in (1, -1):
         yield Line(_total(entries), say("take out the constant"), detail=True)
     while waiting := [entry.open for entry in entries if entry.open]:
         if len(waiting) > MOST_TERMS:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
 
+import pytest
 import sympy
 from sympy import S, Symbol
 
@@ -11,6 +12,7 @@ from symbayes.algebra.build import substitute
 from symbayes.algebra.conditions import Condition, Support, positive
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.logs import log_of
+from symbayes.calculus.integrate import integrate
 
 x, t, w = sympy.symbols("x t w")
 POSITIVE = {"a": "47/10", "b": "13/10", "c": "17/10", "r": "53/10", "s": "9/10", "j": "7/10"}
@@ -79,3 +81,19 @@ def rows():
             yield from (
                 Row(name, kernel, span, task, tuple("".join(notes).split())) for task in tasks.split()
             )
+
+
+def pytest_generate_tests(metafunc):
+    if "row" in metafunc.fixturenames:
+        metafunc.parametrize("row", list(rows()), ids=str)
+
+
+@pytest.fixture(scope="session")
+def work():
+    """Integrate or sum by the rules alone: work("x**a", "0,1", "a>2")."""
+    return lambda *texts: integrate(*problem(*texts), fallback=False)
+
+
+@pytest.fixture(scope="session")
+def formula():
+    return read
