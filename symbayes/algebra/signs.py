@@ -35,7 +35,8 @@ _ODD_AND_INCREASING = (sympy.erf, sympy.erfi, sympy.erfinv, sympy.atan, sympy.si
 _ODD_AND_INCREASING += (sympy.asin, sympy.asinh, sympy.atanh, Held)
 _POSITIVE_ON_POSITIVES = (sympy.gamma, sympy.beta, sympy.lowergamma, sympy.besseli, sympy.polylog)
 _RANGES = {sympy.erf: (-1, 1, ">"), sympy.tanh: (-1, 1, ">"), sympy.erfc: (0, 2, ">")}
-_RANGES |= {sympy.sin: (-1, 1, ">="), sympy.cos: (-1, 1, ">=")}
+_RANGES |= {sympy.sin: (-1, 1, ">="), sympy.cos: (-1, 1, ">="), sympy.acos: (0, S.Pi, ">=")}
+_RANGES |= {sympy.asin: (-S.Pi / 2, S.Pi / 2, ">="), sympy.atan: (-S.Pi / 2, S.Pi / 2, ">")}
 
 
 def possible_signs(expr: Expr, conditions: tuple[Condition, ...], integers: frozenset[Symbol]) -> int:
