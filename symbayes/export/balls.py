@@ -22,7 +22,7 @@ from symbayes.algebra.roots import Root, WholeRoot
 from symbayes.algebra.statistics import Statistic, index_of, vector_of
 from symbayes.errors import InputError
 from symbayes.export import roots
-from symbayes.export.forms import name_of, offsets, other_tail, rebuilt, symbols_of
+from symbayes.export.forms import name_of, offsets, rebuilt, symbols_of
 from symbayes.export.operations import OPERATIONS, Singular, ball_power
 from symbayes.numeric.evaluate import evaluate
 from symbayes.numeric.verdict import Scalar, Unreliable
@@ -126,8 +126,10 @@ def by_tails(expr: Basic, at: Point) -> Basic:
 
     The limits then cancel exactly: erf(900) - erf(800) becomes erfc(800) - erfc(900).
     """
-    if isinstance(expr, Statistic | Root | sympy.Integral | sympy.Sum | sympy.Piecewise):
+    if isinstance(expr, Statistic | Root | sympy.Integral | sympy.Sum):
         return expr
+    if isinstance(expr, sympy.Piecewise):
+        return by_tails(_chosen(expr, at), at)
     new = rebuilt(expr, lambda a: by_tails(a, at))
     for constant, rest in offsets(new):
         if abs(compiled(rest)(at)) < 2.0**-60:
@@ -140,9 +142,12 @@ def sign(expr: Expr, at: Point) -> int | None:
     value = compiled(expr)(at)
     if value.contains(0) and not value.is_zero() and ctx.prec > 128:
         value = compiled(by_tails(expr, at))(at)
-    if value > 0 or value < 0:
-        return 1 if value > 0 else -1
-    return 0 if value.is_zero() or (ctx.prec > TIE_BITS and value.rad() < arb((1, -TIE_BITS // 2))) else None
+    return 1 if value > 0 else -1 if value < 0 else 0 if _tie(value).is_zero() else None
+
+
+def _tie(value: arb) -> arb:
+    """Zero for what the highest precisions cannot tell from zero."""
+    return arb(0) if ctx.prec > TIE_BITS and value.contains(0) and value.rad() < arb((1, -1500)) else value
 
 
 def truth(condition: Basic, at: Point) -> bool | None:
@@ -184,22 +189,22 @@ def compiled(expr: Expr) -> Run:
     if isinstance(expr, Root):
         return _root(expr)
     if isinstance(expr, sympy.Piecewise):
-        return lambda at: _chosen(expr, at)
+        return lambda at: compiled(_chosen(expr, at))(at)
     if isinstance(expr, sympy.Integral | sympy.Sum):
         return lambda at: _by_mpmath(expr, at)
     if (name := name_of(expr)) not in OPERATIONS:
         raise InputError(f"There is no numeric form of {type(expr).__name__}.")
     function, parts = OPERATIONS[name].ball, [compiled(a) for a in expr.args]
     if name in ("floor", "ceiling"):
-        return lambda at: function(_tied(parts[0](at)))
+        return lambda at: function(_snapped(parts[0](at)))
     if len(parts) == 1:
         return lambda at: function(parts[0](at))
     return lambda at: function(*[part(at) for part in parts])
 
 
-def _tied(value: arb) -> arb:
+def _snapped(value: arb) -> arb:
     whole = (value.mid() + 0.5).floor()
-    return whole if ctx.prec > TIE_BITS and value.rad() < 1e-300 and value.contains(whole) else value
+    return whole if _tie(value - whole).is_zero() else value
 
 
 def _combined(expr: Expr) -> Run:
@@ -232,11 +237,11 @@ def _raised(base: Expr, exponent: Expr) -> Run:
     return _pairing(ball_power)(compiled(base), compiled(exponent))
 
 
-def _chosen(cases: sympy.Piecewise, at: Point) -> arb:
+def _chosen(cases: sympy.Piecewise, at: Point) -> Expr:
     for value, condition in cases.args:
         if (holds := truth(condition, at)) is not False:
-            return compiled(value)(at) if holds else arb.nan()
-    return arb.nan()
+            return value if holds else S.NaN
+    return S.NaN
 
 
 def _statistic(statistic: Statistic) -> Run:
@@ -270,26 +275,26 @@ def _statistic(statistic: Statistic) -> Run:
 
 def _root(root: Root) -> Run:
     function, x, *ends = root.args
-    flipped = other_tail(function, x)
-    remaining = compiled(flipped.as_independent(x, as_Add=True)[0] if flipped != function else S.One)
 
     def run(at: Point) -> arb:
-        lower, upper = (compiled(end)(at) for end in ends)
-        if (
-            remaining(at).is_zero()
-            and sign(function, at.with_value(x.name, roots.between(lower.mid(), upper.mid()))) == -1
-        ):
-            # The whole of a tail is wanted, and it is never used up.
-            return upper if upper.is_finite() else arb((1, roots.FARTHEST))
-        if isinstance(root, WholeRoot):
-            return roots.least_whole(lambda k: sign(function, at.with_value(x.name, k)), lower, upper)
-
         def height(where: arb) -> arb:
             there = at.with_value(x.name, where)
             value = compiled(function)(there)
             return compiled(by_tails(function, there))(there) if value.contains(0) else value
 
-        return roots.crossing(height, lower, upper)
+        lower, upper = (compiled(end)(at) for end in ends)
+        whole = isinstance(root, WholeRoot)
+        if not (found := (roots.least_whole if whole else roots.crossing)(height, lower, upper)).is_nan():
+            return found
+        # The function may be flat near an end at which it is zero, as a cdf less 1 is.
+        for end in map(roots.reachable, (upper, lower)):
+            if _tie(height(end)).is_zero():
+                return end
+        return (
+            roots.least_whole(lambda k: _tie(height(k)), lower, upper)
+            if whole and ctx.prec > TIE_BITS
+            else found
+        )
 
     return run
 

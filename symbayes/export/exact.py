@@ -20,7 +20,7 @@ Values = Mapping[str, Scalar]
 Move = Mapping[str, int]
 """The direction, 1 or -1, in which each of some arguments leaves its value."""
 _STEP = Symbol("#step")
-_VANISHING, _VAST = arb((1, -1100)), arb((1, 1100))
+_VANISHING, _VAST, _BOUNDLESS = arb((1, -1100)), arb((1, 1100)), arb((1, 2**64))
 
 
 def value(expr: Expr, values: Values, data: Data, bits: int = DOUBLE) -> arb:
@@ -80,40 +80,40 @@ def _far_limit(expr: Expr, values: Values, move: Move, data: Data, bits: int) ->
     opened = expr.replace(lambda e: name_of(e) == "log1p", lambda e: op("log", 1 + e.args[0]))
     shifted = replaced(opened, shift)
 
+    def is_enough(found: arb) -> bool:
+        return _is_sharp(found, bits + 80) or abs(found) < 1 / _BOUNDLESS
+
     def sample(depth: int) -> arb:
         at = {**values, _STEP.name: arb((1, -(2**depth)))}
-        return sharp(shifted, lambda: Point(at, data), lambda v: _is_sharp(v, bits + 20), 3 * depth + bits, 1)
+        return sharp(shifted, lambda: Point(at, data), is_enough, 3 * depth + bits, attempts=1)
 
-    depth = 2 * stride(values, 0) - 280
-    first, last = sample(depth), sample(3 * depth // 2)
-    with precision(bits + 20):
-        if abs(last - first) <= arb((1, -bits - 5)) * abs(last):
-            return last
-        if first * last > 0 and not 0.8 < last / first < 1.2:
-            return arb(0) if last / first < 1 else arb.pos_inf() if last > 0 else arb.neg_inf()
-    raise Singular
+    depth = stride(values, 0) - 140
+    return _trend(sample(2 * depth), sample(3 * depth), sample(4 * depth), bits)
 
 
 def _near_limit(expr: Expr, values: Values, move: Move, data: Data, bits: int) -> arb:
     """From steps such as 2^-300, and precision enough for whatever cancels, as in (exp(t) - 1)/t."""
-    step, vast = stride(values, bits), arb((1, 2**64))
+    step = stride(values, bits)
 
     def is_enough(found: arb) -> bool:
-        return _is_sharp(found, bits + 140) or found.rad() < arb((1, -5 * step)) or abs(found) > vast
+        return _is_sharp(found, bits + 140) or found.rad() < arb((1, -5 * step)) or abs(found) > _BOUNDLESS
 
     def sample(j: int) -> arb:
         point = moved(values, move, j * step)
         return sharp(expr, lambda: Point(point, data), is_enough, j * step + bits + 200, attempts=3)
 
-    first, second, last = sample(2), sample(3), sample(4)
+    return _trend(sample(2), sample(3), sample(4), bits)
+
+
+def _trend(first: arb, second: arb, last: arb, bits: int) -> arb:
+    """Where three values are heading. A logarithm leaves equal gaps, and anything faster growing ones."""
     with precision(bits + 200):
         gap, negligible = last - second, arb((1, -bits - 10))
         if last.contains(0) or abs(last) * 2**60 < abs(second) * 2**30 < abs(first):
             return arb(0)
         if abs(gap) < negligible * abs(last):
             return last
-        # A logarithm has equal gaps, and anything faster has growing ones.
-        if abs(last) > vast or gap / (second - first) > 1 - negligible:
+        if abs(last) > _BOUNDLESS or gap / (second - first) > 1 - negligible:
             return arb.pos_inf() if (last if gap.contains(0) else gap) > 0 else arb.neg_inf()
     raise Singular
 

@@ -1,8 +1,8 @@
 """The regularised incomplete gamma and beta functions in ball arithmetic, for shapes of any size.
 
-FLINT's series serve small shapes and far tails. Otherwise the smaller tail is integrated: in s = log x, or s = logit x,
-both integrands are log-concave, so they fall steadily away from the end of the tail, and the work does not
-grow with the shapes.
+A series of positive terms serves where it is short (DLMF 8.7.1, 8.17.8). Otherwise the smaller tail is
+integrated: in s = log x, or s = logit x, both integrands are log-concave, so they fall steadily away from the
+end of the tail, and the work does not grow with the shapes. FLINT's own functions may take a second to fail.
 """
 
 from __future__ import annotations
@@ -11,7 +11,6 @@ from collections.abc import Callable
 
 from flint import acb, arb, ctx
 
-LARGEST_SERIES = 1000
 HALVINGS = 10
 
 
@@ -21,15 +20,9 @@ def gamma_tail(a: arb, x: arb, *, upper: bool) -> arb:
         return arb(upper)
     if not (a > 0 and x > 0):
         return arb.nan()
-    above = x > a
-    front, tail = (a * x.log() - x - a.lgamma()).exp(), arb.nan()
-    if a < LARGEST_SERIES or not a / 2 < x < 2 * a:
-        # The real versions of these may spend a second on an integral of their own.
-        z = acb(x)
-        tail = (z.gamma_upper(a, regularized=1) if above else front / a * z.hypgeom_1f1(1, a + 1)).real
-    if not _is_sharp(tail, front.rel_accuracy_bits()):
-        tail = front * _outwards(lambda s: a * s - x * s.expm1(), a - x, x, above)
-    return tail if above == upper else 1 - tail
+    front = (a * x.log() - x - a.lgamma()).exp()
+    lower = front / a * _series([arb(1)], a + 1, x)
+    return _tail(lower, front, lambda s: a * s - x * s.expm1(), a - x, x, upper)
 
 
 def beta_share(a: arb, b: arb, x: arb, y: arb) -> arb:
@@ -38,27 +31,41 @@ def beta_share(a: arb, b: arb, x: arb, y: arb) -> arb:
         return arb(y.is_zero())
     if not (a > 0 and b > 0 and x > 0 and y > 0):
         return arb.nan()
-    if y < x:
-        return _beta_tail(b, a, y, x, upper=True)
-    return _beta_tail(a, b, x, y, upper=False)
-
-
-def _beta_tail(a: arb, b: arb, x: arb, y: arb, *, upper: bool) -> arb:
-    """The share above or below x, which is at most about a half."""
-    if b * x < LARGEST_SERIES:
-        lower = x.beta_lower(a, b, regularized=1)
-        if _is_sharp(tail := 1 - lower if upper else lower, ctx.prec):
-            return tail
-    above = b * x > a * y
+    if upper := y < x:
+        a, b, x, y = b, a, y, x
     front = (a * x.log() + b * (-x).log1p() + (a + b).lgamma() - a.lgamma() - b.lgamma()).exp()
+    lower = front / a * _series([a + b, arb(1)], a + 1, x)
     slope, curvature = a * y - b * x, (a + b) * x * y
-    tail = front * _outwards(lambda s: a * s - (a + b) * (x * s.expm1()).log1p(), slope, curvature, above)
+    return _tail(lower, front, lambda s: a * s - (a + b) * (x * s.expm1()).log1p(), slope, curvature, upper)
+
+
+def _series(above: list[arb], below: arb, x: arb) -> arb:
+    """A hypergeometric series, with a wide radius if it is not short."""
+    for terms in (ctx.prec // 2, 2 * ctx.prec, 8 * ctx.prec):
+        total = acb(x).hypgeom(above, [below], n=terms).real
+        if total.rel_accuracy_bits() > 0.8 * ctx.prec:
+            break
+    return total
+
+
+def _tail(
+    lower: arb, front: arb, log_height: Callable[[arb], arb], slope: arb, curvature: arb, upper: bool
+) -> arb:
+    """From the series for the lower tail if that keeps its digits, and else from the integral.
+
+    The integrand is front·exp(log_height(s)), with this slope and curvature at s = 0.
+    """
+    tail = 1 - lower if upper else lower
+    sharp = (
+        tail.is_finite()
+        and tail.rel_accuracy_bits() >= min(front.rel_accuracy_bits(), ctx.prec) - 0.4 * ctx.prec
+    )
+    # A flat integrand means a tiny shape, for which the series needs only more precision.
+    if sharp or abs(slope) + curvature < 0.1:
+        return tail
+    above = slope < 0
+    tail = front * _outwards(log_height, slope, curvature, above)
     return tail if above == upper else 1 - tail
-
-
-def _is_sharp(value: arb, possible: int) -> bool:
-    """Whether it has most of the bits that are to be had."""
-    return value.is_finite() and value.rel_accuracy_bits() >= min(possible, ctx.prec) - 0.4 * ctx.prec
 
 
 def _outwards(log_height: Callable[[arb], arb], slope: arb, curvature: arb, rightwards: bool) -> arb:

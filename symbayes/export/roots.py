@@ -22,10 +22,10 @@ def _scale(size: arb) -> int:
     return int(exponent) + mantissa.bit_length() - 1
 
 
-def between(low: arb, high: arb) -> arb:
+def _between(low: arb, high: arb) -> arb:
     """A point that halves the range of magnitudes, working outwards from 1, and after that the interval."""
     if low < 0:
-        return arb(0) if high > 0 else -between(-high, -low)
+        return arb(0) if high > 0 else -_between(-high, -low)
     bottom, top = _scale(low), _scale(high)
     if top - bottom < 2:
         return ((low + high) / 2).mid()
@@ -34,6 +34,10 @@ def between(low: arb, high: arb) -> arb:
         0 if bottom < 0 < top else min(middle, 2 * bottom + 1) if bottom >= 0 else max(middle, 2 * top - 1)
     )
     return arb((1, exponent))
+
+
+def reachable(end: arb) -> arb:
+    return end if end.is_finite() else end.sgn() * arb((1, FARTHEST))
 
 
 def _beyond(low: arb, high: arb) -> arb | None:
@@ -56,7 +60,7 @@ def crossing(height: Callable[[arb], arb], lower: arb, upper: arb) -> arb:
             return low.union(high)
         x = (low - below * width / (above - below)).mid()
         if not (low < x < high and width < abs(low) and 2 * width < widths[-3]):
-            x = between(low, high)
+            x = _between(low, high)
         widths.append(width)
         value = height(x)
         if value.is_zero():
@@ -72,19 +76,20 @@ def crossing(height: Callable[[arb], arb], lower: arb, upper: arb) -> arb:
     return far
 
 
-def least_whole(sign: Callable[[arb], int | None], lower: arb, upper: arb) -> arb:
-    """The least whole number between the ends at which the sign is not negative."""
+def least_whole(height: Callable[[arb], arb], lower: arb, upper: arb) -> arb:
+    """The least whole number between the ends at which the function is not negative."""
     low, high = lower.mid() - 1, upper.mid()
     while (far := _beyond(low, high)) is None:
         if high.is_finite() and low.is_finite() and high - low < 1.5:
             return high
         if low.is_finite() and high.is_finite() and high - low < abs(high) * arb((1, 8 - ctx.prec)):
             return low.union(high)
-        k = between(low, high).floor()
+        k = _between(low, high).floor()
         k = k if k > low else low + 1
-        if (found := sign(k)) is None:
+        value = height(k)
+        if not (value < 0 or value >= 0):
             return arb.nan()
-        low, high = (k, high) if found < 0 else (low, k)
+        low, high = (k, high) if value < 0 else (low, k)
     return far
 
 
