@@ -6,7 +6,7 @@ import sympy
 from sympy import Expr, S, exp, log
 
 from symbayes.algebra import rational
-from symbayes.algebra.conditions import Condition, positive
+from symbayes.algebra.conditions import POSITIVE_REALS, Condition, positive
 from symbayes.algebra.terms import Term
 from symbayes.algebra.tidy import tidy
 from symbayes.calculus.change import Change
@@ -110,7 +110,8 @@ def shift_to_anchor(kernel: Kernel) -> Move | None:
 def shift_to_root(kernel: Kernel) -> Move | None:
     """Put a root at 0, and one beyond the other end at 1. Roots at the ends, or next to them, come first."""
     x = kernel.variable
-    if kernel.exponent.keys() - {x, S.One} or (kernel.lower == 0 and kernel.has_logarithm):
+    strangers = any(base.func is log and base.args[0] not in kernel.powers for base in kernel.powers)
+    if kernel.exponent.keys() - {x, S.One} or (kernel.lower == 0 and strangers):
         return None
     nearest: dict[int, Expr] = {}
     for line in (line for base, line in kernel.linear.items() if base in kernel.essential):
@@ -118,6 +119,8 @@ def shift_to_root(kernel: Kernel) -> Move | None:
             at_end = is_zero(line.root - (kernel.lower if side == 1 else kernel.upper))
             if at_end or side not in nearest or kernel.facts.positive(side * (line.root - nearest[side])):
                 nearest[side] = line.root
+    if len(nearest) == 1 and len(kernel.essential) > 1 and kernel.support == POSITIVE_REALS:
+        return None  # It would move the end away from 0, and leave one root astray all the same.
     if len(nearest) == 2:
         return _shift(kernel, nearest[1], tidy(nearest[-1] - nearest[1], kernel.facts))
     return next((_shift(kernel, root, S(side), side) for side, root in nearest.items()), None)

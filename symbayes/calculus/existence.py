@@ -9,13 +9,15 @@ from typing import NamedTuple
 
 import sympy
 from sympy import Expr, S
+from sympy.functions.elementary.trigonometric import TrigonometricFunction
 
 from symbayes.algebra.conditions import Condition, nonnegative, positive
 from symbayes.algebra.solve import solutions
 from symbayes.algebra.terms import summands
 from symbayes.calculus.growth import Approach, Growth
 from symbayes.calculus.kernel import Kernel, Part, is_zero
-from symbayes.calculus.special import is_endless
+from symbayes.calculus.shapes import wave_zeros
+from symbayes.calculus.special import is_endless, written_out
 from symbayes.errors import Undefined
 
 
@@ -83,13 +85,19 @@ def _poles(kernel: Kernel) -> list[Expr] | None:
     """The points inside the support where a factor may be infinite. None if they cannot all be found."""
     x, facts, poles = kernel.variable, kernel.facts, []
     for base, exponent in kernel.powers.items():
-        if base.func is sympy.tan:
-            base, exponent = sympy.cos(base.args[0]), -exponent
+        if isinstance(base, TrigonometricFunction) and base.func not in (sympy.sin, sympy.cos):
+            base, exponent = (
+                written_out(base).as_numer_denom()[::-1][exponent.could_extract_minus_sign()],
+                -abs(exponent),
+            )
         if not all(map(kernel.is_smooth, base.args)):
             return None
         if kernel.inside.nonnegative(exponent) or kernel.inside.decide(Condition(base, "!=")):
             continue
         if kernel.support.discrete and base not in kernel.polynomials:
+            continue
+        if (zeros := wave_zeros(kernel, base)) is not None:
+            poles += zeros
             continue
         roots = solutions(base, x, kernel.inside)
         if roots is None:

@@ -19,13 +19,12 @@ from symbayes.algebra.signs import ZERO
 from symbayes.algebra.terms import Term
 from symbayes.algebra.tidy import size
 from symbayes.calculus.derivative import derivative, holds
-from symbayes.calculus.special import at_their_ends, is_endless
+from symbayes.calculus.special import at_their_ends, is_endless, written_out
 
 T = Symbol("t→∞")
 MOST_CANCELLATIONS = 6
 LARGEST_EXPANDED = 400
 
-HYPERBOLIC = (sympy.sinh, sympy.cosh, sympy.tanh, sympy.coth, sympy.sech, sympy.csch)
 NOT_FINITE = (S.NaN, S.ComplexInfinity, S.Infinity, S.NegativeInfinity)
 
 
@@ -112,16 +111,6 @@ class Approach:
             return S.Zero, (positive(-orders[0]),)
         sign = None if growth.oscillates else self.facts.sign(growth.coefficient)
         return (sign * S.Infinity, ()) if sign else None
-
-
-def in_exponentials(expr: Expr) -> Expr:
-    """With hyperbolic functions written out."""
-    values = {}
-    for atom in expr.atoms(*HYPERBOLIC):
-        up, down = exp(atom.args[0]), exp(-atom.args[0])
-        sinh, cosh = (up - down) / 2, (up + down) / 2
-        values[atom] = (sinh, cosh, sinh / cosh, cosh / sinh, 1 / cosh, 1 / sinh)[HYPERBOLIC.index(atom.func)]
-    return substitute(expr, values)
 
 
 @dataclass(frozen=True)
@@ -285,9 +274,7 @@ def _opened(expr: Expr) -> Expr:
             return _gamma(n + 1) / (_gamma(k + 1) * _gamma(n - k + 1))
         case sympy.beta, (a, b):
             return _gamma(a) * _gamma(b) / _gamma(a + b)
-        case sympy.tan, (z,):
-            return sympy.sin(z) / sympy.cos(z)
-    return in_exponentials(expr) if expr.func in HYPERBOLIC else expr
+    return written_out(expr)
 
 
 def _gamma(z: Expr) -> Expr:

@@ -66,7 +66,16 @@ def integrate(body: Expr, x: Symbol, support: Support, facts: Facts, *, fallback
     >>> worked.value, [need.relational() for need in worked.needs]
     (gamma(a)/b**a, [a > 0, b > 0])
     """
-    return _Problem(body, x, support, ordered(facts, support), fallback).worked()
+    facts = ordered(facts, support)
+    try:
+        return _Problem(body, x, support, facts).worked()
+    except Unsolved:
+        found = ask_sympy(body, x, support, facts) if fallback else None
+        needs = None if found is None else simplest(found[1], facts)
+        if found is None or needs is None:
+            raise
+    value = tidy(found[0], facts.given(*needs))
+    return Worked(value, needs, (Line(value, say("by SymPy's general algorithm")),), by_rules=False)
 
 
 @dataclass(frozen=True)
@@ -75,7 +84,6 @@ class _Problem:
     x: Symbol
     support: Support
     facts: Facts
-    fallback: bool
     depth: int = 0
 
     def worked(self) -> Worked:
@@ -91,7 +99,7 @@ class _Problem:
             solved = None
         needs = None if solved is None else simplest(solved.needs, self.facts)
         if solved is None or needs is None:
-            return self._without_rules(part, search.simplest_form())
+            raise divergence(part) or Unsolved(search.simplest_form().shown().expr)
         poles = solved.poles
         if needs and any(len(move.parts) > 1 for move in solved.moves()):
             needs, removable = widened(needs, convergence(part.kernel) or (), self.facts)
@@ -110,17 +118,6 @@ class _Problem:
         mentions += tuple(condition.expr for condition in self.facts.conditions)
         names = frozenset(s.name.partition("[")[0] for expr in mentions for s in expr.free_symbols)
         return Kernel(Term(), self.x, self.support, self.facts, names).part(self.body)
-
-    def _without_rules(self, part: Part, stuck: Part) -> Worked:
-        if reason := divergence(part):
-            raise reason
-        found = ask_sympy(self.body, self.x, self.support, self.facts) if self.fallback else None
-        needs = None if found is None else simplest(found[1], self.facts)
-        if found is None or needs is None:
-            raise Unsolved(stuck.shown().expr)
-        value = tidy(found[0], self.facts.given(*needs))
-        line = Line(value, say("by SymPy's general algorithm"))
-        return Worked(value, needs, (line,), by_rules=False)
 
     def _case(self, condition: Condition, worked: Worked) -> tuple[Step, ...]:
         chain = Chain(Across(self.body, self.x, self.support), worked.lines)
@@ -155,7 +152,7 @@ class _Problem:
         )
         steps = [step for case, worked in found.items() for step in self._case(case, worked)]
         line = Line(value, say("the cases together"))
-        return Worked(value, shared, (line,), tuple(steps), first.by_rules and second.by_rules)
+        return Worked(value, shared, (line,), tuple(steps))
 
     def _with_special_cases(self, worked: Worked, poles: tuple[Condition, ...]) -> Worked:
         """Work out each case in which the general formula is 0/0, or else make it a need that it is not."""
@@ -189,7 +186,7 @@ class _Problem:
             facts = Facts(tuple(c for c in known if not c.expr.is_number), self.facts.integers)
             lower, upper = (substitute(end, values) for end in self.support[:2])
             support = Support(lower, upper, self.support.discrete)
-            problem = _Problem(substitute(self.body, values), self.x, support, facts, False, self.depth + 1)
+            problem = _Problem(substitute(self.body, values), self.x, support, facts, self.depth + 1)
             try:
                 worked = problem.worked()
             except (Divergent, Unsolved):

@@ -8,7 +8,7 @@ from dataclasses import replace
 import sympy
 from sympy import Expr, S, Symbol, exp, log, pi, sqrt
 
-from symbayes.algebra.build import call
+from symbayes.algebra.build import call, substitute
 from symbayes.algebra.conditions import NATURALS, POSITIVE_REALS, UNIT_INTERVAL, Support
 from symbayes.algebra.terms import Term, gamma_of
 from symbayes.calculus.change import end_value, value_near
@@ -36,6 +36,13 @@ def derivative_in_exponent(kernel: Kernel) -> Lemma | None:
     logs = [base for base in kernel.powers if base.func is log and base not in kernel.essential]
     if not logs or not kernel.inside.positive(logs[0].args[0]):
         return None
+    if (
+        logs[0].args[0].is_Add
+        and any(b.is_Add and b != logs[0].args[0] for b in kernel.essential)
+        and logs[0].args[0] not in kernel.powers
+        and kernel.support != UNIT_INTERVAL
+    ):
+        return None  # One more sum under a power makes a hypergeometric function, with no known derivative.
     inner, m, c = logs[0].args[0], kernel.powers[logs[0]], kernel.fresh("h", "g", "z")
     widened = replace(kernel, names=kernel.names | {c.name}, small=kernel.small | {c})
     at_zero = equation(c, S.Zero)
@@ -168,7 +175,8 @@ def two_tails(kernel: Kernel) -> Move | None:
     lower, upper, discrete = kernel.support
     if is_endless(lower) or is_endless(upper):
         return None
-    if not discrete and not any(base.has(exp) for base in kernel.essential):
+    decays = any(base.has(exp) for base in kernel.essential) or (kernel.has_logarithm and kernel.exponent)
+    if not discrete and not decays:
         return None
     body = kernel.term.expr
     whole, beyond = kernel.over(lower, S.Infinity), kernel.over(upper + 1 if discrete else upper, S.Infinity)
@@ -176,3 +184,20 @@ def two_tails(kernel: Kernel) -> Move | None:
     if needs is None or not all(map(kernel.facts.decide, needs)):
         return None
     return Move(say("a difference of two tails"), parts=(whole.part(body), beyond.part(-body)))
+
+
+def unit_steps(kernel: Kernel) -> Lemma | None:
+    """⌊x⌋ and ⌈x⌉ are constant between whole numbers, so the integral is a sum of integrals."""
+    x, (lower, upper, _), steps = kernel.variable, kernel.support, kernel.applying(sympy.floor, sympy.ceiling)
+    if not steps or any(f.args[0] != x for f in steps):
+        return None
+    if not all(is_endless(end) or kernel.facts.is_integer(end) for end in (lower, upper)):
+        return None
+    k = kernel.fresh("k", "j", "i")
+    outer = kernel.moved(k, Support(lower, upper - 1, discrete=True))
+    inner = replace(kernel, facts=outer.inside.whole(k), names=outer.names).over(k, k + 1)
+    body = substitute(kernel.term.expr, {f: k if f.func is sympy.floor else k + 1 for f in steps})
+    opening = say("Between the whole numbers {} and {},", k, k + 1)
+    return Lemma(
+        opening, inner.part(body), lambda area: Move(say("add the intervals"), parts=(outer.part(area),))
+    )

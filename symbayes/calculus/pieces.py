@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sympy
-from sympy import Expr, pi
+from sympy import Expr
 
 from symbayes.algebra.build import call
 from symbayes.algebra.conditions import Condition, positive
@@ -12,6 +12,7 @@ from symbayes.algebra.tidy import tidy
 from symbayes.calculus.derivative import holds
 from symbayes.calculus.kernel import Kernel, is_zero
 from symbayes.calculus.move import Depends, Move, whether
+from symbayes.calculus.shapes import wave_zeros
 from symbayes.calculus.special import is_endless
 from symbayes.display.step import say
 
@@ -113,16 +114,9 @@ def locate_poles(kernel: Kernel) -> Move | None:
 
 def _sign_of_wave(kernel: Kernel, expr: Expr) -> bool | Condition | None:
     """Whether a multiple of a sine or cosine is positive all over the range, or else where it turns."""
-    x, (lower, upper, _) = kernel.variable, kernel.support
-    wave = expr.as_coeff_Mul()[1]
-    line = kernel.line(wave.args[0]) if wave.func in (sympy.sin, sympy.cos) else None
-    if line is None or is_endless(lower) or is_endless(upper):
+    zeros = wave_zeros(kernel, expr.as_coeff_Mul()[1])
+    if zeros is None:
         return None
-    offset = pi / 2 if wave.func is sympy.cos else 0
-    turns = [(line.at(end) - offset) / pi for end in (lower, upper)]
-    if not all(turn.is_number for turn in turns):
-        return None
-    zeros = range(sympy.floor(min(turns)) + 1, sympy.ceiling(max(turns)))
     if zeros:
-        return positive(x - (zeros[len(zeros) // 2] * pi + offset - line.intercept) / line.slope)
-    return kernel.facts.positive(kernel.at(expr, (lower + upper) / 2))
+        return positive(kernel.variable - zeros[len(zeros) // 2])
+    return kernel.facts.positive(kernel.at(expr, (kernel.lower + kernel.upper) / 2))

@@ -14,10 +14,9 @@ from symbayes.algebra.terms import Term, open_gammas
 from symbayes.calculus.change import rewritten
 from symbayes.calculus.derivative import holds
 from symbayes.calculus.fractions import partial_fractions
-from symbayes.calculus.growth import HYPERBOLIC, in_exponentials
 from symbayes.calculus.kernel import Kernel
 from symbayes.calculus.move import Move
-from symbayes.calculus.special import is_whole, lower_gamma, upper_gamma
+from symbayes.calculus.special import is_whole, lower_gamma, upper_gamma, written_out
 from symbayes.display.step import say
 
 MOST_SUMMANDS = 150
@@ -35,12 +34,6 @@ def definitions(kernel: Kernel) -> Move | None:
 
 def _defined(f: Expr) -> Expr:
     match f.func, f.args:
-        case sympy.tan, (z,):
-            return sin(z) / cos(z)
-        case sympy.cot, (z,):
-            return cos(z) / sin(z)
-        case ((sympy.sec | sympy.csc), (z,)):
-            return 1 / (cos if f.func is sympy.sec else sin)(z)
         case sympy.lowergamma, (s, z):
             return lower_gamma(s, z)
         case sympy.uppergamma, (s, z):
@@ -52,7 +45,7 @@ def _defined(f: Expr) -> Expr:
         case sympy.betainc_regularized, (a, b, S.Zero, z) if _whole_pair(a, b):
             n = a + b - 1  # The chance of a or more successes in n trials.
             return Add(*(sympy.binomial(n, j) * z**j * (1 - z) ** (n - j) for j in range(a, n + 1)))
-    return in_exponentials(f) if f.func in HYPERBOLIC else f
+    return written_out(f)
 
 
 def _whole_pair(a: Expr, b: Expr) -> bool:

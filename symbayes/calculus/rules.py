@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import sympy
+
 from symbayes.algebra.solve import KINKS
 from symbayes.calculus import affine, lemmas, pieces, rewrites, substitutions
 from symbayes.calculus.kernel import Kernel
@@ -24,6 +26,7 @@ INTEGRALS: tuple[Rule, ...] = (
     algebraic.radical,
     algebraic.rational_function,
     algebraic.rational_mellin,
+    algebraic.cauchy_logarithm,
     beta.quadratic_tail,
     bessel.bessel_k_integral,
     bessel.partial_bessel,
@@ -47,7 +50,7 @@ INTEGRALS: tuple[Rule, ...] = (
     lemmas.two_tails,
     substitutions.power_substitution,
     affine.centre_quadratic,
-    beta.euler_integral,
+    beta.irreducible_euler,
     rewrites.separate_functions,
     affine.shift_to_root,
     affine.shift_to_anchor,
@@ -57,9 +60,11 @@ INTEGRALS: tuple[Rule, ...] = (
     rewrites.product_to_sum,
     lemmas.derivative_in_exponent,
     substitutions.mobius_substitution,
+    beta.euler_integral,
     substitutions.chain_rule,
     affine.split_at_zero,
     affine.reflection,
+    substitutions.half_angle_substitution,
     substitutions.trigonometric_substitution,
     substitutions.logarithmic_substitution,
     lemmas.by_parts_from_above,
@@ -152,4 +157,6 @@ def _of_its_kind(kernel: Kernel) -> tuple[Rule, ...]:
         )
     if kernel.support.discrete:
         return SUMS
+    if kernel.applying(sympy.floor, sympy.ceiling):
+        return (lemmas.unit_steps,)
     return INTEGRALS if kernel.is_plain else (substitutions.chain_rule,)

@@ -8,14 +8,16 @@ from itertools import combinations
 from math import lcm
 from typing import NamedTuple
 
-from sympy import Expr, Mul, S, exp, log
+from sympy import Expr, Mul, S, ceiling, cos, exp, floor, log, pi, sin
 
 from symbayes.algebra import rational
 from symbayes.algebra.terms import Term
 from symbayes.calculus.derivative import holds
 from symbayes.calculus.kernel import Kernel
+from symbayes.calculus.special import is_endless
 
 MOST_REGROUPED = 5
+MOST_ZEROS = 64
 
 
 class Inner(NamedTuple):
@@ -104,3 +106,16 @@ def common_measure(rates: list[Expr]) -> Expr | None:
     if not all(ratio.is_Rational for ratio in ratios):
         return None
     return rates[0] / lcm(*(ratio.q for ratio in ratios))
+
+
+def wave_zeros(kernel: Kernel, wave: Expr) -> list[Expr] | None:
+    """The zeros of a sine or cosine inside the support, if the angles at its ends are known."""
+    line = kernel.line(wave.args[0]) if wave.func in (sin, cos) else None
+    if line is None or is_endless(kernel.lower) or is_endless(kernel.upper):
+        return None
+    offset = pi / 2 if wave.func is cos else 0
+    turns = [(line.at(end) - offset) / pi for end in kernel.support[:2]]
+    if not all(turn.is_number for turn in turns) or abs(turns[1] - turns[0]) > MOST_ZEROS:
+        return None
+    between = range(floor(min(turns)) + 1, ceiling(max(turns)))
+    return [(j * pi + offset - line.intercept) / line.slope for j in between]

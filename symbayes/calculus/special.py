@@ -14,6 +14,11 @@ from symbayes.algebra.facts import Facts
 LARGEST_SHAPE = 6
 LARGEST_BETA_SHAPE = 12
 
+# Each as a quotient of two of (sine, cosine, 1).
+_CIRCULAR = {sympy.tan: (0, 1), sympy.cot: (1, 0), sympy.sec: (2, 1), sympy.csc: (2, 0)}
+_HYPERBOLIC = {sympy.tanh: (0, 1), sympy.coth: (1, 0), sympy.sech: (2, 1), sympy.csch: (2, 0)}
+_HYPERBOLIC |= {sympy.sinh: (0, 2), sympy.cosh: (1, 2)}
+
 
 def is_whole(number: Expr) -> bool:
     """One of 0, 1, 2, ..., as a number."""
@@ -221,3 +226,16 @@ def at_their_ends(expr: Expr) -> Expr:
         elif z == 1 and len(shapes) > 1:
             values[f] = call(sympy.beta, *shapes[:2]) if f.func is sympy.betainc else S.One
     return substitute(expr, values)
+
+
+def written_out(f: Expr) -> Expr:
+    """A trigonometric function in sines and cosines, or a hyperbolic one in exponentials."""
+    if f.func in _CIRCULAR:
+        (z,), (top, bottom) = f.args, _CIRCULAR[f.func]
+        basis = (sympy.sin(z), sympy.cos(z), S.One)
+    elif f.func in _HYPERBOLIC:
+        (z,), (top, bottom) = f.args, _HYPERBOLIC[f.func]
+        basis = ((exp(z) - exp(-z)) / 2, (exp(z) + exp(-z)) / 2, S.One)
+    else:
+        return f
+    return basis[top] / basis[bottom]

@@ -166,6 +166,20 @@ def trigonometric_substitution(kernel: Kernel) -> Move | None:
     return None
 
 
+def half_angle_substitution(kernel: Kernel) -> Move | None:
+    """u = tan(x/2) within ±π, which makes a rational function of sin x and cos x a rational function of u."""
+    x, u, (lower, upper, _) = kernel.variable, kernel.fresh("u", "v", "w"), kernel.support
+    if not kernel.essential or kernel.exponent or not all(e.is_Integer for e in kernel.powers.values()):
+        return None
+    direct = {sin(x): 2 * u / (1 + u**2), cos(x): (1 - u**2) / (1 + u**2)}
+    if holds(substitute(kernel.term.expr, direct), x) or is_endless(lower) or is_endless(upper):
+        return None
+    if not (kernel.facts.nonnegative(lower + pi) and kernel.facts.nonnegative(pi - upper)):
+        return None
+    start, end = (end / pi * S.Infinity if end in (pi, -pi) else sympy.tan(end / 2) for end in (lower, upper))
+    return Change(u, sympy.tan(x / 2), 2 * sympy.atan(u), 1, (start, end), direct).applied(kernel)
+
+
 def hyperbolic_substitution(kernel: Kernel) -> Move | None:
     """x = c sinh u, which removes √(c² + x²) and asinh(x/c)."""
     x, body = kernel.variable, kernel.term.expr

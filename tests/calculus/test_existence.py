@@ -21,6 +21,8 @@ from symbayes.numeric.evaluate import evaluate
         ("1/x**2", "-1,1", 1, "near x = 0"),
         ("1/(x-1/2)", "0,1", 0, "near x = 1/2"),
         ("tan(x)", "0,pi", 0, "no value"),
+        ("tan(x)", "-pi/2,pi/2", 0, "near x = -pi/2"),
+        ("tan(x)**2", "-pi/2,pi/2", 1, "near x = pi/2"),
         ("sin(x)/x", "0,oo", 0, "does not converge absolutely"),
         ("exp(a*x-log(x)**2/2)/x", "0,oo", 1, "grows without bound"),
         ("exp(w*x)/(1+x**2)", "-oo,oo", 1, "where w is 0"),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from sympy import Add, Expr, S, acos, asin, asinh, atan, log, pi, sin, sqrt
 
-from symbayes.algebra.conditions import POSITIVE_REALS, positive
+from symbayes.algebra.conditions import POSITIVE_REALS, REALS, positive
 from symbayes.algebra.terms import Term, gamma_of
 from symbayes.calculus.fractions import Fraction, partial_fractions
 from symbayes.calculus.kernel import Kernel
@@ -185,3 +185,24 @@ def rational_mellin(kernel: Kernel) -> Move | None:
         needs=needs,
         unless=(*found.unless, *poles),
     )
+
+
+def cauchy_logarithm(kernel: Kernel) -> Move | None:
+    """∫ log((x - m)² + r²) / ((x - c)² + s²) dx over the line is (π/s) log((c - m)² + (r + s)²).
+
+    This is Poisson's formula for the half-plane, where log|z - m + ir| is harmonic.
+    """
+    exponents = {e: base for base, e in kernel.powers.items()}
+    if kernel.support != REALS or kernel.exponent or len(kernel.powers) != 2 or exponents.keys() != {1, -1}:
+        return None
+    if exponents[1].func is not log:
+        return None
+    shapes = []
+    for quadratic in (exponents[1].args[0], exponents[-1]):
+        match kernel.coefficients(quadratic):
+            case [c, b, a] if kernel.facts.positive(a) and kernel.facts.positive(4 * a * c - b**2):
+                shapes.append((a, -b / (2 * a), kernel.root(4 * a * c - b**2) / (2 * a)))
+            case _:
+                return None
+    (inner, m, r), (outer, c, s) = shapes
+    return Move(say("Poisson's integral"), pi / (outer * s) * log(inner * ((c - m) ** 2 + (r + s) ** 2)))

@@ -104,24 +104,6 @@ def beta_on_half_line(kernel: Kernel) -> Move | None:
     )
 
 
-def euler_integral(kernel: Kernel) -> Move | None:
-    """∫₀¹ x^(a-1) (1-x)^(b-1) (1 - zx)^p dx = B(a, b) 2F1(-p, a; a + b; z), for z < 1 (DLMF 15.6.1)."""
-    x = kernel.variable
-    bases = [base for base in kernel.linear if base not in (x, 1 - x) and base in kernel.essential]
-    if (
-        kernel.support != UNIT_INTERVAL
-        or len(bases) != 1
-        or kernel.exponent
-        or kernel.powers.keys() != {x, 1 - x, *bases}
-    ):
-        return None
-    (beta, alpha), p = kernel.linear[bases[0]], kernel.powers[bases[0]]
-    a, b = kernel.power_of(x) + 1, kernel.power_of(1 - x) + 1
-    needs = tuple(map(positive, (a, b, beta, alpha + beta)))
-    series = hypergeometric([-p, a], [a + b], -alpha / beta, kernel.given(*needs).facts)
-    return Move(say("Euler's integral"), power(beta, p) * call(sympy.beta, a, b) * series, needs=needs)
-
-
 def quadratic_tail(kernel: Kernel) -> Move | None:
     """A tail of x^n (β + αx²)^p, for an even n, is an incomplete beta integral in u = β/(β + αx²).
 
@@ -145,3 +127,26 @@ def quadratic_tail(kernel: Kernel) -> Move | None:
     )
     reason = say("incomplete beta integral" if outer else "the whole, less the other tail")
     return Move(reason, value, needs=(positive(a),), preamble=(words,), finish=_in_gammas())
+
+
+def euler_integral(kernel: Kernel) -> Move | None:
+    """∫₀¹ x^(a-1) (1-x)^(b-1) (1 - zx)^p dx = B(a, b) 2F1(-p, a; a + b; z), for z < 1 (DLMF 15.6.1)."""
+    x = kernel.variable
+    bases = [base for base in kernel.linear if base not in (x, 1 - x) and base in kernel.essential]
+    if (
+        kernel.support != UNIT_INTERVAL
+        or len(bases) != 1
+        or kernel.exponent
+        or kernel.powers.keys() - {x, 1 - x, *bases}
+    ):
+        return None
+    (beta, alpha), p = kernel.linear[bases[0]], kernel.powers[bases[0]]
+    a, b = kernel.power_of(x) + 1, kernel.power_of(1 - x) + 1
+    needs = tuple(map(positive, (a, b, beta, alpha + beta)))
+    series = hypergeometric([-p, a], [a + b], -alpha / beta, kernel.given(*needs).facts)
+    return Move(say("Euler's integral"), power(beta, p) * call(sympy.beta, a, b) * series, needs=needs)
+
+
+def irreducible_euler(kernel: Kernel) -> Move | None:
+    """The same, at once, where no factor can be multiplied out to leave something more elementary."""
+    return euler_integral(kernel) if len(kernel.essential) == 3 else None

@@ -167,7 +167,8 @@ def hypergeometric_series(kernel: Kernel) -> Move | None:
     ratio, lower, facts = ratio_of(kernel), kernel.lower, kernel.facts
     if ratio is None or ratio.polynomial != 1 or is_endless(lower) or not ratio.runs_out(kernel):
         return None
-    if not all(facts.positive(b + lower) for b in ratio.lowers if b not in ratio.falling):
+    firsts = (b + lower for b in ratio.lowers if b not in ratio.falling)
+    if not all(whether(kernel, positive(b)) if facts.is_integer(b) else facts.positive(b) for b in firsts):
         return None
     needs = ratio.convergence(kernel)
     value = hypergeometric(*ratio.series(lower), ratio.z, kernel.given(*needs).facts)

@@ -10,7 +10,7 @@ from symbayes.algebra.rational import expand
 from symbayes.algebra.terms import Term, multiplied
 from symbayes.calculus.derivative import holds
 from symbayes.calculus.growth import NOT_FINITE
-from symbayes.calculus.kernel import FEW_TERMS, Kernel
+from symbayes.calculus.kernel import FEW_TERMS, Kernel, is_zero
 from symbayes.calculus.move import Move, whether
 from symbayes.calculus.series.ratio import ratio_of
 from symbayes.calculus.special import is_endless
@@ -104,7 +104,7 @@ def shift_index(kernel: Kernel) -> Move | None:
     ratio, lower = ratio_of(kernel), kernel.lower
     if ratio is None or not ratio.gammas or is_endless(lower):
         return None
-    starts = [1 - b for b in ratio.lowers if b not in ratio.falling]
+    starts = ratio.starts
     if ratio.starts_at(lower):
         origin = lower
     elif len(starts) == 1 and kernel.facts.is_integer(starts[0]):
@@ -157,19 +157,18 @@ def vanishing_start(kernel: Kernel) -> Move | None:
 
 def zero_terms(kernel: Kernel) -> Move | None:
     """Drop the terms that a factorial makes zero, before it starts or after it stops."""
-    ratio, facts, (lower, upper, _) = ratio_of(kernel), kernel.facts, kernel.support
-    if ratio is None or not ratio.gammas or is_endless(lower):
+    ratio, facts = ratio_of(kernel), kernel.facts
+    if ratio is None or not ratio.gammas or is_endless(kernel.lower):
         return None
-    if not ratio.starts_at(lower):
-        starts = (1 - b for b in ratio.lowers if b not in ratio.falling)
-        lower = next(
-            (s for s in starts if facts.is_integer(s - lower) and facts.nonnegative(s - lower)), lower
-        )
-    if not is_endless(upper) and not ratio.stops_at(upper):
-        stops = (-a for a in ratio.uppers if a in ratio.falling)
-        upper = next(
-            (s for s in stops if facts.is_integer(s - upper) and facts.nonnegative(upper - s)), upper
-        )
+
+    def moved_in(end: Expr, side: int, natural: list[Expr]) -> Expr:
+        inwards = facts.positive if any(is_zero(point - end) for point in natural) else facts.nonnegative
+        return next((p for p in natural if facts.is_integer(p - end) and inwards(side * (p - end))), end)
+
+    lower = moved_in(kernel.lower, 1, ratio.starts)
+    upper = kernel.upper if is_endless(kernel.upper) else moved_in(kernel.upper, -1, ratio.stops)
     if (lower, upper) == kernel.support[:2]:
         return None
+    if not is_endless(upper) and not whether(kernel, nonnegative(upper - lower)):
+        return Move(say("every term is zero"))
     return Move(say("the other terms are zero"), parts=(kernel.over(lower, upper).part(kernel.term),))

@@ -35,13 +35,21 @@ class Ratio:
         """t(k), in gamma functions."""
         return Term.of(kernel.at(self.term.expr, k), kernel.facts).in_gammas()
 
+    @property
+    def starts(self) -> list[Expr]:
+        """The indices before which t vanishes, as 1/k! does before 0."""
+        return [1 - b for b in self.lowers if b not in self.falling]
+
+    @property
+    def stops(self) -> list[Expr]:
+        """The indices after which t vanishes, as a binomial coefficient does after its top."""
+        return [-a for a in self.uppers if a in self.falling]
+
     def starts_at(self, k: Expr) -> bool:
-        """Whether t vanishes before k, as 1/k! does before 0."""
-        return any(is_zero(b + k - 1) for b in self.lowers if b not in self.falling)
+        return any(is_zero(start - k) for start in self.starts)
 
     def stops_at(self, k: Expr) -> bool:
-        """Whether t vanishes after k, as a binomial coefficient does after its top."""
-        return not is_endless(k) and any(is_zero(a + k) for a in self.uppers if a in self.falling)
+        return not is_endless(k) and any(is_zero(stop - k) for stop in self.stops)
 
     def runs_out(self, kernel: Kernel) -> bool:
         """Whether the sum takes every term from its first onwards."""
@@ -57,7 +65,7 @@ class Ratio:
 
     def convergence(self, kernel: Kernel, degree: int = 0) -> tuple[Condition, ...]:
         """The ratio test, and at |z| = 1 Raabe's, for t times a polynomial of some degree."""
-        ends = (-a for a in self.uppers if a in self.falling and kernel.facts.is_integer(a))
+        ends = filter(kernel.facts.is_integer, self.stops)
         if not is_endless(kernel.upper) or any(map(kernel.facts.nonnegative, ends)):
             return ()
         excess = len(self.lowers) - len(self.uppers)
