@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from symbayes.questions.derivation import Derivation
     from symbayes.settings import Settings
 
+_CODE = ("python", "r")
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
@@ -39,7 +41,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="y=FILE:COLUMN",
         help="take y from a column of a CSV file",
     )
-    add("--format", choices=("text", "latex", "markdown"), help="text unless --standalone is given")
+    add(
+        "--format",
+        choices=("text", "latex", "markdown", *_CODE),
+        help="text unless --standalone is given; python and r write a function",
+    )
     add("--json", action="store_true", help="print a JSON list with one record for each question")
     add("--result-only", action="store_true", help="leave out the working")
     add("--brief", action="store_true", help="show fewer steps")
@@ -101,6 +107,9 @@ def _written(answers: list[Derivation], options: argparse.Namespace) -> str:
     from symbayes.display.render import standalone
     from symbayes.questions.derivation import together
 
+    if options.format in _CODE:
+        names = ["f"] if len(answers) == 1 else [f"f{i + 1}" for i in range(len(answers))]
+        return "\n\n".join(a.source(options.format, name) for a, name in zip(answers, names, strict=True))
     format = "latex" if options.standalone else options.format or "text"
     body = together(answers, format, result_only=options.result_only, brief=options.brief)
     return standalone(body) if options.standalone else body

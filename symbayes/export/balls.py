@@ -81,6 +81,10 @@ class Data:
         self.failures: list[Mapping[str, Scalar]] = []
         self.statistics: dict[tuple[Any, ...], arb] = {}
 
+    def estimate(self, statistic: Statistic, at: Point) -> arb | None:
+        """A quick ball for a statistic, perhaps far wider than the precision."""
+        return None
+
 
 class Point(dict[str, arb]):
     """Balls by name."""
@@ -267,7 +271,8 @@ def _statistic(statistic: Statistic) -> Run:
     def remembered(at: Point) -> arb:
         key = (statistic, ctx.prec, *(at[name].mid().man_exp() for name in parameters))
         if key not in at.data.statistics:
-            at.data.statistics[key] = fold(at)
+            quick = at.data.estimate(statistic, at) if ctx.prec < 150 else None
+            at.data.statistics[key] = fold(at) if quick is None else quick
         return at.data.statistics[key]
 
     return remembered

@@ -46,7 +46,11 @@ def split(expr: Expr) -> list[tuple[Basic, Expr]]:
         yield sympy.And(*given, evaluate=False) if len(given) > 1 else given[0] if given else S.true, e
 
     found = list(islice(cases(expr, ()), MOST_BRANCHES + 1))
-    return found if len(found) <= MOST_BRANCHES else [(S.true, expr)]
+    return (
+        [case for case in found if case[0] is not S.false]
+        if len(found) <= MOST_BRANCHES
+        else [(S.true, expr)]
+    )
 
 
 def _outermost(expr: Basic) -> sympy.Piecewise | None:

@@ -86,6 +86,15 @@ def for_arrays(program: Program, result: Value, kind: type) -> Any:
     return define(program, kind, parameters(program), body(program, ending))
 
 
+def with_errors(program: Program, result: Value) -> Any:
+    """For long doubles. Returns the values and their errors, which are inf where a guard fails."""
+    guarded = f"{program.guard.code(program.each)} < {GUARD}"
+    ending = [f"return {result.name}, where({guarded}, {result.error.code(program.each)}, inf)"]
+    return define(
+        program, np.longdouble, parameters(program), body(program, ending), where=np.where, inf=np.inf
+    )
+
+
 def for_blocks(program: Program, result: Value) -> Any:
     """The same, from one bound for all the elements, which takes the extremes of a few values."""
     measured: dict[str, str] = {}

@@ -16,6 +16,8 @@ from symbayes.export.operations import Singular
 from symbayes.numeric.verdict import Scalar
 
 DOUBLE = 60
+FROM_DATA = 42
+"""The bits that a double must have, and those that will do where statistics may be estimates."""
 Values = Mapping[str, Scalar]
 Move = Mapping[str, int]
 """The direction, 1 or -1, in which each of some arguments leaves its value."""
@@ -28,7 +30,7 @@ def value(expr: Expr, values: Values, data: Data, bits: int = DOUBLE) -> arb:
     zero = _VANISHING if bits == DOUBLE else arb((1, -20 * bits))
 
     def is_enough(found: arb) -> bool:
-        if _is_sharp(found, bits):
+        if _is_sharp(found, FROM_DATA if bits == DOUBLE and data.vectors else bits):
             return True
         return abs(found) < zero or (bits == DOUBLE and abs(found) > _VAST)
 

@@ -13,7 +13,7 @@ from sympy import Basic, Expr, S, Symbol
 
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.publish import publish
-from symbayes.algebra.statistics import index_of
+from symbayes.algebra.statistics import index_of, vector_of
 from symbayes.errors import InputError, Refuted, Undefined
 from symbayes.export import verify
 from symbayes.export.arguments import Signature, as_exact, as_reals
@@ -23,9 +23,11 @@ from symbayes.export.domain import domain_of
 from symbayes.export.forms import normal
 from symbayes.export.formula import Formula, listed
 from symbayes.export.operations import Singular
+from symbayes.export.summaries import Sample
 from symbayes.numeric.verdict import Verdict
 
 MOST_DIGITS = 2000
+Arrays = Mapping[str, np.ndarray]
 
 
 class NumericFunction:
@@ -72,34 +74,33 @@ class NumericFunction:
             found = None
         if found is not None:
             return found
-        results = self._general(*self._signature.resolve(self._signature.bind(args, kwargs), as_reals))
+        inputs, vectors = self._signature.resolve(self._signature.bind(args, kwargs), as_reals)
+        results, failures = self._general(inputs, vectors)
+        if failures:
+            warnings.warn(f"No real value was found at {listed(failures[0])}.", RuntimeWarning, stacklevel=2)
         return results[0] if self._single else tuple(results)
 
-    def _general(self, inputs: Mapping[str, np.ndarray], vectors: Mapping[str, np.ndarray]) -> list[Any]:
+    def _general(self, inputs: Arrays, vectors: Arrays) -> tuple[list[Any], list[Mapping[str, Any]]]:
+        """The value of each part, and the points at which none was found."""
         try:
             shape = np.broadcast_shapes(*(array.shape for array in inputs.values()))
         except ValueError:
             shapes = ", ".join(f"{name} has shape {a.shape}" for name, a in inputs.items() if a.ndim)
             raise InputError(f"The arguments cannot be broadcast together: {shapes}.") from None
-        data = self._data(vectors)
+        self._check(vectors)
         if any(np.isnan(vector).any() for vector in vectors.values()):
-            return [np.full(shape, np.nan) if shape else math.nan for _ in self._formulas]
+            return [np.full(shape, np.nan) if shape else math.nan for _ in self._formulas], []
+        data = Sample(vectors)
         if shape:
-            results = [over_arrays(formula, list(inputs.values()), data) for formula in self._formulas]
-        else:
-            values = {name: float(array) for name, array in inputs.items()}
-            results = [formula.rounded(values, data) for formula in self._formulas]
-        if data.failures:
-            warnings.warn(
-                f"No real value was found at {listed(data.failures[0])}.", RuntimeWarning, stacklevel=3
-            )
-        return results
+            return [over_arrays(f, list(inputs.values()), data) for f in self._formulas], data.failures
+        values = {name: float(array) for name, array in inputs.items()}
+        return [formula.rounded(values, data) for formula in self._formulas], data.failures
 
-    def _data(self, vectors: Mapping[str, np.ndarray]) -> Data:
+    def _check(self, vectors: Arrays) -> None:
         for check in self._data_checks:
-            columns = [vectors[name.partition("[")[0]].astype(float) for name in check.names]
-            over_arrays(check, columns, Data({}))
-        return Data({name: vector.tolist() for name, vector in vectors.items()})
+            over_arrays(
+                check, [vectors[vector_of(symbol)].astype(float) for symbol in check.inputs], Data({})
+            )
 
     def evaluate(self, digits: int = 15, /, *args: Any, **kwargs: Any) -> Any:
         """The value to this many digits, as a SymPy Float. Here 0.1 means 1/10, and "1/3" is a number."""
@@ -110,7 +111,9 @@ class NumericFunction:
         inputs, vectors = self._signature.resolve(self._signature.bind(args, kwargs), as_exact)
         if several := [name for name, array in inputs.items() if array.ndim]:
             raise InputError(f"Give one number for {several[0]}; numeric() takes arrays.")
-        values, data = {name: array.item() for name, array in inputs.items()}, self._data(vectors)
+        self._check(vectors)
+        values = {name: array.item() for name, array in inputs.items()}
+        data = Data({name: vector.tolist() for name, vector in vectors.items()})
         try:
             balls = [formula.exact(values, data, int(3.33 * digits) + 70) for formula in self._formulas]
         except Singular:
@@ -128,11 +131,11 @@ class NumericFunction:
         inputs = {s.name: np.array(verify.lookup(point, s)) for s in signature.inputs}
         vectors = {name: np.array(point[name]) for name in signature.vectors}
         quick = self._quick(*map(float, inputs.values()))
-        alone = self._general(inputs, vectors) if quick is None else [quick]
+        alone = self._general(inputs, vectors)[0] if quick is None else [quick]
         if not inputs:
             return [[value] for value in alone]
         first = next((name for name in inputs if name not in signature.sizes), signature.inputs[0].name)
-        together = self._general({**inputs, first: np.full(8, inputs[first])}, vectors)
+        together = self._general({**inputs, first: np.full(8, inputs[first])}, vectors)[0]
         return [[value, float(array[0])] for value, array in zip(alone, together, strict=True)]
 
     def __repr__(self) -> str:
