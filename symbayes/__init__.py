@@ -34,6 +34,8 @@ _HOMES = {
     ),
     "api.verify": ("verify",),
     "notation.derive": ("derive", "derive_all"),
+    "checker.check": ("check",),
+    "checker.report": ("Finding", "Report"),
 }
 
 

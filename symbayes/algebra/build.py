@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import cmp_to_key
 from typing import Any
 
 import sympy
@@ -17,6 +18,12 @@ _FACTORIAL_LIKE = (sympy.gamma, sympy.factorial, sympy.binomial, sympy.loggamma,
 # At whole numbers SymPy expands the first two into long sums that cancel.
 _NEVER_EVALUATED = (sympy.lowergamma, sympy.uppergamma, sympy.beta, sympy.expint)
 _EVALUATED_ON_NUMBERS = (*_FACTORIAL_LIKE, sympy.Abs, sympy.Max, sympy.Min, sympy.floor, sympy.ceiling)
+_EVALUATED_ON_NUMBERS += (sympy.log,)
+# SymPy turns erfc(-z) into 2 - erfc(z), which cancels, and spends 50 ms on each polylogarithm.
+_EVALUATED_AT_THE_ENDS = (sympy.erfc, sympy.polylog, sympy.besseli, sympy.besselk, sympy.Ei, sympy.lerchphi)
+# No power of these simplifies.
+_INERT = (*_FACTORIAL_LIKE, *_NEVER_EVALUATED, sympy.log)
+_CANONICAL_ORDER = cmp_to_key(Basic.compare)
 
 
 class Held(Expr):
@@ -41,16 +48,74 @@ class Held(Expr):
     _latex = _sympystr
 
 
+def base_and_exponent(expr: Expr) -> tuple[Expr, Expr]:
+    if isinstance(expr, sympy.exp):
+        return S.Exp1, expr.args[0]
+    if expr.is_Pow:
+        return expr.base, expr.exp.args[0] if isinstance(expr.exp, Held) else expr.exp
+    return expr, S.One
+
+
 def power(base: Expr, exponent: Expr) -> Expr:
+    """The same as `Pow`, which asks SymPy's assumptions about both even where nothing can simplify."""
     if base is S.One or exponent is S.Zero:
         return S.One
-    if (base.is_Symbol or base.is_Add) and not exponent.is_Number and not exponent.has(sympy.log):
-        return Pow(base, exponent, evaluate=False)
-    if base.is_Rational and exponent.is_Rational and abs(base) not in (0, 1):
+    if exponent is S.One:
+        return base
+    if base is S.Exp1:
+        return exponential(exponent)
+    if base.is_Rational and exponent.is_Rational:
         bits = max(base.p.bit_length(), base.q.bit_length())
-        if bits * abs(exponent.p) > LARGEST_POWER_BITS * exponent.q or exponent.q > 12:
-            return Pow(base, Held(exponent), evaluate=False)
-    return Pow(base, exponent)
+        huge = bits * abs(exponent.p) > LARGEST_POWER_BITS * exponent.q or exponent.q > 12
+        return (
+            Pow(base, Held(exponent), evaluate=False) if huge and abs(base) not in (0, 1) else base**exponent
+        )
+    if exponent.is_Integer and base.is_Mul:
+        return product(*(power(factor, exponent) for factor in base.args))
+    if exponent.is_Integer and (base.is_Pow or isinstance(base, sympy.exp)):
+        inner, times = base_and_exponent(base)
+        return power(inner, product(times, exponent))
+    plain = exponent.is_Rational or not (exponent.is_number or exponent.has(sympy.log))
+    return Pow(base, exponent, evaluate=not (plain and _is_inert(base)))
+
+
+def _is_inert(base: Expr) -> bool:
+    """Whether SymPy would leave every power of it alone."""
+    if base.is_Mul:
+        return not any(factor.is_number for factor in base.args)
+    if base.is_Integer:
+        return base.p > 1
+    return base.is_Symbol or isinstance(base, _INERT) or (base.is_Add and not base.is_number)
+
+
+def product(*factors: Expr) -> Expr:
+    """`Mul`, as quickly, and with the exponents of equal bases added."""
+    numbers: list[Expr] = []
+    groups: dict[Expr, list[Expr]] = {}
+    for factor in (f for whole in factors for f in (whole.args if whole.is_Mul else (whole,))):
+        base = base_and_exponent(factor)[0]
+        if factor.is_Rational or (base.is_Rational and factor.exp.is_Rational):
+            numbers.append(factor)
+        elif factor.is_Number or factor is S.ComplexInfinity or factor is S.ImaginaryUnit:
+            return Mul(*factors)
+        else:
+            groups.setdefault(base, []).append(factor)
+    others = [
+        group[0] if len(group) == 1 else power(base, Add(*(base_and_exponent(f)[1] for f in group)))
+        for base, group in groups.items()
+    ]
+    if any(len(group) > 1 for group in groups.values()):
+        return product(*numbers, *others)
+    number, roots = (numbers[0] if len(numbers) == 1 else Mul(*numbers)).as_coeff_Mul()
+    others += [] if roots is S.One else Mul.make_args(roots)
+    if number is S.Zero or (len(others) == 1 and others[0].is_Add and number is not S.One):
+        return Mul(number, *others)
+    others.sort(key=_CANONICAL_ORDER)
+    return Mul._from_args(others if number is S.One else [number, *others], is_commutative=True)
+
+
+def quotient(top: Expr, bottom: Expr) -> Expr:
+    return product(top, power(bottom, S.NegativeOne))
 
 
 def exponential(exponent: Expr) -> Expr:
@@ -64,9 +129,11 @@ def call(function: Any, *arguments: Basic) -> Basic:
     if function is sympy.exp:
         return exponential(*arguments)
     if function is Add or function is Mul:
-        return function(*arguments)
+        return Add(*arguments) if function is Add else product(*arguments)
     if function is sympy.And or function is sympy.Or:
         return function(*arguments, evaluate=any(a is S.true or a is S.false for a in arguments))
+    if function in _EVALUATED_AT_THE_ENDS:
+        return function(*arguments, evaluate=arguments[-1] in (S.Zero, S.Infinity, S.NegativeInfinity))
     numbers = all(a.is_number for a in arguments)
     if function in _FACTORIAL_LIKE and numbers:
         return function(*(Held(a) if a.is_Rational and abs(a) > LARGEST_FACTORIAL else a for a in arguments))

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from sympy import Expr, Mul, Rational, S, Symbol
+from sympy import Expr, Rational, S, Symbol
 
+from symbayes.algebra.build import power, product, quotient
 from symbayes.algebra.ring import Poly, Ring, expand, rational
 
 __all__ = ["cancel", "expand", "factors", "linear_parts", "polynomial"]
@@ -20,7 +21,7 @@ def cancel(expr: Expr) -> Expr:
 
 
 def _quotient(ring: Ring, top: Poly, bottom: Poly) -> Expr:
-    return ring.expr(top, over=bottom) if len(bottom) == 1 else ring.expr(top) / ring.expr(bottom)
+    return ring.expr(top, over=bottom) if len(bottom) == 1 else quotient(ring.expr(top), ring.expr(bottom))
 
 
 def irreducibles(poly: Poly) -> tuple[Rational, list[tuple[Poly, int]]]:
@@ -37,7 +38,7 @@ def factors(expr: Expr) -> tuple[Rational, tuple[tuple[Expr, int], ...]]:
     ring = Ring(expr)
     top, bottom = ring.fraction(expr)
     if ring.has_whole_power_of_a_root(top):
-        return factors(ring.expr(top) / ring.expr(bottom))
+        return factors(quotient(ring.expr(top), ring.expr(bottom)))
     (above, upper), (below, lower) = irreducibles(top), irreducibles(bottom)
     found = [(ring.expr(f), k) for f, k in upper] + [(ring.expr(f), -k) for f, k in lower]
     return above / below, tuple(found)
@@ -54,11 +55,11 @@ def _linear_parts(expr: Expr, variables: tuple[Symbol, ...]) -> dict[Expr, Expr]
         constant = constant.gcd(coefficient)
     varying = bottom / constant
     constant, varying = constant * varying.leading_coefficient(), varying / varying.leading_coefficient()
-    divisor = 1 / ring.expr(varying)
+    divisor = power(ring.expr(varying), S.NegativeOne)
     parts: dict[Expr, Expr] = {}
     for degrees, coefficient in ring.coefficients(top, places).items():
         common = coefficient.gcd(constant)
-        function = Mul(*ring.monomial(degrees), divisor)
+        function = product(*ring.monomial(degrees), divisor)
         parts[function] = parts.get(function, S.Zero) + _quotient(
             ring, coefficient / common, constant / common
         )

@@ -9,9 +9,9 @@ from typing import Any, TypeAlias
 
 import flint
 import sympy
-from sympy import Add, Expr, Mul, Rational, S
+from sympy import Add, Expr, Integer, Rational, S
 
-from symbayes.algebra.build import Held, exponential, power
+from symbayes.algebra.build import base_and_exponent, power, product
 
 Poly: TypeAlias = Any  # flint.fmpq_mpoly
 
@@ -24,16 +24,7 @@ def rational(number: Any) -> Rational:
     return Rational.from_coprime_ints(int(number.p), int(number.q))
 
 
-def base_and_exponent(expr: Expr) -> tuple[Expr, Expr]:
-    if isinstance(expr, sympy.exp):
-        return S.Exp1, expr.args[0]
-    if expr.is_Pow:
-        return expr.base, expr.exp.args[0] if isinstance(expr.exp, Held) else expr.exp
-    return expr, S.One
-
-
-def raised(base: Expr, exponent: Expr) -> Expr:
-    return base if exponent is S.One else exponential(exponent) if base is S.Exp1 else power(base, exponent)
+raised = power
 
 
 @lru_cache(maxsize=4096)
@@ -46,6 +37,7 @@ def expand(expr: Expr) -> Expr:
     return ring.expr(top, over=bottom)
 
 
+@lru_cache(maxsize=4096)
 def _parts(base: Expr, exponent: Expr) -> tuple[int, list[tuple[Expr, Rational]]]:
     """The exponent as a whole number plus rational multiples of other things."""
     constant, rest = expand(exponent).as_coeff_Add()
@@ -87,15 +79,16 @@ class Ring:
             self._multiples[expr, None] = [S.One]
 
     def _place(self, base: Expr, thing: Expr | None, multiples: list[Rational]) -> None:
-        unit = Rational(gcd(*(m.p for m in multiples)), lcm(*(m.q for m in multiples)))
-        unit = -unit if all(m.p < 0 for m in multiples) else unit
-        related = all(abs(m / unit).p <= WIDEST_RATIO for m in multiples)
-        for multiple in dict.fromkeys(multiples):
-            step = unit if related else multiple
-            generator = (base, step if thing is None else step * thing)
+        top, bottom = gcd(*(m.p for m in multiples)), lcm(*(m.q for m in multiples))
+        top = -top if all(m.p < 0 for m in multiples) else top
+        degrees = {m: m.p * bottom // (m.q * top) for m in multiples}
+        related = len(degrees) > 1 and all(abs(degree) <= WIDEST_RATIO for degree in degrees.values())
+        for multiple, degree in degrees.items():
+            step = Rational(top, bottom) if related else multiple
+            generator = (base, step if thing is None else product(step, thing))
             if generator not in self.generators:
                 self.generators.append(generator)
-            self._places[base, thing, multiple] = self.generators.index(generator), int(multiple / step)
+            self._places[base, thing, multiple] = self.generators.index(generator), degree if related else 1
 
     def fraction(self, expr: Expr) -> tuple[Poly, Poly]:
         """Numerator and denominator, in lowest terms."""
@@ -116,26 +109,26 @@ class Ring:
         return result
 
     def generator(self, place: int) -> Expr:
-        return raised(*self.generators[place])
+        return power(*self.generators[place])
 
     def monomial(self, degrees: tuple[int, ...]) -> list[Expr]:
         exponents: dict[Expr, Expr] = {}
         for (base, exponent), degree in zip(self.generators, degrees, strict=False):
             if degree:
-                scaled = exponent if degree == 1 else exponent * int(degree)
+                scaled = exponent if degree == 1 else product(exponent, Integer(int(degree)))
                 exponents[base] = exponents[base] + scaled if base in exponents else scaled
-        return [raised(base, exponent) for base, exponent in exponents.items()]
+        return [power(base, exponent) for base, exponent in exponents.items()]
 
     def expr(self, poly: Poly, over: Poly | None = None) -> Expr:
         """The polynomial as a sum of terms, each of them divided by `over`."""
         if over is None:
-            return Add(*(Mul(rational(c), *self.monomial(m)) for m, c in poly.terms()))
+            return Add(*(product(rational(c), *self.monomial(m)) for m, c in poly.terms()))
         content = over.term_content() * over.leading_coefficient()
         ((shift, scale),) = content.terms()
         rest = [] if len(over) == 1 else [1 / self.expr(over / content)]
         return Add(
             *(
-                Mul(
+                product(
                     rational(c / scale),
                     *self.monomial(tuple(map(int.__sub__, _ints(m), _ints(shift)))),
                     *rest,

@@ -9,11 +9,11 @@ import sympy
 from sympy import Add, Expr, Mul, Rational, S, Symbol
 
 from symbayes.algebra import inequalities
-from symbayes.algebra.build import Held, substitute
+from symbayes.algebra.build import Held, base_and_exponent, substitute
 from symbayes.algebra.conditions import Condition
 from symbayes.algebra.inequalities import Bound, Prover, contradictory
 from symbayes.algebra.rational import factors
-from symbayes.algebra.ring import Poly, Ring, base_and_exponent
+from symbayes.algebra.ring import Poly, Ring
 from symbayes.algebra.statistics import (
     Greatest,
     Least,
@@ -96,7 +96,7 @@ class _Form:
             return reduce(_product, map(self.signs, expr.args))
         if expr.is_Pow or isinstance(expr, sympy.exp):
             return self._of_power(*base_and_exponent(expr))
-        if expr.is_number:
+        if not _symbols(expr) and expr.is_number:
             value = expr.evalf(15, maxn=2000)
             exact = value.is_Number and value is not S.NaN and getattr(value, "_prec", 2) > 1
             return (POSITIVE if value > 0 else NEGATIVE if value < 0 else ANY) if exact else ANY
@@ -147,17 +147,28 @@ class _Knowledge(_Form):
         self.conditions = conditions
         self.integers = integers
         self.quick = _Form(conditions)
+        self.constrained = {vector_of(s) for c in conditions for s in _symbols(c.expr)}
 
     def _find(self, expr: Expr) -> int:
         signs = self.quick.signs(expr)
-        if signs in DECIDED or expr.is_number:
+        if signs in DECIDED or expr.is_number or self._is_free(expr):
             return signs
         signs &= self._by_form(expr)
         return signs if signs in DECIDED else signs & self._by_proof(expr)
 
+    def _is_free(self, expr: Expr) -> bool:
+        """Whether one term is a multiple of a letter that nothing else holds, so that any sign is possible."""
+        terms = [term.as_coeff_Mul()[1] for term in Add.make_args(expr)]
+        return any(
+            x.is_Symbol and vector_of(x) not in self.constrained and sum(x in _symbols(t) for t in terms) == 1
+            for x in terms
+        )
+
     def _by_proof(self, expr: Expr) -> int:
-        mentioned = any(c.expr.has(expr) for c in self.conditions)
-        if not (mentioned or expr.is_Add or expr.is_Symbol or isinstance(expr, Statistic)):
+        plain = expr.is_Add or expr.is_Symbol or isinstance(expr, Statistic)
+        if not plain and not any(
+            _symbols(expr) <= _symbols(c.expr) and c.expr.has(expr) for c in self.conditions
+        ):
             return ANY
         if expr.has(S.Infinity, S.NegativeInfinity, S.NaN):
             return ANY

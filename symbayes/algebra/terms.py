@@ -2,19 +2,27 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache, reduce
-from itertools import product
 
 import flint
 import sympy
 from sympy import Add, Expr, Integer, Mul, Rational, S, Symbol
 
-from symbayes.algebra.build import LARGEST_FACTORIAL, LARGEST_POWER_BITS, Held, call
+from symbayes.algebra.build import (
+    LARGEST_FACTORIAL,
+    LARGEST_POWER_BITS,
+    Held,
+    base_and_exponent,
+    call,
+    power,
+    product,
+    quotient,
+)
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.rational import expand, factors
-from symbayes.algebra.ring import base_and_exponent, raised
 from symbayes.algebra.signs import NEGATIVE, POSITIVE
 
 
@@ -64,7 +72,10 @@ class Term:
             for prime, times in _primes(size):
                 powers[prime] = powers.get(prime, S.Zero) + times
             size = S.One
-        scaled = {b: e * exponent if b is S.Exp1 else expand(e * exponent) for b, e in powers.items()}
+        scaled = {
+            b: _scaled(e, exponent) if b is S.Exp1 else expand(_scaled(e, exponent))
+            for b, e in powers.items()
+        }
         return _settled(size, scaled, self.facts)
 
     @cached_property
@@ -73,7 +84,7 @@ class Term:
             b: e for b, e in self.powers.items() if not (b.is_Integer and b.p > 0 and not e.is_Rational)
         }
         numeric = _merged_numbers({b: e for b, e in self.powers.items() if b not in powers})
-        return Mul(self.coefficient, *(raised(b, e) for b, e in (*powers.items(), *numeric)))
+        return product(self.coefficient, *(power(b, e) for b, e in (*powers.items(), *numeric)))
 
     def split(self, *variables: Symbol) -> tuple[Term, Term]:
         """The part free of the variables, and the rest. Exponents are split too: b^(a+k) is b^a × b^k."""
@@ -130,10 +141,10 @@ def open_gammas(function: Expr) -> Expr:
         return gamma_of(a + 1)
     b = rest[0]
     if isinstance(function, sympy.beta):
-        return gamma_of(a) * gamma_of(b) / gamma_of(a + b)
+        return quotient(product(gamma_of(a), gamma_of(b)), gamma_of(a + b))
     if b.is_Integer and 0 <= b.p <= (LARGEST_FACTORIAL if a.is_Rational else 12):
         return Mul(*(a - j for j in range(b.p))) / sympy.factorial(b)
-    return gamma_of(a + 1) / gamma_of(b + 1) / gamma_of(a - b + 1)
+    return quotient(gamma_of(a + 1), product(gamma_of(b + 1), gamma_of(a - b + 1)))
 
 
 def summands(expr: Expr, x: Symbol) -> list[Expr]:
@@ -144,7 +155,7 @@ def summands(expr: Expr, x: Symbol) -> list[Expr]:
         free = Add(*(t for t in expr.args if not t.has(x)))
         return [s for t in expr.args if t.has(x) for s in summands(t, x)] + ([free] if free != 0 else [])
     if expr.is_Mul:
-        return [Mul(*choice) for choice in product(*(summands(f, x) for f in expr.args))]
+        return [product(*choice) for choice in itertools.product(*(summands(f, x) for f in expr.args))]
     if expr.is_Pow and expr.base.is_Add and expr.exp.is_Integer and expr.exp.p > 0:
         opened = expand(expr)
         return summands(opened, x) if opened != expr else [expr]
@@ -188,7 +199,7 @@ def _sum(expr: Expr, facts: Facts) -> Term:
         return Term(content, {}, facts) * _oriented(primitive, facts)
     terms = [_read(t, facts) for t in expr.args]
     common = _common_factor(terms)
-    number, found = factors(Add(*((t / common).expr for t in terms)))
+    number, found = factors(Add(*((t / common if common.powers else t).expr for t in terms)))
     parts = ((_oriented(f, facts) if f.is_Add else _read(f, facts)) ** times for f, times in found)
     return (
         reduce(Term.__mul__, parts, common * Term(number, {}, facts)) if number else Term(S.Zero, {}, facts)
@@ -238,7 +249,7 @@ def _nonnegative_bases(sign: Expr, powers: dict[Expr, Expr], facts: Facts) -> tu
             if exponent.is_Integer and not signs & POSITIVE:
                 base, sign = -base, -sign if odd else sign
             elif odd:
-                sign *= raised(base, exponent)
+                sign *= power(base, exponent)
                 continue
             else:
                 base = call(sympy.Abs, base)
@@ -246,6 +257,16 @@ def _nonnegative_bases(sign: Expr, powers: dict[Expr, Expr], facts: Facts) -> tu
     if sign.is_Pow and sign.exp.is_Integer:
         safe[sign.base], sign = sign.exp, S.One
     return sign, safe
+
+
+def _scaled(exponent: Expr, by: Expr) -> Expr:
+    return (
+        by
+        if exponent is S.One
+        else exponent * by
+        if exponent.is_Rational and by.is_Rational
+        else product(exponent, by)
+    )
 
 
 def _of_zero(exponent: Expr, facts: Facts) -> dict[Expr, Expr]:

@@ -9,7 +9,7 @@ import sympy
 from sympy import Add, Basic, Expr, Mul, S
 from sympy.core.relational import Relational
 
-from symbayes.algebra.build import Held, call, cases
+from symbayes.algebra.build import Held, call, cases, power, product, quotient
 from symbayes.algebra.collect import MOST_TERMS_TO_REGROUP, cancelling_part, compact
 from symbayes.algebra.conditions import Condition
 from symbayes.algebra.facts import Facts
@@ -22,6 +22,7 @@ from symbayes.algebra.statistics import Statistic
 from symbayes.algebra.terms import Term, multiplied
 
 _LEFT_ALONE = (Held, Statistic, Root, sympy.Integral, sympy.Sum, sympy.Product, sympy.hyper)
+SHORT_ENOUGH = 5
 _GAMMAS = (sympy.gamma, sympy.factorial, sympy.binomial, sympy.beta, sympy.polygamma)
 
 
@@ -34,9 +35,9 @@ def tidy(expr: Expr, facts: Facts) -> Expr:
     if not expr.args or isinstance(expr, sympy.Piecewise):
         return expr
     whole = _written(Term.of(expr, facts))
-    if not whole.has(Add):
+    if size(whole) <= SHORT_ENOUGH or not whole.has(Add) or not _is_a_sum(expr):
         return whole
-    return min((whole, _as_a_sum(expr, facts)), key=size) if _is_a_sum(expr) else whole
+    return min((whole, _as_a_sum(expr, facts)), key=size)
 
 
 def is_zero(expr: Expr, facts: Facts) -> bool:
@@ -122,7 +123,11 @@ def _written(term: Term) -> Expr:
         return whole
     total, rest = sums[0], term.without(sums[0])
     # (bs + 1)/b is s + 1/b, but (1 - p)/p and θ(n + 1)/n stay as they are.
-    plain = _denominator(rest) * rest.expr == 1 and not any(t.could_extract_minus_sign() for t in total.args)
+    plain = (
+        _is_a_reciprocal(rest)
+        and rest.coefficient == 1
+        and not any(t.could_extract_minus_sign() for t in total.args)
+    )
     if (plain or len(total.args) > 3) and (part := cancelling_part(total, _denominator(rest))):
         return min(
             (whole, Add(*(_written(rest * Term.of(p, facts)) for p in (part, total - part)))), key=size
@@ -130,18 +135,22 @@ def _written(term: Term) -> Expr:
     return whole
 
 
+def _is_a_reciprocal(term: Term) -> bool:
+    return all(e.is_Integer and e.p < 0 for e in term.powers.values())
+
+
 def _denominator(term: Term) -> Expr:
-    return Mul(*(b**-e for b, e in term.powers.items() if e.is_Integer and e.p < 0))
+    return product(*(power(b, -e) for b, e in term.powers.items() if e.is_Integer and e.p < 0))
 
 
 def _with_functions(total: Expr, rest: Term) -> Expr:
     """A sum of logarithms or other functions times the rest, which is multiplied in if it then cancels."""
-    if rest.expr == 1:
+    if not rest.powers and rest.coefficient is S.One:
         return _collected(total, rest)
     spread, bottom = _collected(total, rest), _denominator(rest)
-    if total.has(sympy.log) and bottom * rest.expr == rest.coefficient and cancelling_part(total, bottom):
+    if total.has(sympy.log) and _is_a_reciprocal(rest) and cancelling_part(total, bottom):
         return spread
-    return min((_written(rest) * _collected(total, Term(facts=rest.facts)), spread), key=size)
+    return min((product(_written(rest), _collected(total, Term(facts=rest.facts))), spread), key=size)
 
 
 def _without_a_minus(term: Term) -> Term:
@@ -185,8 +194,8 @@ def _by_function(terms: tuple[Expr, ...]) -> dict[Expr, list[Expr]]:
     groups: dict[Expr, list[Expr]] = defaultdict(list)
     for term in terms:
         parts = Mul.make_args(term)
-        function = Mul(*(p for p in parts if _is_transcendental(p)))
-        groups[function].append(Mul(*(p for p in parts if not _is_transcendental(p))))
+        function = product(*(p for p in parts if _is_transcendental(p)))
+        groups[function].append(product(*(p for p in parts if not _is_transcendental(p))))
     return groups
 
 
@@ -218,14 +227,14 @@ def _is_a_sum(expr: Expr) -> bool:
 def _as_a_sum(expr: Expr, facts: Facts) -> Expr:
     """The sum as it was given, with terms put together only where that shortens it."""
     total = next(f for f in Mul.make_args(expr) if f.is_Add)
-    outside = Mul(*(f for f in Mul.make_args(expr) if f is not total))
+    outside = product(*(f for f in Mul.make_args(expr) if f is not total))
     parts = []
     for function, coefficients in _by_function(total.args).items():
-        apart = Add(*(_written(Term.of(function * c, facts)) for c in coefficients))
+        apart = Add(*(_written(Term.of(product(function, c), facts)) for c in coefficients))
         if len(coefficients) > 1:
-            apart = min((_written(Term.of(function * Add(*coefficients), facts)), apart), key=size)
+            apart = min((_written(Term.of(product(function, Add(*coefficients)), facts)), apart), key=size)
         parts += Add.make_args(apart)
-    return _written(Term.of(outside, facts)) * _with_logs_joined(parts, facts)
+    return product(_written(Term.of(outside, facts)), _with_logs_joined(parts, facts))
 
 
 def _with_logs_joined(terms: list[Expr], facts: Facts) -> Expr:
@@ -235,7 +244,7 @@ def _with_logs_joined(terms: list[Expr], facts: Facts) -> Expr:
     for term in terms:
         logs = [f for f in Mul.make_args(term) if isinstance(f, sympy.log)]
         if len(logs) == 1:
-            multiple = term / logs[0]
+            multiple = quotient(term, logs[0])
             side = -1 if multiple.could_extract_minus_sign() else 1
             groups[side * multiple].append((logs[0].args[0], side))
         else:
@@ -246,7 +255,7 @@ def _with_logs_joined(terms: list[Expr], facts: Facts) -> Expr:
             groups[host] += [(argument ** (multiple / host), side) for argument, side in groups.pop(multiple)]
     for multiple, members in groups.items():
         side = -1 if all(s < 0 for _, s in members) else 1
-        inside = Mul(*(argument ** (s * side) for argument, s in members))
+        inside = product(*(argument ** (s * side) for argument, s in members))
         inside = restored(Term.of(inside, facts), absorbing=False).expr if inside.has(sympy.gamma) else inside
-        others.append(side * multiple * sympy.log(inside, evaluate=False))
+        others.append(product(S(side), multiple, sympy.log(inside, evaluate=False)))
     return Add(*others)

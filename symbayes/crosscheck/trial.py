@@ -25,7 +25,7 @@ ROUGH = 1e-4
 """The tolerance of a retry that need only bear out what a converged rule has found in floats."""
 
 
-_SUSPECT = "in floats the answer differs from the definition, but a retry with more digits is too much work"
+SUSPECT = "in floats the answer differs from the definition, but a retry with more digits is too much work"
 
 
 class NoConvergence(Unreliable):
@@ -80,7 +80,7 @@ class Trial:
                 found = self._expected(definitions, place, reference, claimed)
             except OutOfWork:
                 if suspect:
-                    raise OutOfWork(_SUSPECT) from None
+                    raise OutOfWork(SUSPECT) from None
                 raise
             if len(found) != len(claimed):
                 raise Unreliable("the answer does not have the shape that the question calls for")

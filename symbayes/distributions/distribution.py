@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import NamedTuple
 
 from sympy import Add, Basic, Expr, Integral, S, Sum, Symbol
@@ -106,13 +107,13 @@ class Distribution:
             lower, upper = constraints.lesser(lower, other.lower), constraints.greater(upper, other.upper)
         return Support(lower, upper, discrete)
 
-    @property
-    def letters(self) -> set[Symbol]:
+    @cached_property
+    def letters(self) -> frozenset[Symbol]:
         """The plain symbols on which the distribution depends, other than its variables."""
         densities = [self.simplex.density] if self.simplex else [piece.density for piece in self.pieces]
         ends = [end for piece in self.pieces for support in piece.supports for end in support[:2]]
         held = [*densities, *ends, *(argument.value for argument in self.arguments)]
-        return {symbol for expr in held for symbol in expr.free_symbols} - set(self.variables)
+        return frozenset(symbol for expr in held for symbol in expr.free_symbols).difference(self.variables)
 
     @property
     def parameters(self) -> dict[str, Basic]:

@@ -33,6 +33,15 @@ class Comparison:
     error: float
     agrees: bool
 
+    @property
+    def where(self) -> str:
+        """The point as it would be typed: a = 1/2, y = [3, 1]."""
+        typed = {
+            k: f"[{', '.join(map(str, v))}]" if isinstance(v, list | tuple) else v
+            for k, v in self.point.items()
+        }
+        return ", ".join(f"{name} = {value}" for name, value in typed.items())
+
 
 @dataclass(frozen=True)
 class Verdict:

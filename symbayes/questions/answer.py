@@ -16,9 +16,11 @@ from symbayes.algebra.roots import Root
 from symbayes.algebra.solve import isolate
 from symbayes.algebra.statistics import vector_of
 from symbayes.crosscheck.check import check as cross_check
+from symbayes.crosscheck.trial import SUSPECT
 from symbayes.display.step import Voice
 from symbayes.distributions.family import fresh
 from symbayes.errors import NoClosedForm, Refuted
+from symbayes.events.answer import solve
 from symbayes.models.model import Model
 from symbayes.numeric.evaluate import evaluate
 from symbayes.numeric.verdict import Status, Unreliable, Verdict
@@ -40,7 +42,7 @@ _OF_A_PARAMETER = ("likelihood", "loglikelihood", "score", "mle", "conjugate", "
 def answer(model: Model, question: Expr, *, check: bool = True) -> Derivation:
     """Derive the answer. One that the cross-check refutes is never returned."""
     asked = question.atoms(Quantity)
-    if asked and not model.factors and all(q.kind in ("P", "odds") for q in asked):
+    if asked and not model.factors and all(q.kind in ("P", "odds", "independent") for q in asked):
         return _withheld_if_refuted(_about_events(model, question, check))
     model, question = _point_apart(model, question)
     work, found = _derived(model, question)
@@ -69,9 +71,13 @@ def _about_the_point(need: Condition, t: Expr | None, facts: Facts) -> Condition
 
 
 def _withheld_if_refuted(derivation: Derivation) -> Derivation:
+    if derivation.verdict.reason == SUSPECT:
+        raise Refuted(
+            f"The derived {derivation.question} is withheld: {SUSPECT}. Please report this problem."
+        )
     if (point := derivation.counterexample) is None:
         return derivation
-    at = ", ".join(f"{name} = {value}" for name, value in point.point.items()) or "these numbers"
+    at = point.where or "these numbers"
     raise Refuted(
         f"The cross-check contradicts the derived {derivation.question}, so it is withheld. At {at} it gives "
         f"{point.claimed:.10g}, and the definition {point.expected:.10g}. Please report this problem."
@@ -188,8 +194,6 @@ def _to_twelve_digits(number: float | tuple[float, float]) -> Basic:
 
 
 def _about_events(model: Model, question: Expr, check: bool) -> Derivation:
-    from symbayes.events.answer import solve
-
     solved = solve(model, question, check=check)
     facts = solved.facts.given(*solved.needs)
     voice = Voice(facts, (), model.order, model.spellings)
