@@ -1,0 +1,183 @@
+"""What earlier equations allow to be written in the place of a name, a function or any other expression."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import chain as joined
+from itertools import islice
+from typing import NamedTuple
+
+import sympy
+from sympy import Add, Basic, Expr, S, Symbol, preorder_traversal
+
+from symbayes.algebra.build import power, substitute
+from symbayes.algebra.quantities import Quantity, quantity
+from symbayes.checker.chains import Chain
+from symbayes.checker.sides import FAILURES, bound_names, function_name, is_decimal, names
+from symbayes.checker.views import Trust, View
+
+MOST_VIEWS = 10
+LARGEST_VIEW = 600
+CONSTANT = Symbol("constant")
+"""The factor that ∝ leaves open."""
+
+
+class Definition(NamedTuple):
+    """`subject` equals `value`. It is `guessed` where the equation was turned round to make it so."""
+
+    subject: Expr
+    value: Expr
+    chain: Chain
+    guessed: bool = False
+
+
+def implied(side: Expr, other: Expr, chain: Chain) -> Iterator[Definition]:
+    """From side = other: σ from σ² = ..., L from log L = ..., and p from p + q = 1."""
+    if not names(side) or other.has(side):
+        return
+    yield Definition(side, other, chain)
+    if side.is_Pow and side.base.is_Symbol and side.exp.is_Rational:
+        yield Definition(side.base, power(other, 1 / side.exp), chain)
+    elif isinstance(side, sympy.log):
+        yield Definition(side.args[0], sympy.exp(other, evaluate=False), chain)
+    elif function_name(side) == "L":
+        for name in ("ell()", "l()"):
+            logarithm = sympy.log(other, evaluate=False)
+            yield Definition(quantity(name, *side.operands, given=side.given), logarithm, chain, guessed=True)
+    elif side.is_Add or side.is_Mul:
+        for part in side.args[:4]:
+            rest = side.func(*(a for a in side.args if a is not part))
+            if _is_atom(part) and not rest.has(part) and not other.has(part):
+                yield Definition(part, other - rest if side.is_Add else other / rest, chain, guessed=True)
+
+
+def _is_atom(expr: Basic) -> bool:
+    return isinstance(expr, Quantity) or (expr.is_Symbol and not is_decimal(expr))
+
+
+def _signature(expr: Basic) -> tuple[Hashable, tuple[Basic, ...]]:
+    """What names a function, and its arguments: f(x), F_X(x) and P(X = k) hold for other values too."""
+    if isinstance(expr, Quantity):
+        first = expr.operands[0]
+        if name := function_name(expr):
+            return (name.rstrip("'"), len(expr.operands)), expr.operands
+        if expr.kind in ("pdf", "cdf", "mgf"):
+            return (expr.kind, first), expr.operands[1:]
+        if expr.kind == "P" and first.is_Relational and first.lhs.is_Symbol:
+            return (first.rel_op, first.lhs, expr.given), (first.rhs,)
+    return expr, ()
+
+
+def _applied(definition: Definition, use: Basic) -> Expr | None:
+    subject, value = definition.subject, definition.value
+    if subject == use:
+        return value
+    name, defined = function_name(use) or "", function_name(subject) or ""
+    parameters, arguments = _signature(subject)[1], _signature(use)[1]
+    order = name.count("'") - defined.count("'")
+    # One letter p names many densities, told apart by their arguments.
+    is_other_density = name in ("p", "pi") and any(map(names, arguments))
+    if (
+        order < 0
+        or is_other_density
+        or (name == "f" and subject.given != use.given and subject.given and use.given)
+    ):
+        return None
+    values: dict[Basic, Basic] = {}
+    for parameter, argument in zip(parameters, arguments, strict=True):
+        if parameter.is_Pow and parameter.base.is_Symbol and parameter.exp == 2 and not order:
+            values[parameter.base] = parameter.base if parameter == argument else power(argument, S.Half)
+        elif parameter.is_Symbol and not is_decimal(parameter):
+            values[parameter] = argument
+        else:
+            return None
+    values = {old: new for old, new in values.items() if old != new}
+    if order:
+        value = sympy.Derivative(value, (parameters[0], order), evaluate=False)
+    if values and not set(bound_names(value)).isdisjoint(
+        {*values, *(s for v in values.values() for s in v.free_symbols)}
+    ):
+        return sympy.Subs(value, tuple(values), tuple(values.values()))
+    return substitute(value, values)
+
+
+class Definitions:
+    """The last few for each subject, the latest first."""
+
+    def __init__(self) -> None:
+        self._by_key: dict[Hashable, list[Definition]] = {}
+
+    def add(self, definitions: Iterable[Definition]) -> None:
+        for definition in definitions:
+            kept = self._by_key.setdefault(_signature(definition.subject)[0], [])
+            kept[:] = [definition, *(d for d in kept if d[:2] != definition[:2])][:8]
+
+    def of(self, expr: Basic) -> list[Definition]:
+        return self._by_key.get(_signature(expr)[0], [])
+
+
+_Lookup = Callable[[Basic], list[Definition]]
+_Trusting = Callable[[Definition], Trust]
+
+
+def rewritten(view: View, lookup: _Lookup, trust: _Trusting) -> Iterator[View]:
+    """First with what stands on one side only written out, then with everything, then one thing at a time."""
+    seen = {(view.left, view.right)}
+    options = _options(view, lookup)
+    singles = (
+        _rounds(_with(view, {part: choice}, trust), lookup, trust, one_sided=True)
+        for rank in range(3)
+        for part, choices in options.items()
+        for choice in choices[rank : rank + 1]
+    )
+    ways = (_rounds(view, lookup, trust, one_sided=True), _rounds(view, lookup, trust, one_sided=False))
+    with suppress(*FAILURES):
+        for found in islice(joined(*ways, joined.from_iterable(singles)), 4 * MOST_VIEWS) if options else ():
+            if (found.left, found.right) not in seen and len(seen) <= MOST_VIEWS:
+                seen.add((found.left, found.right))
+                yield found
+
+
+def _rounds(view: View, lookup: _Lookup, trust: _Trusting, *, one_sided: bool) -> Iterator[View]:
+    done: set[Basic] = set()
+    for _ in range(4):
+        if (
+            len(list(islice(preorder_traversal(Add(view.left, view.right, evaluate=False)), LARGEST_VIEW)))
+            == LARGEST_VIEW
+        ):
+            return
+        yield view
+        options = {
+            part: choices[0]
+            for part, choices in _options(view, lookup).items()
+            if part not in done
+            and not choices[0][0].guessed | (one_sided and view.left.has(part) and view.right.has(part))
+        }
+        if not options:
+            return
+        done |= options.keys()
+        view = _with(view, options, trust)
+
+
+def _options(view: View, lookup: _Lookup) -> dict[Basic, list[tuple[Definition, Expr]]]:
+    options = {}
+    bound = {*bound_names(view.left), *bound_names(view.right)}
+    for part in dict.fromkeys(joined(preorder_traversal(view.left), preorder_traversal(view.right))):
+        if part not in bound and isinstance(part, Expr) and not part.is_Number:
+            applied = ((d, _applied(d, part)) for d in lookup(part))
+            if found := [(d, value) for d, value in applied if value is not None]:
+                options[part] = found
+    return options
+
+
+def _with(view: View, chosen: dict[Basic, tuple[Definition, Expr]], trust: _Trusting) -> View:
+    values: dict[Basic, Basic] = {part: value for part, (_, value) in chosen.items()}
+    used = [definition for definition, _ in chosen.values()]
+    changed = view.using(values, min(map(trust, used)), *(definition.chain for definition in used))
+    conditions = (c.substituted(values) for c in view.facts.conditions)
+    kept = tuple(
+        c for c in conditions if not any(map(is_decimal, c.expr.free_symbols)) and not c.expr.has(Quantity)
+    )
+    return replace(changed, facts=replace(view.facts, conditions=(*view.facts.conditions, *kept)))

@@ -1,0 +1,193 @@
+"""Name the single edit that turns a wrong expression into a right one."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from fractions import Fraction
+from itertools import combinations, islice
+from typing import NamedTuple
+
+import sympy
+from sympy import Add, Basic, Expr, Mul, Rational, S, Symbol
+
+from symbayes.algebra.build import call, power, substitute
+from symbayes.algebra.facts import Facts
+from symbayes.algebra.quantities import Quantity
+from symbayes.algebra.statistics import Statistic, index_of
+from symbayes.checker.sides import FAILURES, decimals, exactly, is_decimal
+from symbayes.checker.trial import Result, Trial
+from symbayes.checker.worlds import ordered
+from symbayes.display.render import formula
+from symbayes.display.step import Voice
+
+MOST_EDITS = 500
+
+
+class Edit(NamedTuple):
+    """`name` is the kind of mistake, with `{}` for the `parts` that it is about."""
+
+    name: str
+    parts: tuple[Basic, ...]
+    mended: Expr
+
+    def __str__(self) -> str:
+        return self.name.format(*map(shown, self.parts))
+
+
+def mistake(wrong: Expr, right: Expr, facts: Facts | None = None, varied: Sequence[str] = ()) -> Edit | None:
+    """The edit that makes `wrong` equal to `right`, or proportional to it in the names `varied`."""
+    trial = Trial(right, wrong, facts or Facts(), varied)
+    return mending(trial) if trial.run() is Result.FAILS else None
+
+
+def mending(trial: Trial, *, of_left: bool = False) -> Edit | None:
+    """For a trial that has failed, an edit of its right side, or else if asked of its left."""
+    letters = [
+        s for s in dict.fromkeys((*ordered(trial.right), *ordered(trial.left))) if _is_letter(s, trial)
+    ]
+    side = trial.left if of_left else trial.right
+    with suppress(*FAILURES):
+        for edit in islice(_edits(side, letters), MOST_EDITS // (5 if trial.is_numerical else 1)):
+            sides = (edit.mended, trial.right) if of_left else (trial.left, edit.mended)
+            if trial.is_mended_by(*sides):
+                return edit
+    return None
+
+
+def shown(expr: Basic) -> str:
+    """In the printer's plain text, with decimals as they were typed."""
+    spellings = {Rational(*Fraction(d.name).as_integer_ratio()): d.name for d in decimals(expr)}
+    return formula(exactly(expr), Voice(order=tuple(ordered(expr)), spellings=spellings), "text")
+
+
+def _is_letter(symbol: Symbol, trial: Trial) -> bool:
+    free = trial.left.free_symbols | trial.right.free_symbols
+    return symbol in free and symbol.name not in {index_of(s) for s in free}
+
+
+def _edits(expr: Expr, letters: Sequence[Symbol]) -> Iterator[Edit]:
+    """The commonest slips come first."""
+    own = [s for s in letters if expr.has(s)]
+    for change in (_signs_and_steps, _factors):
+        yield from _within(expr, lambda part: part, change, letters)
+    for s in own:
+        if not is_decimal(s):
+            yield Edit(
+                "a rate is used as a scale, or the reverse: {} should be {}",
+                (s, 1 / s),
+                substitute(expr, {s: 1 / s}),
+            )
+            yield Edit(
+                "{} is used as a variance where it is a standard deviation", (s,), substitute(expr, {s: s**2})
+            )
+            yield Edit(
+                "{} is used as a standard deviation where it is a variance",
+                (s,),
+                substitute(expr, {s: s**S.Half}),
+            )
+        yield Edit("{} and {} are confused", (s, 1 - s), substitute(expr, {s: 1 - s}))
+    for s, t in combinations(own[:6], 2):
+        yield Edit("{} and {} are swapped", (s, t), substitute(expr, {s: t, t: s}))
+    yield from _within(expr, lambda part: part, _letters, letters)
+
+
+_Change = Callable[[Basic, Basic | None, Sequence[Symbol]], Iterator[Edit]]
+
+
+def _within(
+    part: Basic,
+    whole: Callable[[Basic], Expr],
+    change: _Change,
+    letters: Sequence[Symbol],
+    parent: Basic | None = None,
+) -> Iterator[Edit]:
+    """The changes to this part and to each below it, every one put back into the whole."""
+    yield from (edit._replace(mended=whole(edit.mended)) for edit in change(part, parent, letters))
+    has_body = isinstance(part, Statistic | sympy.Derivative | sympy.Subs | sympy.Limit)
+    for k, argument in enumerate(part.args[:1] if has_body else part.args):
+
+        def put(new: Basic, k: int = k) -> Expr:
+            return whole(call(part.func, *part.args[:k], new, *part.args[k + 1 :]))
+
+        is_variable = (
+            isinstance(parent, sympy.Integral | sympy.Sum | sympy.Product)
+            and isinstance(part, sympy.Tuple)
+            and not k
+        )
+        if not is_variable and not (isinstance(part, Quantity) and not k):
+            yield from _within(argument, put, change, letters, part)
+
+
+def _is_number_valued(part: Basic, parent: Basic | None) -> bool:
+    return (
+        isinstance(part, Expr)
+        and not isinstance(parent, sympy.And | sympy.Or | sympy.Not)
+        and part.is_finite is not False
+    )
+
+
+def _signs_and_steps(part: Basic, parent: Basic | None, _: Sequence[Symbol]) -> Iterator[Edit]:
+    if not _is_number_valued(part, parent):
+        return
+    if parent is None:
+        yield Edit("the sign is wrong", (), -part)
+        yield Edit("the fraction is upside down", (), power(part, S.NegativeOne))
+    if part.is_Add:
+        for term in part.args:
+            yield Edit(
+                "the sign of {} is wrong",
+                (-term if term.could_extract_minus_sign() else term,),
+                part - 2 * term,
+            )
+    base, exponent = part.as_base_exp()
+    is_factor = parent is None or parent.is_Mul or parent.is_Add
+    if part.is_Pow or (is_factor and not part.is_Number and not part.is_Mul and base is not S.Exp1):
+        for step in (1, -1):
+            if exponent + step:
+                yield Edit("the exponent of {} is off by one", (base,), power(base, exponent + step))
+        yield Edit("the exponent of {} has the wrong sign", (base,), power(base, -exponent))
+    elif base is S.Exp1 and part is not S.Exp1:
+        yield Edit("the exponent {} has the wrong sign", (exponent,), sympy.exp(-exponent))
+    is_argument = parent is not None and (parent.is_Function or isinstance(parent, sympy.Tuple))
+    if (
+        part.is_Add
+        or is_argument
+        or (part.is_Symbol and not is_decimal(part))
+        or (part.is_Integer and abs(part) > 1)
+    ):
+        for step in (1, -1):
+            yield Edit("{} is off by one: it should be {}", (part, part + step), part + step)
+
+
+def _factors(part: Basic, parent: Basic | None, letters: Sequence[Symbol]) -> Iterator[Edit]:
+    if not _is_number_valued(part, parent):
+        return
+    if part.is_Mul or part.is_Add:
+        for k, argument in enumerate(part.args):
+            rest = (Mul if part.is_Mul else Add)(*part.args[:k], *part.args[k + 1 :])
+            yield Edit(f"the {'factor' if part.is_Mul else 'term'} {{}} does not belong", (argument,), rest)
+    if (
+        parent is None
+        or parent.is_Add
+        or isinstance(parent, sympy.exp)
+        or (parent.is_Pow and part is parent.exp)
+    ):
+        factors = (
+            (S(2), *(s for s in letters if not is_decimal(s)))
+            if decimals(part) != [part]
+            else (S(10), S(100))
+        )
+        for factor in factors:
+            yield Edit("{} should be multiplied by {}", (part, factor), part * factor)
+            yield Edit("{} should be divided by {}", (part, factor), part / factor)
+    if part.is_Pow and part.exp != -1:
+        yield Edit("{} should be {}", (part, power(part.base, part.exp / 2)), power(part.base, part.exp / 2))
+
+
+def _letters(part: Basic, parent: Basic | None, letters: Sequence[Symbol]) -> Iterator[Edit]:
+    if part in letters or (part.is_Integer and parent is not None and parent.is_Add):
+        yield from (Edit("{} should be {}", (part, other), other) for other in letters if other != part)
+    if part.is_Add:
+        for letter in (s for s in letters if not is_decimal(s)):
+            yield from (Edit("{} should be {}", (part, part + s), part + s) for s in (letter, -letter))

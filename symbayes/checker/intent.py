@@ -1,0 +1,105 @@
+"""What the author meant by an equals sign: an identity, or a definition, a condition or a supposition."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+import sympy
+from sympy import Basic, Expr, preorder_traversal
+
+from symbayes.algebra.quantities import Quantity
+from symbayes.algebra.statistics import vector_of
+from symbayes.checker.chains import Chain
+from symbayes.checker.sides import function_name, is_decimal, is_density, names
+from symbayes.checker.views import Trust
+from symbayes.checker.worlds import ordered
+from symbayes.notation.vocabulary import GREEK, words
+
+CONSTANTS = words("c C K k Z const constant Const cst c0 c1 c2 C0 C1 C2 c' C'")
+"""Names that may absorb whatever is free of the variable."""
+
+_DENIED = re.compile(
+    r"(?i)\b(?:mistake\w*|wrong\w*|incorrect\w*|false(?![- ](?:pos|neg|disc|alarm))|fallac\w+|erroneous\w*|tempt\w+|naive\w*"
+    r"|absurd|contradict\w*|nonsense|not (?:true|correct|valid|the case|hold|follow|generally|in general|necessarily|always)"
+    r"|(?:n't|cannot|never) (?:hold|say|write|conclude|have|true)|disprove|find the error|is it true)\b"
+)
+_SUPPOSED = re.compile(
+    r"(?i)\b(?:solv\w+|sett?(?:ing|s)?|equat(?:e|es|ing)|wants?|wish|needs?|requir\w+|such that|so that|satisf\w+|condition|"
+    r"suppos\w+|assum\w+|if|iff|when|whenever|unless|whether|hypothesis|constraints?|must|choose|match\w*|given that|say)\b[^.]{0,60}$"
+)
+_EVALUATED = (sympy.Integral, sympy.Sum, sympy.Product, sympy.Derivative, sympy.Limit, sympy.Subs)
+
+
+def is_denied(chain: Chain) -> bool:
+    """Whether the text presents the formula as a mistake."""
+    return bool(_DENIED.search(chain.formula.sentence))
+
+
+def is_supposed(chain: Chain) -> bool:
+    return bool(_SUPPOSED.search(chain.formula.before[-200:].rstrip(" \n:.")))
+
+
+def is_name(expr: Basic) -> bool:
+    """θ or σ², which an equation defines or gives a value."""
+    base = expr.base if expr.is_Pow and expr.exp == 2 else expr
+    return base.is_Symbol and not is_decimal(base)
+
+
+def claimed(chain: Chain, k: int, left: Expr, right: Expr) -> Trust:
+    """How surely the link into side k is offered as true for all values, by its place and its form."""
+    if chain.resumed or (chain.sides[k].sign == "≈" and names(right)):
+        return Trust.NONE
+    if not names(left) | names(right):
+        return Trust.FULL
+    if chain.sides[k].cited:
+        return Trust.WEAK
+    if k > 1:
+        return Trust.FULL
+    if is_supposed(chain) and len(chain.sides) == 2:
+        return Trust.NONE
+    if left.has(Quantity) or (left.has(*_EVALUATED) and not right.has(*_EVALUATED)):
+        return Trust.FULL
+    if len(chain.sides) > 2 or chain.sides[k].sign == "∝":
+        return Trust.WEAK if chain.solving or is_supposed(chain) else Trust.FULL
+    is_rich = min(sum(1 for _ in preorder_traversal(side)) for side in (left, right)) > 3
+    return Trust.WEAK if is_rich and not chain.solving and names(left) == names(right) else Trust.NONE
+
+
+def variables(head: Expr | None, left: Expr, right: Expr) -> Iterator[tuple[str, ...]]:
+    """The sets of names in which a chain with this first side may be proportional, the likeliest first."""
+    asked = (
+        (part for part in preorder_traversal(head) if isinstance(part, Quantity))
+        if head is not None
+        else iter(())
+    )
+    first = next(asked, None)
+    if first is None or not (function_name(first) or first.kind in ("P", "pdf")):
+        letters = [n for n in dict.fromkeys(map(vector_of, ordered(right))) if n in names(left)]
+        yield from ((name,) for name in sorted(letters, key=_unlikeliness))
+        return
+    before, after = (
+        _letters(parts)
+        for parts in (first.operands[-1:] if first.kind == "pdf" else first.operands, first.given)
+    )
+    yield before
+    # A sampling density is also read as a likelihood, and θ is often left out of its arguments.
+    if min(map(_unlikeliness, before), default=9) > 2:
+        parameters = after or [n for n in map(vector_of, ordered(right)) if _unlikeliness(n) < 3]
+        yield from ((name,) for name in dict.fromkeys(parameters) if _unlikeliness(name) < 3)
+    if not is_density(first) and len(before) > 1:
+        yield from ((name,) for name in before)
+
+
+def _letters(parts: tuple[Basic, ...]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(vector_of(s) for part in parts for s in ordered(part) if not is_decimal(s)))
+
+
+def _unlikeliness(name: str) -> int:
+    """As the parameter of a model."""
+    stem = re.sub(r"[^A-Za-z].*", "", name)
+    if name in ("theta", "lambda", "lam", "mu", "p", "pi"):
+        return 0
+    if stem in GREEK:
+        return 2 if stem in ("alpha", "beta") else 1
+    return 3 if name in ("x", "y", "z") else 4

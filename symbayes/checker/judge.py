@@ -1,0 +1,482 @@
+"""Decide one step. It is confirmed under any reading, and wrong only under all of them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice, product
+from typing import Any
+
+import sympy
+from sympy import Basic, Expr, Symbol
+
+from symbayes.algebra.build import substitute
+from symbayes.algebra.conditions import nonnegative, positive
+from symbayes.algebra.facts import Facts
+from symbayes.algebra.quantities import Quantity, quantity
+from symbayes.algebra.statistics import index_of, vector_of
+from symbayes.checker import intent
+from symbayes.checker.chains import Chain
+from symbayes.checker.context import Context
+from symbayes.checker.definitions import CONSTANT, rewritten
+from symbayes.checker.diagnose import Edit, mending, shown
+from symbayes.checker.models import is_about_events
+from symbayes.checker.report import Counterexample, Finding, Judgement
+from symbayes.checker.rounding import Agreement, Rounding, figure
+from symbayes.checker.sides import FAILURES, Unreadable, decimals, function_name, is_density, names
+from symbayes.checker.trial import Result, Trial, Values
+from symbayes.checker.views import Trust, View
+from symbayes.checker.worlds import MOMENTS, Dependence, chance_in, is_of_chance
+
+MOST_TRIALS = 60
+_MLE = re.compile(r"(?i)\bMLE|maximum.likelihood")
+
+
+class Step:
+    """The link into side k of a chain. `meanings` stand in for the sides' own, as for a claim with ~."""
+
+    def __init__(
+        self, context: Context, chain: Chain, k: int, meanings: list[tuple[Expr, Expr]] | None = None
+    ):
+        self.context, self.chain, self.k, self.meanings = context, chain, k, meanings
+        self.language = context.language(chain)
+        self.before, self.side = chain.sides[k - 1], chain.sides[k]
+        self.tried: list[tuple[View, Trial, Result]] = []
+        self.likeliest = 0
+
+    def finding(self, verdict: Judgement, reason: str, **more: Any) -> Finding:
+        formula, side = self.chain.formula, self.side
+        return Finding(
+            side.line,
+            verdict,
+            reason,
+            self.before.text,
+            side.sign,
+            side.text,
+            formula.file,
+            formula.cell,
+            **more,
+        )
+
+    def judged(self) -> Finding | None:
+        """None for a definition or a value, which claims nothing."""
+        if self.language.is_matrix:
+            return self.finding("unchecked", "matrix algebra is not checked")
+        try:
+            sides = (self.language.first(side.text) for side in (self.before, self.side))
+            self.left, self.right = self.meanings[0] if self.meanings else sides
+        except Unreadable as problem:
+            is_value = self.k == 1 and re.fullmatch(r"\\?\w+(?:_\w|_\{\w+\})?", self.before.text)
+            return None if is_value else self.finding("unchecked", f"not read: {problem}")
+        for pair in self._pairs():
+            for view in self._views(View(*pair, self.context.facts())):
+                if len(self.tried) < MOST_TRIALS and (found := self._confirmed(view)):
+                    return found
+            self.likeliest = self.likeliest or len(self.tried)
+        found = self._refuted()
+        if found.verdict == "unchecked" and self._defines():
+            return None
+        return found
+
+    def _defines(self) -> bool:
+        if self.meanings or self.k > 1:
+            return False
+        is_given = isinstance(self.left, Quantity) and not names(self.right) and len(self.chain.sides) == 2
+        is_function = (
+            bool(function_name(self.left)) and not self.right.has(Quantity) and "'" not in self.left.kind
+        )
+        return (
+            intent.is_name(self.left)
+            or (is_given and is_about_events(self.left))
+            or (is_function and not any(v.derived for v, *_ in self.tried))
+        )
+
+    # Confirming
+
+    def _pairs(self) -> Iterator[tuple[Expr, Expr]]:
+        if self.meanings:
+            yield from self.meanings
+            return
+        first = self.left, self.right
+        yield first
+        if self._defines() and not self.context.lookup(self.left):
+            return
+        lefts, rights = (self.language.meanings(side.text) for side in (self.before, self.side))
+        yield from (pair for pair in islice(product(lefts, rights), 24) if pair != first)
+        if "log" in self.before.text + self.side.text and not names(self.right):
+            for base in (2, 10):
+                left, right = (
+                    substitute(side, {g: g / sympy.log(base) for g in side.atoms(sympy.log)})
+                    for side in first
+                )
+                yield left, right
+
+    def _views(self, plain: View) -> Iterator[View]:
+        context = self.context
+        yield plain
+        estimate = plain.left.base if plain.left.is_Pow else plain.left
+        asked = plain
+        if estimate.is_Symbol and estimate.name.endswith("hat") and self.k == 1:
+            parameter = substitute(plain.left, {estimate: Symbol(estimate.name.removesuffix("hat"))})
+            trust = Trust.FULL if _MLE.search(self.chain.formula.sentence) else Trust.NONE
+            asked = replace(plain, left=quantity("mle", parameter), trust=trust)
+        derived = []
+        for view in context.models.views(asked, independent="independent" in context.topics):
+            derived.append(view)
+            yield view
+        for view in derived[:3]:
+            yield from rewritten(view, context.lookup, context.trust)
+        # What a model settles is not taken on the document's word, unless it follows from an earlier slip.
+        is_settled = (
+            any(view.trust for view in derived)
+            and isinstance(plain.left, Quantity)
+            and not is_about_events(plain.left)
+        )
+        for view in rewritten(plain, context.lookup, context.trust):
+            if not is_settled or not context.faulty.isdisjoint(view.basis):
+                yield view.resting_on(Trust.NONE) if is_settled else view
+                if view.left.has(Quantity) or view.right.has(Quantity):
+                    yield from islice(context.models.views(view.resting_on(Trust.NONE), independent=True), 2)
+
+    def _confirmed(self, view: View) -> Finding | None:
+        is_echo = view.left == view.right and view.basis and not view.derived
+        if is_echo and (self._defines() or isinstance(self.left, Quantity)) and self.k == 1:
+            is_settled = any(v.derived and v.trust for v, *_ in self.tried)
+            return (
+                None
+                if is_settled or self._defines()
+                else self.finding("unchecked", f"it repeats {self._lines(view)}")
+            )
+        for trial, manner in self._trials(view):
+            result = trial.run(patience=2)
+            self.tried.append((view, trial, result))
+            if result is not Result.HOLDS:
+                continue
+            if manner.startswith("only"):
+                return self.finding("unchecked", f"it holds {manner}")
+            if self._defines() and not view.derived and not names(self.right):
+                return None
+            is_rounded = any(values.agreement is Agreement.ROUNDED for values in trial.seen)
+            if is_rounded:
+                self.context.rounded += [d.name for d in decimals(self.right) if not self.left.has(d)]
+            self._settle(view)
+            words = (manner, "up to rounding" * is_rounded, f"given {self._lines(view)}" * bool(view.basis))
+            return self.finding("correct", " ".join(filter(None, ("it holds", *words))))
+        return None
+
+    def _settle(self, view: View) -> None:
+        """A stated density shows which convention the document uses, where only one fits."""
+        left = self.left
+        if (
+            isinstance(left, Quantity)
+            and (is_density(left) or left.kind in ("pdf", "P"))
+            and names(self.right)
+        ):
+            for law in self.context.models.laws.values():
+                if (used := [s for s in law.spellings if s in view.readings]) and len(view.readings) == 1:
+                    law.spellings, law.sure = used, True
+
+    def _trials(self, view: View) -> Iterator[tuple[Trial, str]]:
+        """Each way to test a view, with the words for a success. Those that start with `only` confirm nothing."""
+        letters = names(view.left) | names(view.right)
+        trial = Trial(view.left, view.right, view.facts, rounding=self._rounding(view))
+        absorbs = letters & intent.CONSTANTS - names(view.left) or letters & {"const", "constant"}
+        ways = [(trial, "")] if self.side.sign != "∝" else []
+        if self.side.sign == "∝" or (absorbs and self._head().has(Quantity)):
+            is_headed = self._head().has(Quantity)
+            for rank, varied in enumerate(islice(intent.variables(self._head(), view.left, view.right), 4)):
+                varied = tuple(dict.fromkeys(n if n in letters else n.swapcase() for n in varied))
+                manner = f"{'only ' * (rank > 0 and not is_headed)}as a function of {', '.join(varied)}"
+                ways.append((replace(trial, varied=varied, seen=[]), manner))
+                if absorbs or view.left.has(sympy.log) or self._is_logarithmic():
+                    ways.append(
+                        (
+                            replace(trial, varied=varied, shifted=True, seen=[]),
+                            f"{manner}, up to an added constant",
+                        )
+                    )
+            ways = ways or [(trial, "")]
+        yield from ways
+        new = {n.lower() for n in names(view.right)} - {n.lower() for n in names(view.left)}
+        if any(map(is_of_chance, view.left.atoms(Quantity) | view.right.atoms(Quantity))) and not (
+            view.derived and new
+        ):
+            first, manner = ways[0]
+            yield replace(first, dependence=Dependence.ANY, seen=[]), manner or "for every distribution tried"
+            random = chance_in((view.left, view.right))
+            if not new and (len(random) > 1 or any(index_of(s) for s in view.left.free_symbols)):
+                said = "only " * ("independent" not in self.context.topics)
+                for dependence in (Dependence.INDEPENDENT, Dependence.ALIKE)[
+                    : 1 + (not any(random.values()))
+                ]:
+                    yield (
+                        replace(first, dependence=dependence, seen=[]),
+                        f"{said}if they are {dependence.value}",
+                    )
+
+    def _head(self) -> Expr:
+        with suppress(Unreadable):
+            return self.language.first(self.chain.sides[0].text)
+        return self.left
+
+    def _is_logarithmic(self) -> bool:
+        head = self._head()
+        return head.has(sympy.log) or any(
+            re.match(r"ell|l$|l_|LL", function_name(q) or "") for q in head.atoms(Quantity)
+        )
+
+    def _rounding(self, view: View) -> Rounding:
+        result = None
+        with suppress(*FAILURES):
+            result = figure(self.language.tree(self.side.text)) if view.right == self.right else None
+        shown_rounded = {
+            *self.context.rounded,
+            *(d.name for d in decimals(self.left) if self.left == d and self.k == 1),
+        }
+        drift = 0.03 if view.basis else 0.005
+        return Rounding(shown_rounded, set(self.context.chosen), result, self.side.sign == "≈", drift)
+
+    def _lines(self, view: View) -> str:
+        places = (
+            (c.formula.cell, c.formula.file, c.sides[0].line)
+            for c in view.basis
+            if self.context.place[c] >= self.context.given
+        )
+        here = self.chain.formula
+        found = [
+            f"{f'{file} ' * (file != here.file)}{f'cell {cell} ' * (cell != here.cell)}line {line}"
+            for cell, file, line in places
+        ]
+        return ", ".join(list(dict.fromkeys(found))[:4]) or "the problem"
+
+    # Refuting
+
+    def _refuted(self) -> Finding:
+        for _, _, result in self.tried:
+            if result in (Result.NEARLY, Result.SOMETIMES):
+                how = (
+                    "only if digits were lost on the way"
+                    if result is Result.NEARLY
+                    else "for some values only"
+                )
+                return self.finding("unchecked", f"it holds {how}")
+        claimed = Trust.FULL if self.meanings else intent.claimed(self.chain, self.k, self.left, self.right)
+        reason = ""
+        ranked = sorted(
+            self.tried[: self.likeliest],
+            key=lambda t: (not t[0].derived, t[1].dependence is not Dependence.ANY),
+        )
+        for view, trial, result in ranked:
+            if trial.shifted or trial.dependence not in (None, Dependence.ANY):
+                continue
+            trust, why = (
+                (Trust.NONE, trial.obstacle) if result is Result.UNKNOWN else self._comparable(view, trial)
+            )
+            reason = reason or why
+            if trust := min(trust, view.trust, Trust.FULL if self._is_estimate(view) else claimed):
+                return self._accused(view, trial, trust)
+        stale = "it would need a fact that is not stated close by"
+        return self.finding(
+            "unchecked", reason or (stale if claimed else "it may be a condition or an approximation")
+        )
+
+    def _is_estimate(self, view: View) -> bool:
+        return view.derived and intent.is_name(self.left) and names(view.left) == names(view.right)
+
+    def _comparable(self, view: View, trial: Trial) -> tuple[Trust, str]:
+        """Whether a mismatch could be anything but a mistake, and if so what."""
+        left, right = names(view.left), names(view.right)
+        asked = view.left.atoms(Quantity), view.right.atoms(Quantity)
+        if self.side.sign == "∝" or view.left.has(sympy.Derivative):
+            left, right = left - {CONSTANT.name}, right - {CONSTANT.name}
+        if new := sorted(right - left) if not (view.derived and not left) or right else []:
+            return Trust.NONE, f"nothing ties {', '.join(new[:4])} to the left side"
+        if CONSTANT.name in left or any(
+            len(limit) == 1
+            for s in (view.left, view.right)
+            for i in s.atoms(sympy.Integral)
+            for limit in i.limits
+        ):
+            return Trust.NONE, "a range or a constant is left open"
+        trust = Trust.FULL
+        if asked[0] != asked[1] or (any(map(is_of_chance, asked[0])) and trial.dependence is None):
+            abstract = all(q.kind in MOMENTS or is_about_events(q) for q in asked[0] | asked[1]) and all(
+                asked
+            )
+            is_described = any(
+                law and self.context.is_fresh(law.chain) for law in map(self.context.models.law, left)
+            )
+            if trial.dependence is None or (
+                asked[0] != asked[1] and (not abstract or is_described or view.basis)
+            ):
+                return Trust.NONE, "it needs a distribution or a function that is not stated close by"
+            trust = (
+                Trust.FULL
+                if asked[0] == asked[1] or (self.k > 1 and not any(map(is_about_events, asked[0])))
+                else Trust.WEAK
+            )
+        if (
+            view.basis
+            and not view.derived
+            and (
+                intent.is_name(self.left)
+                or (
+                    function_name(self.left) in self.context.heads
+                    and self.left.free_symbols <= self.right.free_symbols
+                )
+            )
+        ):
+            return Trust.NONE, "it may be a new definition"
+        if not trial.is_closed and not right:
+            sizes = [values.left for values in trial.seen]
+            if max(sizes) - min(sizes) > 1e-6 * abs(sizes[0]) or trial.varied:
+                return Trust.NONE, "it is a condition, or uses values that are not stated close by"
+        elif left - right and not trial.varied and not view.derived:
+            numbers = [
+                {abs(n) for n in side.atoms(sympy.Rational)} | set(decimals(side))
+                for side in (view.left, view.right)
+            ]
+            if numbers[1] - numbers[0] - {1, 2, sympy.S.Half}:
+                return Trust.NONE, f"it may use a value of {', '.join(sorted(left - right)[:4])}"
+        if (
+            trial.is_closed
+            and not view.basis
+            and self._rounding(view).result
+            and figure(self.language.tree(self.before.text))
+        ):
+            return Trust.NONE, "it equates two plain numbers, perhaps in different units"
+        return trust, ""
+
+    def _accused(self, view: View, trial: Trial, trust: Trust) -> Finding:
+        trial = replace(trial, seen=[])
+        if trial.run(patience=5) is not Result.FAILS:
+            return self.finding("unchecked", "it holds for some values only")
+        edit = mending(trial) or (mending(trial, of_left=True) if not view.basis else None)
+        if excuse := next(self._excuses(view, trial, edit), None):
+            return self.finding("unchecked", excuse)
+        if trust is Trust.WEAK and not edit:
+            self._unsettle(view)
+            return self.finding(
+                "unchecked", "it is no identity, but may be a condition or use a fact from elsewhere"
+            )
+        if not (values := trial.counterexample()) or (
+            view.derived and not self.context.models.is_confirmed(view)
+        ):
+            return self.finding("unchecked", "the numerical evaluation was not reliable")
+        reason = (
+            "the two sides differ"
+            if not trial.varied
+            else f"the sides are not proportional in {', '.join(trial.varied)}"
+        )
+        hint = str(edit) if edit else None
+        if (
+            trial.varied
+            and not edit
+            and len(sympy.Mul.make_args(view.right)) <= len(sympy.Mul.make_args(view.left))
+        ):
+            hint = f"a factor that was dropped or changed depends on {', '.join(shown(Symbol(n)) for n in trial.varied)}"
+        return self.finding(
+            "wrong",
+            f"it contradicts {self._lines(view)}" if view.basis else reason,
+            as_read=(shown(view.left), shown(view.right)),
+            counterexample=_counterexample(values, trial),
+            mistake=hint,
+        )
+
+    def _unsettle(self, view: View) -> None:
+        """A density that fits no convention shows that the family's name means something else here."""
+        for law in self.context.models.laws.values():
+            law.sure &= not (view.derived and law.chain in view.basis)
+
+    def _excuses(self, view: View, trial: Trial, edit: Edit | None) -> Iterator[str]:
+        context, letters = self.context, names(view.left) | names(view.right)
+
+        def holds(**changes: Any) -> bool:
+            return replace(trial, seen=[], **changes).run(patience=2) in (Result.HOLDS, Result.NEARLY)
+
+        if intent.is_denied(self.chain):
+            yield "the text presents it as a mistake"
+        if constraint := context.constraint_on(letters):
+            yield f"it may rest on the equation at line {constraint.sides[0].line}"
+        if view.derived and not any(q.given for q in self.left.atoms(Quantity)) and not self.meanings:
+            is_updated = "posterior" in context.topics and any(
+                law.name in names(self.left) and law.name.islower() for law in context.models.laws.values()
+            )
+            if (is_updated and not names(self.right) <= names(view.left) - {""}) or (is_updated and not edit):
+                yield "it may be about the posterior"
+        if (
+            view.derived
+            and not names(self.right)
+            and re.search(
+                r"(?i)approx|central limit|CLT|simulat|estimat",
+                self.chain.formula.before[-400:] + self.chain.formula.sentence.replace(r"\approx", ""),
+            )
+        ):
+            yield "it may be an approximation"
+        if trial.is_closed:
+            if "%" in self.side.text + self.before.text and (
+                holds(left=view.left / 100) or holds(left=view.left * 100)
+            ):
+                yield "it mixes percentages and proportions"
+            return
+        symbols = [s for s in view.left.free_symbols | view.right.free_symbols if vector_of(s) in letters]
+        symbols.sort(key=str)
+        data = [s for s in symbols if index_of(s) or s.name in ("x", "y", "z", "X", "Y")]
+        if (
+            "binary" in context.topics
+            and data
+            and holds(facts=Facts(tuple(nonnegative(e) for s in data for e in (s, 1 - s)), frozenset(data)))
+        ):
+            yield "it holds only for values of 0 and 1"
+        if not view.derived and (
+            holds(facts=view.facts.whole(*symbols))
+            or holds(facts=Facts(tuple(positive(1 - s) for s in symbols)))
+        ):
+            yield "it holds for some values only"
+        for dependence in (Dependence.CENTRED, Dependence.DISJOINT) if trial.dependence else ():
+            if holds(dependence=dependence):
+                yield f"it holds only if they are {dependence.value}"
+        head = self._head()
+        is_kernel = any(side.sign == "∝" for side in self.chain.sides) or (
+            letters & intent.CONSTANTS and any(map(function_name, head.atoms(Quantity)))
+        )
+        is_likelihood = any(function_name(q) for q in head.atoms(Quantity)) and (not edit or view.basis)
+        if not trial.varied and (is_kernel or is_likelihood):
+            for varied in islice(intent.variables(head, view.left, view.right), 2):
+                if holds(varied=varied, shifted=self._is_logarithmic()) or (
+                    is_kernel and holds(varied=varied, shifted=True)
+                ):
+                    yield f"it holds only up to a constant, as a function of {', '.join(varied)}"
+
+
+def _counterexample(values: Values, trial: Trial) -> Counterexample:
+    def plain(value: Any) -> Any:
+        return (
+            [*map(plain, value)]
+            if isinstance(value, list)
+            else int(value)
+            if value % 1 == 0
+            else float(value)
+        )
+
+    sample, sides = values.sample, sympy.Tuple(trial.left, trial.right)
+    used = {part for s in sides.free_symbols for part in (vector_of(s), s.name)} - {CONSTANT.name}
+    used -= {s.index.name for s in sides.atoms(Basic) if hasattr(s, "summand")}
+    random = sample.chance.outcomes[0][1] if sample.chance else {}
+    point = {
+        _shown(name): plain(value)
+        for name, value in sample.point.items()
+        if name in used and name not in random
+    }
+    if sample.chance:
+        point[", ".join(map(_shown, random))] = f"a distribution on {len(sample.chance.outcomes)} outcomes"
+    moved = sample.moved and {
+        _shown(name): plain(sample.moved[name]) for name in trial.varied if name in sample.moved
+    }
+    return Counterexample(point, values.left, values.right, moved)
+
+
+def _shown(name: str) -> str:
+    return shown(Symbol(name))

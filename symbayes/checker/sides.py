@@ -1,0 +1,344 @@
+"""What a side may mean, as SymPy expressions.
+
+A decimal is read as a symbol named by its digits, so that its rounding can be allowed for. A function that
+the notation does not know is a `Quantity` whose kind ends in `()`.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping, Set
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from itertools import islice
+
+import sympy
+from sympy import Add, Basic, Expr, Rational, S, Symbol
+
+from symbayes.algebra.build import substitute
+from symbayes.algebra.facts import Facts
+from symbayes.algebra.quantities import Quantity, quantity
+from symbayes.algebra.statistics import Statistic, index_of, vector_of
+from symbayes.checker.chains import Chain
+from symbayes.distributions import family as families
+from symbayes.distributions.regions import everywhere
+from symbayes.errors import Error
+from symbayes.models.model import Plate
+from symbayes.notation import shapes
+from symbayes.notation.calls import DENSITY_LETTERS
+from symbayes.notation.laws import Laws
+from symbayes.notation.names import written
+from symbayes.notation.parser import parse, readings
+from symbayes.notation.reader import Reader
+from symbayes.notation.reading import Reading
+from symbayes.notation.runs import resolve
+from symbayes.notation.scope import Scope
+from symbayes.notation.syntax import Node, NotationError, tree
+from symbayes.notation.tokens import tokenize
+from symbayes.notation.vocabulary import FUNCTIONS, GREEK, QUESTIONS, words
+from symbayes.settings import Settings
+
+LONGEST_SIDE = 3000
+MOST_READINGS = 8
+FAILURES = (Error, ArithmeticError, ValueError, TypeError, RecursionError)
+"""What SymPy and the engine raise on an expression that parses but means nothing, such as 0^-1 or x < i."""
+
+_FUNCTION_LETTERS = words("f g h F G H I J K L M Q R S T U ell l phi Lambda")
+_MATRICES = re.compile(
+    r"\^\s*\{?\s*(?:\\\w+\s*\{?\s*)?(?:T|\\top|\\intercal|\\dagger)(?![A-Za-z])|\\\||\\[lr]?Vert|\\(?:det|otimes|nabla)\b"
+    r"|matrix\}|\{(?:tr|Tr|diag|vec|rank)\}|[A-Z]\}?\s*(?:'|\^\{?\\prime\}?)\s*(?:[A-Zy]|\\math|\\bold)"
+)
+_CONVENTIONS = (
+    Settings(normal="variance"),
+    Settings(normal="sd", gamma="scale"),
+    Settings(normal="precision"),
+)
+_SIZE = Symbol("n")
+
+
+class Unreadable(Error):
+    """The side has no reading. The message says why."""
+
+
+def is_decimal(expr: Basic) -> bool:
+    return (
+        expr.is_Symbol and expr.name[0] in "0123456789." and not expr.name.isdigit() and " " not in expr.name
+    )
+
+
+def decimals(*exprs: Basic) -> list[Symbol]:
+    return sorted({s for expr in exprs for s in expr.free_symbols if is_decimal(s)}, key=str)
+
+
+def exactly(expr: Basic) -> Basic:
+    """With numbers for its decimals."""
+    return substitute(expr, {d: Rational(*Fraction(d.name).as_integer_ratio()) for d in decimals(expr)})
+
+
+def names(expr: Basic) -> set[str]:
+    """The letters on which an expression depends, less the indices and sizes of its samples."""
+    statistics = expr.atoms(Statistic)
+    unseen = {s.name for statistic in statistics for s in (statistic.index, *statistic.size.free_symbols)}
+    unseen |= {index_of(s) for s in expr.free_symbols}
+    return {vector_of(s) for s in expr.free_symbols if not is_decimal(s)} - unseen
+
+
+def function_name(expr: Basic) -> str | None:
+    """The f of an unknown f(x)."""
+    return expr.kind[:-2] if isinstance(expr, Quantity) and expr.kind.endswith("()") else None
+
+
+def is_density(expr: Basic) -> bool:
+    return function_name(expr) in ("p", "f", "pi", "xi")
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Reader(Reader):
+    """`heads` are the defined functions as they were introduced: ℓ(θ), for a later ∂ℓ/∂θ."""
+
+    heads: Mapping[str, Node] = field(default_factory=dict)
+
+    def number(self, node: Node) -> Expr:
+        return super().number(node) if node.text.isdigit() else Symbol(node.text)
+
+    def value(self, node: Node) -> Expr:
+        if node.kind == "call":
+            return self._call(node)
+        if node.kind in ("sum", "integral"):
+            return self._across(node)
+        if node.kind == "derivative":
+            body, *variables = node.children
+            body = self._dependent(body, variables)
+            return super().value(node._replace(children=(body, *variables)))
+        if node.kind == "evaluated" and node.children[1].kind == "absent":
+            letters = names(super().value(node.children[0]))
+            likely = [x for x in (self.integrated, *"xyutzs", "theta") if x in letters] or [self.integrated]
+            return (
+                Reader.value(replace(self, integrated=likely[0]), node) if likely[0] else super().value(node)
+            )
+        if node.kind == "percent":
+            return self.value(node.children[0]) / 100
+        return super().value(node)
+
+    def _dependent(self, body: Node, variables: list[Node]) -> Node:
+        """In dy/dx, y is a function of x."""
+        if name := written(body):
+            if name in self.heads:
+                return self.heads[name]
+            return body if name == written(variables[0]) else tree("call", body, *variables, text="(")
+        if body.kind in ("group", "negate") or (
+            body.kind == "call" and body.children[0].text in ("log", "ln")
+        ):
+            *before, last = body.children
+            is_variable = written(last) in {part.text for v in variables for part in v.walk()}
+            return (
+                body if is_variable else body._replace(children=(*before, self._dependent(last, variables)))
+            )
+        return body
+
+    def _across(self, node: Node) -> Expr:
+        """Over a set. An integral with no limits stands for that over the whole range, sum or not."""
+        body, variable, lower, upper = node.children
+        if upper.kind != "absent":
+            return super().value(node)
+        if lower.kind == "relation" and lower.text == "in":
+            variable, lower = lower.children[0] if variable.kind == "absent" else variable, lower.children[1]
+        name = self.name(variable)
+        is_index = any(part.kind == "index" and part.children[1].text == name for part in body.walk())
+        if not name or is_index or lower.kind not in ("absent", "name", "group"):
+            return super().value(node)
+        x = Symbol(name)
+        if lower.kind == "group" and lower.text == "{}" and node.kind == "sum":
+            return Add(*(self.binding(name, self.value(v)).value(body) for v in lower.children))
+        inside = self.binding(name, x).value(body)
+        whole_line = lower.text == "R" and node.kind == "integral"
+        return sympy.Integral(inside, (x, -S.Infinity, S.Infinity) if whole_line else x)
+
+    def _call(self, node: Node) -> Expr:
+        head, first, *_ = node.children
+        name, stem = written(head) or "", shapes.stem(head) or ""
+        if first.kind == "given" and stem not in ("F", "f") and families.find(name):
+            return self._named_density(node)
+        subjects = first.children[0].children if first.kind == "given" else node.children[1:]
+        if stem in ("f", "p", "pi") and all(subject.kind == "relation" for subject in subjects):
+            return super().value(node._replace(children=(head.become("name", "P"), *node.children[1:])))
+        below = head.children[1] if head.kind == "index" else None
+        if (
+            below is not None
+            and stem in ("f", "p")
+            and not (below.text.isupper() and len(head.children) == 2)
+        ):
+            letters = [part.text.lower() for part in below.walk() if part.kind == "name"]
+            said = [
+                part.text for argument in node.children[1:] for part in argument.walk() if part.kind == "name"
+            ]
+            return self.unknown_call(node, stem if letters and set(letters) <= set(said) else None)
+        is_qualified = below is not None and stem in QUESTIONS and below.text not in GREEK
+        if name in DENSITY_LETTERS or is_qualified or (stem in QUESTIONS and head.kind == "accent"):
+            return self.unknown_call(node)
+        return super().value(node)
+
+    def _named_density(self, node: Node) -> Expr:
+        """Gam(x; a, b), which is zero outside its support if x is integrated."""
+        point, *parameters = (item for side in node.children[1].children for item in side.children)
+        law = Laws(self, Facts()).distribution(tree("call", node.children[0], *parameters, over=[node]))
+        if len(law.variables) != 1 or not law.pieces:
+            raise node.error("The density of a vector is not read.")
+        is_bound = any(part.text in self.bound for part in point.walk() if part.kind == "name")
+        density = everywhere(law.pieces, law.variables, law.variables) if is_bound else law.formula
+        return substitute(density, {law.variable: self.value(point)})
+
+    def unknown_call(self, node: Node, name: str | None = None) -> Expr:
+        head, *arguments = node.children
+        given: list[Node] = []
+        if arguments[0].kind == "given":
+            arguments, given = (list(side.children) for side in arguments[0].children)
+        name = name or self.name(head)
+        if not name:
+            return super().unknown_call(node)
+        return quantity(f"{name}()", *map(self.operand, arguments), given=map(self.operand, given))
+
+    def operand(self, node: Node) -> Basic:
+        if node.kind == "sample":
+            return self.variable(node.children[0].children[0])
+        return self.event(node) if node.bare().kind in ("relation", "and", "or", "not") else self.value(node)
+
+
+class Language:
+    """How the sides of one chain are read, given the `samples` and the function `heads` met so far."""
+
+    def __init__(
+        self, chain: Chain, samples: Mapping[str, Expr], heads: Mapping[str, Node], course: Settings
+    ):
+        self.heads, self.course = heads, course
+        self.latex = chain.formula.latex
+        bare = {name for side in chain.sides for name in self._bare_names(side.text)}
+        functions = (_FUNCTION_LETTERS - bare) | (heads.keys() - bare - {"p"}) | ({"ell"} & heads.keys())
+        self.reading = Reading(self.latex, bare, functions)
+        self._trees: dict[str, Node] = {}
+        self._meanings: dict[str, list[Expr]] = {}
+        self._first: dict[str, Expr] = {}
+        self.declared = {"pi"} if re.search(r"1\s*-\s*\\pi\b|^\\pi =", chain.text) else set()
+        self.samples = dict(samples)
+        self.integrated: str | None = None
+        self.is_matrix = bool(_MATRICES.search(chain.text))
+        for side in chain.sides:
+            with suppress(*FAILURES):
+                self._survey(self.tree(side.text))
+        self.defined = self._function_defined(chain.sides[0].text)
+
+    def _function_defined(self, text: str) -> dict[str, Node]:
+        """The L(θ) of a chain that starts with it, or with its logarithm."""
+        with suppress(*FAILURES):
+            node, head = self.tree(text), self.first(text)
+            if isinstance(head, sympy.log) and node.kind == "call":
+                node, head = node.children[1].bare(), head.args[0]
+            if (name := function_name(head)) and names(head) and node.kind == "call":
+                return {name: node}
+        return {}
+
+    def _bare_names(self, text: str) -> Set[str]:
+        """The names that stand somewhere without a bracket after them, and so are not functions."""
+        try:
+            tokens = tokenize(text[:LONGEST_SIDE], self.latex)
+        except NotationError:
+            return set()
+        short = {
+            c
+            for t in tokens
+            if t.kind == "run" and len(t.text) < 3 and t.text not in FUNCTIONS
+            for c in t.text
+        }
+        tokens = resolve(tokens, self.latex, set() if self.latex else {c for c in short if c.isalpha()})
+        after = [*(token.kind for token in tokens[1:]), ""]
+        before = ["", *(token.kind for token in tokens)]
+        return {
+            token.text
+            for token, last, following in zip(tokens, before, after, strict=False)
+            if token.kind == "name"
+            and last != "_"
+            and following not in ("(", "[", "'")
+            and (following not in ("_", "^", "{") or token.text not in FUNCTIONS | _FUNCTION_LETTERS)
+            and token.text != "d"
+        }
+
+    def _survey(self, node: Node) -> None:
+        """Note the samples with their sizes, and the variable of integration."""
+        for part in node.walk():
+            if part.kind == "integral" and part.children[1].kind == "name":
+                self.integrated = self.integrated or part.children[1].text
+            elif part.kind == "index" and part.children[1].text in ("i", "j") and len(part.children) == 2:
+                self.samples.setdefault(written(part.children[0]) or "", _SIZE)
+            elif part.kind == "sample" and part.children[1].kind == "index":
+                self._note_sample(part.children[1], part.children[1].children[1])
+        for part in node.walk():
+            if part.kind in ("sum", "product") and part.children[3].kind in ("name", "index", "number"):
+                for inner in part.children[0].walk():
+                    if inner.kind == "index" and inner.children[1].text == part.children[1].text:
+                        self._note_sample(inner, part.children[3])
+
+    def _note_sample(self, element: Node, size: Node) -> None:
+        if (name := written(element.children[0])) and len(element.children) == 2:
+            self.samples[name] = (
+                sympy.Integer(size.text) if size.text.isdigit() else Symbol(written(size) or "n")
+            )
+
+    def tree(self, text: str) -> Node:
+        if text not in self._trees:
+            if len(text) > LONGEST_SIDE:
+                raise Unreadable(f"a side is longer than the limit of {LONGEST_SIDE:,} characters")
+            self._trees[text] = parse(text, self.reading)
+        return self._trees[text]
+
+    def reader(self, settings: Settings | None = None) -> _Reader:
+        vectors = {name: Plate(Symbol("i"), size) for name, size in self.samples.items()}
+        scope = Scope(settings or self.course, declared=set(self.declared), vectors=vectors)
+        scope.dnorm_takes_variance = settings is not None and settings.normal == "variance"
+        return _Reader(scope, integrated=self.integrated, heads=self.heads)
+
+    def first(self, text: str) -> Expr:
+        """The likeliest meaning."""
+        if text not in self._first:
+            try:
+                self._first[text] = self._value(self.tree(text), None)
+            except FAILURES as failure:
+                if not self.meanings(text):
+                    problem = failure.problem if isinstance(failure, NotationError) else str(failure)
+                    raise Unreadable(problem if isinstance(failure, Error) else "it has no value") from None
+                self._first[text] = self.meanings(text)[0]
+        return self._first[text]
+
+    def meanings(self, text: str) -> list[Expr]:
+        """Under each ambiguity of the notation, and each convention for a density that is written by name."""
+        if text not in self._meanings:
+            found: dict[Expr, None] = {}
+            with suppress(*FAILURES):
+                self.tree(text)
+                for node in islice(readings(text, self.reading), MOST_READINGS):
+                    for settings in (None, *_CONVENTIONS) if _names_a_family(node) else (None,):
+                        with suppress(*FAILURES):
+                            found[self._value(node, settings)] = None
+            self._meanings[text] = list(found)
+        return self._meanings[text]
+
+    def _value(self, node: Node, settings: Settings | None) -> Expr:
+        value = self.reader(settings).value(node)
+        if value.has(S.NaN, S.ComplexInfinity):
+            raise node.error("This has no value.")
+        return value
+
+
+def _names_a_family(node: Node) -> bool:
+    calls = (part.children for part in node.walk() if part.kind == "call")
+    return any(
+        head.text.endswith("norm") or (first.kind == "given" and families.find(written(head) or ""))
+        for head, first, *_ in calls
+    )
+
+
+def bound_names(expr: Basic) -> Iterator[Symbol]:
+    """The variables of its integrals, sums, limits and derivatives."""
+    for part in expr.atoms(sympy.Integral, sympy.Sum, sympy.Product, sympy.Derivative, sympy.Subs):
+        yield from part.variables
+    yield from (limit.args[1] for limit in expr.atoms(sympy.Limit))

@@ -1,0 +1,44 @@
+"""A step as it looks once facts from elsewhere in the document are written into it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from enum import IntEnum
+
+from sympy import Basic, Expr
+
+from symbayes.algebra.build import substitute
+from symbayes.algebra.facts import Facts
+from symbayes.checker.chains import Chain
+
+
+class Trust(IntEnum):
+    """What a mismatch would show. Any view may confirm a step."""
+
+    NONE = 0
+    WEAK = 1
+    """That the step is wrong, but only if a single edit mends it."""
+    FULL = 2
+
+
+@dataclass(frozen=True)
+class View:
+    """`basis` is the chains that were used. A `derived` view holds values that we worked out from a model.
+
+    `readings` are the statements of that model, each under one convention.
+    """
+
+    left: Expr
+    right: Expr
+    facts: Facts = field(default_factory=Facts)
+    trust: Trust = Trust.FULL
+    basis: tuple[Chain, ...] = ()
+    derived: bool = False
+    readings: tuple[str, ...] = ()
+
+    def using(self, values: dict[Basic, Basic], trust: Trust, *basis: Chain) -> View:
+        left, right = substitute(self.left, values), substitute(self.right, values)
+        return replace(self, left=left, right=right).resting_on(trust, *basis)
+
+    def resting_on(self, trust: Trust, *basis: Chain) -> View:
+        return replace(self, trust=min(trust, self.trust), basis=tuple(dict.fromkeys((*self.basis, *basis))))
