@@ -36,7 +36,9 @@ def ask_sympy(
 ) -> tuple[Expr, tuple[Condition, ...]] | None:
     """SymPy's closed form and the conditions that it sets, if it finds one in time."""
     whole = sympy.Tuple(body, support.lower, support.upper)
-    opaque = {part for part in whole.atoms(Statistic, Held) if x not in part.free_symbols}
+    opaque = whole.atoms(Statistic, Held)
+    if any(x in part.free_symbols for part in opaque):
+        return None
     names = sorted(opaque | (whole.free_symbols - {x}), key=sympy.default_sort_key)
     informed = {old: _informed(old, f"p{i}", facts) for i, old in enumerate(names)}
     informed[x] = _informed(x, "x", facts.within(x, support))

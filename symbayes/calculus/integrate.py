@@ -19,7 +19,7 @@ from symbayes.calculus.kernel import Kernel, Part, ordered
 from symbayes.calculus.move import Depends
 from symbayes.calculus.needs import simplest, widened
 from symbayes.calculus.search import Search
-from symbayes.calculus.working import lines_of
+from symbayes.calculus.working import Solved, lines_of
 from symbayes.display.step import Chain, Line, Step, say
 from symbayes.display.tree import Across
 from symbayes.errors import NoClosedForm
@@ -29,6 +29,8 @@ __all__ = ["Divergent", "Unsolved", "Worked", "integrate"]
 DEEPEST_CASE = 5
 # A longer sum is no shorter over one denominator, and takes long to put there.
 MOST_COMBINED = 16
+
+_Branch = tuple[Expr, tuple[Condition | Basic, ...]]
 
 
 @dataclass(frozen=True)
@@ -92,11 +94,11 @@ class _Problem:
         if part.constant.coefficient is S.Zero:
             return Worked(S.Zero, lines=(Line(S.Zero, say("the terms cancel")),))
         try:
-            solved = search.solve(part, whole=part)
+            solved, doubt = search.solve(part, whole=part), None
         except Depends as fork:
-            if self.depth < DEEPEST_CASE:
-                return self._by_cases(fork.condition)
-            solved = None
+            solved, doubt = None, fork.condition
+        if doubt and self.depth < DEEPEST_CASE:
+            return self._by_cases(doubt)
         needs = None if solved is None else simplest(solved.needs, self.facts)
         if solved is None or needs is None:
             raise divergence(part) or Unsolved(search.simplest_form().shown().expr)
@@ -105,10 +107,7 @@ class _Problem:
             needs, removable = widened(needs, convergence(part.kernel) or (), self.facts)
             poles += removable
         facts = self.facts.given(*needs)
-        long = (
-            sum(len(Add.make_args(move.value)) for move in solved.moves() if move.value != 0) > MOST_COMBINED
-        )
-        value = Add(*(tidy(term, facts) for term in solved.terms())) if long else tidy(solved.value, facts)
+        value = _tidy_value(solved, facts)
         preamble, lines = lines_of(solved, value)
         poles = simplest(poles, facts) or ()
         return self._with_special_cases(Worked(value, needs, lines, preamble), poles)
@@ -139,16 +138,16 @@ class _Problem:
             return replace(worked, needs=simplest((case, *worked.needs), self.facts) or (case, *worked.needs))
         first, second = found.values()
         shared = tuple(need for need in first.needs if need in second.needs)
-        branches = [
-            (value, (*case, *where, *(need for need in worked.needs if need not in shared)))
-            for case, worked in (((condition,), first), ((), second))
-            for value, where in _branches(worked.value)
-        ]
-        if first.needs != shared:
-            # Where the first case does not exist, the second must not take its place.
-            branches.insert(len(_branches(first.value)), (S.NaN, (condition,)))
+        inside, outside = (
+            _branches(w.value, *(n for n in w.needs if n not in shared)) for w in (first, second)
+        )
+        # Where the first case has no value, the second must not take its place.
+        gap = [(S.NaN, ())] if inside[-1][1] else []
+        branches = [(value, (condition, *where)) for value, where in (*inside, *gap)]
         value = (
-            first.value if first.value == second.value and first.needs == second.needs else _joined(branches)
+            first.value
+            if (first.value, first.needs) == (second.value, second.needs)
+            else _joined(branches + outside)
         )
         steps = [step for case, worked in found.items() for step in self._case(case, worked)]
         line = Line(value, say("the cases together"))
@@ -156,7 +155,7 @@ class _Problem:
 
     def _with_special_cases(self, worked: Worked, poles: tuple[Condition, ...]) -> Worked:
         """Work out each case in which the general formula is 0/0, or else make it a need that it is not."""
-        branches: list[tuple[Expr, tuple[Basic, ...]]] = []
+        branches: list[_Branch] = []
         steps: list[Step] = []
         needs = list(worked.needs)
         for pole in poles:
@@ -166,7 +165,7 @@ class _Problem:
                 needs.append(pole)
             else:
                 problem, there = special
-                branches += [(value, (case, *where)) for value, where in _branches(there.value)]
+                branches += _branches(there.value, case)
                 steps += problem._case(case, there)
         if not branches:
             return replace(worked, needs=tuple(needs))
@@ -195,14 +194,23 @@ class _Problem:
         return None
 
 
-def _branches(value: Expr) -> list[tuple[Expr, tuple[Basic, ...]]]:
-    if not isinstance(value, sympy.Piecewise):
-        return [(value, ())]
-    return [(pair.expr, () if pair.cond is S.true else sympy.And.make_args(pair.cond)) for pair in value.args]
+def _tidy_value(solved: Solved, facts: Facts) -> Expr:
+    count = sum(len(Add.make_args(move.value)) for move in solved.moves() if move.value != 0)
+    if count > MOST_COMBINED:
+        return Add(*(tidy(term, facts) for term in solved.terms()))
+    return tidy(solved.value, facts)
 
 
-def _joined(branches: list[tuple[Expr, tuple[Basic, ...]]]) -> Expr:
-    def all_of(where: tuple[Basic, ...]) -> Basic:
+def _branches(value: Expr, *conditions: Condition) -> list[_Branch]:
+    """The value's own cases, each with these conditions too."""
+    pairs = [pair.args for pair in value.args] if isinstance(value, sympy.Piecewise) else [(value, S.true)]
+    return [
+        (v, (*conditions, *(() if where is S.true else sympy.And.make_args(where)))) for v, where in pairs
+    ]
+
+
+def _joined(branches: list[_Branch]) -> Expr:
+    def all_of(where: tuple[Condition | Basic, ...]) -> Basic:
         parts = [c.relational() if isinstance(c, Condition) else c for c in where]
         return sympy.And(*parts, evaluate=False) if len(parts) > 1 else parts[0] if parts else S.true
 

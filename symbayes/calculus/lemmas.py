@@ -36,14 +36,10 @@ def derivative_in_exponent(kernel: Kernel) -> Lemma | None:
     logs = [base for base in kernel.powers if base.func is log and base not in kernel.essential]
     if not logs or not kernel.inside.positive(logs[0].args[0]):
         return None
-    if (
-        logs[0].args[0].is_Add
-        and any(b.is_Add and b != logs[0].args[0] for b in kernel.essential)
-        and logs[0].args[0] not in kernel.powers
-        and kernel.support != UNIT_INTERVAL
-    ):
-        return None  # One more sum under a power makes a hypergeometric function, with no known derivative.
     inner, m, c = logs[0].args[0], kernel.powers[logs[0]], kernel.fresh("h", "g", "z")
+    crowded = kernel.support != UNIT_INTERVAL and any(base.is_Add for base in kernel.essential)
+    if crowded and inner.is_Add and inner not in kernel.powers:
+        return None  # One more sum under a power makes a hypergeometric function, with no known derivative.
     widened = replace(kernel, names=kernel.names | {c.name}, small=kernel.small | {c})
     at_zero = equation(c, S.Zero)
 
@@ -78,9 +74,7 @@ def _by_parts(kernel: Kernel, side: int) -> Lemma | None:
     """∫ F v = [F V] - ∫ F' V, where V is the antiderivative of v that vanishes at one end."""
     x, t = kernel.variable, kernel.fresh("t", "v", "w")
     factors = [base for base in kernel.powers if base.func in _SIMPLIFIED and base not in kernel.essential]
-    if not factors:
-        return None
-    if not kernel.is_smooth(factors[0]):
+    if not factors or not kernel.is_smooth(factors[0]):
         return None
     f, rest = factors[0] ** kernel.powers[factors[0]], kernel.term.without(factors[0])
     slope = derivative(f, x)
@@ -100,11 +94,11 @@ def _by_parts(kernel: Kernel, side: int) -> Lemma | None:
     return Lemma(opening, inner.part(kernel.at(rest.expr, t)), then)
 
 
-def by_parts_from_above(kernel: Kernel) -> Lemma | None:
+def by_parts_from_infinity(kernel: Kernel) -> Lemma | None:
     return _by_parts(kernel, -1) if is_endless(kernel.upper) else None
 
 
-def by_parts_from_the_top(kernel: Kernel) -> Lemma | None:
+def by_parts_from_above(kernel: Kernel) -> Lemma | None:
     return None if is_endless(kernel.upper) else _by_parts(kernel, -1)
 
 

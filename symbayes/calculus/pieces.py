@@ -13,7 +13,7 @@ from symbayes.calculus.derivative import holds
 from symbayes.calculus.kernel import Kernel, is_zero
 from symbayes.calculus.move import Depends, Move, whether
 from symbayes.calculus.shapes import wave_zeros
-from symbayes.calculus.special import is_endless
+from symbayes.calculus.special import is_endless, is_whole
 from symbayes.display.step import say
 
 
@@ -27,20 +27,17 @@ def pieces(kernel: Kernel) -> Move | None:
         raise Depends(doubt)
     (lower, upper, discrete), cut = kernel.support, _cut(kernel, doubt)
     last = cut - 1 if discrete else cut
-    gaps = [
-        side * (point - end)
-        for side, point, end in ((1, cut, lower), (-1, last, upper))
-        if not is_endless(end)
-    ]
-    # An integral over a range that may shrink to nothing needs no case of its own.
-    if not all(
-        (not discrete and kernel.facts.nonnegative(gap) and not is_zero(gap))
-        or whether(kernel, positive(gap))
-        for gap in gaps
-    ):
+    gaps = [gap for gap, end in ((cut - lower, lower), (upper - last, upper)) if not is_endless(end)]
+    if not all(_has_room(kernel, gap) for gap in gaps):
         return None
     sides = (kernel.over(lower, last), kernel.over(cut, upper))
     return Move(say("split the range at {}", cut), parts=tuple(s.part(_resolved(s, body)[0]) for s in sides))
+
+
+def _has_room(kernel: Kernel, gap: Expr) -> bool:
+    """An integral over a range that may just shrink to nothing needs no case of its own."""
+    shrinks = not kernel.support.discrete and kernel.facts.nonnegative(gap) and not is_zero(gap)
+    return shrinks or whether(kernel, positive(gap))
 
 
 def _cut(kernel: Kernel, doubt: Condition) -> Expr:
@@ -94,22 +91,14 @@ def _is_a_point(case: tuple[Condition, ...], x: Expr) -> bool:
     return any(condition.relation == "=" and holds(condition.expr, x) for condition in case)
 
 
-def locate_poles(kernel: Kernel) -> Move | None:
-    """Take cases on which side of the range a pole lies, if the facts do not say."""
+def locate_poles(kernel: Kernel) -> None:
+    """Make no move, but take cases on where a pole lies if the facts do not say: below, above or inside."""
+    ends = [(side, end) for side, end in ((1, kernel.lower), (-1, kernel.upper)) if not is_endless(end)]
     for base, line in kernel.linear.items():
-        exponent = kernel.powers[base]
-        if (
-            exponent.is_Integer
-            and exponent < 0
-            and kernel.facts.sign(line.slope)
-            and not kernel.inside.sign(base)
-        ):
-            ends = (
-                (side, end) for side, end in ((1, kernel.lower), (-1, kernel.upper)) if not is_endless(end)
-            )
-            if any(whether(kernel, positive(side * (end - line.root))) for side, end in ends):
-                break
-    return None
+        if is_whole(-kernel.powers[base]) and kernel.facts.sign(line.slope) and not kernel.inside.sign(base):
+            for side, end in ends:
+                if whether(kernel, positive(side * (end - line.root))):
+                    break
 
 
 def _sign_of_wave(kernel: Kernel, expr: Expr) -> bool | Condition | None:

@@ -26,6 +26,7 @@ from symbayes.numeric.evaluate import evaluate
         ("sin(x)/x", "0,oo", 0, "does not converge absolutely"),
         ("exp(a*x-log(x)**2/2)/x", "0,oo", 1, "grows without bound"),
         ("exp(w*x)/(1+x**2)", "-oo,oo", 1, "where w is 0"),
+        ("(x+2)**(a-1)/(1-x)**2", "0,1", 1, "near x = 1"),
         ("1/(x*(1-x))", "0,1", 1, "near x = 1"),
         ("3**x/2**x", "1..oo", 1, "grows without bound"),
         ("(-1)**x/x", "1..oo", 0, "does not converge absolutely"),
@@ -102,3 +103,9 @@ def test_a_pole_of_unknown_position_gives_a_value_on_each_side_and_none_between(
     value = work("1/(x-m)**2", "0,1").value
     assert evaluate(value, {"m": -1}) == evaluate(value, {"m": 2}) == pytest.approx(0.5)
     assert str(evaluate(value, {"m": 0.5})) == "nan"
+
+
+def test_a_gap_in_one_case_is_not_filled_by_the_next(work):
+    value = work("Piecewise((1/(x-m)**2, w>0), (x, True))", "0,1").value
+    found = [float(evaluate(value, {"w": w, "m": m})) for w, m in ((1, 2), (1, 0.5), (-1, 0.5))]
+    assert found == pytest.approx([0.5, float("nan"), 0.5], nan_ok=True)

@@ -71,6 +71,8 @@ def partial_beta(kernel: Kernel) -> Move | None:
         if upper is not S.One and not facts.positive(b):
             return None
         a, b, lower, upper = b, a, rational.cancel(1 - upper), rational.cancel(1 - lower)
+    if facts.nonnegative(-a):
+        return None
     facts = kernel.given(positive(a)).facts
     value = incomplete_beta(a, b, upper, facts) - incomplete_beta(a, b, lower, facts)
     return Move(say("incomplete beta integral"), value, needs=(positive(a),))
