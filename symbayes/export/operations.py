@@ -137,10 +137,10 @@ def _erfcinv(w: Value, aside: Aside, y: Value) -> Error:
     return Error(16, moved, moved + 1e-280 * y.inverse)
 
 
-def _gained(gain: str, own: int) -> Callable[..., Error]:
+def _gained(gain: str, own: int, least: int) -> Callable[..., Error]:
     def rule(w: Value, aside: Aside, *arguments: Value) -> Error:
         given = sum((u.proportion for u in arguments), NONE)
-        return Error(aside(gain).size * (given + own) + 100, TINY, 1e7 * given, 1)
+        return Error(aside(gain).size * (given + own) + least, TINY, 1e7 * given, 1)
 
     return rule
 
@@ -261,12 +261,16 @@ OPERATIONS: dict[str, Operation] = {
     "erfinv": _library("erfinv", _sloped("exp({w} * {w})")),
     "erfcinv": _library("erfcinv", _erfcinv),
     "gamma_p": _ours(
-        partial(incomplete.gamma_tail, upper=False), _gained("gamma_gain({0}, {1}, -1)", 6), special.gamma_p
+        partial(incomplete.gamma_tail, upper=False),
+        _gained("gamma_gain({0}, {1}, -1)", 4, 150),
+        special.gamma_p,
     ),
     "gamma_q": _ours(
-        partial(incomplete.gamma_tail, upper=True), _gained("gamma_gain({0}, {1}, 1)", 6), special.gamma_q
+        partial(incomplete.gamma_tail, upper=True),
+        _gained("gamma_gain({0}, {1}, 1)", 4, 150),
+        special.gamma_q,
     ),
-    "beta_i": _ours(incomplete.beta_share, _gained("beta_gain({0}, {1}, {2}, {3})", 8), special.beta_i),
+    "beta_i": _ours(incomplete.beta_share, _gained("beta_gain({0}, {1}, {2}, {3})", 7, 700), special.beta_i),
     # Floats never meet these two: they are taken into log space.
     "gamma": Operation(_off_poles(arb.gamma, _is_gamma_pole)),
     "pow": Operation(ball_power),

@@ -143,7 +143,7 @@ def gamma_gain(m: Any, a: Real, x: Real, side: int) -> Real:
     def far(a: Real, x: Real) -> Real:
         return m.sqrt(a) + a * (abs(m.log(x)) + abs(m.log(a))) + x
 
-    return m.patch(m.sqrt(a) + 1.3 * beyond, beyond > 0.39 * a, far, a, x) + 2
+    return m.patch(m.sqrt(a) + 1.3 * beyond, beyond > 0.39 * a, far, a, x) + abs(m.log(a)) + 2
 
 
 def beta_i(m: Any, a: Real, b: Real, x: Real, y: Real) -> Real:
@@ -156,8 +156,9 @@ def beta_i(m: Any, a: Real, b: Real, x: Real, y: Real) -> Real:
     def exponent(a: Real, b: Real, x: Real, y: Real) -> Real:
         return a * m.log(x * (1 + b / a)) + b * m.log(y * (1 + a / b))
 
-    # With whole shapes SciPy adds binomial terms, and loses a unit for each trial.
-    b = m.patch(b, a + b > 100, lambda b: b * (1 + 2.0**-52), b)
+    # SciPy takes short cuts for whole shapes, which lose thousands of units unless both are whole and small.
+    mixed = (a + b > 100) | ((a + b) % 1 != 0)
+    a, b = (m.patch(shape, mixed & (shape % 1 == 0), lambda s: s * (1 + 2.0**-52), shape) for shape in (a, b))
     value = m.library.betainc(a, b, x)
     value = m.patch(value, (y < 0.25) & (y > 0) & (1 - x != y), corrected, value, a, b, x, y)
     value = m.patch(value, y < 1e-6, m.library.betaincc, b, a, y)
