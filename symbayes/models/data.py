@@ -13,7 +13,7 @@ from symbayes.algebra.build import power, substitute
 from symbayes.algebra.rational import linear_parts
 from symbayes.algebra.statistics import Greatest, Least, Mean, Prod, Statistic, Total, index_of, vector_of
 from symbayes.models.model import Model, Plate
-from symbayes.models.samples import running
+from symbayes.models.samples import running, summed
 
 # With more distinct values than these, a statistic is computed in floating point.
 MOST_EXACT_VALUES = 5000
@@ -30,16 +30,17 @@ def known_values(expr: Basic, model: Model) -> dict[Expr, Expr]:
     for s in sorted(expr.free_symbols, key=lambda s: s.name):
         if index_of(s).isdigit() and vector_of(s) in model.data:
             values[s] = exact(model.data[vector_of(s)][int(index_of(s)) - 1])
-    for statistic in _outermost(expr):
+    for statistic in outermost(expr):
         if (value := _value(statistic, model)) != statistic:
             values[statistic] = value
     return values
 
 
-def _outermost(expr: Basic) -> list[Statistic]:
+def outermost(expr: Basic) -> list[Statistic]:
+    """The statistics that are not inside another."""
     if isinstance(expr, Statistic):
         return [expr]
-    return list(dict.fromkeys(s for arg in expr.args for s in _outermost(arg)))
+    return list(dict.fromkeys(s for arg in expr.args for s in outermost(arg)))
 
 
 def _value(statistic: Statistic, model: Model) -> Expr:
@@ -48,15 +49,11 @@ def _value(statistic: Statistic, model: Model) -> Expr:
     plate = Plate(statistic.index, statistic.size)
     summand = substitute(statistic.summand, known_values(statistic.summand, model))
     if isinstance(statistic, Mean):
-        summed = _value(Total(summand, *plate), model)
-        return statistic if summed.has(Total) else summed / plate.size
+        whole = _value(Total(summand, *plate), model)
+        return statistic if whole.has(Total) else whole / plate.size
     varying = running(summand, plate)
-    listed = varying and all(vector_of(s) in model.data or s == plate.index for s in varying)
-    if (
-        listed
-        and plate.size.is_Integer
-        and not (isinstance(statistic, Total) and summand.free_symbols - {*varying})
-    ):
+    listed = plate.size.is_Integer and all(vector_of(s) in model.data or s == plate.index for s in varying)
+    if varying and listed and not (isinstance(statistic, Total) and summand.free_symbols - {*varying}):
         return _from_data(statistic.func(summand, *plate), varying, model)
     if not isinstance(statistic, Total) or summand.has(Statistic):
         return statistic
@@ -81,9 +78,9 @@ def _from_summaries(wanted: Total, model: Model) -> Expr:
             parts = {} if summand.has(Statistic) else linear_parts(summand, *running(summand, plate))
             if wanted.summand in parts and wanted.summand == max(parts, key=sympy.count_ops):
                 slope = parts.pop(wanted.summand)
-                rest = Add(*(c * (plate.size if f is S.One else Total(f, *plate)) for f, c in parts.items()))
-                summed = value * plate.size if isinstance(stated, Mean) else value
-                return (summed - substitute(rest, known_values(rest, model))) / slope
+                rest = summed(parts, plate)
+                whole = value * plate.size if isinstance(stated, Mean) else value
+                return (whole - substitute(rest, known_values(rest, model))) / slope
     return wanted
 
 

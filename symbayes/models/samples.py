@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import sympy
-from sympy import Add, Expr, Mul, S, Symbol
+from sympy import Add, Basic, Expr, Mul, S, Symbol
 
 from symbayes.algebra.build import substitute
 from symbayes.algebra.conditions import Condition
@@ -14,7 +14,7 @@ from symbayes.algebra.logs import log_of
 from symbayes.algebra.rational import expand, linear_parts
 from symbayes.algebra.ring import raised
 from symbayes.algebra.solve import end_of, is_lower_end, isolate
-from symbayes.algebra.statistics import Greatest, Least, Mean, Prod, Total, index_of
+from symbayes.algebra.statistics import Greatest, Least, Mean, Prod, Total, element, index_of, vector_of
 from symbayes.algebra.terms import Term
 from symbayes.algebra.tidy import tidy
 from symbayes.errors import NoClosedForm
@@ -27,31 +27,51 @@ def running(expr: Expr, plate: Plate) -> list[Symbol]:
     return sorted(found, key=lambda s: s.name)
 
 
+def apart(term: Expr, symbols: Sequence[Symbol]) -> tuple[Expr, Expr]:
+    """The factors free of the symbols, and the others."""
+    factors = Mul.make_args(term)
+    varying = [f for f in factors if f.has(*symbols)]
+    return Mul(*(f for f in factors if f not in varying)), Mul(*varying)
+
+
+def flattened(term: Expr) -> Expr:
+    """k/v for 1/(v/k)."""
+    factors = Mul.make_args(term)
+    nested = [f.is_Pow and f.exp.is_Integer and (f.base.is_Mul or f.base.is_Pow) for f in factors]
+    if not any(nested):
+        return term
+    return Mul(*(flattened(f.base) ** f.exp if deep else f for f, deep in zip(factors, nested, strict=True)))
+
+
+def numbering(expr: Basic, plate: Plate, j: int) -> dict[Basic, Basic]:
+    """What turns an expression in the i-th member into one in the j-th."""
+    return {s: S(j) if s == plate.index else element(vector_of(s), j) for s in running(expr, plate)}
+
+
 def collapse(density: Expr, plate: Plate, unknowns: Sequence[Symbol], facts: Facts) -> Expr:
-    """∏ density over the plate, with the unknowns taken out of the product wherever they can be."""
-    term = Term.of(density, facts)
-    varying = running(density, plate)
+    """∏ density over the plate, with the unknowns taken out of the product wherever they can be.
+
+    A sum of squares about an unknown is left for `separated`.
+    """
+    term, varying = Term.of(density, facts), running(density, plate)
     # y^θ is e^(θ log y), and a constant raised to the same θ joins it, so that one statistic comes out.
     logged = any(b.has(*varying) and e.has(*unknowns) for b, e in term.powers.items())
-    exponent, outside, inside, opaque = (
-        S.Zero,
-        [(Term(term.coefficient, {}, facts) ** plate.size).expr],
-        [],
-        [],
-    )
-    for base, power in term.powers.items():
-        if base is S.Exp1:
-            exponent += power
-            continue
+    exponent = term.powers.get(S.Exp1, S.Zero)
+    outside = [(Term(term.coefficient, {}, facts) ** plate.size).expr]
+    known: list[Expr] = []
+    tangled: list[Expr] = []
+    for base, power in term.without(S.Exp1).powers.items():
         if logged and not base.has(*unknowns) and power.has(*unknowns):
             power, unknown = power.as_independent(*unknowns, as_Add=True)
             exponent += unknown * log_of(base, facts)
         if not base.has(*varying):
             outside.append(raised(base, total(power, plate, unknowns, facts)))
+        elif isinstance(base, Prod) and base.index != plate.index and power == 1:
+            outside.append(Prod(collapse(base.summand, plate, unknowns, facts), base.index, base.size))
         else:
-            (opaque if base.has(*unknowns) or power.has(*unknowns) else inside).append(raised(base, power))
-    products = (_product(Mul(*group), plate) for group in (inside, opaque))
-    return Mul(*outside, *products, sympy.exp(total(exponent, plate, unknowns, facts)))
+            (tangled if base.has(*unknowns) or power.has(*unknowns) else known).append(raised(base, power))
+    products = (_product(Mul(*group), plate) for group in (known, tangled))
+    return Mul(*outside, *products, raised(S.Exp1, _summed_exponent(exponent, plate, unknowns, facts)))
 
 
 def _product(factor: Expr, plate: Plate) -> Expr:
@@ -61,14 +81,61 @@ def _product(factor: Expr, plate: Plate) -> Expr:
     return Prod(factor, *plate) if running(power, plate) else Prod(base, *plate) ** power
 
 
+def _summed_exponent(exponent: Expr, plate: Plate, unknowns: Sequence[Symbol], facts: Facts) -> Expr:
+    squares, others = [], []
+    for term in map(flattened, Add.make_args(exponent)):
+        constant, varying = apart(term, running(term, plate))
+        if any(_is_a_square(f) and f.has(*unknowns) for f in Mul.make_args(varying)):
+            squares.append(constant * Total(varying, *plate))
+        else:
+            others.append(term)
+    return Add(*squares, total(Add(*others), plate, unknowns, facts))
+
+
+def _is_a_square(factor: Expr) -> bool:
+    return factor.is_Pow and factor.exp == 2 and factor.base.is_Add
+
+
+def separated(value: Expr, unknowns: Sequence[Symbol], facts: Facts) -> Expr:
+    """With the unknowns taken out of the sums of squares in an exponent."""
+
+    def opened(term: Expr) -> Expr:
+        constant, sums = apart(term, [s for s in term.atoms(Total) if s.has(*unknowns)])
+        if not isinstance(sums, Total):
+            return term
+        plate = Plate(sums.index, sums.size)
+        found = _centred(sums.summand, plate, unknowns) or total(sums.summand, plate, unknowns, facts)
+        return Add(*(constant * part for part in Add.make_args(found)))
+
+    exponentials = [f for f in Mul.make_args(value) if isinstance(f, sympy.exp)]
+    return substitute(
+        value, {f: raised(S.Exp1, Add(*map(opened, Add.make_args(f.args[0])))) for f in exponentials}
+    )
+
+
+def _centred(square: Expr, plate: Plate, unknowns: Sequence[Symbol]) -> Expr | None:
+    """Σ(y - μ)² = n(ȳ - μ)² + Σ(y - ȳ)², and likewise with covariates beside an unknown intercept."""
+    if not _is_a_square(square):
+        return None
+    slopes = linear_parts(square.base, *running(square, plate))
+    intercept = slopes.pop(S.One, S.Zero)
+    if not intercept.has(*unknowns) or any(f.has(*unknowns) for f in slopes):
+        return None
+    means = {f: Mean(f, *plate) for f in slopes}
+    spread = (
+        slopes[f] * slopes[g] * Total((f - means[f]) * (g - means[g]), *plate) for f in slopes for g in slopes
+    )
+    return Add(plate.size * Add(intercept, *(c * means[f] for f, c in slopes.items())) ** 2, *spread)
+
+
 def total(summand: Expr, plate: Plate, unknowns: Sequence[Symbol], facts: Facts) -> Expr:
     """Σ summand over the plate, as a sum of statistic × function of the unknowns."""
     if not running(summand, plate):
         return plate.size * summand
     parts = linear_parts(summand, *unknowns) if unknowns else {S.One: summand}
     tangled = Add(*(c * f for f, c in parts.items() if running(f, plate)))
-    apart = Add(*(_statistic(c, plate, facts) * f for f, c in parts.items() if not running(f, plate)))
-    return _centred(apart) + (Total(tidy(tangled, facts), *plate) if tangled != 0 else S.Zero)
+    outside = Add(*(_statistic(c, plate, facts) * f for f, c in parts.items() if not running(f, plate)))
+    return outside + (Total(tidy(tangled, facts), *plate) if tangled != 0 else S.Zero)
 
 
 def _statistic(summand: Expr, plate: Plate, facts: Facts) -> Expr:
@@ -78,24 +145,14 @@ def _statistic(summand: Expr, plate: Plate, facts: Facts) -> Expr:
         return plate.size * summand
     parts = linear_parts(summand, *varying)
     if all(f.is_Atom or isinstance(f, sympy.KroneckerDelta) for f in parts):
-        return Add(*(c * (plate.size if f is S.One else Total(f, *plate)) for f, c in parts.items()))
+        return summed(parts, plate)
     constant, kernel = Term.of(summand, facts).split(*varying)
     return constant.expr * Total(tidy(kernel.expr, facts), *plate)
 
 
-def _centred(expr: Expr) -> Expr:
-    """Where Σf and Σf² both appear, write Σf² = Σ(f - f̄)² + n f̄²."""
-    totals = expr.atoms(Total)
-    values = {}
-    for first in totals:
-        second = Total(first.summand**2, first.index, first.size)
-        if second in totals:
-            mean = Mean(*first.args)
-            values[first] = first.size * mean
-            values[second] = (
-                Total((first.summand - mean) ** 2, first.index, first.size) + first.size * mean**2
-            )
-    return substitute(expr, values)
+def summed(parts: Mapping[Expr, Expr], plate: Plate) -> Expr:
+    """Σ over the plate of a linear combination, given as {function: coefficient}."""
+    return Add(*(c * (plate.size if f is S.One else Total(f, *plate)) for f, c in parts.items()))
 
 
 def multiplied_out(expr: Expr, facts: Facts) -> Expr:
@@ -107,11 +164,9 @@ def multiplied_out(expr: Expr, facts: Facts) -> Expr:
     plate, summand = Plate(expr.index, expr.size), multiplied_out(expr.summand, facts)
     sealed = {inner: sympy.Dummy() for inner in summand.atoms(Total)}
     summand = substitute(summand, sealed)
-    parts = linear_parts(summand, *running(summand, plate))
-    summed = Add(*(c * (plate.size if f is S.One else Total(f, *plate)) for f, c in parts.items()))
-    return substitute(summed, {d: inner for inner, d in sealed.items()}) / (
-        plate.size if isinstance(expr, Mean) else 1
-    )
+    split = summed(linear_parts(summand, *running(summand, plate)), plate)
+    result = substitute(split, {dummy: inner for inner, dummy in sealed.items()})
+    return result / plate.size if isinstance(expr, Mean) else result
 
 
 def for_all(condition: Condition, plate: Plate, unknowns: Sequence[Symbol], facts: Facts) -> list[Condition]:

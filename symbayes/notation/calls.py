@@ -31,6 +31,7 @@ OF_A_PARAMETER = (
     "jeffreys",
     "conjugate",
 )
+_OF_SEVERAL = ("p", "likelihood", "loglikelihood", "sufficient", "mle")
 OF_TWO = ("Cov", "Corr", "KL")
 OF_EVENTS = ("P", "odds", "partition", "independent")
 _STATISTICS = {"sum": Total, "prod": Prod, "mean": Mean, "max": Greatest, "min": Least}
@@ -88,7 +89,7 @@ def _question(reader: Reader, kind: str, node: Node, arguments: list[Node], give
     if kind in OF_EVENTS:
         return quantity(kind, *map(reader.event, arguments), given=conditions)
     count = 2 if kind in AT_A_POINT or kind in OF_TWO else 1
-    if kind != "p" and len(arguments) != count:
+    if kind not in _OF_SEVERAL and len(arguments) != count:
         second = ", Y" if kind in OF_TWO else ", 0.95" if kind in ("quantile", "interval", "hdi") else ", x"
         raise node.error(
             f"{kind} takes {('one argument', 'two arguments')[count - 1]}: {kind}(X{second * (count - 1)})."

@@ -57,10 +57,9 @@ class Declared:
                 )
 
     def _check_parameter(self, asked: Quantity, node: Node, places: Mapping[str, Node]) -> None:
-        (x,) = asked.operands
-        if not x.is_Symbol and not (x.is_Pow and x.base.is_Symbol and x.exp == 2):
+        if not all(x.is_Symbol or (x.is_Pow and x.base.is_Symbol and x.exp == 2) for x in asked.operands):
             raise node.error(f"{asked.kind} takes the name of a parameter that has no value.")
-        if new := names_in(x) - self.stated:
+        if new := names_in(*asked.operands) - self.stated:
             name = min(new)
             raise places.get(name, node).error(
                 f"No statement has {name}.{suggestion(name, sorted(self.stated))}"

@@ -13,14 +13,17 @@ from symbayes.algebra.quantities import AT_A_POINT, Quantity
 from symbayes.display.step import Line, say
 from symbayes.display.tree import Filled
 from symbayes.distributions.distribution import Distribution
-from symbayes.errors import InputError, NoClosedForm
-from symbayes.questions import functions, information, intervals, moments
+from symbayes.errors import InputError
+from symbayes.questions import fisher, functions, information, intervals, moments
 from symbayes.questions.averages import as_weighted_average
+from symbayes.questions.conjugate import conjugate
 from symbayes.questions.constants import constant
+from symbayes.questions.estimates import estimate
 from symbayes.questions.expectation import expectation
 from symbayes.questions.extrema import mode
 from symbayes.questions.joint import data_for
 from symbayes.questions.likelihood import Likelihood
+from symbayes.questions.naming import spelled_out
 from symbayes.questions.probability import probability
 from symbayes.questions.quantiles import quantile
 from symbayes.questions.scene import Working
@@ -58,10 +61,10 @@ _OF_THE_LIKELIHOOD: dict[str, Callable[[Likelihood], Answer]] = {
     "loglikelihood": Likelihood.logarithm,
     "score": Likelihood.score,
     "sufficient": Likelihood.sufficient,
-    "mle": Likelihood.estimate,
-    "fisher": Likelihood.information,
-    "jeffreys": Likelihood.jeffreys,
-    "conjugate": Likelihood.conjugate,
+    "mle": estimate,
+    "fisher": fisher.information,
+    "jeffreys": fisher.jeffreys,
+    "conjugate": conjugate,
 }
 
 
@@ -69,7 +72,7 @@ def resolve(question: Expr, work: Working) -> Answer:
     """The answer, perhaps still in abbreviations."""
     if isinstance(question, Quantity):
         inner = [q for operand in question.operands for q in outermost(operand)]
-        values = {q: resolve(q, work) for q in inner}
+        values = {q: spelled_out(resolve(q, work), work) for q in inner}
         return _one(substitute(question, values), work)
     values = {q: resolve(q, work) for q in outermost(question)}
     if any(isinstance(value, Distribution | Tuple) for value in values.values()):
@@ -93,11 +96,7 @@ def outermost(expr: Basic) -> list[Quantity]:
 def _one(question: Quantity, work: Working) -> Answer:
     kind, operands = question.kind, question.operands
     if kind in _OF_THE_LIKELIHOOD:
-        if len(operands) > 1:
-            raise NoClosedForm(
-                f"Ask for {kind} of one parameter at a time; the others are then taken as known."
-            )
-        return _OF_THE_LIKELIHOOD[kind](Likelihood.of(operands[0], opening(work)))
+        return _OF_THE_LIKELIHOOD[kind](Likelihood.of(operands, opening(work)))
     if kind in ("normalizer", "value"):
         return constant(kind, operands[0], opening(work))
     if kind == "p":

@@ -9,8 +9,8 @@ from symbayes.algebra.logs import log_of
 from symbayes.algebra.solve import KINKS
 from symbayes.algebra.tidy import tidy
 from symbayes.errors import InputError, NoClosedForm
-from symbayes.questions.functions import centre, quantile
 from symbayes.questions.law import law
+from symbayes.questions.quantiles import centre, quantile
 from symbayes.questions.scene import Scene
 
 

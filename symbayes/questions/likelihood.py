@@ -1,261 +1,167 @@
-"""The likelihood of one parameter, and what follows from it alone."""
+"""The likelihood of some parameters: its kernel, logarithm, score and sufficient statistics."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import sympy
-from sympy import Add, Expr, Mul, S, Symbol, Tuple
+from sympy import Add, Basic, Expr, S, Symbol, Tuple
 
-from symbayes.algebra.build import cases, substitute
-from symbayes.algebra.conditions import Support, conjunction, positive
+from symbayes.algebra.build import cases
+from symbayes.algebra.conditions import Condition, Support, conjunction
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.logs import log_of
-from symbayes.algebra.parts import Part, slices
-from symbayes.algebra.quantities import quantity
-from symbayes.algebra.rational import linear_parts
-from symbayes.algebra.statistics import Statistic, vector_of
-from symbayes.algebra.terms import Term
+from symbayes.algebra.parts import Part, Slice, slices, undecided
+from symbayes.algebra.quantities import Quantity, quantity
+from symbayes.algebra.statistics import vector_of
 from symbayes.algebra.tidy import tidy
-from symbayes.display.step import Display, Line, say
-from symbayes.display.tree import Derivative, Equation, Within, times
-from symbayes.distributions.describe import describe, noun
-from symbayes.distributions.distribution import Distribution, Piece
-from symbayes.distributions.recognise import recognise
+from symbayes.display.step import Line, say
+from symbayes.display.tree import Derivative
 from symbayes.errors import InputError, NoClosedForm, Undefined
-from symbayes.models.model import Factor
-from symbayes.models.samples import total
-from symbayes.questions.expectation import expectation
-from symbayes.questions.extrema import maximiser
-from symbayes.questions.joint import data_for, given_facts, kernel_of, label, likelihood, multiplied, sheets
+from symbayes.models.data import outermost
+from symbayes.questions.joint import given_facts, label, multiplied, sheets
+from symbayes.questions.kernels import grouped, kernel_of
 from symbayes.questions.normalising import proper
+from symbayes.questions.observing import Observing
 from symbayes.questions.scene import Scene
 from symbayes.questions.statements import introduce, listed
 
 
-@dataclass(frozen=True)
-class Likelihood:
-    """The factors that name the parameter θ, and the range of θ."""
+class Kernel(NamedTuple):
+    """The likelihood up to a constant. It is zero unless the conditions hold; the scene has the data given."""
 
-    theta: Symbol
-    factors: tuple[Factor, ...]
-    domain: Support
+    value: Expr
+    conditions: tuple[Condition, ...]
     scene: Scene
 
-    @staticmethod
-    def of(theta: Symbol, scene: Scene) -> Likelihood:
-        factors = tuple(f for f in scene.factors if theta in f.distribution.letters)
-        if not factors:
-            raise InputError(
-                f"No distribution has the parameter {theta}. State one, as in y ~ Poisson({theta})."
-            )
-        work, own = scene.work, [x for f in factors for x in f.distribution.variables]
-        if any(x in own for f in scene.factors if f not in factors for x in scene.parents(f)) and not any(
-            x in work.model.observed or vector_of(x) in work.model.data for x in own
-        ):
-            raise NoClosedForm(f"The likelihood of {theta} runs through variables that are not observed.")
-        introduce(replace(scene, factors=factors), densities=False)
-        others = [f for f in scene.factors if f not in factors]
-        facts = scene.with_supports(others)
-        work.observed |= {x: value for x, value in work.model.observed.items() if x in own}
-        bounds = tuple(c for c in facts.conditions if c.expr.has(theta))
-        line = Support(-S.Infinity, S.Infinity, theta in facts.integers)
-        stretches = slices(Part(S.One, bounds), theta, line, facts.without(theta), split=False)
-        if len(stretches) != 1:
-            raise NoClosedForm(f"The values that {theta} may take are not one interval. State its range.")
-        scene = replace(scene, factors=factors, stated=facts)
-        factors = tuple(proper(f, scene) for f in factors)
-        return Likelihood(theta, factors, stretches[0].support, replace(scene, factors=factors))
+    @property
+    def facts(self) -> Facts:
+        return self.scene.facts.given(*self.conditions)
 
-    def kernel(self) -> tuple[Expr, Support, Scene]:
-        """The likelihood up to a constant, where it is not zero, and the scene with the data given."""
-        theta, left = self.theta, quantity("likelihood", self.theta)
-        scene = replace(self.scene, stated=given_facts(self.factors, [theta], self.scene), factors=())
-        one = len(self.factors) == 1
-        joints = [
-            likelihood(
-                sheets(f, [theta]),
-                f.plate,
-                left if one else label(f, self.scene),
-                [theta],
-                scene,
-                scene.facts,
-                exact=False,
-            )
-            for f in self.factors
-        ]
-        outside = scene.facts.without(theta)
-        found = [
-            s
-            for sheet in multiplied(joints)
-            for s in slices(Part(*sheet[:2]), theta, self.domain, outside, split=False)
-        ]
+    def along(self, theta: Symbol) -> Slice:
+        """The stretch of one parameter on which it is not zero."""
+        facts = self.scene.facts
+        bounds = (*(c for c in facts.conditions if c.expr.has(theta)), *self.conditions)
+        line = Support(S.NegativeInfinity, S.Infinity, theta in facts.integers)
+        found = slices(Part(self.value, bounds), theta, line, facts.without(theta), split=False)
         if not found:
             raise Undefined(f"The data are impossible for every value of {theta}.")
         if len(found) > 1:
+            raise NoClosedForm(f"The values that {theta} may take are not one interval. State its range.")
+        return found[0]
+
+
+@dataclass(frozen=True)
+class Likelihood:
+    """The scene holds just the statements that name the parameters."""
+
+    parameters: tuple[Symbol, ...]
+    scene: Scene
+
+    @staticmethod
+    def of(parameters: Sequence[Symbol], scene: Scene) -> Likelihood:
+        work = scene.work
+        for theta in parameters:
+            if not theta.is_Symbol or all(theta not in d.letters for d, _ in scene.factors):
+                raise InputError(
+                    f"No distribution has the parameter {theta}. State one, as in y ~ Poisson({theta})."
+                )
+        factors = tuple(f for f in scene.factors if f.distribution.letters.intersection(parameters))
+        factors = tuple(f for f in factors if set(f.distribution.variables).isdisjoint(parameters))
+        others = [f for f in scene.factors if f not in factors]
+        own = [x for f in factors for x in f.distribution.variables]
+        seen = {*work.model.data, *(vector_of(s) for key in work.model.observed for s in key.free_symbols)}
+        if any(x in own and vector_of(x) not in seen for f in others for x in scene.parents(f)):
+            raise NoClosedForm(
+                f"The likelihood of {parameters[0]} runs through variables that are not observed."
+            )
+        factors = tuple(f for f in factors if vector_of(f.distribution.variable) in seen) or factors
+        scene = replace(scene, factors=factors, stated=scene.with_supports(others))
+        introduce(scene, densities=False)
+        work.observed |= {x: value for x, value in work.model.observed.items() if x in own}
+        return Likelihood(tuple(parameters), replace(scene, factors=tuple(proper(f, scene) for f in factors)))
+
+    @property
+    def theta(self) -> Symbol:
+        """The parameter, for a question that takes only one."""
+        if len(self.parameters) > 1:
+            raise InputError("Ask this of one parameter at a time; the others are then taken as known.")
+        return self.parameters[0]
+
+    def name(self, kind: str = "likelihood") -> Quantity:
+        return quantity(kind, *self.parameters)
+
+    def kernel(self) -> Kernel:
+        factors, parameters, work = self.scene.factors, self.parameters, self.scene.work
+        scene = replace(self.scene, stated=given_facts(factors, parameters, self.scene), factors=())
+        observing = Observing(parameters, scene, scene.facts)
+        names = [label(f, self.scene) for f in factors] if len(factors) > 1 else [self.name()]
+        joint = multiplied(
+            observing.likelihood(sheets(f, parameters), f.plate, name)
+            for f, name in zip(factors, names, strict=True)
+        )
+        possible = [
+            (s.value, left) for s in joint if (left := undecided(s.conditions, scene.facts)) is not None
+        ]
+        if not possible or possible[0][0] == 0:
+            raise Undefined(f"The data are impossible for every value of {parameters[0]}.")
+        if len(possible) > 1:
             raise NoClosedForm("The likelihood is in pieces that depend on the data.")
-        ((value, support, conditions),) = found
-        scene = replace(scene, stated=outside.given(*conditions))
-        kernel = kernel_of(value, [theta], scene.facts.within(theta, support))
-        scene.work.shown_facts &= scene.facts.within(theta, support)
-        if not one:
-            scene.work.say("Their product is")
-            scene.work.chain(left, Line(kernel, say("independence"), "∝"))
-        return kernel, support, scene
+        ((value, conditions),) = possible
+        kernel = Kernel(kernel_of(value, parameters, scene.facts.given(*conditions)), conditions, scene)
+        work.shown_facts &= kernel.facts
+        if len(factors) > 1:
+            work.say("Their product is")
+            work.chain(self.name(), Line(kernel.value, say("independence"), "∝"))
+        return kernel
 
     def function(self) -> Expr:
-        kernel, support, _ = self.kernel()
-        narrower = [
-            c
-            for c in support.conditions(self.theta, closed=True)
-            if c not in self.domain.conditions(self.theta, closed=True)
-        ]
-        return cases((kernel, conjunction(narrower)), (S.Zero, S.true))
+        kernel = self.kernel()
+        return cases((kernel.value, conjunction(kernel.conditions)), (S.Zero, S.true))
 
     def logarithm(self) -> Expr:
         """Up to an added constant."""
-        kernel, support, scene = self.kernel()
-        facts = scene.facts.within(self.theta, support)
-        result = Add(
-            *(
-                tidy(c, facts) * f
-                for f, c in linear_parts(log_of(kernel, facts), self.theta).items()
-                if f != 1
-            )
-        )
-        scene.work.say("Up to an added constant,")
-        scene.work.chain(quantity("loglikelihood", self.theta), Line(result, say("take logarithms")))
+        kernel = self.kernel()
+        result = self._logarithm(kernel)
+        return cases((result, conjunction(kernel.conditions)), (S.NegativeInfinity, S.true))
+
+    def _logarithm(self, kernel: Kernel) -> Expr:
+        terms = (t for t in Add.make_args(log_of(kernel.value, kernel.facts)) if t.has(*self.parameters))
+        result = grouped(Add(*terms), self.parameters)
+        self.scene.work.say("Up to an added constant,")
+        self.scene.work.chain(self.name("loglikelihood"), Line(result, say("take logarithms")))
         return result
 
     def score(self) -> Expr:
-        logarithm = self.logarithm()
-        result = Add(*(tidy(term.diff(self.theta), self.scene.facts) for term in Add.make_args(logarithm)))
-        self.scene.work.say("The score is")
-        derivative = Derivative(quantity("loglikelihood", self.theta), self.theta)
-        self.scene.work.chain(
-            quantity("score", self.theta),
-            Line(derivative, say("definition")),
-            Line(result, say("differentiate")),
+        theta, kernel, work = self.theta, self.kernel(), self.scene.work
+        if theta in kernel.facts.integers:
+            raise Undefined(f"{theta} is a whole number, so the likelihood has no slope in it.")
+        result = Add(
+            *(tidy(term.diff(theta), kernel.facts) for term in Add.make_args(self._logarithm(kernel)))
         )
+        self.scene.need(*kernel.conditions)
+        definition = Line(Derivative(self.name("loglikelihood"), theta), say("definition"))
+        work.say("The score is")
+        work.chain(self.name("score"), definition, Line(result, say("differentiate")))
         return result
 
-    def sufficient(self) -> Expr:
-        kernel, support, scene = self.kernel()
-        everything = Tuple(kernel, *support[:2])
-        data = [x for f in self.factors for x in f.distribution.variables]
-        outer = [
-            s
-            for s in everything.atoms(Statistic)
-            if s.has(*data)
-            and not any(
-                s != t and t.has(s) and not substitute(everything, {t: S.Zero}).has(s)
-                for t in everything.atoms(Statistic)
-            )
-        ]
-        if any(s.has(self.theta) for s in outer):
+    def sufficient(self) -> Basic:
+        """The statistics of the data that the kernel holds."""
+        kernel = self.kernel()
+        everything = Tuple(kernel.value, *(c.expr for c in kernel.conditions))
+        data = [x for d, _ in self.scene.factors for x in d.variables]
+        statistics = [s for s in outermost(everything) if s.has(*data)]
+        if any(s.has(*self.parameters) for s in statistics):
             raise NoClosedForm(
-                f"The likelihood does not factor: {self.theta} cannot be taken out of the product."
+                "The likelihood does not factor: a parameter cannot be taken out of the product."
             )
-        found = sorted(outer, key=sympy.default_sort_key) + [
-            f.distribution.variable for f in self.factors if not f.plate
-        ]
+        single = [x for d, plate in self.scene.factors if not plate for x in d.variables if everything.has(x)]
+        found = [*sorted(statistics, key=sympy.default_sort_key), *single]
         if not found:
             raise InputError("With the data put in there is no statistic left. Ask without the data.")
-        scene.work.say(
-            "The data enter only through {}, which by the factorisation theorem is sufficient.", listed(found)
+        self.scene.work.say(
+            "The data enter only through {}, so the factorisation theorem applies.", listed(found)
         )
         return found[0] if len(found) == 1 else Tuple(*found)
-
-    def estimate(self) -> Expr:
-        kernel, support, scene = self.kernel()
-        scene.work.say("Then")
-        return maximiser([Piece(kernel, (support,))], self.theta, scene, quantity("likelihood", self.theta))
-
-    def information(self) -> Expr:
-        """Σ -E[∂² log p / ∂θ²] over the observations."""
-        theta, scene, work = self.theta, self.scene, self.scene.work
-        if self.domain.discrete:
-            raise Undefined(f"{theta} is a whole number, so there is no Fisher information about it.")
-        shares = []
-        for factor in self.factors:
-            distribution = factor.distribution
-            if any(end.has(theta) for _, supports in distribution.pieces for s in supports for end in s[:2]):
-                raise Undefined(
-                    f"The support of {distribution.variable} moves with {theta}, so there is no Fisher information."
-                )
-            one = replace(scene, factors=(Factor(distribution),))
-            inside = one.with_supports(one.factors)
-            logarithm = log_of(distribution.formula, inside)
-            logarithm = Add(*(t for t in Add.make_args(logarithm) if t.has(theta)))
-            name = sympy.log(quantity("p", *distribution.variables, given=[theta]), evaluate=False)
-            if any(f.has(theta) for f in logarithm.atoms(sympy.Abs)):
-                raise NoClosedForm(f"The log density has a kink in {theta}.")
-            curvature = Add(
-                *(
-                    tidy(c, inside) * f
-                    for f, c in linear_parts(-logarithm.diff(theta, 2), *distribution.variables).items()
-                )
-            )
-            work.say("For one observation,")
-            work.chain(
-                times(S.NegativeOne, Derivative(name, theta, 2)),
-                Line(times(S.NegativeOne, Derivative(logarithm, theta, 2)), say("take logarithms")),
-                Line(curvature, say("differentiate twice")),
-            )
-            each = tidy(expectation(curvature, one), scene.facts)
-            shares.append(total(each, factor.plate, [theta], scene.facts) if factor.plate else each)
-        result = tidy(Add(*shares), scene.facts)
-        work.hidden |= {vector_of(x) for f in self.factors for x in f.distribution.variables}
-        result = tidy(substitute(result, data_for([result], work)), scene.facts)
-        work.say("The information is the expectation of this, added over the observations:")
-        work.chain(quantity("fisher", theta), Line(result))
-        return result
-
-    def jeffreys(self) -> Expr:
-        information, theta = self.information(), self.theta
-        root = (Term.of(information, self.scene.facts) ** S.Half).split(theta)[1].expr
-        self.scene.work.say("So")
-        self.scene.work.chain(
-            quantity("jeffreys", theta),
-            Line(sympy.sqrt(quantity("fisher", theta)), say("definition"), "∝"),
-            Line(root, say("drop factors free of {}", theta), "∝"),
-        )
-        return root
-
-    def conjugate(self) -> Distribution:
-        """The likelihood's own form, with a free parameter in place of each statistic."""
-        kernel, support, scene = self.kernel()
-        theta, work = self.theta, scene.work
-        facts = scene.facts.within(theta, support)
-        if any(s.has(theta) for s in kernel.atoms(Statistic)):
-            raise NoClosedForm(
-                f"The data do not reduce to statistics free of {theta}, so no family is conjugate."
-            )
-        powers, free = [], Facts()
-        for f, c in linear_parts(log_of(kernel, facts), theta).items():
-            if f != 1:
-                h = work.fresh("alpha", "beta", "gamma", "delta")
-                if isinstance(f, sympy.log):
-                    turned = facts.sign(c) == -1
-                    powers.append(f.args[0] ** (-h - 1 if turned else h - 1))
-                    free = free.given(positive(h))
-                else:
-                    powers.append(sympy.exp(-h * f if facts.nonnegative(-c) else h * f))
-                    free = free.given(positive(h)) if facts.nonnegative(-c) else free
-        ends = [
-            work.fresh("c") if end != own else end
-            for end, own in zip(support[:2], self.domain[:2], strict=True)
-        ]
-        support = Support(*ends, support.discrete)
-        free = free.given(*(c for end in ends if end.is_Symbol for c in self.domain.conditions(end)))
-        prior = Mul(*powers)
-        work.say("Multiplying by this leaves the form of a prior unchanged if")
-        work.write(Display((Equation((quantity("p", theta), prior), "∝"),), (Within(theta, support),)))
-        found = recognise(prior, theta, support, scene.facts & free)
-        if found is None:
-            work.steps[-1] = replace(work.steps[-1], boxed=True)
-            return Distribution((theta,), (Piece(prior, (support,)),), scene.facts & free, normalised=False)
-        named, words = describe(found, theta, conditions=False)
-        work.say("This is the {} family{}:", noun(found), say(", {}", words) if words.template else "")
-        work.write(Display((named,), boxed=True))
-        return found

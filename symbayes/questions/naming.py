@@ -1,136 +1,111 @@
-"""Say which family a posterior kernel belongs to, and give its parameters short names."""
+"""Short names, such as a_n, for the parameters of a derived distribution."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 from sympy import Add, Basic, Expr, Mul, S, Symbol, Tuple
 
 from symbayes.algebra.build import substitute
-from symbayes.algebra.conditions import positive
+from symbayes.algebra.conditions import Condition
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.statistics import index_of, vector_of
 from symbayes.algebra.tidy import size
-from symbayes.display.step import Display, say
 from symbayes.display.tree import Equation
-from symbayes.distributions.describe import describe, noun
 from symbayes.distributions.distribution import Argument, Distribution
 from symbayes.distributions.family import find
-from symbayes.questions.scene import Scene, Working
-from symbayes.questions.statements import density_display, listed
+from symbayes.models.samples import apart
+from symbayes.questions.scene import Working
 
 LONGEST_ARGUMENT = 11
-_LETTERS = {
-    "shape": "a",
-    "rate": "b",
-    "scale": "s",
-    "sd": "s",
-    "var": "v",
-    "precision": "tau",
-    "loc": "m",
-    "mean": "m",
-}
+_LETTERS = {"shape": "a", "rate": "b", "scale": "b", "sd": "s", "var": "v", "loc": "m", "mean": "m"}
 
 
-def announce(
-    posterior: Distribution,
-    prior: Distribution,
-    given: Sequence[Basic],
-    unknowns: Sequence[Symbol],
-    scene: Scene,
-    *,
-    final: bool,
-    used: bool,
-) -> Distribution:
-    """State a recognised posterior. Where it is long, or is `used` further, it comes back abbreviated."""
-    work = scene.work
-    subject = Symbol(vector_of(posterior.variable)) if posterior.tied else posterior.variable
-    long = any(size(value) > LONGEST_ARGUMENT * len(_entries(value)) for _, value in posterior.arguments)
-    short, names = (
-        abbreviated(posterior, prior, unknowns, scene)
-        if (long or used) and work.abbreviate
-        else (posterior, {})
-    )
-    shown = short if long else posterior
-    named, words = describe(shown, subject, given, conditions=False)
-    kind = "mass function" if posterior.support.discrete else "density"
-    article = "an" if noun(posterior)[0] in "aeioF" else "a"
-    work.say(
-        "This is the kernel of {} {} {}{}, so",
-        article,
-        noun(posterior),
-        kind,
-        say(" {}", words) if words.template else "",
-    )
-    definitions = [_definition(name, value) for name, value in names.items()]
-    if long and names:
-        work.write(Display((named,), boxed=final, end=""), say("where"))
-        work.write(*(Display((d,), end="." if d is definitions[-1] else ",") for d in definitions))
-    else:
-        work.write(Display((named,), boxed=final, end="" if final and not long else "."))
-        if final and not long:
-            work.write(say(f"with {kind}"), density_display(posterior, work, given))
-        if names:
-            work.say("Write {}.", listed(definitions))
-    return short
+@dataclass
+class Names:
+    """The abbreviations made at one step of the working, and what is known of them."""
+
+    work: Working
+    facts: Facts = field(default_factory=Facts)
+
+    def add(self, letter: str, value: Expr, *, positive: bool = False, whole: bool = False) -> Symbol:
+        """A new name, or the old one where this value has one already."""
+        work, value = self.work, substitute(value, self.work.names)
+        name = next((name for name, old in work.names.items() if old == value), None)
+        if name is None:
+            name = work.fresh(*(f"{letter}_{mark}" for mark in "n123"))
+            work.names[name] = value
+        if positive:
+            self.facts = self.facts.given(Condition(name, ">"))
+        if whole:
+            self.facts = self.facts.whole(name)
+        return name
 
 
-def _entries(value: Basic) -> tuple[Expr, ...]:
+def stem(old: Expr, otherwise: str) -> str:
+    """The prior's letter without its subscript: mu for mu0."""
+    return re.sub(r"_?0$|_n$", "", old.name) if old.is_Symbol and not index_of(old) else otherwise
+
+
+def entries(value: Basic) -> tuple[Expr, ...]:
     return value.args if isinstance(value, Tuple) else (value,)
 
 
-def _definition(name: Symbol, value: Expr) -> Equation:
-    """A scale that is a square root is defined by its square."""
-    rooted = any(f.is_Pow and f.exp.is_Rational and f.exp.q == 2 for f in Mul.make_args(value))
-    return Equation((name**2, value**2) if rooted else (name, value))
+def has_long_arguments(distribution: Distribution, others: Sequence[Symbol] = ()) -> bool:
+    """Whether one is long and could be named, being free of the other unknowns."""
+    values = (value for _, value in distribution.arguments if not value.has(*others) and not value.is_number)
+    return any(size(value) > LONGEST_ARGUMENT * len(entries(value)) for value in values)
 
 
 def abbreviated(
-    posterior: Distribution, prior: Distribution, unknowns: Sequence[Symbol], scene: Scene
-) -> tuple[Distribution, dict[Symbol, Expr]]:
-    """The same distribution with a letter, such as a_n, for each parameter that is a sum."""
-    work, names = scene.work, {}
-    before = dict(prior.arguments) if prior.name == posterior.name else {}
-    values = []
-    for keyword, value in posterior.arguments:
-        entries = []
-        olds = _entries(before[keyword]) if keyword in before else [S.Zero] * len(_entries(value))
-        for entry, old in zip(_entries(value), olds, strict=True):
-            constant, rest = entry.as_independent(*unknowns, as_Add=False)
-            if (
-                constant.has(Add)
-                and not constant.is_number
-                and not index_of(posterior.variable).isidentifier()
-            ):
-                stem = _stem(old.as_independent(*unknowns, as_Add=False)[0] if rest == 1 else S.Zero, keyword)
-                name = work.fresh(f"{stem}_n", f"{stem}_1", f"{stem}_2")
-                names[name], entry = constant, name * rest
-            entries.append(entry)
-        values.append(Tuple(*entries) if isinstance(value, Tuple) else entries[0])
-    if not names:
-        return posterior, {}
-    known = scene.with_supports(()).given(
-        *(positive(n) for n, v in names.items() if posterior.facts.positive(v))
-    )
-    known = known.whole(*(n for n, v in names.items() if posterior.facts.is_integer(v)))
-    known = known.given(*(positive(u) for u in unknowns if posterior.facts.positive(u)))
-    family = find(posterior.name or "")
+    found: Distribution, prior: Distribution, others: Sequence[Symbol], names: Names, known: Facts
+) -> tuple[Distribution, list[Equation]]:
+    """The same distribution with a letter for each parameter that is a sum, and their definitions.
+
+    What depends on the `others`, which are still unknown, stays in sight.
+    """
+    before = dict(prior.arguments) if prior.name == found.name else {}
+    definitions: list[Equation] = []
+
+    def shortened(entry: Expr, old: Expr, keyword: str) -> Expr:
+        constant, varying = apart(entry, others)
+        if constant.is_number or not constant.has(Add):
+            return entry
+        letter = stem(old if varying == 1 else S.Zero, _LETTERS.get(keyword, keyword))
+        whole = found.facts.is_integer(constant)
+        name = names.add(letter, constant, positive=found.facts.positive(constant), whole=whole)
+        definitions.append(definition(name, constant))
+        return name * varying
+
+    values = {}
+    for keyword, value in found.arguments:
+        olds = entries(before[keyword]) if keyword in before else [S.Zero] * len(entries(value))
+        short = [shortened(entry, old, keyword) for entry, old in zip(entries(value), olds, strict=True)]
+        values[keyword] = Tuple(*short) if isinstance(value, Tuple) else short[0]
+    return (rebuilt(found, values, known & names.facts) if definitions else found), definitions
+
+
+def rebuilt(distribution: Distribution, values: dict[str, Basic], known: Facts) -> Distribution:
+    """The distribution of the same family and spelling that has these arguments."""
+    family, x = find(distribution.name or ""), distribution.variable
     assert family is not None
-    keywords = {keyword: value for (keyword, _), value in zip(posterior.arguments, values, strict=True)}
-    keywords |= {"counts": posterior.counts} if posterior.counts else {}
-    variable = Symbol(vector_of(posterior.variable)) if posterior.tied else posterior.variable
-    work.names |= names
-    short = family.build((), keywords, variable=variable, known=known)
-    return replace(short, facts=known & short.facts), names
+    counts = {"counts": distribution.counts} if distribution.counts else {}
+    built = family.build((), {**values, **counts}, variable=subject_of(distribution), known=known.without(x))
+    return replace(built, facts=known.without(x) & built.facts)
 
 
-def _stem(old: Expr, keyword: str) -> str:
-    """The prior's letter without its subscript: mu for mu0."""
-    if old.is_Symbol and not index_of(old):
-        return re.sub(r"_?0$", "", old.name)
-    return _LETTERS.get(keyword, keyword)
+def subject_of(distribution: Distribution) -> Symbol:
+    """Its variable; for shares, the whole vector."""
+    x = distribution.variable
+    return Symbol(vector_of(x)) if distribution.tied or distribution.simplex else x
+
+
+def definition(name: Symbol, value: Expr) -> Equation:
+    """A scale that is a square root is defined by its square."""
+    rooted = any(f.is_Pow and f.exp.is_Rational and f.exp.q == 2 for f in Mul.make_args(value))
+    return Equation((name**2, value**2) if rooted else (name, value))
 
 
 def spelled_out(answer: Basic | Distribution, work: Working) -> Basic | Distribution:
@@ -154,5 +129,7 @@ def with_values(distribution: Distribution, values: dict[Basic, Basic]) -> Distr
         ),
         facts=Facts(tuple(c for c in conditions if c.expr.free_symbols), distribution.facts.integers),
         parts=tuple(with_values(part, values) for part in distribution.parts),
+        simplex=distribution.simplex
+        and distribution.simplex._replace(density=substitute(distribution.simplex.density, values)),
         tied=tuple((x, substitute(value, values)) for x, value in distribution.tied),
     )

@@ -6,406 +6,232 @@ keeps its own. So any later question is answered as if there had been no data.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 
-from sympy import Expr, S, Symbol
+from sympy import Expr, Symbol
 
-from symbayes.algebra.conditions import REALS, positive
+from symbayes.algebra.conditions import REALS
 from symbayes.algebra.facts import Facts
-from symbayes.algebra.parts import Part, Slice, slices
+from symbayes.algebra.parts import Slice
 from symbayes.algebra.quantities import quantity
-from symbayes.algebra.rational import expand
-from symbayes.algebra.statistics import vector_of
-from symbayes.algebra.terms import Term
 from symbayes.calculus.integrate import Divergent
 from symbayes.display.step import Line, say
 from symbayes.display.tree import Within, dotted, times
 from symbayes.distributions.distribution import Distribution
-from symbayes.distributions.recognise import recognise
-from symbayes.distributions.shares import recognise_dirichlet
-from symbayes.errors import NoClosedForm, Undefined
+from symbayes.errors import NoClosedForm
 from symbayes.models.model import Factor, Plate
-from symbayes.questions.eliminate import Heading, gathered, over
-from symbayes.questions.joint import (
-    Sheet,
-    as_written,
-    given_facts,
-    kernel_of,
-    label,
-    likelihood,
-    loosened,
-    multiplied,
-    sheets,
-    with_data,
-)
-from symbayes.questions.naming import announce
+from symbayes.models.samples import apart
+from symbayes.questions.announcing import announce, defined
+from symbayes.questions.eliminate import Heading
+from symbayes.questions.identifying import Identified
+from symbayes.questions.joint import Density, Sheet, given_facts, label, multiplied, sheets, with_data
+from symbayes.questions.kernels import factored, kernel_of
 from symbayes.questions.normalising import proper
-from symbayes.questions.scene import Scene, hulls
+from symbayes.questions.observing import Observing
+from symbayes.questions.scene import Scene
+from symbayes.questions.squares import Square
 from symbayes.questions.statements import listed
-from symbayes.questions.weights import reweighted
-
-
-def is_given(x: Symbol, given: Sequence[Symbol]) -> bool:
-    return x in given or Symbol(vector_of(x)) in given
+from symbayes.questions.unknowns import Unknowns, is_given, linked, mentioned, reached
+from symbayes.questions.weights import Reweighting, impossible, improper
 
 
 def conditioned(
     scene: Scene, given: Sequence[Symbol], wanted: Sequence[Symbol], *, final: bool, used: bool
 ) -> Scene:
-    """The scene given these variables, as far as the `wanted` ones need it. A `final` posterior is boxed."""
+    """The scene given these variables, as far as the `wanted` ones need it.
+
+    A `final` posterior is the answer, and is boxed. One that is `used` further gets short parameters.
+    """
     needed = reached(scene, wanted, given)
     observed = [f for f in scene.factors if any(is_given(x, given) for x in f.distribution.variables)]
-    unknowns = reached(
-        scene, [x for f in observed for x in (*f.distribution.variables, *scene.parents(f))], given
-    )
+    unknowns = reached(scene, (x for factor in observed for x in mentioned(factor, scene)), given)
     scene = replace(scene, stated=given_facts(observed, unknowns, scene))
     updated: list[Factor] = []
     for group in linked(scene, unknowns, given):
-        if set(group) & set(needed):
-            update = Update(scene, given, group, [x for x in group if x in needed], final, used=used)
+        if set(group).intersection(needed):
+            update = Update(scene, given, group, [x for x in group if x in needed], final=final, used=used)
             updated += update.posterior()
             scene = update.scene
-    untouched = [
-        f for f in scene.factors if f not in observed and not set(f.distribution.variables) & set(unknowns)
-    ]
-    untouched = [f for f in untouched if set(f.distribution.variables) & set(needed)]
+    unaffected = set(needed) - set(unknowns)
+    untouched = [f for f in scene.factors if unaffected.issuperset(f.distribution.variables)]
     return replace(scene, factors=(*updated, *untouched))
 
 
-def reached(scene: Scene, start: Sequence[Symbol], given: Sequence[Symbol]) -> list[Symbol]:
-    """These variables and their ancestors, as far back as the given ones."""
-    found = {x for x in start if not is_given(x, given)}
-    for factor in reversed(scene.factors):
-        if found.intersection(factor.distribution.variables):
-            found.update(
-                x for x in (*factor.distribution.variables, *scene.parents(factor)) if not is_given(x, given)
-            )
-    return [x for x in scene.variables if x in found]
+class Update(Unknowns):
+    """The posterior of one group of unknowns. Those that are not `needed` are only integrated out."""
 
-
-def linked(scene: Scene, unknowns: list[Symbol], given: Sequence[Symbol]) -> list[list[Symbol]]:
-    """The unknowns in groups that are independent of each other, given the data."""
-    groups: list[set[Symbol]] = []
-    for factor in scene.factors:
-        if any(x in unknowns or is_given(x, given) for x in factor.distribution.variables):
-            touched = {x for x in (*factor.distribution.variables, *scene.parents(factor)) if x in unknowns}
-            groups = [g for g in groups if not g & touched] + [
-                touched.union(*(g for g in groups if g & touched))
-            ]
-    return sorted(([x for x in unknowns if x in g] for g in groups if g), key=lambda g: unknowns.index(g[0]))
-
-
-def _same(a: Expr, b: Expr, facts: Facts) -> bool:
-    ratio = Term.of(a, facts) / Term.of(b, facts)
-    return ratio.without(S.Exp1).expr == 1 and expand(ratio.powers.get(S.Exp1, S.Zero)) == 0
-
-
-@dataclass
-class Update:
-    """The update of one linked group of unknowns. Those that are not `needed` are only integrated out."""
-
-    scene: Scene
-    given: Sequence[Symbol]
-    unknowns: list[Symbol]
-    needed: list[Symbol]
-    final: bool = False
-    used: bool = False
-    exact: bool = False
-
-    def __post_init__(self) -> None:
-        scene = self.scene
-        touching = (
-            f for f in scene.factors if set(self.unknowns) & {*f.distribution.variables, *scene.parents(f)}
-        )
-        self.factors = [
-            f
-            for f in touching
-            if any(x in self.unknowns or is_given(x, self.given) for x in f.distribution.variables)
-        ]
-        self.priors = {x: f for f in self.factors for x in f.distribution.variables if x in self.unknowns}
-        self.proper = all(f.distribution.normalised or f.distribution.name for f in self.priors.values())
-        self.left = list(self.unknowns)
+    def __init__(
+        self,
+        scene: Scene,
+        given: Sequence[Symbol],
+        unknowns: list[Symbol],
+        needed: list[Symbol],
+        *,
+        final: bool,
+        used: bool,
+    ) -> None:
+        super().__init__(scene, given, unknowns)
+        self.needed, self.final, self.used = needed, final, used
         self.chain: list[Factor] = []
 
-    @property
-    def facts(self) -> Facts:
-        facts = self.scene.facts
-        for x in self.left:
-            support = dict(hulls(self.priors[x].distribution, facts))[x]
-            keep = self.priors[x].distribution.variables if self.priors[x].distribution.tied else ()
-            facts = facts.within(x, loosened(support, self.left, keep))
-        return facts
-
     def posterior(self) -> list[Factor]:
-        joint = self._joint()
-        while self.left:
-            joint = self._take_out(self._next(self.left), joint, None)
+        """The distribution of each needed unknown given those before it."""
+        self.factors = [self._normalised(factor) for factor in self.factors]
+        likelihoods = [d for plate in dict.fromkeys(f.plate for f in self.factors) for d in self._data(plate)]
+        priors = [f for f in self.factors if set(f.distribution.variables).intersection(self.left)]
+        if self.left:
+            self._take_out(list(self.left), [*likelihoods, *map(self._density, priors)], None)
         return self.chain
 
-    def evidence(self, left: Expr) -> Expr:
-        joint = self._joint()
-        while self.left:
-            joint = self._take_out(self._next(self.left), joint, None, left)
-        result = gathered([Part(sheet.value, sheet.conditions) for sheet in joint], self.scene)
-        self.scene.work.conclude(left, result)
-        return result
-
-    def _next(self, candidates: list[Symbol]) -> Symbol:
-        """Nuisances go first. A location goes before a scale, since its integral is Gaussian."""
-
-        def turn(x: Symbol) -> tuple[bool, bool, int]:
-            return x in self.needed, self.priors[x].distribution.support != REALS, -self.unknowns.index(x)
-
-        return min(candidates, key=turn)
-
-    def _joint(self) -> list[Sheet]:
-        """Likelihood times prior. Unknowns on a plate are taken out member by member, before the collapse."""
-        likelihoods, labels, priors = [], [], []
-        self.factors = [self._normalised(f) for f in self.factors]
-        for plate in dict.fromkeys(f.plate for f in self.factors):
-            members = [f for f in self.factors if f.plate == plate]
-            inner = [x for f in members for x in f.distribution.variables if plate and x in self.unknowns]
-            if inner:
-                joint = self._show_product(
-                    [sheets(f, self.left) for f in members],
-                    [label(f, self.scene) for f in members],
-                    inner,
-                    plate,
-                )
-                while inner := [x for x in inner if x in self.left]:
-                    joint = self._take_out(self._next(inner), joint, plate)
-                groups = [(joint, quantity("p", *self._data(), given=self.left))] if self.left else []
-            else:
-                groups = [
-                    (sheets(f, self.left), label(f, self.scene))
-                    for f in members
-                    if not set(f.distribution.variables) & set(self.left)
-                ]
-                priors += [f for f in members if set(f.distribution.variables) & set(self.left)]
-            for member, name in groups:
-                likelihoods.append(
-                    likelihood(member, plate, name, self.left, self.scene, self.facts, exact=self.exact)
-                )
-                labels.append(name)
-        if not self.left:
-            return []
-        prior_sheets = [[with_data(sheet, self.scene.work) for sheet in sheets(f, self.left)] for f in priors]
-        return self._show_product(
-            likelihoods + prior_sheets, labels + [label(f, self.scene) for f in priors], self.left, None
-        )
-
     def _normalised(self, factor: Factor) -> Factor:
-        """A prior's constant matters only to the evidence, or where it depends on another unknown."""
-        is_prior = set(factor.distribution.variables) <= set(self.unknowns)
-        if (
-            is_prior
-            and not factor.distribution.normalised
-            and not self.exact
-            and not set(self.scene.parents(factor)) & set(self.unknowns)
-        ):
-            return factor
-        return proper(factor, self.scene)
-
-    def _data(self) -> list[Symbol]:
-        return list(self.given)
-
-    def _subjects(self, variables: Sequence[Symbol]) -> list[Symbol]:
-        return list(
-            dict.fromkeys(Symbol(vector_of(x)) if self.priors[x].distribution.tied else x for x in variables)
+        """A prior's constant matters only where it depends on another unknown."""
+        distribution, unknowns = factor.distribution, set(self.unknowns)
+        is_a_root = unknowns.issuperset(distribution.variables) and unknowns.isdisjoint(
+            self.scene.parents(factor)
         )
+        return factor if is_a_root and not distribution.normalised else proper(factor, self.scene)
 
-    def _label(self, variables: Sequence[Symbol], also: Sequence[Symbol] = ()) -> Expr:
-        return self.scene.label("p", *self._subjects(variables), also=self._subjects(also))
+    def _density(self, factor: Factor) -> Density:
+        found = sheets(factor, self.left)
+        if not factor.plate:
+            found = [with_data(sheet, self.work) for sheet in found]
+        return Density(label(factor, self.scene, member=bool(factor.plate)), found)
 
-    def _show_product(
-        self, joints: list[list[Sheet]], labels: list[Expr], variables: list[Symbol], plate: Plate | None
-    ) -> list[Sheet]:
-        joint, work, facts = multiplied(joints), self.scene.work, self.facts
-        if self.exact:
-            return joint
-        if plate:
-            labels = [
-                quantity(
-                    "p",
-                    *(Symbol(f"{s}[{plate.index}]") for s in name.operands),
-                    given=[
-                        next((x for x in self.scene.variables if vector_of(x) == g.name), g)
-                        for g in name.given
-                    ],
-                )
-                for name in labels
-            ]
+    def _data(self, plate: Plate | None) -> list[Density]:
+        """The likelihoods from one plate. Unknowns on it are taken out member by member, before the collapse."""
+        factors = [f for f in self.factors if f.plate == plate]
+        inner = [x for f in factors for x in f.distribution.variables if plate and x in self.left]
+        if inner:
+            member = self._take_out(inner, [self._density(f) for f in reversed(factors)], plate)
+            members = [Density(quantity("p", *self.given, given=self.left), member)] if self.left else []
+        else:
+            observed = (f for f in factors if set(f.distribution.variables).isdisjoint(self.left))
+            members = [Density(label(f, self.scene), sheets(f, self.left)) for f in observed]
+        observing = Observing(self.left, self.scene, self.facts)
+        return [Density(name, observing.likelihood(member, plate, name)) for name, member in members]
+
+    def _label(self, variables: Sequence[Symbol]) -> Expr:
+        """p(these | the other unknowns that are left, and the data)."""
         others = [x for x in self.left if x not in variables]
-        lines = [Line(times(*labels), say("Bayes' rule"), "∝")]
-        if len(joint) == 1:
-            kernels = [as_written(sheet.value, variables) for (sheet,) in joints]
-            combined = kernel_of(joint[0].value, variables, facts)
-            lines += [
-                Line(dotted(*kernels), say("likelihood and prior kernels"), "∝"),
-                Line(
-                    combined,
-                    say("collect in {}", listed(self._subjects(variables))),
-                    "=" if _same(dotted(*kernels).expr, combined, facts) else "∝",
-                ),
-            ]
-            if not others:
-                joint = [joint[0]._replace(value=combined)]
-        where = [
-            Within(x, joint[0].supports[x])
-            for x in variables
-            if len(joint) == 1 and joint[0].supports[x] != REALS and not joint[0].conditions
-        ]
-        work.say("For {} the posterior is", listed(where)) if where else work.say("The posterior is")
-        work.chain(self._label(variables, others), *lines)
-        return joint
+        return self.scene.label("p", *self.names(variables), also=self.names(others))
 
     def _take_out(
-        self, x: Symbol, joint: list[Sheet], plate: Plate | None, evidence: Expr | None = None
+        self, variables: list[Symbol], densities: list[Density], plate: Plate | None
     ) -> list[Sheet]:
-        """Record the distribution of x given the unknowns that are left, if it is needed; then integrate over x."""
-        prior, facts = self.priors[x].distribution, self.facts
-        if prior.tied and x in self.needed and (found := self._shares(prior, joint)):
-            return found
-        self.left.remove(x)
-        rest = self.facts
-        cut = [
-            (sheet, slices(Part(sheet.value, sheet.conditions), x, sheet.supports[x], rest, split=False))
-            for sheet in joint
-        ]
-        stretches = [stretch for _, found in cut for stretch in found]
-        if not stretches and evidence is None:
-            raise Undefined(
-                f"The data are impossible: they have no probability for any value of {x} that the prior allows."
-            )
-        before = len(self.scene.work.needs)
-        try:
-            if x in self.needed:
-                self._record(x, stretches, plate, facts)
-            if not self.left and evidence is None:
-                return []
-            return list(self._integrated(x, cut, rest, evidence))
-        except Divergent as reason:
-            raise Undefined(f"The posterior is improper: it cannot be normalised in {x}. {reason}") from None
-        finally:
-            if self.proper:
-                # A proper prior has a proper posterior, so these conditions hold by themselves.
-                needs = self.scene.work.needs
-                self.scene = replace(self.scene, stated=self.scene.stated.given(*needs[before:]))
-                del needs[before:]
+        """Apply Bayes' rule to the variables, and return what is left when they are integrated out."""
+        joint = multiplied(density.sheets for density in densities)
+        self._show_bayes_rule(variables, densities, joint)
+        several = len(self.names(variables)) > 1
+        while variables := [x for x in variables if x in self.left]:
+            x = min(variables, key=lambda x: self._turn(x, joint)) if several else variables[-1]
+            try:
+                joint = self._one(x, joint, plate, is_one_of_several=len(self.names(variables)) > 1)
+            except Divergent as reason:
+                raise improper(x, reason) from None
+        return joint
 
-    def _integrated(
-        self, x: Symbol, cut: list[tuple[Sheet, list[Slice]]], facts: Facts, evidence: Expr | None
-    ) -> Iterator[Sheet]:
-        work, scene = self.scene.work, replace(self.scene, factors=())
-        if evidence is not None:
-            left = (
-                quantity("p", *evidence.operands, *self._subjects(self.left), given=evidence.given)
-                if self.left
-                else evidence
-            )
-            heading = Heading(left, say("total probability"))
-        else:
-            work.say("Integrating over {},", x)
-            heading = Heading(self._label(self.left), say("marginalise"), relation="∝")
-        groups: dict[tuple, list[Slice]] = {}
-        for sheet, found in cut:
-            groups.setdefault(tuple((v, s) for v, s in sheet.supports.items() if v != x), []).extend(found)
-        for supports, stretches in groups.items():
-            for value, conditions in over(stretches, x, scene, facts, heading if len(groups) == 1 else None):
-                yield Sheet(value, conditions, dict(supports))
+    def _turn(self, x: Symbol, joint: list[Sheet]) -> tuple[bool, bool, int]:
+        """Locations go first, since their integrals are Gaussian; then nuisances; and children before parents."""
+        return not self.is_location(x, joint), x in self.needed, -self.unknowns.index(x)
 
-    def _record(self, x: Symbol, stretches: list[Slice], plate: Plate | None, facts: Facts) -> None:
-        work, prior = self.scene.work, self.priors[x].distribution
-        given = (*self._subjects(self.left), *self.scene.given)
-        if len({s.conditions for s in stretches}) > 1:
+    def _show_bayes_rule(self, variables: list[Symbol], densities: list[Density], joint: list[Sheet]) -> None:
+        lines = [Line(times(*(density.label for density in densities)), say("Bayes' rule"), "∝")]
+        where = []
+        if len(joint) == 1:
+            kernels = [kernel_of(sheet.value, variables, self.facts) for _, (sheet,) in densities]
+            lines.append(Line(dotted(*kernels), say("likelihood and prior kernels"), "∝"))
+            supports = {} if joint[0].conditions else joint[0].supports
+            where = [Within(x, supports[x]) for x in self.names(variables) if supports.get(x, REALS) != REALS]
+        self.work.say("{} posterior is", say("For {} the", listed(where)) if where else "The")
+        self.work.chain(self._label(variables), *lines)
+
+    def _one(
+        self, x: Symbol, joint: list[Sheet], plate: Plate | None, *, is_one_of_several: bool
+    ) -> list[Sheet]:
+        """Record the distribution of x given the unknowns that are left, if it is needed. Then integrate it out."""
+        is_needed, whole = x in self.needed, self._label(self.left)
+        wants_names = is_needed and (self.used or len(self.left) > len(self.priors[x].variables))
+        found = self.identify_shares(x, joint, wants_names=wants_names)
+        cut = [] if found else self.cut(x, joint)
+        stretches = [stretch for _, some in cut for stretch in some]
+        if not (found or stretches):
+            raise impossible(x)
+        if len(stretches) == 1:
+            found = self.identify(x, stretches[0], wants_names=wants_names)
+        if is_needed:
+            self.needed += [v for v in self.left if v not in self.needed]
+            if is_one_of_several:
+                self.work.say("As a function of {},", x)
+            self.chain.insert(0, Factor(self._recorded(x, found, stretches, plate), plate))
+        if not self.left:
+            return []
+        self.work.say("Next, {} out {}.", "sum" if self.priors[x].support.discrete else "integrate", x)
+        heading = Heading(self._label(self.left), say("marginalise"), "∝")
+        if found is None or found.total is None:
+            return self.by_the_engine(x, cut, heading)
+        heading = heading._replace(before=heading.leading_to(self.across(whole, found.short)))
+        sheet = joint[0]._replace(conditions=stretches[0].conditions if stretches else ())
+        self.work.write(*(() if is_needed else defined(found)))
+        return [self.by_the_family(found, sheet, heading, say("Then"))]
+
+    def _recorded(
+        self, x: Symbol, found: Identified | None, stretches: list[Slice], plate: Plate | None
+    ) -> Distribution:
+        """The distribution of x, which is no longer among those left."""
+        if len({stretch.conditions for stretch in stretches}) > 1:
             raise NoClosedForm(
                 f"The posterior of {x} takes different forms for different data. Give the data."
             )
-        self.scene = replace(
-            self.scene,
-            stated=self.scene.stated.given(
-                *(c for c in stretches[0].conditions if not c.expr.has(*self.left, x))
-            ),
-        )
-        facts = facts.given(*stretches[0].conditions, *self.scene.facts.conditions)
-        final = self.final and len(self.needed) == 1 and not plate
-        if len(stretches) == 1:
-            value, support, _ = stretches[0]
-            kernel = kernel_of(value, [x], facts.within(x, support))
-            if len(self.unknowns) > 1 and not plate:
-                work.say("As a function of {},", x)
-                work.chain(self._label([x], self.left), Line(kernel, say("drop factors free of {}", x), "∝"))
-            found = recognise(
-                kernel,
-                x,
-                support,
-                facts,
-                like=prior.parts[0] if prior.parts else prior if prior.name else None,
+        conditions = stretches[0].conditions if stretches else ()
+        self.learn(Facts(tuple(c for c in conditions if not c.expr.has(x, *self.left))))
+        given = (*self.names(self.left), *self.scene.given)
+        left = self.scene.label("p", *self.names([x]), also=self.names(self.left))
+        final = self.final and len(self.names(self.needed)) == 1 and not plate
+        facts = self.facts.given(*conditions)
+        if found and found.square:
+            self._complete(found.square, left)
+        elif found and not stretches:
+            self.work.chain(
+                left, Line(apart(found.full.formula, found.full.variables)[1], say("add exponents"), "∝")
             )
-            if found is not None:
-                self.scene.need(
-                    *(
-                        c
-                        for c in found.facts.conditions
-                        if c not in facts.conditions and not c.expr.has(*self.left, x)
-                    )
-                )
-                self._adopt(
-                    announce(
-                        found,
-                        prior,
-                        given,
-                        self.left,
-                        self.scene,
-                        final=final,
-                        used=self.used or len(self.needed) > 1,
-                    ),
-                    plate,
-                )
-                return
-            stretches = [Slice(kernel, support)]
-        self._adopt(
-            reweighted(
-                stretches, x, prior, given, replace(self.scene, factors=()), facts.without(x), final=final
-            ),
-            plate,
-        )
+        elif len(stretches) == 1:
+            stretches = [self._collected(x, stretches[0], left, facts)]
+        if found:
+            announce(found, given, self.work, final=final)
+            self._remark(found, x, final)
+            return found.short
+        before, scene = len(self.work.needs), replace(self.scene, factors=())
+        posterior = Reweighting(
+            self.priors[x], x, given, scene, self.facts.given(*conditions), final
+        ).normalised(stretches)
+        self.reconsider(before)
+        return posterior
 
-    def _adopt(self, distribution: Distribution, plate: Plate | None) -> None:
-        learned = distribution.facts.without(*self.unknowns)
-        named = (
-            Facts(
-                tuple(c for c in learned.conditions if c.expr.has(*self.scene.work.names)), learned.integers
+    def _collected(self, x: Symbol, stretch: Slice, left: Expr, facts: Facts) -> Slice:
+        """Write the kernel with its exponents added. A truncated Gaussian has its square completed too."""
+        parts = factored(stretch.value, x, facts.within(x, stretch.support))
+        if not stretch.support.discrete and (square := Square.of(parts, x, facts)):
+            square, learned = self.identifier(x, facts).named_square(square)
+            self.learn(learned)
+            self._complete(square, left)
+            return Slice(square.kernel, stretch.support)
+        is_exact = len(self.unknowns) == 1 and parts.offset == 0
+        self.work.chain(left, Line(parts.kernel, say("add exponents"), "=" if is_exact else "∝"))
+        return Slice(parts.kernel, stretch.support)
+
+    def _complete(self, square: Square, left: Expr) -> None:
+        self.work.chain(left, Line(square.collected(), say("collect in {}", square.x), "∝"))
+        if square.definitions:
+            self.work.write(*square.naming(), say("Then"))
+        self.work.chain(left, *square.completing())
+
+    def _remark(self, found: Identified, x: Symbol, final: bool) -> None:
+        prior, square = self.priors[x], found.square
+        if final and square and prior.name == "Normal" and len(square.values) == 2:
+            self.work.say(
+                "The precisions add, and {} is the average of {} and the estimate from the data, "
+                "weighted by their precisions.",
+                square.centre,
+                prior.arguments[0].value,
             )
-            if self.scene.work.names
-            else Facts()
-        )
-        self.scene = replace(self.scene, stated=self.scene.stated & named)
-        self.chain.insert(0, Factor(distribution, plate))
-
-    def _shares(self, prior: Distribution, joint: list[Sheet]) -> list[Sheet] | None:
-        """A vector of shares is recognised whole."""
-        if len(joint) > 1 or joint[0].conditions or set(self.left) != set(prior.variables):
-            return None
-        found = recognise_dirichlet(joint[0].value, prior, self.facts)
-        if found is None:
-            return None
-        tied = {
-            value: x for f in self.factors for x, value in f.distribution.tied if x not in dict(prior.tied)
-        }
-        shapes = (
-            found.arguments[0].value.subs(tied)
-            if not set(tied.values()) & set(self.scene.work.observed)
-            else found.arguments[0].value
-        )
-        found = replace(
-            found,
-            arguments=(found.arguments[0]._replace(value=shapes),),
-            facts=found.facts.given(*(positive(s) for s in shapes)),
-        )
-        self.left = []
-        self._adopt(
-            announce(found, prior, self.scene.given, (), self.scene, final=self.final, used=self.used), None
-        )
-        return [Sheet(S.One)]

@@ -24,14 +24,17 @@ from symbayes.algebra.statistics import (
 from symbayes.display.tree import Equation
 from symbayes.errors import NoClosedForm
 from symbayes.models.model import Factor, Plate
-from symbayes.models.samples import running
+from symbayes.models.samples import numbering, running
 from symbayes.questions.joint import data_for
 from symbayes.questions.naming import with_values
 from symbayes.questions.normalising import proper
 from symbayes.questions.pooling import pooled
-from symbayes.questions.posterior import conditioned, is_given
+from symbayes.questions.posterior import conditioned
+from symbayes.questions.predictive import compounded, is_smooth
 from symbayes.questions.scene import Scene, Working
+from symbayes.questions.shares import broken_off
 from symbayes.questions.statements import define, introduce
+from symbayes.questions.unknowns import is_given
 
 MOST_MEMBERS_WRITTEN_OUT = 12
 _MOMENTS = ("E", "Var", "SD", "Cov", "Corr", "skewness", "kurtosis")
@@ -54,30 +57,71 @@ def variables_in(exprs: Sequence[Basic], scene: Scene) -> list[Symbol]:
 def staged(
     question: Quantity, subjects: Sequence[Basic], work: Working, *, final: bool = False, used: bool = True
 ) -> Scene:
-    """Introduce what the subjects depend on, and condition on what the question gives."""
+    """The scene given what the question gives, reduced to what it asks about."""
+    return _marginal(question, subjects, conditional(question, subjects, work, final=final, used=used))
+
+
+def conditional(
+    question: Quantity, subjects: Sequence[Basic], work: Working, *, final: bool = False, used: bool = True
+) -> Scene:
+    """Introduce what the subjects depend on, and condition on what the question gives.
+
+    A `final` posterior is the answer itself. One that is `used` further gets short names for its parameters.
+    """
     scene = opening(work)
     given, events = _sorted_givens(question.given, scene)
+    asked = [*subjects, *events]
     scene = replace(scene, given=question.given, event=call(sympy.And, *events) if events else S.true)
-    scene = _numbered_members([*subjects, *events], given, scene, early=True)
-    wanted = variables_in([*subjects, *events], scene)
+    if any(index_of(x).isdigit() for x in given):
+        scene = _with_members([*asked, *given], scene)
+    wanted = variables_in(asked, scene)
     scene = scene.about(*wanted, *variables_in(given, scene))
     introduce(scene, densities=not given and len(scene.factors) <= 2)
-    define(sorted(Tuple(*subjects, *events).free_symbols, key=lambda s: s.name), work)
+    define(sorted(Tuple(*asked).free_symbols, key=lambda s: s.name), work)
     work.hidden = {vector_of(x) for x in scene.variables if not is_given(x, given)}
-    updated: tuple[Factor, ...] = ()
+    stated = scene.factors
     if given:
-        before = scene.factors
-        scene = conditioned(scene, given, wanted, final=final, used=used)
-        updated = tuple(f for f in scene.factors if f not in before)
+        scene = conditioned(scene, given, wanted, final=final and not events, used=used or bool(events))
+    scene = _filled_in(scene, stated, asked)
+    scene = _statistics(asked, scene, moments=question.kind in _MOMENTS and not events)
+    scene = _with_members(asked, scene)
+    scene = replace(scene, factors=tuple(_with_data(factor, work) for factor in scene.factors))
+    return broken_off(asked, scene)
+
+
+def _filled_in(scene: Scene, stated: Sequence[Factor], asked: Sequence[Basic]) -> Scene:
+    """With the data in the definitions, and in the factors that are still as `stated`, which are normalised."""
+    work = scene.work
     for i, factor in enumerate(scene.factors):
-        factor = factor if factor in updated else proper(_with_data(factor, work), scene)
-        scene = replace(scene, factors=(*scene.factors[:i], factor, *scene.factors[i + 1 :]))
-    definitions = {
-        name: substitute(value, data_for([value], work)) for name, value in scene.definitions.items()
-    }
-    scene = replace(scene, definitions={**definitions, **data_for([*subjects, *events], work)})
-    scene = _statistics([*subjects, *events], scene, moments=question.kind in _MOMENTS and not events)
-    return _numbered_members([*subjects, *events], given, scene, early=False)
+        if factor in stated:
+            factors = (*scene.factors[:i], proper(_with_data(factor, work), scene), *scene.factors[i + 1 :])
+            scene = replace(scene, factors=factors)
+    definitions = {name: substitute(g, data_for([g], work)) for name, g in scene.definitions.items()}
+    return replace(scene, definitions={**definitions, **data_for(asked, work)})
+
+
+def _marginal(question: Quantity, subjects: Sequence[Basic], scene: Scene) -> Scene:
+    """Integrate out the parents of the one variable whose whole distribution the question needs.
+
+    Moments are better found in stages, and so is a probability with only one parent to average over.
+    """
+    variables, there = scene.random(*subjects), scene.about(*subjects)
+    if question.kind == "p" and all(x.is_Symbol and x not in scene.definitions for x in subjects):
+        variables = [x for x in scene.variables if x in subjects or Symbol(vector_of(x)) in subjects]
+        there = scene.about(*variables)
+    elif len(variables) != 1:
+        return scene
+    staged_well = question.kind in ("P", "cdf", "sf") and len(there.variables) == 2 and not question.given
+    if question.kind in (*_MOMENTS, "mgf") or staged_well or scene.event is not S.true:
+        return scene
+    if not is_smooth(variables, there):
+        return scene
+    final = (
+        question.kind == "p"
+        and not any(map(scene.definitions.__contains__, subjects))
+        and all(x.is_Symbol for x in subjects)
+    )
+    return scene.work.first(lambda: compounded(variables, there, final=final), lambda: scene)
 
 
 def _sorted_givens(items: Sequence[Basic], scene: Scene) -> tuple[list[Symbol], list[Basic]]:
@@ -172,30 +216,15 @@ def _numbering(symbols: Sequence[Symbol], plate: Plate, j: int) -> dict[Basic, B
     return {s: S(j) if s == plate.index else element(vector_of(s), j) for s in symbols}
 
 
-def _numbered_members(exprs: Sequence[Basic], given: Sequence[Symbol], scene: Scene, *, early: bool) -> Scene:
-    """Give each member that is named by its number, such as y[2], a factor of its own.
-
-    That is done `early` where members are given one by one, and otherwise after the conditioning.
-    """
-    named = Tuple(*map(scene.written_out, exprs), *given).free_symbols
+def _with_members(exprs: Sequence[Basic], scene: Scene) -> Scene:
+    """Give each member of a plate that is named by its number, such as y[2], a factor of its own."""
     plates = {vector_of(x): f.plate for f in scene.factors if f.plate for x in f.distribution.variables}
-    if early and not any(index_of(s).isdigit() and vector_of(s) in plates for s in given):
-        return scene
-    numbers = {
-        (plates[vector_of(s)], int(index_of(s)))
-        for s in named
-        if index_of(s).isdigit() and vector_of(s) in plates
-    }
-    factors, facts = [], scene.stated
-    for factor in scene.factors:
-        wanted = sorted(j for plate, j in numbers if plate == factor.plate)
-        for j in wanted:
-            assert factor.plate is not None
-            changing = running(
-                Tuple(*factor.distribution.variables, *factor.distribution.letters), factor.plate
-            )
-            member = with_values(factor.distribution, _numbering(changing, factor.plate, j))
-            factors.append(Factor(member) if early else _with_data(Factor(member), scene.work))
-        if not wanted:
-            factors.append(factor)
-    return replace(scene, factors=tuple(factors), stated=facts)
+    named = (s for s in Tuple(*map(scene.written_out, exprs)).free_symbols if index_of(s).isdigit())
+    numbers = {(plates[vector_of(s)], int(index_of(s))) for s in named if vector_of(s) in plates}
+    factors: list[Factor] = []
+    for distribution, plate in scene.factors:
+        symbols = Tuple(*distribution.variables, *distribution.letters) if numbers else Tuple()
+        wanted = sorted(j for own, j in numbers if own == plate)
+        members = [Factor(with_values(distribution, numbering(symbols, plate, j))) for j in wanted if plate]
+        factors += members or [Factor(distribution, plate)]
+    return replace(scene, factors=tuple(factors))

@@ -3,26 +3,29 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import sympy
-from sympy import Add, Basic, Expr, Symbol, Tuple
+from sympy import Add, Basic, Expr, S, Symbol, Tuple
 
-from symbayes.algebra.build import substitute
+from symbayes.algebra.build import product, substitute
 from symbayes.algebra.conditions import positive
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.parts import Slice
 from symbayes.algebra.statistics import Statistic
 from symbayes.algebra.tidy import tidy
-from symbayes.display.step import Display, Table, say
-from symbayes.display.tree import Equation, Over, Rounded, Shown
+from symbayes.display.step import Display, Line, Table, say
+from symbayes.display.tree import Across, Equation, Over, Rounded, Shown, times
 from symbayes.distributions.describe import describe
 from symbayes.distributions.distribution import Argument, Distribution, Piece
-from symbayes.distributions.recognise import recognise
 from symbayes.errors import NoClosedForm, Undefined
+from symbayes.questions.announcing import defined, identity, integral_of
 from symbayes.questions.eliminate import Heading, over
+from symbayes.questions.identifying import Identified, Identifier
+from symbayes.questions.kernels import neat
 from symbayes.questions.normalising import scaled
 from symbayes.questions.scene import Scene
-from symbayes.questions.statements import density_display
+from symbayes.questions.statements import density_display, listed
 
 MOST_ROWS_SHOWN = 30
 
@@ -37,148 +40,144 @@ class Unnormalised(NoClosedForm):
         self.kernel = kernel
 
 
-def reweighted(
-    stretches: list[Slice],
-    x: Symbol,
-    prior: Distribution,
-    given: Sequence[Basic],
-    scene: Scene,
-    facts: Facts,
-    *,
-    final: bool,
-) -> Distribution:
-    """The stretches divided by their total."""
-    work = scene.work
-    kernel = Distribution(
-        (x,), tuple(Piece(value, (support,)) for value, support, _ in stretches), facts, normalised=False
-    )
-    if all(s.support.discrete and s.support.lower == s.support.upper for s in stretches):
-        return _table(kernel, prior, given, scene, facts, final=final)
-    name = work.fresh("Z")
-    opaque = any(s.has(x) for stretch in stretches for s in stretch.value.atoms(Statistic, sympy.gamma))
-    work.patient &= not opaque
-    steps = list(work.steps)
-    work.say("Call its {} {}.", "sum" if kernel.support.discrete else "integral", name)
-    try:
-        totals = [
-            part.value
-            for part in over(
-                [s._replace(conditions=()) for s in stretches],
-                x,
-                scene,
-                facts,
-                Heading(name) if len(stretches) == 1 else None,
-            )
-        ]
-    except NoClosedForm:
-        work.steps = steps
-        raise Unnormalised(kernel) from None
-    facts = facts.given(*work.needs)
-    if prior.name == "Mixture" and (
-        mixture := _mixture(kernel, totals, prior, given, scene, facts, final=final)
-    ):
-        return mixture
-    total = tidy(Add(*totals), facts)
-    work.conclude(name, total)
-    posterior = scaled(kernel, 1 / total, facts)
-    work.say("So")
-    work.write(density_display(posterior, work, given, boxed=final))
-    return posterior
+def impossible(x: Symbol) -> Undefined:
+    return Undefined(f"The data are impossible: they have no probability for any {x} that the prior allows.")
 
 
-def _table(
-    kernel: Distribution,
-    prior: Distribution,
-    given: Sequence[Basic],
-    scene: Scene,
-    facts: Facts,
-    *,
-    final: bool,
-) -> Distribution:
-    """The Bayes table."""
-    x, work = kernel.variable, scene.work
-    priors = {support.lower: mass for mass, (support,) in prior.pieces}
-    products = {s.lower: tidy(substitute(value, {x: s.lower}), facts) for value, (s,) in kernel.pieces}
-    total = Add(*products.values())
-    if total == 0:
-        raise Undefined(
-            f"The data are impossible: they have no probability for any value of {x} that the prior allows."
-        )
-    masses = {value: weight / total for value, weight in products.items()}
-    if len(masses) <= MOST_ROWS_SHOWN and set(masses) <= set(priors):
-        numeric = total.is_number
-        rows = [
-            (
-                v,
-                priors[v],
-                *(_cell(e) for e in (tidy(products[v] / priors[v], facts), products[v])),
-                Rounded(masses[v]) if numeric else Over(products[v], Symbol("Z")),
-            )
-            for v in masses
-        ]
-        work.say("The Bayes table, with the likelihood up to a constant factor, is as follows.")
+def improper(x: Symbol, reason: Exception) -> Undefined:
+    return Undefined(f"The posterior is improper: it cannot be normalised in {x}. {reason}")
+
+
+@dataclass(frozen=True)
+class Reweighting:
+    """Turns likelihood × prior into the distribution of x. A `final` one is boxed."""
+
+    prior: Distribution
+    x: Symbol
+    given: Sequence[Basic]
+    scene: Scene
+    facts: Facts
+    final: bool
+
+    def normalised(self, stretches: list[Slice]) -> Distribution:
+        pieces = tuple(Piece(value, (support,)) for value, support, _ in stretches)
+        kernel = Distribution((self.x,), pieces, self.facts, normalised=False)
+        if all(support.discrete and support.lower == support.upper for _, support, _ in stretches):
+            return self._table(kernel)
+        return self._mixture(kernel) or self._divided(kernel)
+
+    def _divided(self, kernel: Distribution) -> Distribution:
+        work, x = self.scene.work, self.x
+        stretches = [Slice(value, support) for value, (support,) in kernel.pieces]
+        # SymPy's integrator gets nowhere with the unknown inside a statistic or a gamma function.
+        work.patient &= not any(f.has(x) for s in stretches for f in s.value.atoms(Statistic, sympy.gamma))
+        name, steps = work.fresh("Z"), list(work.steps)
+        work.say("Call its {} {}.", "sum" if kernel.support.discrete else "integral", name)
+        try:
+            parts = over(stretches, x, self.scene, self.facts, Heading(name))
+        except NoClosedForm:
+            work.steps = steps
+            raise Unnormalised(kernel) from None
+        facts = self.facts.given(*work.needs)
+        total = Add(*(part.value for part in parts))
+        if total == 0:
+            raise impossible(x)
+        posterior = scaled(kernel, 1 / total, facts)
         work.write(
-            Table(
-                (x, "Prior", "Likelihood", "Product", "Posterior"),
-                tuple(rows),
-                ("Total", sympy.S.One, "", _cell(total) if numeric else Symbol("Z"), sympy.S.One),
-            )
+            say("Dividing by {},", name), density_display(posterior, work, self.given, boxed=self.final)
         )
-        if not numeric:
-            work.write(say("Here"), Display((Equation((Symbol("Z"), total)),)))
-    pieces = tuple(Piece(masses[s.lower], (s,)) for _, (s,) in kernel.pieces)
-    arguments = (Argument("values", Tuple(*masses)), Argument("probabilities", Tuple(*masses.values())))
-    return Distribution((x,), pieces, facts, "Table", arguments)
+        return posterior
+
+    def _table(self, kernel: Distribution) -> Distribution:
+        x = self.x
+        products: dict[Expr, Expr] = {}
+        for value, ((point, _, _),) in kernel.pieces:
+            products[point] = products.get(point, S.Zero) + tidy(substitute(value, {x: point}), self.facts)
+        total = Add(*products.values())
+        if total == 0:
+            raise impossible(x)
+        masses = {point: weight / total for point, weight in products.items()}
+        priors = {support.lower: mass for mass, (support,) in self.prior.pieces if not mass.has(x)}
+        if len(masses) <= MOST_ROWS_SHOWN and masses.keys() <= priors.keys():
+            self._show_the_table(priors, products, total)
+        pieces = tuple(Piece(masses[s.lower], (s,)) for s in dict.fromkeys(s for _, (s,) in kernel.pieces))
+        arguments = (Argument("values", Tuple(*masses)), Argument("probabilities", Tuple(*masses.values())))
+        return Distribution((x,), pieces, self.facts, "Table", arguments)
+
+    def _show_the_table(self, priors: dict[Expr, Expr], products: dict[Expr, Expr], total: Expr) -> None:
+        work = self.scene.work
+        name = total if total.is_number else work.fresh("Z")
+        rows = tuple(
+            (
+                point,
+                priors[point],
+                _cell(tidy(weight / priors[point], self.facts)) if priors[point] != 0 else "",
+                _cell(weight),
+                Rounded(weight / total) if total.is_number else Over(weight, name),
+            )
+            for point, weight in products.items()
+        )
+        header = (self.x, "Prior", "Likelihood", "Product", "Posterior")
+        work.say("The Bayes table, with the likelihood up to a constant factor, is as follows.")
+        work.write(Table(header, rows, ("Total", S.One, "", _cell(name), S.One)))
+        if name != total:
+            work.write(say("Here"), Display((Equation((name, total)),)))
+
+    def _mixture(self, kernel: Distribution) -> Distribution | None:
+        """Each component is updated by itself, and weighted by its share of the evidence."""
+        work, prior, facts = self.scene.work, self.prior, self.facts
+        if prior.name != "Mixture" or len(kernel.pieces) != len(prior.parts):
+            return None
+        found = []
+        for (value, (support,)), part in zip(kernel.pieces, prior.parts, strict=True):
+            component = Identifier(part, self.x, (), work, facts).identified(
+                value, support, wants_names=False
+            )
+            if component is None or component.total is None:
+                return None
+            found.append(component)
+            facts = (facts & component.learned).given(*component.needs)
+        work.say("Each component of the prior is updated by itself, and its integral is its new weight.")
+        weights = [work.fresh(f"w{j}", f"v{j}") for j in range(1, len(found) + 1)]
+        shares = [
+            self._share(w, piece, c, facts) for w, piece, c in zip(weights, kernel.pieces, found, strict=True)
+        ]
+        total = substitute(Add(*shares), work.names)
+        work.names |= {
+            w: substitute(share, work.names) / total for w, share in zip(weights, shares, strict=True)
+        }
+        parts = tuple(component.short for component in found)
+        pieces = tuple(
+            Piece(w * f, where) for w, part in zip(weights, parts, strict=True) for f, where in part.pieces
+        )
+        facts = facts.given(*map(positive, weights))
+        arguments = (Argument("weights", Tuple(*weights)),)
+        mixture = Distribution((self.x,), pieces, facts, "Mixture", arguments, parts=parts)
+        named, _ = describe(mixture, self.x, self.given, conditions=False)
+        work.write(say("So"), Display((named,), boxed=self.final, end=","))
+        work.say("with weights {} scaled to add up to 1.", listed(weights))
+        if total.is_number:
+            work.write(
+                say("They are"), Display(tuple(Equation((w, Rounded(work.names[w])), "≈") for w in weights))
+            )
+        return mixture
+
+    def _share(self, weight: Symbol, piece: Piece, component: Identified, facts: Facts) -> Expr:
+        assert component.total is not None
+        work, support = self.scene.work, piece.supports[0]
+        share = neat(product(component.constant, component.total), (), facts)
+        work.write(*defined(component), *identity(component, work), say("Then"))
+        moved = say("complete the square" if component.square else "add exponents")
+        work.chain(
+            weight,
+            Line(Across(piece.density, self.x, support), say("likelihood times component"), "∝"),
+            Line(
+                times(neat(component.constant, (), facts), Across(component.kernel, self.x, support)), moved
+            ),
+            Line(share, say(integral_of(component))),
+        )
+        return share
 
 
 def _cell(value: Expr) -> Shown:
     return Rounded(value) if value.is_number and not value.is_Integer else value
-
-
-def _mixture(
-    kernel: Distribution,
-    totals: list[Expr],
-    prior: Distribution,
-    given: Sequence[Basic],
-    scene: Scene,
-    facts: Facts,
-    *,
-    final: bool,
-) -> Distribution | None:
-    """Each component is updated by itself, and weighted by its share of the evidence."""
-    x, work = kernel.variable, scene.work
-    if len(kernel.pieces) != len(prior.parts):
-        return None
-    parts = [
-        recognise(f, x, support, facts, like=part)
-        for (f, (support,)), part in zip(kernel.pieces, prior.parts, strict=True)
-    ]
-    components = [part for part in parts if part is not None]
-    if len(components) < len(parts):
-        return None
-    total = Add(*totals)
-    weights = [work.fresh(f"w{j}", f"v{j}") for j in range(1, len(parts) + 1)]
-    work.names |= {w: share / total for w, share in zip(weights, totals, strict=True)}
-    pieces = tuple(
-        Piece(w * f, supports)
-        for w, part in zip(weights, components, strict=True)
-        for f, supports in part.pieces
-    )
-    mixture = Distribution(
-        (x,),
-        pieces,
-        facts.given(*map(positive, weights)),
-        "Mixture",
-        (Argument("weights", Tuple(*weights)),),
-        parts=tuple(components),
-    )
-    work.say("Each component stays in its family, so")
-    work.write(Display((describe(mixture, x, given, conditions=False)[0],), boxed=final, end=""))
-    work.say("where the weights add up to 1, and")
-    work.write(
-        *(
-            Display((Equation((w, share), "∝"),), end="." if w is weights[-1] else ",")
-            for w, share in zip(weights, totals, strict=True)
-        )
-    )
-    return mixture

@@ -1,0 +1,97 @@
+"""The sentences that say what a kernel was found to be."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from sympy import Basic, Expr, Symbol
+
+from symbayes.algebra.facts import Facts
+from symbayes.display.step import Display, Step, say
+from symbayes.display.tree import Across, Equation, Filled
+from symbayes.distributions.describe import describe, noun
+from symbayes.distributions.distribution import Distribution
+from symbayes.models.samples import apart
+from symbayes.questions.identifying import Identified
+from symbayes.questions.naming import definition, has_long_arguments, rebuilt, subject_of
+from symbayes.questions.scene import Working
+from symbayes.questions.statements import density_display, listed
+
+_DUMMIES = ("c", "d", "r", "s", "u", "w", "alpha", "beta", "gamma")
+
+
+def announce(found: Identified, given: Sequence[Basic], work: Working, *, final: bool) -> None:
+    """State a recognised posterior. One that is the `final` answer is boxed, and shows its density."""
+    in_names = found.square is not None or (has_long_arguments(found.full) and bool(found.definitions))
+    shown = found.short if in_names else found.full
+    named, words = describe(shown, subject_of(shown), given, conditions=False)
+    kind = "mass function" if shown.support.discrete else "density"
+    article = "an" if noun(shown)[0] in "aeioF" else "a"
+    # The statement of a normal shows its variance, unless it was given by its precision.
+    plain = not words.template or (shown.name == "Normal" and shown.arguments[-1].keyword != "precision")
+    work.say(
+        "This is the kernel of {} {} {}{}, so", article, noun(shown), kind, "" if plain else say(" {}", words)
+    )
+    values = found.square.values if found.square else ()
+    definitions = [*(definition(*pair) for pair in values), *found.definitions]
+    if in_names and definitions and (final or not found.square):
+        work.write(Display((named,), boxed=final, end=""), say("where"), *stacked(definitions))
+    elif final and not has_long_arguments(shown):
+        work.write(Display((named,), boxed=True, end=""), say(f"with {kind}"), _density(shown, given, work))
+    else:
+        work.write(Display((named,), boxed=final))
+    if not in_names:
+        work.write(*defined(found))
+
+
+def stacked(definitions: Sequence[Equation]) -> list[Display]:
+    *first, last = definitions
+    return [*(Display((d,), end=",") for d in first), Display((last,))]
+
+
+def defined(found: Identified) -> tuple[Step, ...]:
+    """The definitions of its new names: in a sentence if they are short."""
+    if found.square and found.square.definitions:
+        return found.square.naming()
+    if found.definitions and has_long_arguments(found.full):
+        return say("Write"), *stacked(found.definitions)
+    return (say("Write {}.", listed(found.definitions)),) if found.definitions else ()
+
+
+def _density(distribution: Distribution, given: Sequence[Basic], work: Working) -> Display:
+    """Numbers are written into the family's formula, since its constant may have hundreds of digits."""
+    display = density_display(distribution, work, given)
+    if not all(isinstance(value, Expr) and value.is_number for _, value in distribution.arguments):
+        return display
+    general = _general(distribution, work)
+    values = [(a.value, b.value) for a, b in zip(general.arguments, distribution.arguments, strict=True)]
+    filled = Filled(general.formula, (*values, (general.variable, work.letter(general.variable))))
+    return replace(display, statements=(Equation((display.statements[0].sides[0], filled)),))
+
+
+def _general(distribution: Distribution, work: Working) -> Distribution:
+    """The family, with a letter that the problem does not use for each parameter."""
+    letters = (Symbol(name) for name in _DUMMIES if name not in work.taken)
+    return rebuilt(distribution, {keyword: next(letters) for keyword, _ in distribution.arguments}, Facts())
+
+
+def integral_of(found: Identified) -> str:
+    return f"{'Gaussian' if found.square else noun(found.short)} integral"
+
+
+def identity(found: Identified, work: Working) -> tuple[Step, ...]:
+    """The integral of the family's kernel, which is read off its density."""
+    short = found.short
+    if short.tied or short.simplex:
+        return (say("A Dirichlet density integrates to 1, which gives the integral of its kernel."),)
+    general = _general(replace(short, arguments=_by_precision(short)) if found.square else short, work)
+    x = general.variable
+    constant, kernel = apart(general.formula, [x])
+    statement = Equation((Across(kernel, x, general.support), 1 / constant))
+    return say(f"We use the {integral_of(found)},"), Display((statement,), general.facts.conditions)
+
+
+def _by_precision(normal: Distribution) -> tuple:
+    mean, spread = normal.arguments
+    return mean, spread._replace(keyword="precision")

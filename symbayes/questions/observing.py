@@ -1,0 +1,116 @@
+"""The joint density of one observed statement: multiplied over the sample, reduced, and filled in."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sympy import Add, Expr, Mul, Symbol
+
+from symbayes.algebra.build import substitute
+from symbayes.algebra.facts import Facts
+from symbayes.algebra.statistics import Mean, Prod, Statistic, Total, index_of, vector_of
+from symbayes.display.step import Line, Prose, say
+from symbayes.display.tree import Equation, Shown
+from symbayes.errors import NoClosedForm
+from symbayes.models.model import Plate
+from symbayes.models.samples import apart, collapse, for_all, numbering, separated
+from symbayes.questions.joint import Sheet, names_of, with_data
+from symbayes.questions.kernels import kernel_of, neat
+from symbayes.questions.scene import Scene
+from symbayes.questions.statements import listed
+
+MOST_FACTORS_WRITTEN_OUT = 6
+
+
+@dataclass(frozen=True)
+class Observing:
+    """Writes likelihoods of the unknowns. Unless they are to be `exact`, only their kernels are kept."""
+
+    unknowns: Sequence[Symbol]
+    scene: Scene
+    facts: Facts
+    exact: bool = False
+
+    def likelihood(self, member: list[Sheet], plate: Plate | None, left: Shown) -> list[Sheet]:
+        """The density of all the members, called `left`."""
+        work = self.scene.work
+        if len({sheet.conditions for sheet in member}) > 1:
+            if plate:
+                raise NoClosedForm("The likelihood of a sample from a density in pieces does not collapse.")
+            return [with_data(sheet, work) for sheet in member]
+        density, conditions = Add(*(sheet.value for sheet in member)), member[0].conditions
+        if plate:
+            conditions = tuple(
+                c for each in conditions for c in for_all(each, plate, self.unknowns, self.facts)
+            )
+        lines = self._of_a_sample(density, plate) if plate else self._of_one(density)
+        sheet = with_data(Sheet(lines[-1].right, conditions), work)
+        if sheet.value != lines[-1].right:
+            lines.append(self._line(sheet.value, say("put in the data"), drops=not self.exact))
+        if self.exact and len(lines) == 1 and self.unknowns:
+            return [sheet]
+        if sheet.conditions:
+            work.say("The likelihood is zero unless {}, and there", listed(sheet.conditions))
+        else:
+            work.say("The likelihood is" if self.unknowns else "The joint density is")
+        work.chain(left, *lines)
+        return [sheet]
+
+    def _of_one(self, density: Expr) -> list[Line]:
+        lines = [Line(density, say("the model"))]
+        if not self.exact:
+            lines.append(Line(apart(density, self.unknowns)[1], self._dropping(), "∝"))
+        return lines
+
+    def _of_a_sample(self, density: Expr, plate: Plate) -> list[Line]:
+        given = say(" given {}", self._named()) if self.unknowns else ""
+        collapsed = self._written_out(collapse(density, plate, self.unknowns, self.facts), plate)
+        lines = [
+            Line(Prod(density, *plate), say("independence{}", given)),
+            self._line(collapsed, self._dropping(), drops=not self.exact),
+        ]
+        value = lines[-1].right
+        if (opened := separated(value, self.unknowns, self.facts)) != value:
+            means = sorted(opened.atoms(Mean), key=str)
+            reason = say("centre on {}", listed(means)) if means else say("expand the square")
+            lines.append(self._line(opened, reason, drops=not self.exact))
+        elif mean := self._as_a_mean(value):
+            lines.append(Line(substitute(value, dict([mean])), say("{}", Equation(mean))))
+        return lines
+
+    def _line(self, value: Expr, reason: Prose, *, drops: bool) -> Line:
+        if drops:
+            return Line(kernel_of(value, self.unknowns, self.facts), reason, "∝")
+        return Line(value if value.is_number else neat(value, self.unknowns, self.facts), reason)
+
+    def _named(self) -> Prose:
+        return listed(names_of(self.unknowns, self.scene))
+
+    def _dropping(self) -> Prose:
+        return say("collect factors") if self.exact else say("drop factors free of {}", self._named())
+
+    def _written_out(self, value: Expr, plate: Plate) -> Expr:
+        """A short product that keeps hold of an unknown is written factor by factor."""
+        if not (plate.size.is_Integer and plate.size <= MOST_FACTORS_WRITTEN_OUT):
+            return value
+        members = range(1, plate.size + 1)
+        products = {
+            p: Mul(*(substitute(p.summand, numbering(p.summand, plate, j)) for j in members))
+            for p in value.atoms(Prod)
+            if p.has(*self.unknowns) and p.index == plate.index
+        }
+        return substitute(value, products)
+
+    def _as_a_mean(self, value: Expr) -> tuple[Expr, Expr] | None:
+        """Σy and nȳ, unless the user gave the sum or the data, or other statistics stand beside it."""
+        model, statistics = self.scene.work.model, value.atoms(Statistic) - value.atoms(Prod)
+        if len(statistics) != 1 or any(isinstance(s, Total) for s in model.observed):
+            return None
+        (statistic,) = statistics
+        element = statistic.summand
+        if not (isinstance(statistic, Total) and element.is_Symbol and index_of(element)):
+            return None
+        return (
+            None if vector_of(element) in model.data else (statistic, statistic.size * Mean(*statistic.args))
+        )

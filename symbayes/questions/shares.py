@@ -1,0 +1,100 @@
+"""Single shares of a Dirichlet vector, broken off one after another like pieces of a stick."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from sympy import Add, Basic, Expr, S, Symbol, Tuple
+
+from symbayes.algebra.build import substitute
+from symbayes.algebra.conditions import positive
+from symbayes.algebra.rational import expand
+from symbayes.algebra.statistics import Total, element, index_of, vector_of
+from symbayes.display.step import Display, say
+from symbayes.display.tree import Equation
+from symbayes.distributions.describe import describe
+from symbayes.distributions.distribution import Distribution
+from symbayes.distributions.family import find
+from symbayes.models.model import Factor, Plate
+from symbayes.models.samples import numbering, running
+from symbayes.questions.scene import Scene
+from symbayes.questions.statements import listed
+
+
+def broken_off(exprs: Sequence[Basic], scene: Scene) -> Scene:
+    """Replace a Dirichlet vector by independent beta variables, where only its numbered shares are asked about."""
+    named = sorted(substitute(Tuple(*exprs), scene.work.model.definitions).free_symbols, key=str)
+    parents = {x for factor in scene.factors for x in scene.parents(factor)}
+    for factor in scene.factors:
+        vector = factor.distribution
+        if vector.name == "Dirichlet" and parents.isdisjoint(vector.variables) and not factor.plate:
+            shares = [x for x in named if vector_of(x) == vector_of(vector.variable)]
+            if shares and all(index_of(x).isdigit() for x in shares):
+                scene = _with_sticks(shares, factor, scene)
+    return scene
+
+
+def _with_sticks(shares: list[Symbol], factor: Factor, scene: Scene) -> Scene:
+    """The first share is Beta(its shape, the others' total). The next is such a fraction of what is left."""
+    work, vector, beta = scene.work, factor.distribution, find("Beta")
+    assert beta is not None
+    sticks, definitions, facts = [], {}, scene.stated
+    left, others = S.One, _total_shape(vector, scene)
+    for share in shares:
+        shape = _shape(vector, int(index_of(share)))
+        others = expand(others - shape)
+        if others == 0:
+            definitions[share] = left
+            break
+        stick = work.fresh("v", "w", "u") if sticks else share
+        facts = facts.given(positive(shape), positive(others))
+        sticks.append(beta.build((shape, others), {}, variable=stick, known=facts))
+        definitions |= {share: left * stick} if stick != share else {}
+        left *= 1 - stick
+    _explain(sticks, definitions, scene)
+    kept = {n: substitute(v, definitions) for n, v in scene.definitions.items() if n not in dict(vector.tied)}
+    factors = [f for f in scene.factors if f != factor]
+    return replace(
+        scene, factors=(*factors, *map(Factor, sticks)), stated=facts, definitions=kept | definitions
+    )
+
+
+def _shape(vector: Distribution, j: int) -> Expr:
+    ((_, shapes),) = vector.arguments
+    if vector.simplex is None:
+        return shapes[j - 1]
+    each = _each(vector)
+    return substitute(each, numbering(each, Plate(vector.simplex.index, vector.simplex.size), j))
+
+
+def _each(vector: Distribution) -> Expr:
+    """The k-th shape of a vector of symbolic length. A prior has only the vector's name."""
+    ((_, shapes),) = vector.arguments
+    assert vector.simplex is not None
+    return element(shapes.name, vector.simplex.index) if shapes.is_Symbol and not index_of(shapes) else shapes
+
+
+def _total_shape(vector: Distribution, scene: Scene) -> Expr:
+    if vector.simplex is None:
+        return Add(*vector.arguments[0].value)
+    plate = Plate(vector.simplex.index, vector.simplex.size)
+    # Counts add up to their number of trials.
+    known = {d.variable: d.support.upper for d, _ in scene.work.model.factors if d.simplex}
+    terms = Add.make_args(_each(vector))
+    return Add(*(known.get(t, Total(t, *plate) if running(t, plate) else plate.size * t) for t in terms))
+
+
+def _explain(sticks: list[Distribution], definitions: dict[Symbol, Expr], scene: Scene) -> None:
+    statements = tuple(describe(d, d.variable, scene.given, conditions=False)[0] for d in sticks)
+    if not definitions:
+        scene.work.write(
+            say("Merging shares of a Dirichlet vector adds their shapes, so"), Display(statements)
+        )
+        return
+    scene.work.say(
+        "Write {}. Merging shares of a Dirichlet vector adds their shapes, and how the rest divides is independent "
+        "of its size, so independently",
+        listed([Equation(pair) for pair in definitions.items()]),
+    )
+    scene.work.write(Display(statements))
