@@ -120,7 +120,7 @@ def _coefficient(term: Term) -> Term | None:
 def _beta(term: Term) -> Term | None:
     for side in (1, -1):
         for bottom, pair in product(_arguments(term, -side), _pairs(term, side)):
-            if pair[0] + pair[1] == bottom:
+            if pair[0] + pair[1] == bottom and not all(map(term.facts.is_integer, pair)):
                 a, b = sorted(pair, key=lambda z: min((s.name for s in z.free_symbols), default=""))
                 return _exchanged(
                     term, gamma_of(a) * gamma_of(b) / gamma_of(bottom), call(sympy.beta, a, b), side
@@ -132,6 +132,6 @@ def _factorial(term: Term) -> Term | None:
     for base, exponent in term.powers.items():
         if isinstance(base, sympy.gamma):
             z = base.args[0]
-            if z.is_Add and z.as_coeff_Add()[0] > 0 and term.facts.is_integer(z):
+            if z.free_symbols and term.facts.is_integer(z):
                 return term.without(base) * Term(S.One, {call(sympy.factorial, z - 1): exponent})
     return None

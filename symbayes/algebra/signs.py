@@ -157,7 +157,7 @@ class _Knowledge(_Form):
         return signs if signs in DECIDED else signs & self._by_proof(expr)
 
     def _is_free(self, expr: Expr) -> bool:
-        """Whether one term is a multiple of a letter that nothing else holds, so that any sign is possible."""
+        """Whether a term is a multiple of a letter that nothing else holds: then any sign is possible."""
         terms = [term.as_coeff_Mul()[1] for term in Add.make_args(expr)]
         return any(
             x.is_Symbol and vector_of(x) not in self.constrained and sum(x in _symbols(t) for t in terms) == 1

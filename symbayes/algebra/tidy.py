@@ -73,6 +73,9 @@ def _with_tidy_functions(expr: Expr, facts: Facts) -> Expr:
     arguments = [expand(a) if isinstance(expr, _GAMMAS) else tidy(a, facts) for a in expr.args]
     if isinstance(expr, sympy.Abs):
         return Term.of(call(sympy.Abs, *arguments), facts).expr
+    if isinstance(expr, sympy.erfinv) and arguments[0].as_coeff_Add()[1].could_extract_minus_sign():
+        # erfinv(2q - 1) is the one that prints as Φ⁻¹(q).
+        return -sympy.erfinv(-arguments[0], evaluate=False)
     if isinstance(expr, sympy.Max | sympy.Min):
         return extreme(expr.func, arguments, facts)
     if isinstance(expr, sympy.floor | sympy.ceiling) and facts.is_integer(arguments[0]):

@@ -100,9 +100,7 @@ def _example(example: Comparison) -> Step:
         Equation((Symbol(name), sympy.Tuple(*map(exact, v)) if isinstance(v, Sequence) else exact(v)))
         for name, v in example.point.items()
     ]
-    sides = (
-        Rounded(sympy.Float(v)) if math.isfinite(v) else S(v) for v in (example.expected, example.claimed)
-    )
+    sides = (Rounded(exact(v)) if math.isfinite(v) else S(v) for v in (example.expected, example.claimed))
     return say(
         "{} left side is {}, and the right side is {}.", say("At {} the", listed(at)) if at else "The", *sides
     )

@@ -6,12 +6,12 @@ from collections.abc import Mapping
 
 import sympy
 from sympy import Basic, Expr, Interval, Rational, S, Symbol, Tuple
-from sympy.core.relational import Relational
 
 from symbayes.algebra.build import substitute
-from symbayes.algebra.conditions import Condition
 from symbayes.algebra.facts import Facts
+from symbayes.algebra.parts import undecided
 from symbayes.algebra.quantities import Quantity
+from symbayes.algebra.solve import branches
 from symbayes.distributions.distribution import Distribution
 from symbayes.distributions.regions import everywhere
 from symbayes.models.data import known_values
@@ -42,7 +42,7 @@ def compared(
     values: dict[Basic, Basic] = {}
     varied: list[Symbol] = []
     for asked, found in answers.items():
-        values[asked], variables, where = _as_a_function(asked, found)
+        values[asked], variables, where = _as_a_function(asked, found, facts)
         varied += variables
         # A formula without cases is claimed only where the quantity is not trivially 0 or 1.
         facts = facts if Tuple(lhs, rhs).has(sympy.Piecewise) else facts & where
@@ -70,7 +70,9 @@ def _distributions(found: Distribution, claimed: Distribution, facts: Facts) -> 
     )
 
 
-def _as_a_function(asked: Quantity, found: Basic | Distribution) -> tuple[Basic, list[Symbol], Facts]:
+def _as_a_function(
+    asked: Quantity, found: Basic | Distribution, facts: Facts
+) -> tuple[Basic, list[Symbol], Facts]:
     """The answer as an expression, the symbols that vary under ∝, and where it is not trivial."""
     where = Facts()
     if isinstance(found, Distribution):
@@ -81,18 +83,11 @@ def _as_a_function(asked: Quantity, found: Basic | Distribution) -> tuple[Basic,
     variables = [
         x for x in asked.operands[-1:] if x.is_Symbol and asked.kind in ("pdf", "likelihood", "jeffreys")
     ]
-    changing = (
-        [pair.cond for pair in found.args if not pair.expr.is_number]
-        if isinstance(found, sympy.Piecewise)
-        else []
-    )
-    if isinstance(found, sympy.Piecewise) and asked.kind in ("pdf", "logpdf") and len(found.args) == 2:
-        changing = [found.args[0].cond]
-    if len(changing) == 1:
-        parts = sympy.And.make_args(changing[0])
-        where = where.given(
-            *(Condition.of(p) for p in parts if isinstance(p, Relational) and p.rel_op != "==")
-        )
+    arms = branches(found, *found.free_symbols, kinds=(sympy.Piecewise,)) or []
+    trivial = (S.Zero, S.NegativeInfinity) if asked.kind in ("pdf", "logpdf") else (S.Zero, S.One)
+    cases = [case for value, case in arms if value not in trivial and undecided(case, facts) is not None]
+    if len(cases) == 1:
+        where = where.given(*(c for c in cases[0] if c.relation != "="))
     if asked.kind in ("pdf", "logpdf", "cdf", "sf") and found.has(sympy.floor):
         where = where.whole(*asked.operands[1].free_symbols)
     return found, variables, where

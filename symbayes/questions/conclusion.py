@@ -16,6 +16,7 @@ from symbayes.display.tree import Equation, Rounded
 from symbayes.distributions.describe import describe
 from symbayes.distributions.distribution import Distribution
 from symbayes.numeric.evaluate import evaluate
+from symbayes.questions.boundaries import open_where_singular
 from symbayes.questions.scene import Working
 from symbayes.questions.statements import density_display, listed
 
@@ -104,7 +105,10 @@ def _box_value(question: Expr, found: Basic, result: Basic, work: Working) -> No
         and not result.has(sympy.Float)
     ):
         *before, final = last.lines if shown == found else (*last.lines, Line(shown, say("substitute")))
-        work.steps[-1] = Chain(last.left, (*before, replace(final, boxed=True), *rounding(result)))
+        work.steps[-1] = Chain(
+            last.left,
+            (*before, replace(final, right=open_where_singular(shown), boxed=True), *rounding(result)),
+        )
         return
     # A density is displayed on its support, with "and 0 elsewhere" after it.
     before_last = work.steps[-2] if len(work.steps) > 1 else None

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 import sympy
@@ -137,6 +138,17 @@ class Derivation:
         from symbayes.export.source import source
 
         return source(*self._exported(), language, name)
+
+    def table(self, kind: str | None = None, /, **values: Any) -> Any:
+        """The table that fits, or one of `views.TABLES`, with `.text()`, `.latex()` and `.markdown()`.
+
+        `values` give letters one value or several: `lam=[1.5, 4]`, `theta="0.1..0.9"`.
+        """
+        return import_module("symbayes.views.tables").table(self, kind, values)
+
+    def plot(self, kind: str | None = None, /, *, file: Any = None, ax: Any = None, **values: Any) -> Any:
+        """The matplotlib figure that fits, or one of `views.PLOTS`, perhaps saved or drawn on your axes."""
+        return import_module("symbayes.views.plots").plot([self], kind, values, file, ax)
 
     def _exported(self) -> tuple[Basic, Facts, list[str]]:
         expr, first = self.answer, []

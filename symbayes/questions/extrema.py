@@ -97,7 +97,7 @@ def _peak(f: Expr, x: Symbol, support: Support, scene: Scene, name: Expr, *, alo
     work.say("This {} is {} for {} and {} beyond.", what, rising, Equation((x, turn), "<"), falling)
     if not support.discrete:
         return turn
-    work.say("Where that bound is a whole number, it ties with the next.")
+    work.say("If that bound is a whole number, it ties with the next one.")
     return tidy(call(sympy.floor, tidy(turn + 1, scene.facts)), scene.facts)
 
 

@@ -7,16 +7,17 @@ from sympy import Add, Expr, S
 
 from symbayes.algebra.build import cases
 from symbayes.algebra.conditions import conjunction, nonnegative
-from symbayes.algebra.logs import log_of
+from symbayes.algebra.logs import log_as_written
+from symbayes.algebra.parts import settled
 from symbayes.algebra.quantities import quantity
 from symbayes.algebra.rational import linear_parts
 from symbayes.algebra.tidy import tidy
 from symbayes.display.step import Line, say
-from symbayes.display.tree import Equation, Plus, times
+from symbayes.display.tree import Equation, Plus, dotted, times
 from symbayes.distributions.distribution import Distribution
 from symbayes.errors import InputError, NoClosedForm
 from symbayes.questions.eliminate import point_by_point
-from symbayes.questions.expectation import expectation
+from symbayes.questions.expectation import INFINITIES, expectation
 from symbayes.questions.law import alone, law, renamed
 from symbayes.questions.scene import Scene
 
@@ -34,21 +35,54 @@ def _log_density(distribution: Distribution, scene: Scene) -> Expr:
         for x, support in zip(distribution.variables, supports, strict=True):
             inside = inside.within(x, support)
             region += support.conditions(x, closed=True)
-        branches.append((log_of(Add(*group), inside), conjunction(region)))
+        if supports[0].discrete and not inside.positive(Add(*group)):
+            raise NoClosedForm(
+                "The mass may be 0 at some of these values, where it has no logarithm. Give numbers."
+            )
+        branches.append((log_as_written(Add(*group), inside), conjunction(region)))
     return cases(*branches[:-1], (branches[-1][0], S.true))
 
 
 def _expected(left: Expr, logarithm: Expr, named: Expr, scene: Scene) -> Expr:
-    """E[logarithm], which the working first shows to be `named`."""
+    """left = E[named], where `named` is this logarithm of a density or of a ratio."""
+    work = scene.work
+    parts = {logarithm: S.One} if logarithm.has(sympy.Piecewise) else _by_function(logarithm, scene)
+    work.say("By definition, {}, where", Equation((left, scene.label("E", named))))
+    work.chain(named, Line(Plus(tuple(times(c, f) for f, c in parts.items())), say("take logarithms")))
+
+    def all_at_once() -> Expr:
+        result = expectation(Add(*(c * f for f, c in parts.items())), scene)
+        work.conclude(left, result)
+        return result
+
+    return work.first(lambda: _term_by_term(left, parts, scene), all_at_once)
+
+
+def _by_function(logarithm: Expr, scene: Scene) -> dict[Expr, Expr]:
+    """The coefficient of each function of the variable, the constant first. (x - μ)² stays whole."""
     x = scene.variables
-    collected = logarithm
-    if not logarithm.has(sympy.Piecewise):
-        collected = Add(*(tidy(c, scene.facts) * f for f, c in linear_parts(logarithm, *x).items()))
-    scene.work.say("By definition, {}, where", Equation((left, scene.label("E", named))))
-    scene.work.chain(named, Line(collected, say("take logarithms")))
-    result = expectation(collected, scene)
-    result = result if scene.random(collected) else tidy(result, scene.facts)
-    scene.work.conclude(left, result)
+    found: dict[Expr, Expr] = {S.One: S.Zero}
+    for term in Add.make_args(logarithm):
+        coefficient, function = term.as_independent(*x, as_Add=False)
+        whole = function.is_Pow and function.base.is_Add
+        for f, c in ({function: S.One} if whole else linear_parts(function, *x)).items():
+            found[f] = found.get(f, S.Zero) + coefficient * c
+    return {f: short for f, c in found.items() if (short := tidy(c, scene.facts)) != 0} or {S.One: S.Zero}
+
+
+def _term_by_term(left: Expr, parts: dict[Expr, Expr], scene: Scene) -> Expr:
+    values = {f: expectation(f, scene) for f in parts}
+    if any(value in INFINITIES for value in values.values()):
+        raise NoClosedForm("The terms have no finite expectations of their own.")
+    result = settled(Add(*(c * values[f] for f, c in parts.items())), scene.facts)
+    expected = (times(c, S.One if f == 1 else scene.label("E", f)) for f, c in parts.items())
+    scene.work.say("Therefore")
+    scene.work.chain(
+        left,
+        Line(Plus(tuple(expected)), say("linearity")),
+        Line(Plus(tuple(dotted(c, values[f]) for f, c in parts.items())), say("substitute"), detail=True),
+        Line(result, say("simplify")),
+    )
     return result
 
 

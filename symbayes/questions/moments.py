@@ -24,7 +24,7 @@ def _combine(left: Expr, formula: Shown, reason: str, values: dict[Expr, Expr], 
     filled = (
         []
         if any(v.has(sympy.Piecewise) for v in values.values())
-        else [Line(_filled(formula, values), say("substitute"))]
+        else [Line(_filled(formula, values), say("substitute"), detail=True)]
     )
     scene.work.say("Therefore")
     scene.work.chain(left, Line(formula, say(reason)), *filled, Line(result, say("simplify")))

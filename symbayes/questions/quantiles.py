@@ -14,7 +14,7 @@ from symbayes.algebra.parts import Part, opened, slices, undecided
 from symbayes.algebra.roots import Root, WholeRoot
 from symbayes.algebra.solve import Case, solutions
 from symbayes.algebra.tidy import is_zero, tidy
-from symbayes.display.tree import Equation
+from symbayes.display.tree import Equation, Within
 from symbayes.distributions.distribution import Distribution, Piece
 from symbayes.errors import InputError, NoClosedForm
 from symbayes.numeric.evaluate import evaluate
@@ -50,7 +50,10 @@ def _by_inversion(x: Symbol, level: Expr, support: Support, scene: Scene) -> Exp
         work.known["level point"] = work.fresh("t", "s", "r")
     t = work.known["level point"]
     # At the last count the distribution function is 1, which its formula may not reach.
-    inside = replace(scene, stated=scene.stated.within(t, Support(lower, upper - int(discrete), discrete)))
+    reach = Support(lower, upper - int(discrete), discrete)
+    inside = replace(scene, stated=scene.stated.within(t, reach))
+    if reach != REALS and ("P", call(sympy.Le, x, t), scene.given) not in work.known:
+        work.say("For {},", Within(t, reach))
     below = call(sympy.Le, x, t)
     cdf = probability(below, inside)
     condition = Equation((scene.label("P", below), level), "≥" if discrete else "=")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from copy import copy
 from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Any, TypeVar
@@ -23,6 +24,7 @@ from symbayes.errors import NoClosedForm
 from symbayes.models.model import Factor, Model
 
 T = TypeVar("T")
+_RUBBED_OUT = ("steps", "needs", "known", "taken", "letters", "summed", "by_rules")
 
 
 @dataclass
@@ -108,15 +110,20 @@ class Working:
             self.letters[variable] = self.fresh(*wanted) if capital else variable
         return self.letters[variable]
 
-    def first(self, *ways: Callable[[], T]) -> T:
-        """The result of the first way that finds a closed form. What the others wrote is rubbed out."""
-        for way in ways[:-1]:
-            steps, needs, known = list(self.steps), list(self.needs), dict(self.known)
+    def first(self, *ways: Callable[[], T | None]) -> T:
+        """The result of the first way that applies and finds a closed form. What the others wrote is rubbed out."""
+        failure = NoClosedForm("No rule leads to a closed form.")
+        for way in ways:
+            before = {name: copy(getattr(self, name)) for name in _RUBBED_OUT}
             try:
-                return way()
-            except NoClosedForm:
-                self.steps, self.needs, self.known = steps, needs, known
-        return ways[-1]()
+                if (found := way()) is not None:
+                    return found
+            except NoClosedForm as reason:
+                if way is ways[-1]:
+                    raise
+                failure = reason
+            vars(self).update(before)
+        raise failure
 
 
 @dataclass(frozen=True)
