@@ -13,7 +13,16 @@ from symbayes.algebra.build import call, cases, substitute
 from symbayes.algebra.conditions import Condition, Relation, Support, conjunction, nonnegative, positive
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.rational import expand
-from symbayes.algebra.solve import KINKS, Case, branches, contest, end_of, is_lower_end, isolate_all
+from symbayes.algebra.solve import (
+    KINKS,
+    Case,
+    branches,
+    contest,
+    end_of,
+    is_lower_end,
+    isolate_all,
+    wholeness,
+)
 from symbayes.algebra.terms import Term
 from symbayes.algebra.tidy import extreme, tidy
 from symbayes.errors import NoClosedForm
@@ -124,9 +133,8 @@ def _stretches(
     if equation := next((c for c in bounds if c.relation == "="), None):
         if support.discrete:
             point = end_of(equation, x)
-            whole = [] if facts.is_integer(point) else [Condition(point - call(sympy.floor, point), "=")]
             rest = (c.substituted({x: point}) for c in (*bounds, *support.conditions(x)))
-            if (left := undecided((*rest, *whole), facts)) is not None:
+            if (left := undecided((*rest, *wholeness(point, facts)), facts)) is not None:
                 yield Support(point, point, discrete=True), others + left
         return
     if not bounds:

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import product
+from itertools import permutations, product
 
 import sympy
-from sympy import Basic, Expr, S, Symbol
+from sympy import Add, Basic, Expr, Mul, S, Symbol
 from sympy.core.relational import Relational
 
 from symbayes.algebra.build import call, substitute
 from symbayes.algebra.conditions import Condition, Relation, nonnegative, positive
 from symbayes.algebra.facts import Facts
+from symbayes.algebra.inverses import Inverse, inverses
 from symbayes.algebra.rational import linear_parts
 from symbayes.algebra.ring import base_and_exponent
 from symbayes.algebra.roots import Root
@@ -24,28 +25,6 @@ Case = tuple[Condition, ...]
 
 KINKS = (sympy.Abs, sympy.Max, sympy.Min, sympy.Piecewise, sympy.sign)
 
-# Increasing functions: the inverse, and the open range.
-_INVERSES = {
-    sympy.log: (sympy.exp, None, None),
-    sympy.erf: (sympy.erfinv, -1, 1),
-    sympy.atan: (sympy.tan, -S.Pi / 2, S.Pi / 2),
-    sympy.asin: (sympy.sin, -S.Pi / 2, S.Pi / 2),
-    sympy.tanh: (sympy.atanh, -1, 1),
-    sympy.sinh: (sympy.asinh, None, None),
-    sympy.asinh: (sympy.sinh, None, None),
-    sympy.atanh: (sympy.tanh, None, None),
-}
-# Functions that increase on part of the line: the ends of that part, the direction, the inverse.
-_PARTIAL_INVERSES = {
-    sympy.sin: (-S.Pi / 2, S.Pi / 2, 1, sympy.asin),
-    sympy.cos: (S.Zero, S.Pi, -1, sympy.acos),
-    sympy.tan: (-S.Pi / 2, S.Pi / 2, 1, sympy.atan),
-}
-
-
-class _Unsolved(Exception):
-    pass
-
 
 def isolate(condition: Condition, x: Symbol, facts: Facts) -> list[Case] | None:
     """The condition as cases in which every mention of x reads x - e or e - x, with e free of x."""
@@ -54,32 +33,27 @@ def isolate(condition: Condition, x: Symbol, facts: Facts) -> list[Case] | None:
 
 def isolate_all(case: Case, x: Symbol, facts: Facts) -> list[Case] | None:
     """`isolate`, for conditions that hold together."""
-    try:
-        return _all(case, x, facts)
-    except _Unsolved:
-        return None
+    found = _all(case, x, facts)
+    return found if all(_is_isolated(c, x) for solved in found for c in solved) else None
+
+
+def _is_isolated(condition: Condition, x: Symbol) -> bool:
+    return [term for term in Add.make_args(condition.expr) if term.has(x)] in ([], [x], [-x])
 
 
 def solutions(expr: Expr, x: Symbol, facts: Facts) -> list[tuple[Expr, Case]] | None:
     """The real x at which expr is zero, each with the conditions under which it is such a root."""
     found = isolate(Condition(expr, "="), x, facts)
-    if found is None:
+    return None if found is None else [root for case in found if (root := root_of(case, x))]
+
+
+def root_of(case: Case, x: Symbol) -> tuple[Expr, Case] | None:
+    """The value to which an isolated case pins x, and its other conditions at that value."""
+    equation = next((c for c in case if c.relation == "=" and c.expr.has(x)), None)
+    if equation is None:
         return None
-    roots = []
-    for case in found:
-        # A case with no equation for x is a coincidence of the parameters, or has measure zero.
-        equation = next((c for c in case if c.relation == "=" and c.expr.has(x)), None)
-        if equation is not None:
-            root = end_of(equation, x)
-            rest = [Condition(substitute(c.expr, {x: root}), c.relation) for c in case if c is not equation]
-            roots.append((root, tuple(rest)))
-    return roots
-
-
-def invert(expr: Expr, x: Symbol, y: Expr, facts: Facts) -> Expr | None:
-    """The x at which expr equals y, where there is only one."""
-    roots = solutions(expr - y, x, facts)
-    return tidy(roots[0][0], facts) if roots and len(roots) == 1 else None
+    root = end_of(equation, x)
+    return root, tuple(c.substituted({x: root}) for c in case if c is not equation)
 
 
 def end_of(isolated: Condition, x: Symbol) -> Expr:
@@ -89,7 +63,7 @@ def end_of(isolated: Condition, x: Symbol) -> Expr:
 
 
 def is_lower_end(isolated: Condition, x: Symbol) -> bool:
-    return x in sympy.Add.make_args(isolated.expr)
+    return x in Add.make_args(isolated.expr)
 
 
 def cases_of(event: Basic) -> list[Case]:
@@ -162,6 +136,7 @@ def _any(cases: list[Case], x: Symbol, facts: Facts) -> list[Case]:
 
 
 def _isolate(condition: Condition, x: Symbol, facts: Facts) -> list[Case]:
+    """A condition that no rule fits is left as it is."""
     expr, relation = condition
     if (known := facts.decide(condition)) is not None:
         return [()] if known else []
@@ -169,16 +144,24 @@ def _isolate(condition: Condition, x: Symbol, facts: Facts) -> list[Case]:
         return [(condition,)]
     if relation == "!=":
         return _any([(positive(expr),), (positive(-expr),)], x, facts)
+    if _is_isolated(condition, x):
+        return [(condition,)]
     if arms := branches(expr, x):
         return _any([(*case, Condition(value, relation)) for value, case in arms], x, facts)
-    parts = linear_parts(expr, x)
+    found = _by_form(condition, x, facts)
+    return [(condition,)] if found is None else found
+
+
+def _by_form(condition: Condition, x: Symbol, facts: Facts) -> list[Case] | None:
+    parts = linear_parts(condition.expr, x)
     constant = parts.pop(S.One, S.Zero)
     if not parts:
-        return _isolate(Condition(constant, relation), x, facts)
-    if len(parts) == 1 and (constant != 0 or x in parts or not next(iter(parts)).is_Mul):
-        ((function, slope),) = parts.items()
-        if function == x or not _is_compound(function, x):
-            return _linear(function, slope, constant, relation, x, facts)
+        return _isolate(Condition(constant, condition.relation), x, facts)
+    (f, slope), *others = parts.items()
+    if not others and not _is_compound(f, x):
+        return _linear(f, slope, constant, condition.relation, x, facts)
+    if (logarithm := _as_one_logarithm(parts, slope)) is not None:
+        return _linear(logarithm, slope, constant, condition.relation, x, facts)
     return _by_factors(condition, x, facts)
 
 
@@ -187,102 +170,109 @@ def _is_compound(function: Expr, x: Symbol) -> bool:
     return function.is_Mul or (exponent.is_Integer and exponent.p < 0) or (base.has(x) and exponent.has(x))
 
 
-def _linear(f: Expr, slope: Expr, constant: Expr, relation: Relation, x: Symbol, facts: Facts) -> list[Case]:
+def _as_one_logarithm(parts: dict[Expr, Expr], unit: Expr) -> Expr | None:
+    """(c log u - c log v)/c is log(u/v)."""
+    if not all(isinstance(f, sympy.log) and (slope / unit).is_Rational for f, slope in parts.items()):
+        return None
+    return sympy.log(Mul(*(f.args[0] ** (slope / unit) for f, slope in parts.items())), evaluate=False)
+
+
+def _linear(
+    f: Expr, slope: Expr, constant: Expr, relation: Relation, x: Symbol, facts: Facts
+) -> list[Case] | None:
     """slope × f + constant against zero."""
     found = _all((Condition(slope, "="), Condition(constant, relation)), x, facts)
     for side in (1, -1):
         for case in _isolate(positive(side * slope), x, facts):
             there = facts.given(*case)
-            found += [
-                case + more for more in _undo(f, tidy(-constant / slope, there), side, relation, x, there)
-            ]
+            undone = _undo(f, tidy(-constant / slope, there), side, relation, x, there)
+            if undone is None:
+                return None
+            found += [case + more for more in _any(undone, x, there)]
     return found
 
 
-def _undo(f: Expr, value: Expr, side: int, relation: Relation, x: Symbol, facts: Facts) -> list[Case]:
-    """side × (f - value) against zero."""
+def _undo(f: Expr, value: Expr, side: int, relation: Relation, x: Symbol, facts: Facts) -> list[Case] | None:
+    """side × (f - value) against zero, as conditions on the argument of f."""
     if f == x:
-        condition = Condition(side * (x - value), relation)
-        return [(condition,)] if (known := facts.decide(condition)) is None else [()] * known
-    if isinstance(f, sympy.erfc):
-        return _undo(sympy.erf(f.args[0], evaluate=False), 1 - value, -side, relation, x, facts)
-    inner, undone, direction, low, high = _inverse(f, value, x, facts)
-    reached = [positive(s * (value - end)) for s, end in ((1, low), (-1, high)) if end is not None]
-    directions = [(s, positive(s * direction)) for s in (1, -1)]
-    found = [(*reached, way, Condition(side * s * (inner - undone), relation)) for s, way in directions]
-    beyond = low if side == 1 else high
-    if relation != "=" and beyond is not None:
-        found.append((Condition(side * (beyond - value), ">="),))
-    if f.is_Pow and f.base.has(x) and low is not None:
-        # A power of x, unlike an exponential, can reach the end of its range.
-        if side == 1 and relation == ">":
-            found[-1:] = [(positive(-value),), (Condition(value, "="), Condition(f.base, "!="))]
-        elif relation == "=" or (side == -1 and relation == ">="):
-            found.append((Condition(value, "="), positive(f.exp), Condition(f.base, "=")))
-    return _any(found, x, facts)
+        return [(Condition(side * (x - value), relation),)]
+    if isinstance(f, sympy.floor):
+        return [_undo_floor(f.args[0], value, side, relation, facts)]
+    if isinstance(f, sympy.ceiling):
+        return [_undo_floor(-f.args[0], -value, -side, relation, facts)]
+    stretches = inverses(f, value, x, facts)
+    if stretches is None:
+        return None
+    found = [(*s.where, *case) for s in stretches for case in _within_range(s, value, side, relation)]
+    if f.is_Pow and f.base.has(x) and stretches[0].low is not None:
+        return found + _at_the_foot_of_a_power(f, value, side, relation)
+    beyond = stretches[0].low if side == 1 else stretches[0].high
+    return found if relation == "=" or beyond is None else [*found, (nonnegative(side * (beyond - value)),)]
 
 
-def _inverse(
-    f: Expr, value: Expr, x: Symbol, facts: Facts
-) -> tuple[Expr, Expr, Expr, Expr | None, Expr | None]:
-    """f = value where inner = undone. The sign of direction is that of f's slope; its range comes last."""
-    base, exponent = base_and_exponent(f)
-    if exponent.has(x):
-        scale = sympy.log(base)
-        return exponent, sympy.log(value) / scale, scale, S.Zero, None
-    if exponent != 1:
-        if exponent.is_Integer and not facts.nonnegative(base):
-            if exponent.p % 2:
-                return (
-                    base,
-                    call(sympy.sign, value) * call(sympy.Abs, value) ** (1 / exponent),
-                    S.One,
-                    None,
-                    None,
-                )
-            base = call(sympy.Abs, base)
-        return base, value ** (1 / exponent), exponent, S.Zero, None
-    if f.func in _INVERSES:
-        inverse, low, high = _INVERSES[f.func]
-        return f.args[0], inverse(value), S.One, low, high
-    if f.func in _PARTIAL_INVERSES:
-        start, end, direction, inverse = _PARTIAL_INVERSES[f.func]
-        if facts.nonnegative(f.args[0] - start) and facts.nonnegative(end - f.args[0]):
-            low, high = (None, None) if f.func is sympy.tan else (S.NegativeOne, S.One)
-            return f.args[0], inverse(value), S(direction), low, high
-    raise _Unsolved
+def _within_range(inverse: Inverse, value: Expr, side: int, relation: Relation) -> list[Case]:
+    ends = ((1, inverse.low), (-1, inverse.high))
+    reached = [positive(s * (value - end)) for s, end in ends if end is not None]
+    gap = side * (inverse.inner - inverse.undone)
+    return [(*reached, positive(s * inverse.direction), Condition(s * gap, relation)) for s in (1, -1)]
 
 
-def _by_factors(condition: Condition, x: Symbol, facts: Facts) -> list[Case]:
+def _at_the_foot_of_a_power(f: Expr, value: Expr, side: int, relation: Relation) -> list[Case]:
+    """The cases with value <= 0. A power, unlike an exponential, reaches that end of its range."""
+    if relation == "=" or (side == -1 and relation == ">="):
+        return [(Condition(value, "="), positive(f.exp), Condition(f.base, "="))]
+    if side == -1:
+        return []
+    if relation == ">=":
+        return [(nonnegative(-value),)]
+    return [(positive(-value),), (Condition(value, "="), Condition(f.base, "!="))]
+
+
+def _undo_floor(inner: Expr, value: Expr, side: int, relation: Relation, facts: Facts) -> Case:
+    """⌊u⌋ >= v when u >= ⌈v⌉, and ⌊u⌋ > v when u >= ⌊v⌋ + 1."""
+    if relation == "=":
+        return (*wholeness(value, facts), nonnegative(inner - value), positive(value + 1 - inner))
+    if (side == 1) == (relation == ">"):
+        step = tidy(call(sympy.floor, value), facts) + 1
+    else:
+        step = tidy(call(sympy.ceiling, value), facts)
+    return (nonnegative(inner - step) if side == 1 else positive(step - inner),)
+
+
+def wholeness(expr: Expr, facts: Facts) -> Case:
+    """That expr is a whole number, unless that is known."""
+    return () if facts.is_integer(expr) else (Condition(expr - call(sympy.floor, expr), "="),)
+
+
+def _by_factors(condition: Condition, x: Symbol, facts: Facts) -> list[Case] | None:
     """A product is zero where a factor is, and positive where evenly many factors are negative."""
     expr, relation = condition
     constant, kernel = Term.of(expr, facts).split(x)
-    open_factors = {b: e for b, e in kernel.powers.items() if b is not S.Exp1 and not facts.positive(b)}
-    if len(open_factors) == 1 and len(kernel.powers) == 1 and S.One in open_factors.values():
-        (base,) = open_factors
+    factors = {b: e for b, e in kernel.powers.items() if b is not S.Exp1 and not facts.positive(b)}
+    if any(e.has(x) for e in factors.values()):
+        return None
+    if len(kernel.powers) == 1 and list(factors.values()) == [1]:
+        (base,) = factors
         if linear_parts(base, x).keys() == linear_parts(expr, x).keys():
             return _quadratic(condition, x, facts)
     found: list[Case] = []
     if relation != ">":
-        zeros = [b for b, e in open_factors.items() if facts.positive(e)]
-        found += [(Condition(b, "="), *(Condition(c, "!=") for c in zeros[:i])) for i, b in enumerate(zeros)]
+        zeros = [constant.expr, *(b for b, e in factors.items() if facts.positive(e))]
+        found += [(*(Condition(c, "!=") for c in zeros[:i]), Condition(b, "=")) for i, b in enumerate(zeros)]
     if relation != "=":
-        choices = [(1, -1) if e.is_Integer else (1,) for e in open_factors.values()]
-        for sides in product(*choices):
-            sign = sympy.prod(s**e for s, e in zip(sides, open_factors.values(), strict=True) if s < 0)
-            signed = (positive(s * b) for s, b in zip(sides, open_factors, strict=True))
+        for sides in product(*((1, -1) if e.is_Integer else (1,) for e in factors.values())):
+            sign = Mul(*(S(s) ** e for s, e in zip(sides, factors.values(), strict=True) if s < 0))
+            signed = (positive(s * b) for s, b in zip(sides, factors, strict=True))
             found.append((positive(sign * constant.expr), *signed))
     return _any(found, x, facts)
 
 
-def _quadratic(condition: Condition, x: Symbol, facts: Facts) -> list[Case]:
+def _quadratic(condition: Condition, x: Symbol, facts: Facts) -> list[Case] | None:
     """a f² + b f + c, by completing the square."""
     parts = linear_parts(condition.expr, x)
     c = parts.pop(S.One, S.Zero)
-    for f, square in product(parts, repeat=2):
-        if len(parts) == 2 and Term.of(f * f / square, facts).expr == 1:
-            a, b = parts[square], parts[f]
-            if facts.sign(a) in (1, -1):
-                completed = sympy.Pow(f + b / (2 * a), 2)
-                return _linear(completed, a, c - b * b / (4 * a), condition.relation, x, facts)
-    raise _Unsolved
+    for f, square in permutations(parts, 2) if len(parts) == 2 else ():
+        a, b = parts[square], parts[f]
+        if Term.of(f * f / square, facts).expr == 1 and facts.sign(a) in (1, -1):
+            return _linear((f + b / (2 * a)) ** 2, a, c - b * b / (4 * a), condition.relation, x, facts)
+    return None

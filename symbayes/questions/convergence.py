@@ -15,6 +15,7 @@ from symbayes.algebra.parts import Part, Slice, fewest, slices
 from symbayes.algebra.tidy import tidy
 from symbayes.calculus.integrate import Divergent, Unsolved, Worked, integrate
 from symbayes.display.step import Line, say
+from symbayes.display.tree import Across
 from symbayes.errors import NoClosedForm
 from symbayes.questions.scene import Scene, hulls
 
@@ -44,7 +45,10 @@ class Integrator:
             worked = integrate(value, self.x, support, facts, fallback=work.fallback)
         except Unsolved:
             work.stuck = True
-            raise
+            if not (work.fallback and support.discrete and not any(end.is_infinite for end in support[:2])):
+                raise
+            total = Across(value, self.x, support).expr
+            return Worked(total, lines=(Line(total),), preamble=(say("The sum below has no shorter form."),))
         except Divergent as reason:
             self._rule_out(fewest(conditions, self.facts.given(*work.needs)), reason)
             return None

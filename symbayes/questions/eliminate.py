@@ -82,7 +82,7 @@ def integrate_out(
     """Σ parts × density, integrated over the distribution's variables other than those to `keep`."""
     letters = {x: scene.work.letter(x) for x in distribution.variables if x not in keep}
     variables = [letters.get(x, x) for x in distribution.variables]
-    pieces = [piece.substituted(letters) for piece in point_by_point(distribution)]
+    pieces = [piece.substituted(letters) for piece in point_by_point(distribution, pairs=bool(letters))]
     parts = [part.substituted(letters) for part in parts]
     if len(variables) > 1 or not letters:
         return _iterated(parts, pieces, variables, scene, facts, heading, keep)
@@ -183,12 +183,13 @@ def _with_the_definition(
     return outer._replace(before=(*heading.before, Line(shown, heading.reason, heading.relation)))
 
 
-def point_by_point(distribution: Distribution) -> list[Piece]:
-    """A mass function that is a list of cases, as a categorical one is, is taken point by point."""
+def point_by_point(distribution: Distribution, *, pairs: bool = True) -> list[Piece]:
+    """Write out a mass function that is a list of cases, as a categorical one is; with `pairs`, any with two values."""
     pieces = []
     for density, supports in distribution.pieces:
         lower, upper, _ = supports[0]
-        if density.has(sympy.KroneckerDelta) and len(supports) == 1 and (upper - lower).is_Integer:
+        few = pairs and supports[0].discrete and lower.is_Integer and upper - lower == 1
+        if len(supports) == 1 and (upper - lower).is_Integer and (few or density.has(sympy.KroneckerDelta)):
             for point in (lower + k for k in range(upper - lower + 1)):
                 mass = substitute(density, {distribution.variable: point})
                 pieces.append(Piece(mass, (Support(point, point, discrete=True),)))

@@ -3,28 +3,29 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from math import comb
 
 import sympy
 from sympy import Add, Expr, Mul, S
 
-from symbayes.algebra.build import call, cases
+from symbayes.algebra.build import call, cases, substitute
 from symbayes.algebra.parts import Part, settled
 from symbayes.algebra.rational import expand, linear_parts, polynomial
 from symbayes.algebra.signs import NEGATIVE, POSITIVE
 from symbayes.algebra.solve import cases_of
-from symbayes.algebra.statistics import Statistic, Total
+from symbayes.algebra.statistics import Statistic
 from symbayes.algebra.tidy import tidy
 from symbayes.calculus.integrate import Divergent
 from symbayes.display.step import Line, say
 from symbayes.display.tree import Plus, dotted, times
 from symbayes.errors import NoClosedForm, Undefined
-from symbayes.models.model import Plate
-from symbayes.models.samples import multiplied_out, total
+from symbayes.models.samples import multiplied_out
 from symbayes.questions.eliminate import average, gathered
+from symbayes.questions.independence import independent_groups
 from symbayes.questions.law import alone
+from symbayes.questions.phrases import lead_in, withdrawn
 from symbayes.questions.probability import given_event
 from symbayes.questions.scene import Scene
+from symbayes.questions.totals import Cumulants, as_totals
 
 INFINITIES = (S.Infinity, S.NegativeInfinity)
 
@@ -33,36 +34,39 @@ def expectation(g: Expr, scene: Scene) -> Expr:
     """The value, which may be infinite. Where there is none at all, `Undefined` is raised."""
     if not scene.random(g):
         return scene.written_out(g)
-    scene, work = scene.about(g), scene.work
     key = ("E", g, scene.given)
-    if key in work.known:
-        return work.known[key]
+    if key not in scene.work.known:
+        scene.work.known[key] = _derived(g, scene.about(g))
+    return scene.work.known[key]
+
+
+def _derived(g: Expr, scene: Scene) -> Expr:
+    written, first = scene.written_out(g), scene.work.first
     if scene.event is not S.true:
         cut = cases((g, scene.event), (S.Zero, S.true))
-        result = given_event(
-            scene.label("E", g), "E", cut, lambda there: _averaged(cut, there.about(cut)), scene
+        return given_event(
+            scene.label("E", g), "E", cut, lambda there: _absolutely(cut, there.about(cut)), scene
         )
-    elif any(scene.random(s) for s in scene.written_out(g).atoms(Statistic)):
-        result = _of_totals(g, scene)
-    elif len(scene.variables) == 1:
-        result = work.first(lambda: _by_linearity(g, scene), lambda: _averaged(g, scene))
-    else:
-        result = work.first(
-            lambda: _by_linearity(g, scene),
-            lambda: _in_stages(g, scene, g**2, new_needs=False),
-            lambda: _through_a_law(g, scene),
-            lambda: _in_stages(g, scene, call(sympy.Abs, g), new_needs=True),
-        )
-    work.known[key] = result
-    return result
+    if any(scene.random(s) for s in written.atoms(Statistic)):
+        return _of_totals(g, scene)
+    if written.has(sympy.floor, sympy.ceiling):
+        return first(lambda: _by_linearity(g, scene), lambda: _through_a_law(g, scene))
+    if len(scene.variables) == 1:
+        return first(lambda: _by_linearity(g, scene), lambda: _averaged(g, scene))
+    return first(
+        lambda: _by_linearity(g, scene),
+        lambda: _averaged(g, scene) if _is_tame(g, scene) else None,
+        lambda: _through_a_law(g, scene),
+        lambda: _absolutely(g, scene),
+    )
 
 
 def _averaged(g: Expr, scene: Scene) -> Expr:
+    """From the definition. With several variables, that is right only if it converges absolutely or g has one sign."""
     written, work, left = scene.written_out(g), scene.work, scene.label("E", g)
+    parts = [Part(written)]
     if isinstance(written, sympy.Piecewise) and len(written.args) == 2 and written.args[1].expr == 0:
         parts = [Part(written.args[0].expr, case) for case in cases_of(written.args[0].cond)]
-    else:
-        parts = [Part(written)]
     try:
         result = gathered(average(parts, scene, "E", g), scene)
     except Divergent as reason:
@@ -74,121 +78,135 @@ def _averaged(g: Expr, scene: Scene) -> Expr:
     return result
 
 
-def _in_stages(g: Expr, scene: Scene, bound: Expr, *, new_needs: bool) -> Expr:
-    """Total expectation. The stages can be trusted only if g has one sign, or E[bound] is finite."""
-    work, facts = scene.work, scene.with_supports(scene.factors)
-    signs = facts.signs(scene.written_out(g))
-    if signs & POSITIVE and signs & NEGATIVE:
-        steps, needs = list(work.steps), len(work.needs)
-        if _averaged(bound, scene) in INFINITIES:
-            if new_needs:
-                raise Undefined(
-                    f"{scene.label('E', g)} does not exist, since {scene.label('E', bound)} is infinite."
-                )
-            raise NoClosedForm("The second moment is infinite.")
-        if len(work.needs) > needs and not new_needs:
-            raise NoClosedForm("The second moment needs more than the first may.")
-        work.steps = steps
-    return _averaged(g, scene)
+def _has_one_sign(g: Expr, scene: Scene) -> bool:
+    signs = scene.with_supports(scene.factors).signs(scene.written_out(g))
+    return not (signs & POSITIVE and signs & NEGATIVE)
+
+
+def _aside(g: Expr, scene: Scene) -> Expr:
+    """E[g], with its working rubbed out."""
+    steps = list(scene.work.steps)
+    value = _averaged(g, scene)
+    scene.work.steps = steps
+    return value
+
+
+def _is_tame(g: Expr, scene: Scene) -> bool:
+    """Whether g has one sign, or a finite second moment under no further condition."""
+    needs = len(scene.work.needs)
+    return _has_one_sign(g, scene) or (
+        _aside(g**2, scene) not in INFINITIES and len(scene.work.needs) == needs
+    )
+
+
+def _absolutely(g: Expr, scene: Scene) -> Expr:
+    """Iterated integrals, once E[|g|] is seen to be finite. If it is not, the two signs decide."""
+    size = call(sympy.Abs, g)
+    if len(scene.variables) == 1 or scene.work.first(lambda: _is_tame(g, scene) or None, lambda: False):
+        return _averaged(g, scene)
+    if _aside(size, scene) not in INFINITIES:
+        return _averaged(g, scene)
+    finite = [side for side in (1, -1) if _aside(call(sympy.Max, side * g, S.Zero), scene) not in INFINITIES]
+    if not finite:
+        raise Undefined(
+            f"{scene.label('E', g)} does not exist: its positive and negative parts are both infinite."
+        )
+    withdrawn(scene.work)
+    scene.work.say(
+        "The {} part of {} has an infinite mean, and the other a finite one.",
+        "negative" if finite[0] == 1 else "positive",
+        g,
+    )
+    scene.work.conclude(scene.label("E", g), -finite[0] * S.Infinity)
+    return -finite[0] * S.Infinity
 
 
 def _through_a_law(g: Expr, scene: Scene) -> Expr:
-    named = sorted(g.free_symbols & {*scene.variables, *scene.definitions}, key=str)
-    subject = named[0] if len(named) == 1 else g
-    name, there = alone(subject, scene)
-    result = _averaged(g if len(named) == 1 else name, there)
+    """Find the distribution of the one variable that g names, or else that of g itself."""
+    subject, *others = (s for s in (*scene.variables, *scene.definitions) if g.has(s))
+    whole = bool(others) or g.has(sympy.floor, sympy.ceiling)
+    name, there = alone(g if whole else subject, scene)
+    result = _averaged(name if whole else substitute(g, {subject: name}), there)
     scene.work.conclude(scene.label("E", g), result)
     return result
 
 
-def _by_linearity(g: Expr, scene: Scene) -> Expr:
+def _by_linearity(g: Expr, scene: Scene) -> Expr | None:
     """E[Σ c·f·h] = Σ c·E[f]·E[h], for independent f and h."""
-    written, variables = scene.written_out(g), scene.random(g)
-    if len(scene.variables) == 1 and (not written.is_Add or polynomial(written, variables[0])):
-        raise NoClosedForm("Linearity does not help.")
-    terms = [(c, _independent(f, scene)) for f, c in linear_parts(written, *variables).items()]
-    functions = [f for _, group in terms for f in group]
-    if (len(terms) == 1 and len(functions) == 1 and terms[0][0] == 1) or any(
-        p.base.is_Add and p.exp.is_Integer and p.exp.p < 0 for f in functions for p in f.atoms(sympy.Pow)
-    ):
-        raise NoClosedForm("Linearity does not help.")
-    plain = replace(scene, definitions={})
+    terms = _terms(scene.written_out(g), scene)
+    if terms is None:
+        return None
+    plain, opening = replace(scene, definitions={}), withdrawn(scene.work)
     try:
-        values = {f: expectation(f, plain) for f in functions}
+        values = {f: expectation(f, plain) for _, factors in terms for f in factors}
     except Undefined:
         if len(terms) == 1:
             raise
-        raise NoClosedForm("The terms have no expectations of their own.") from None
+        return None
     if any(value in INFINITIES for value in values.values()):
-        raise NoClosedForm("The terms have no finite expectations of their own.")
-    result = settled(Add(*(Mul(c, *(values[f] for f in group)) for c, group in terms)), scene.facts)
-    apart = any(len(group) > 1 for _, group in terms)
-    reason = (
-        "independence" if len(terms) == 1 and apart else "linearity, independence" if apart else "linearity"
-    )
-    scene.work.say("Therefore")
+        return None
+    result = settled(Add(*(Mul(c, *map(values.get, factors)) for c, factors in terms)), scene.facts)
+    apart = any(len(factors) > 1 for _, factors in terms)
+    reason = "linearity" if not apart else "independence" if len(terms) == 1 else "linearity, independence"
+    named = Plus(tuple(times(c, *(scene.label("E", f) for f in factors)) for c, factors in terms))
+    filled = Plus(tuple(dotted(c, *map(values.get, factors)) for c, factors in terms))
+    lead_in(scene.work, say("Therefore"), *opening)
     scene.work.chain(
         scene.label("E", g),
-        Line(scene.label("E", written), say("substitute")),
-        Line(Plus(tuple(times(c, *(scene.label("E", f) for f in group)) for c, group in terms)), say(reason)),
-        Line(
-            Plus(tuple(dotted(c, *(values[f] for f in group)) for c, group in terms)),
-            say("substitute"),
-            detail=True,
-        ),
-        Line(result, say("collect terms")),
+        Line(scene.label("E", scene.written_out(g)), say("substitute")),
+        Line(named, say(reason)),
+        Line(filled, say("substitute"), detail=True),
+        Line(result, say("simplify")),
     )
     return result
 
 
-def _of_totals(g: Expr, scene: Scene) -> Expr:
-    """A polynomial in sums over a sample. Given what the members share, the cumulants of a sum add."""
-    work, written = scene.work, multiplied_out(scene.written_out(g), scene.facts)
-    shared = [x for factor in scene.factors if not factor.plate for x in factor.distribution.variables]
-    one = replace(scene.holding(*shared) if shared else scene, definitions={})
-    terms = []
-    for f, c in linear_parts(written, *one.variables).items():
-        statistic, order = f.as_base_exp()
-        if f != 1 and not (isinstance(statistic, Total) and order.is_Integer and order > 0):
-            raise NoClosedForm(f"No rule gives the expectation of {f}.")
-        terms.append(c * _moment_of_total(statistic, int(order), one) if f != 1 else c)
-    given_shared = tidy(Add(*terms), scene.with_supports(scene.factors))
-    work.say("The members are independent, so their cumulants add, and")
-    work.chain(
-        one.label("E", g),
-        Line(one.label("E", written), say("expand")),
-        Line(given_shared, say("add over the sample")),
+def _terms(written: Expr, scene: Scene) -> list[tuple[Expr, list[Expr]]] | None:
+    """Constants with the independent factors that they multiply, if that is a step forward."""
+    variables = scene.random(written)
+    if len(scene.variables) == 1 and not _is_worth_expanding(written, scene):
+        return None
+    terms = [(c, _independent(f, scene)) for f, c in linear_parts(written, *variables).items()]
+    functions = [f for _, factors in terms for f in factors]
+    if len(terms) == len(functions) == 1 and terms[0][0] == 1:
+        return None
+    # Over a common denominator, the terms may diverge where their sum does not.
+    fractions = (p for f in functions for p in f.atoms(sympy.Pow) if p.base.is_Add and p.exp.is_Integer)
+    return None if len(terms) > 1 and any(p.exp.p < 0 for p in fractions) else terms
+
+
+def _is_worth_expanding(written: Expr, scene: Scene) -> bool:
+    """A sum is; and so is a polynomial, once a mean is known."""
+    (x,) = scene.variables
+    return written.is_Add or (
+        ("E", x, scene.given) in scene.work.known and polynomial(written, x) is not None
     )
-    result = expectation(given_shared, scene) if shared else given_shared
-    work.conclude(scene.label("E", g), result)
-    return result
-
-
-def _moment_of_total(statistic: Total, order: int, one: Scene) -> Expr:
-    """From m_r = Σ C(r-1, j-1) κ_j m_(r-j): moments to cumulants for one member, and back for the sum."""
-    member = [S.One, *(expectation(statistic.summand**r, one) for r in range(1, order + 1))]
-    if any(moment in INFINITIES for moment in member):
-        raise NoClosedForm("A member of the sample has an infinite moment.")
-    cumulants, added, moments = [S.Zero], [S.Zero], [S.One]
-    for r in range(1, order + 1):
-        cumulants.append(
-            member[r] - Add(*(comb(r - 1, j - 1) * cumulants[j] * member[r - j] for j in range(1, r)))
-        )
-        added.append(
-            total(tidy(cumulants[r], one.facts), Plate(statistic.index, statistic.size), (), one.facts)
-        )
-        moments.append(Add(*(comb(r - 1, j - 1) * added[j] * moments[r - j] for j in range(1, r + 1))))
-    return moments[order]
 
 
 def _independent(product: Expr, scene: Scene) -> list[Expr]:
-    """The factors of a product, gathered into groups that share no ancestor."""
-    groups: list[tuple[set[sympy.Symbol], Expr]] = []
-    for whole in Mul.make_args(product) if product != 1 else ():
-        exponential = isinstance(whole, sympy.exp)
-        for factor in map(sympy.exp, Add.make_args(expand(whole.args[0]))) if exponential else (whole,):
-            ancestors = set(scene.about(factor).variables)
-            linked = [group for group in groups if group[0] & ancestors]
-            groups = [group for group in groups if group not in linked]
-            groups.append((ancestors.union(*(a for a, _ in linked)), Mul(factor, *(f for _, f in linked))))
-    return [factor for _, factor in groups]
+    """The factors of a product, multiplied together into independent ones."""
+    factors = []
+    for factor in Mul.make_args(product) if product != 1 else ():
+        exponential = isinstance(factor, sympy.exp)
+        factors += map(sympy.exp, Add.make_args(expand(factor.args[0]))) if exponential else [factor]
+    return [Mul(*group) for group in independent_groups(factors, scene)]
+
+
+def _of_totals(g: Expr, scene: Scene) -> Expr:
+    """A polynomial in sums over a sample: first given what the members share, and then averaged over that."""
+    work, written = scene.work, multiplied_out(scene.written_out(g), scene.facts)
+    shared = [x for factor in scene.factors if not factor.plate for x in factor.distribution.variables]
+    member = replace(scene.holding(*shared) if shared else scene, definitions={})
+    opening, cumulants = withdrawn(work), Cumulants(lambda f: expectation(f, member), member.facts)
+    terms = []
+    for product, c in linear_parts(written, *member.variables).items():
+        if (totals := as_totals(product)) is None:
+            raise NoClosedForm(f"No rule gives {scene.label('E', g)}, which is not a polynomial in sums.")
+        terms.append(c * cumulants.moment(totals))
+    given_shared = tidy(Add(*terms), scene.with_supports(scene.factors))
+    lead_in(work, say("As the members are independent,"), *([] if shared else opening))
+    expanded = Line(member.label("E", written), say("in terms of sums"))
+    work.chain(member.label("E", g), expanded, Line(given_shared, say("their cumulants add")))
+    result = expectation(given_shared, scene) if shared else given_shared
+    work.conclude(scene.label("E", g), result)
+    return result

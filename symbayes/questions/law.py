@@ -2,44 +2,51 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import combinations
 
 import sympy
-from sympy import Add, Expr, S, Symbol
+from sympy import Add, Expr, Mul, S, Symbol
 
-from symbayes.algebra.build import call, cases, substitute
-from symbayes.algebra.conditions import Condition, Support, conjunction
-from symbayes.algebra.facts import Facts
-from symbayes.algebra.parts import Part, cells, opened, slices, undecided
-from symbayes.algebra.solve import cases_of, solutions
-from symbayes.algebra.terms import Term
-from symbayes.algebra.tidy import is_zero, tidy
-from symbayes.display.step import Display, Line, say
-from symbayes.display.tree import Equation, Filled, Plus, dotted
-from symbayes.distributions.describe import describe
-from symbayes.distributions.distribution import Distribution, Piece
-from symbayes.distributions.recognise import recognise
+from symbayes.algebra.build import call, substitute
+from symbayes.algebra.parts import Part, opened
+from symbayes.display.tree import Equation
+from symbayes.distributions.distribution import Distribution
 from symbayes.errors import NoClosedForm, Undefined
 from symbayes.models.model import Factor
-from symbayes.questions.eliminate import average, gathered
+from symbayes.questions.assembly import assembled, named, renamed
+from symbayes.questions.chance import chance, indicator
+from symbayes.questions.changes import change_of, changed, no_density, smooth_pieces
+from symbayes.questions.eliminate import average
 from symbayes.questions.finite import tabulated
-from symbayes.questions.normalising import scaled
+from symbayes.questions.generating import sum_by_generating_function
+from symbayes.questions.independence import ancestors, independent_groups, is_counted
+from symbayes.questions.marginals import given_the_event, marginal
+from symbayes.questions.phrases import withdrawn
 from symbayes.questions.scene import Scene
-from symbayes.questions.statements import density_display, listed
+
+__all__ = ["alone", "law", "renamed"]
+
+Way = Callable[[Symbol, Scene], Distribution | None]
+_ASSOCIATIVE = (Add, Mul, sympy.Max, sympy.Min)
 
 
 def alone(target: Expr, scene: Scene) -> tuple[Symbol, Scene]:
     """The target as the one variable of a scene of its own."""
     scene, work = scene.about(target), scene.work
-    if scene.variables == (target,) and scene.event is S.true:
-        return target, scene
-    key = ("law", target, scene.given)
+    function = scene.written_out(target)
+    if scene.variables == (function,) and scene.event is S.true:
+        return function, scene
+    key = ("law", function, scene.given)
     if key not in work.known:
+        opening = withdrawn(work)
         name = target if target.is_Symbol else work.fresh("W", "V", "U")
         if name != target:
             work.say("Put {}.", Equation((name, target)))
-            scene = replace(scene, definitions={**scene.definitions, name: scene.written_out(target)})
+            scene = replace(scene, definitions={**scene.definitions, name: function})
         work.known[key] = name, renamed(_law(name, scene), name)
+        work.write(*opening)
     name, distribution = work.known[key]
     return name, replace(scene, factors=(Factor(distribution),), event=S.true, definitions={})
 
@@ -48,212 +55,121 @@ def law(target: Expr, scene: Scene) -> Distribution:
     return alone(target, scene)[1].factors[0].distribution
 
 
-def renamed(distribution: Distribution, x: Symbol) -> Distribution:
-    names = {distribution.variable: x}
-    return replace(
-        distribution, variables=(x,), pieces=tuple(p.substituted(names) for p in distribution.pieces)
-    )
-
-
 def _law(target: Symbol, scene: Scene) -> Distribution:
     if not scene.random(target):
         raise Undefined(f"{target} is not random here, so it has no distribution.")
+    ways = [lambda way=way: way(target, scene) for way in _ways(target, scene)]
+    return scene.work.first(*ways)
+
+
+def _ways(target: Symbol, scene: Scene) -> list[Way]:
+    """The methods that suit the target, best first."""
+    variables, facts = scene.random(target), scene.with_supports(scene.factors)
+    counted = all(is_counted(x, scene) for x in variables)
+    if target in variables:
+        listed = any(
+            _is_a_table(factor.distribution)
+            for factor in scene.factors
+            if target in factor.distribution.variables
+        )
+        return [tabulated, marginal] if listed else [marginal, tabulated]
+    pieces = smooth_pieces(target, scene)
+    if all(map(facts.is_integer, pieces)):
+        return [_as_a_sum, tabulated, _by_its_mass, _in_steps]
+    if counted:
+        return [tabulated, _of_scattered_values]
+    if flat := [piece for piece in pieces if all(is_counted(x, scene) for x in scene.random(piece))]:
+        raise no_density(target, f"it equals {flat[0]}")
+    if len(variables) > 2 or all(factor.distribution.name == "Normal" for factor in scene.factors):
+        return [_as_a_sum, _in_steps, _by_a_change, _by_its_cdf]
+    return [_by_a_change, _as_a_sum, _in_steps, _by_its_cdf]
+
+
+def _is_a_table(distribution: Distribution) -> bool:
+    return distribution.support.discrete and len(distribution.pieces) > 1
+
+
+def _of_scattered_values(target: Symbol, scene: Scene) -> None:
+    raise NoClosedForm(
+        f"{target} takes values that are not whole numbers, and too many to list. Ask for P({target} = t), or its cdf."
+    )
+
+
+def _as_a_sum(target: Symbol, scene: Scene) -> Distribution | None:
+    """Only named families are likely to have generating functions that can be read back."""
+    groups = independent_groups(Add.make_args(scene.written_out(target)), scene)
+    names = {factor.distribution.name for factor in scene.factors}
+    if scene.event is not S.true or sum(bool(scene.random(*group)) for group in groups) < 2:
+        return None
+    if names & {None, "Table", "Uniform", "DiscreteUniform"}:
+        return None
+    return sum_by_generating_function([Add(*group) for group in groups], target, scene)
+
+
+def _by_its_mass(target: Symbol, scene: Scene) -> Distribution:
+    """P(g = y), for a g with whole values."""
     y = scene.work.letter(target)
-    if target in scene.variables:
-        return named(_marginal(target, y, scene), target, scene)
-    return scene.work.first(
-        lambda: tabulated(target, y, scene), lambda: named(_transformed(target, y, scene), target, scene)
-    )
+    scene = replace(scene, stated=scene.stated.whole(y))
+    scene.work.summed = True
+
+    def weighted(weights: list[Part]) -> list[Part]:
+        hits = indicator(call(sympy.Eq, target, y), scene)
+        parts = [Part(S.One, hit.conditions + weight.conditions) for hit in hits for weight in weights]
+        return average(parts, scene, "p", y)
+
+    return given_the_event(weighted, target, scene, discrete=True)
 
 
-def _event_parts(scene: Scene) -> list[Part]:
-    return [Part(S.One, case) for case in cases_of(scene.written_out(scene.event))]
+def _by_a_change(target: Symbol, scene: Scene) -> Distribution | None:
+    change = change_of(target, scene.work.letter(target), scene)
+    if change is None:
+        return None
+    return given_the_event(lambda weights: changed(change, target, weights), target, scene, discrete=False)
 
 
-def _marginal(x: Symbol, y: Symbol, scene: Scene) -> Distribution:
-    """Integrate the joint density over every other variable."""
-    discrete = next(
-        f.distribution.pieces[0].supports[f.distribution.variables.index(x)].discrete
-        for f in scene.factors
-        if x in f.distribution.variables
-    )
-    parts = [part.substituted({x: y}) for part in _event_parts(scene)]
-    factors = tuple(f._replace(distribution=_with_letter(f.distribution, x, y)) for f in scene.factors)
-    lettered = replace(scene, factors=factors, stated=scene.stated.whole(y) if discrete else scene.stated)
-    return _from_parts(average(parts, lettered, "p", y, keep=[y]), y, discrete, scene)
+def _by_its_cdf(target: Symbol, scene: Scene) -> Distribution | None:
+    """Differentiate P(g <= y). The target has been seen to have no atoms, or the result would miss them."""
+    if scene.event is not S.true or any(is_counted(x, scene) for x in scene.random(target)):
+        return None
+    y = scene.work.letter(target)
+    cdf = chance(call(sympy.Le, target, y), scene)
+    slopes = [Part(value.diff(y), case) for value, case in opened(Part(cdf), [y], scene.facts)]
+    scene.work.say("The density is the derivative of this.")
+    return named(assembled(slopes, y, scene, discrete=False), target, scene)
 
 
-def _with_letter(distribution: Distribution, x: Symbol, y: Symbol) -> Distribution:
-    variables = tuple(y if v == x else v for v in distribution.variables)
-    return replace(
-        distribution, variables=variables, pieces=tuple(p.substituted({x: y}) for p in distribution.pieces)
-    )
+def _in_steps(target: Symbol, scene: Scene) -> Distribution | None:
+    """First find the distribution of a part of the function, such as the X + Y of X + Y + Z."""
+    function, work = scene.written_out(target), scene.work
+    hole = sympy.Dummy()
+    for inner, outer in _splittings(function, hole):
+        others = ancestors(call(sympy.Tuple, outer, scene.event), scene)
+        if scene.random(inner) and scene.random(outer) and others.isdisjoint(ancestors(inner, scene)):
+            if _is_plain(inner, scene):
+                continue
+            name, there = alone(inner, replace(scene, event=S.true))
+            kept = tuple(f for f in scene.factors if f.distribution.variable in others)
+            definitions = {**scene.definitions, target: substitute(outer, {hole: name})}
+            work.say("Then {}.", Equation((target, definitions[target])))
+            return _law(target, replace(scene, factors=(*there.factors, *kept), definitions=definitions))
+    return None
 
 
-def _transformed(target: Symbol, y: Symbol, scene: Scene) -> Distribution:
-    """Solve target = y for one variable, change to y, and integrate over the others."""
-    facts = scene.with_supports(scene.factors)
-    function = scene.written_out(target)
-    discrete = all(
-        s.discrete
-        for f in scene.factors
-        if set(f.distribution.variables) & set(scene.random(target))
-        for s in f.distribution.pieces[0].supports
-    )
-    whole = discrete and facts.is_integer(function)
-    if discrete and not whole:
-        raise NoClosedForm(f"{target} takes values that are not whole numbers, and too many to list.")
-    scene = replace(scene, stated=scene.stated.whole(y) if whole else scene.stated)
-    found: list[Part] = []
-    for event in _event_parts(scene):
-        marked = opened(Part(function + y, event.conditions), scene.variables, facts)
-        for value, conditions in marked:
-            found += _solved_branch(target, value - y, conditions, y, discrete, scene)
-    return _from_parts(found, y, discrete, scene)
+def _is_plain(expr: Expr, scene: Scene) -> bool:
+    """A linear function of one variable, whose distribution would be no step forward."""
+    variables = scene.random(expr)
+    return len(variables) == 1 and not scene.random(expr.diff(variables[0]))
 
 
-def _solved_branch(
-    target: Symbol, function: Expr, conditions: tuple[Condition, ...], y: Symbol, discrete: bool, scene: Scene
-) -> list[Part]:
-    facts = scene.with_supports(scene.factors)
-    parents = {x for factor in scene.factors for x in scene.parents(factor)}
-    for i, (distribution, _) in reversed(list(enumerate(scene.factors))):
-        x = distribution.variables[-1]
-        if function.has(x) and x not in parents and distribution.pieces[0].supports[-1].discrete == discrete:
-            roots = solutions(function - y, x, facts.given(*conditions))
-            if roots:
-                break
-    else:
-        if not scene.random(function) and not discrete:
-            raise Undefined(
-                f"{target} equals {function} with positive probability, so it has no density. Ask for its cdf."
-            )
-        raise NoClosedForm(f"No rule solves {function} = {y} for one of the variables.")
-    others = [*scene.factors[:i], *scene.factors[i + 1 :]]
-    outside = scene.with_supports(others)
-    parts, terms = [], []
-    for root, where in roots:
-        if not discrete and any(c.relation == "=" for c in where):
-            continue
-        there = outside.given(*where)
-        root = tidy(root, there)
-        slope = S.One if discrete else tidy(call(sympy.Abs, root.diff(y)), there)
-        whole = (
-            [Condition(root - call(sympy.floor, root), "=")]
-            if discrete and not there.is_integer(root)
-            else []
-        )
-        terms.append((root, slope))
-        for density, supports in distribution.pieces:
-            inside = (
-                c for v, s in zip(distribution.variables, supports, strict=True) for c in s.conditions(v)
-            )
-            moved = (c.substituted({x: root}) for c in (*inside, *conditions))
-            left = undecided((*where, *moved, *whole), outside)
-            if left is not None:
-                parts.append(Part(substitute(density, {x: root}) * slope, left))
-    _explain_change(target, y, x, terms, distribution, scene, alone=len(scene.variables) == 1)
-    if len(distribution.variables) > 1:
-        # The rest of a joint density is in the parts already, with its region.
-        rest = Piece(
-            S.One,
-            tuple(Support(-S.Infinity, S.Infinity, s.discrete) for s in distribution.pieces[0].supports[:-1]),
-        )
-        others.insert(i, Factor(Distribution(distribution.variables[:-1], (rest,), normalised=False)))
-    return average(parts, replace(scene, factors=tuple(others)), "p", y)
-
-
-def _explain_change(
-    target: Symbol,
-    y: Symbol,
-    x: Symbol,
-    terms: list[tuple[Expr, Expr]],
-    distribution: Distribution,
-    scene: Scene,
-    *,
-    alone: bool,
-) -> None:
-    work, letter = scene.work, scene.work.letter(x)
-    roots = listed([Equation((letter, root)) for root, _ in terms])
-    if distribution.support.discrete:
-        work.say("Now {} where {}.", Equation((target, y)), roots)
-    else:
-        slopes = list(dict.fromkeys(slope for _, slope in terms))
-        work.say(
-            "Now {} where {}, and the Jacobian of this change of variable is {}.",
-            Equation((target, y)),
-            roots,
-            listed(slopes),
-        )
-    if alone and len(distribution.pieces) == 1:
-        density = substitute(distribution.formula, {x: letter})
-        changed = Plus(tuple(dotted(Filled(density, ((letter, root),)), slope) for root, slope in terms))
-        if len(terms) == 1:
-            work.chain(scene.label("p", y), Line(changed, say("change of variable")))
-
-
-def _from_parts(parts: list[Part], y: Symbol, discrete: bool, scene: Scene) -> Distribution:
-    facts = scene.facts.whole(y) if discrete else scene.facts
-    line = Support(-S.Infinity, S.Infinity, discrete)
-    parts = [
-        smooth
-        for part in parts
-        for smooth in opened(part, [y], facts, (sympy.Piecewise, sympy.Max, sympy.Min))
-    ]
-    if len(parts) > 1 and not discrete:
-        parts = cells(parts, facts, continuous=True)
-    densities: dict[Support, list[Expr]] = {}
-    for part in parts:
-        for value, support, conditions in (
-            slices(part, y, line, facts, split=False) if part.value != 0 else ()
-        ):
-            value = tidy(value, facts.given(*conditions).within(y, support))
-            guarded = cases((value, conjunction(conditions)), (S.Zero, S.true))
-            densities.setdefault(support, []).append(guarded)
-    pieces = _mirrored([Piece(Add(*values), (support,)) for support, values in densities.items()], y, facts)
-    if not pieces:
-        raise Undefined("The condition has probability zero.")
-    distribution = Distribution((y,), tuple(pieces), facts)
-    if scene.event is S.true:
-        return distribution
-    chance = gathered(average(_event_parts(scene), scene.without_event(), "P", scene.event), scene)
-    return scaled(distribution, 1 / chance, facts)
-
-
-def _mirrored(pieces: list[Piece], y: Symbol, facts: Facts) -> list[Piece]:
-    """Two halves of the line that mirror each other are one formula in |y - c|."""
-    if len(pieces) == 2:
-        (left, (below,)), (right, (above,)) = sorted(pieces, key=lambda p: p.supports[0].upper is S.Infinity)
-        c = above.lower
-        if below == Support(-S.Infinity, c) and above == Support(c, S.Infinity):
-            if is_zero(substitute(left, {y: 2 * c - y}) - right, facts.within(y, above)):
-                return [
-                    Piece(
-                        substitute(right, {y: c + call(sympy.Abs, y - c)}),
-                        (Support(-S.Infinity, S.Infinity),),
-                    )
-                ]
-    return pieces
-
-
-def named(distribution: Distribution, target: Symbol, scene: Scene) -> Distribution:
-    """Show the density, and say which family it belongs to, if any."""
-    work, y = scene.work, distribution.variable
-    work.letters[y] = y
-    last = work.steps[-1]
-    if len(distribution.pieces) == 1 and getattr(last, "left", None) == scene.label("p", y):
-        work.chain(scene.label("p", y), Line(distribution.formula, say("tidy")))
-    work.say("So")
-    work.write(density_display(distribution, work, scene.given))
-    if len(distribution.pieces) > 1:
-        return distribution
-    kernel = Term.of(distribution.formula, scene.facts.within(y, distribution.support)).split(y)[1].expr
-    family = recognise(kernel, y, distribution.support, scene.facts)
-    if family is None or not all(map(scene.facts.decide, family.facts.conditions)):
-        return distribution
-    statement, words = describe(family, target, scene.given, conditions=False)
-    work.say("That is,")
-    work.write(Display((statement,), end="," if words.template else "."))
-    if words.template:
-        work.say(words.template + ".", *words.formulas)
-    return replace(family, pieces=distribution.pieces)
+def _splittings(function: Expr, hole: Expr) -> Iterator[tuple[Expr, Expr]]:
+    """Each subexpression, and the function with a hole in its place. Of a long sum, two terms make one."""
+    arguments = function.args if isinstance(function, (*_ASSOCIATIVE, sympy.Pow, sympy.Function)) else ()
+    if isinstance(function, sympy.Piecewise):
+        return
+    if isinstance(function, _ASSOCIATIVE) and len(arguments) > 2:
+        for pair in combinations(arguments, 2):
+            rest = (argument for argument in arguments if argument not in pair)
+            yield call(function.func, *pair), call(function.func, hole, *rest)
+    for i, argument in enumerate(arguments):
+        for inner, outer in ((argument, hole), *_splittings(argument, hole)):
+            yield inner, call(function.func, *arguments[:i], outer, *arguments[i + 1 :])

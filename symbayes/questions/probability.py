@@ -1,23 +1,21 @@
-"""The probability of an event about random variables."""
+"""The probability of an event about random variables, perhaps given another."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 
 import sympy
-from sympy import Basic, Expr, S
+from sympy import Basic, Expr, S, Symbol
 from sympy.core.relational import Relational
 
-from symbayes.algebra.build import call, cases, substitute
-from symbayes.algebra.conditions import positive
-from symbayes.algebra.parts import Part, settled, undecided
-from symbayes.algebra.solve import cases_of, complement
+from symbayes.algebra.build import call, substitute
+from symbayes.algebra.parts import settled
 from symbayes.display.step import Line, say
 from symbayes.display.tree import Over
-from symbayes.errors import NoClosedForm, Undefined
-from symbayes.questions.eliminate import average, gathered
+from symbayes.questions.chance import by_independence, over_the_region, possible
 from symbayes.questions.finite import counted
 from symbayes.questions.law import alone
+from symbayes.questions.phrases import lead_in, withdrawn
 from symbayes.questions.scene import Scene
 
 
@@ -25,85 +23,73 @@ def probability(event: Basic, scene: Scene) -> Expr:
     if scene.event is not S.true:
         both = call(sympy.And, event, scene.event)
         return given_event(scene.label("P", event), "P", both, lambda there: probability(both, there), scene)
-    scene, work = scene.about(event), scene.work
     key = ("P", event, scene.given)
-    if key not in work.known:
-        ways = [lambda: _over_the_region(event, scene)]
-        if len(scene.variables) > 1:
-            through_law = [lambda: _through_a_law(event, scene)]
-            named = event.free_symbols & {*scene.variables, *scene.definitions}
-            ways = (
-                through_law + ways
-                if len(named) == 1 and named <= {*scene.definitions}
-                else ways + through_law
-            )
-            ways.insert(0, lambda: counted(event, scene))
-        work.known[key] = work.first(*ways)
-    return work.known[key]
+    if key not in scene.work.known:
+        scene.work.known[key] = _unconditional(event, scene.about(event))
+    return scene.work.known[key]
+
+
+def _unconditional(event: Basic, scene: Scene) -> Expr:
+    """An event about a named function, or about many variables, is best reached through a distribution."""
+    if len(scene.variables) < 2:
+        return over_the_region(event, scene)
+    subject = _subject(event, scene)
+    ways = [lambda: over_the_region(event, scene)]
+    if subject is not None:
+        soon = subject in scene.definitions or len(scene.random(event)) > 2 or _is_normal(subject, scene)
+        ways.insert(0 if soon else 1, lambda: _through_a_law(event, subject, scene))
+    return scene.work.first(lambda: counted(event, scene), lambda: by_independence(event, scene), *ways)
+
+
+def _is_normal(subject: Expr, scene: Scene) -> bool:
+    return subject.is_Add and all(factor.distribution.name == "Normal" for factor in scene.factors)
 
 
 def given_event(left: Expr, kind: str, subject: Basic, joint: Callable[[Scene], Expr], scene: Scene) -> Expr:
     """Divide by the probability of the scene's event. `joint` derives the numerator without that condition."""
-    unconditional = scene.without_event()
-    chance = _possible(probability(scene.event, unconditional), scene)
+    unconditional, opening = scene.without_event(), withdrawn(scene.work)
+    bottom = possible(probability(scene.event, unconditional), scene)
     top = settled(joint(unconditional), scene.facts)
-    result = settled(top / chance, scene.facts)
+    result = top if top.is_infinite else settled(top / bottom, scene.facts)
     ratio = Over(unconditional.label(kind, subject), unconditional.label("P", scene.event))
-    scene.work.say("Therefore")
-    scene.work.chain(
-        left,
-        Line(ratio, say("conditioning on an event")),
-        *([] if top.has(sympy.Piecewise) else [Line(Over(top, chance), say("substitute"))]),
-        Line(result, say("tidy")),
-    )
+    lines = [Line(ratio, say("conditioning on an event"))]
+    if not (top / bottom).has(sympy.Piecewise):
+        lines.append(Line(Over(top, bottom), say("substitute")))
+    lead_in(scene.work, say("Therefore"), *opening)
+    scene.work.chain(left, *lines, Line(result, say("simplify")))
     return result
 
 
-def _possible(chance: Expr, scene: Scene) -> Expr:
-    """The chance of a condition, with the need that it is not zero."""
-    if chance == 0:
-        raise Undefined(f"The condition {scene.event} has probability zero.")
-    if isinstance(chance, sympy.Piecewise) and chance.args[-1].expr == 0:
-        regions = [case for pair in chance.args[:-1] for case in cases_of(pair.cond)]
-        shared = [
-            c for case in regions for c in case if all(scene.facts.given(*r).decide(c) for r in regions)
-        ]
-        scene.need(*(positive(c.expr) if c.relation == ">=" and not scene.work.summed else c for c in shared))
-        chance = cases(*(pair.args for pair in chance.args[:-2]), (chance.args[-2].expr, S.true))
-        if any(undecided(case, scene.facts) is not None for case in complement(regions)):
-            raise NoClosedForm(f"State assumptions under which the condition {scene.event} can happen.")
-    return settled(chance, scene.facts)
-
-
-def _over_the_region(event: Basic, scene: Scene) -> Expr:
-    parts = [Part(S.One, case) for case in cases_of(scene.written_out(event))]
-    result = gathered(average(parts, scene, "P", event), scene)
-    scene.work.conclude(scene.label("P", event), result)
-    return result
-
-
-def _through_a_law(event: Basic, scene: Scene) -> Expr:
-    """Where the event is about one quantity, find the distribution of that quantity first."""
+def _subject(event: Basic, scene: Scene) -> Expr | None:
+    """The one random quantity that the event is about: X - Y, for both X > Y + 1 and |X - Y| < w."""
     named = {*scene.variables, *scene.definitions}
-    comparisons = sorted(event.atoms(Relational), key=sympy.default_sort_key)
-    subjects = event.free_symbols & named
+    subjects = {s for s in named if event.has(s)}
     if len(subjects) > 1:
-        subjects = {_random_part(c.lhs - c.rhs, named) for c in comparisons}
-    if len(subjects) > 1:
-        raise NoClosedForm("No closed form was found for the probability of this region.")
-    (subject,) = subjects
-    name, there = alone(subject, scene)
-    restated = {c: call(c.func, c.lhs - c.rhs - subject + name, S.Zero) for c in comparisons}
-    moved = event if name == subject else substitute(event, restated)
-    if name != subject and any(scene.random(c) for c in restated.values()):
-        moved = substitute(event, {subject: name})
-    result = _over_the_region(moved, there)
-    scene.work.conclude(scene.label("P", event), result)
-    return result
+        subjects = {_random_part(c.lhs - c.rhs, named) for c in event.atoms(Relational)}
+    return subjects.pop() if len(subjects) == 1 else None
 
 
-def _random_part(expr: Expr, named: set[sympy.Symbol]) -> Expr:
-    """X - Y, of both X - Y - 1 and |X - Y| - w."""
+def _random_part(expr: Expr, named: set[Symbol]) -> Expr:
     part = expr.as_independent(*named, as_Add=True)[1]
     inside = part.as_independent(*named, as_Add=False)[1]
-    return inside.args[0] if isinstance(inside, sympy.Abs) else part
+    part = inside.args[0].as_independent(*named, as_Add=True)[1] if isinstance(inside, sympy.Abs) else part
+    return -part if part.could_extract_minus_sign() and not part.is_Add else part
+
+
+def _through_a_law(event: Basic, subject: Expr, scene: Scene) -> Expr:
+    opening = withdrawn(scene.work)
+    name, there = alone(subject, scene)
+    restated = {c: _restated(c, subject, name, scene) for c in event.atoms(Relational)}
+    scene.work.write(*opening)
+    result = over_the_region(substitute(event, restated), there)
+    scene.work.conclude(scene.label("P", event), result)
+    return result
+
+
+def _restated(comparison: Relational, subject: Expr, name: Symbol, scene: Scene) -> Basic:
+    """The comparison, with the name in place of the subject."""
+    rest = comparison.lhs - comparison.rhs - subject
+    if not scene.random(rest):
+        return call(comparison.func, name, -rest)
+    gaps = {f.args[0]: f.args[0] - subject + name for f in comparison.atoms(sympy.Abs)}
+    return substitute(comparison, {subject: name} if subject.is_Symbol or not gaps else gaps)

@@ -1,0 +1,103 @@
+"""The probability of an event straight from the joint distribution: by counting, independence or integration."""
+
+from __future__ import annotations
+
+import sympy
+from sympy import Basic, Expr, Mul, S
+from sympy.core.relational import Relational
+
+from symbayes.algebra.build import call, cases, substitute
+from symbayes.algebra.conditions import Condition, positive
+from symbayes.algebra.parts import Part, settled, undecided
+from symbayes.algebra.solve import cases_of, complement
+from symbayes.display.step import Line, say
+from symbayes.display.tree import Minus, Shown, dotted, times
+from symbayes.errors import NoClosedForm, Undefined
+from symbayes.questions.eliminate import average, gathered
+from symbayes.questions.finite import counted
+from symbayes.questions.independence import independent_groups
+from symbayes.questions.phrases import lead_in, withdrawn
+from symbayes.questions.scene import Scene
+
+
+def chance(event: Basic, scene: Scene) -> Expr:
+    scene = scene.about(event)
+    if len(scene.variables) > 1:
+        for way in (counted, by_independence):
+            if (found := way(event, scene)) is not None:
+                return found
+    return over_the_region(event, scene)
+
+
+def indicator(event: Basic, scene: Scene) -> list[Part]:
+    """The function that is 1 on the event."""
+    return [Part(S.One, case) for case in cases_of(_without_extremes(scene.written_out(event)))]
+
+
+def over_the_region(event: Basic, scene: Scene) -> Expr:
+    result = gathered(average(indicator(event, scene), scene, "P", event), scene)
+    scene.work.conclude(scene.label("P", event), result)
+    return result
+
+
+def by_independence(event: Basic, scene: Scene) -> Expr | None:
+    """P(A and B) = P(A) P(B), and P(A or B) = 1 - P(not A) P(not B)."""
+    written = _without_extremes(scene.written_out(event))
+    if not isinstance(written, sympy.And | sympy.Or):
+        return None
+    either = isinstance(written, sympy.Or)
+    groups = independent_groups(map(_negated, written.args) if either else written.args, scene)
+    if len(groups) < 2 or not all(scene.random(*group) for group in groups):
+        return None
+    opening = withdrawn(scene.work)
+    events = [call(sympy.And, *group) if len(group) > 1 else group[0] for group in groups]
+    values = [chance(part, scene) for part in events]
+    result = settled(1 - Mul(*values) if either else Mul(*values), scene.facts)
+    products: list[Shown] = [times(*(scene.label("P", part) for part in events)), dotted(*values)]
+    named, filled = (Minus(S.One, product) if either else product for product in products)
+    lines = [Line(named, say("complement, independence" if either else "independence"))]
+    if not any(value.has(sympy.Piecewise) for value in values):
+        lines.append(Line(filled, say("substitute")))
+    lead_in(scene.work, say("Therefore"), *opening)
+    scene.work.chain(scene.label("P", event), *lines, Line(result, say("simplify")))
+    return result
+
+
+def _negated(event: Basic) -> Basic:
+    return (
+        call(event.negated.func, *event.args)
+        if isinstance(event, Relational)
+        else sympy.Not(event, evaluate=False)
+    )
+
+
+def _without_extremes(event: Basic) -> Basic:
+    """max(X, Y) <= t is X <= t and Y <= t."""
+    replaced = {}
+    for comparison in event.atoms(sympy.Lt, sympy.Le, sympy.Gt, sympy.Ge):
+        for side, other in (comparison.args, comparison.args[::-1]):
+            if isinstance(side, sympy.Max | sympy.Min) and not other.has(sympy.Max, sympy.Min):
+                every = isinstance(side, sympy.Max) == (side == comparison.lts)
+                each = (substitute(comparison, {side: rival}) for rival in side.args)
+                replaced[comparison] = call(sympy.And if every else sympy.Or, *each)
+    return substitute(event, replaced)
+
+
+def possible(value: Expr, scene: Scene) -> Expr:
+    """The chance of the scene's event, which must not be zero. Where it could be, that becomes a condition."""
+    if value == 0:
+        raise Undefined(f"The condition {scene.event} has probability zero.")
+    if isinstance(value, sympy.Piecewise) and value.args[-1].expr == 0:
+        *others, last = (pair.args for pair in value.args[:-1])
+        regions = [case for _, condition in (*others, last) for case in cases_of(condition)]
+        scene.need(*_shared(regions, scene))
+        if any(undecided(case, scene.facts) is not None for case in complement(regions)):
+            raise NoClosedForm(f"State assumptions under which the condition {scene.event} can happen.")
+        value = cases(*others, (last[0], S.true))
+    return settled(value, scene.facts)
+
+
+def _shared(regions: list[tuple[Condition, ...]], scene: Scene) -> list[Condition]:
+    """The conditions that hold in every region. A continuous chance has fallen to zero on their boundary."""
+    found = [c for case in regions for c in case if all(scene.facts.given(*r).decide(c) for r in regions)]
+    return [positive(c.expr) if c.relation == ">=" and not scene.work.summed else c for c in found]
