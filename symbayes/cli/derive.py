@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 from symbayes.cli.outcome import SUCCESS, WRONG, complain, described, print_json, status_of
 from symbayes.cli.startup import load
 from symbayes.errors import Error, InputError
+from symbayes.views import PLOTS, TABLES
 
 if TYPE_CHECKING:
     from symbayes.models.model import Model
@@ -51,12 +52,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--brief", action="store_true", help="show fewer steps")
     add("--standalone", action="store_true", help="print a whole LaTeX document")
     add("--no-check", action="store_true", help="skip the numerical cross-check")
+    add("--table", action="store_true", help="print a table for the last question, in place of the working")
+    add("--plot", metavar="FILE", help="save a plot for the last question, as .pdf, .svg or .png")
+    kinds = list(dict.fromkeys((*TABLES, *PLOTS)))
+    add("--kind", choices=kinds, metavar="KIND", help=f"of table or plot: {', '.join(kinds)}")
+    add(
+        "--for",
+        dest="values",
+        action="append",
+        default=[],
+        metavar="a=VALUES",
+        help="values for the table or plot, such as lam=1.5,4 or theta=0.1..0.9",
+    )
 
 
 def run(options: argparse.Namespace) -> int:
     """A question that fails is reported, and the others are still answered."""
     if options.standalone and options.format not in (None, "latex"):
         raise InputError("--standalone makes a LaTeX document, so it goes with --format latex only.")
+    if (options.kind or options.values) and not (options.table or options.plot):
+        raise InputError("--kind and --for go with --table or --plot FILE.")
     if not options.items and not options.file:
         raise InputError(
             'Give some statements and a question, as in: symbayes derive "X ~ Poisson(lam)" "E[X]"'
@@ -74,11 +89,14 @@ def run(options: argparse.Namespace) -> int:
             outcomes.append(error)
     errors = [outcome for outcome in outcomes if isinstance(outcome, Error)]
     answers = [outcome for outcome in outcomes if not isinstance(outcome, Error)]
+    table = None if errors else _table_and_plot(answers, options)
     if options.json:
-        print_json([described(o) if isinstance(o, Error) else o.json() for o in outcomes])
+        records = [described(o) if isinstance(o, Error) else o.json() for o in outcomes]
+        records[-1] |= {"table": table} if table else {}
+        print_json(records)
     else:
         if answers:
-            print(_written(answers, options).rstrip("\n"), flush=True)
+            print(_written(answers, table, options).rstrip("\n"), flush=True)
         for failure in errors:
             complain(failure)
     return max([SUCCESS, *map(status_of, errors), *(WRONG for answer in answers if answer.result is False)])
@@ -103,13 +121,31 @@ def _read(options: argparse.Namespace, settings: Settings) -> tuple[Model, list[
         raise
 
 
-def _written(answers: list[Derivation], options: argparse.Namespace) -> str:
+def _format(options: argparse.Namespace) -> str:
+    return "latex" if options.standalone else options.format or "text"
+
+
+def _table_and_plot(answers: list[Derivation], options: argparse.Namespace) -> str | None:
+    """Save the plot and give the table, as far as they are wanted. With both, a kind goes where it fits."""
+    from symbayes.views.values import named
+
+    values, kind = dict(map(named, options.values)), options.kind
+    if options.plot:
+        from symbayes.views.plots import plot
+
+        plot(answers, kind if kind in PLOTS or not options.table else None, values, options.plot)
+    if not options.table:
+        return None
+    kind = kind if kind in TABLES or not options.plot else None
+    return answers[-1].table(kind, **values).written(_format(options))
+
+
+def _written(answers: list[Derivation], table: str | None, options: argparse.Namespace) -> str:
     from symbayes.display.render import standalone
     from symbayes.questions.derivation import together
 
     if options.format in _CODE:
         names = ["f"] if len(answers) == 1 else [f"f{i + 1}" for i in range(len(answers))]
         return "\n\n".join(a.source(options.format, name) for a, name in zip(answers, names, strict=True))
-    format = "latex" if options.standalone else options.format or "text"
-    body = together(answers, format, result_only=options.result_only, brief=options.brief)
+    body = table or together(answers, _format(options), result_only=options.result_only, brief=options.brief)
     return standalone(body) if options.standalone else body

@@ -82,7 +82,12 @@ class _Document:
         for grid in grids(table, self.layout, self.writer.page):
             header, *body = ([self._written(cell) for cell in cells] for cells in grid)
             total = body.pop() if table.total else []
-            self.parts.append(self.writer.table(header, body, total))
+            most = self.writer.most_rows
+            for start in range(0, len(body) or 1, most):
+                ends = start + most >= len(body)
+                self.parts.append(
+                    self.writer.table(header, body[start : start + most], total if ends else [])
+                )
 
     def finished(self) -> str:
         self._close_paragraph()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from decimal import ROUND_HALF_UP, Context, Decimal
 from typing import TypeAlias
 
 from sympy import Rational
@@ -13,7 +14,7 @@ from symbayes.display.boxes import Atom, Box
 from symbayes.display.glyphs import words
 from symbayes.display.layout import Layout
 from symbayes.display.step import Prose, Table, say
-from symbayes.display.tree import Shown
+from symbayes.display.tree import Rounded, Shown
 
 Parts: TypeAlias = list[str | Box]
 
@@ -29,6 +30,7 @@ def grids(table: Table, layout: Layout, page: Page) -> Iterator[list[tuple[Parts
     first, *others = zip(*rows, strict=True)
     group = [_column(first, layout)]
     for cells in others:
+        cells = (cells[0], *_to_places(cells[1:], layout.style.digits))
         column = _column(cells, _padding(cells[1:], layout))
         if len(group) > 1 and sum(_width(c, page) for c in (*group, column)) > page.room:
             yield list(zip(*group, strict=True))
@@ -44,6 +46,26 @@ def _column(cells: Sequence[Shown], layout: Layout) -> list[Parts]:
 def _width(column: list[Parts], page: Page) -> float:
     sizes = (sum(page.measure(words(p) if isinstance(p, str) else p) for p in cell) for cell in column)
     return max(sizes) + page.gutter + 2 * page.typeset
+
+
+def _to_places(cells: Sequence[Shown], digits: int) -> Sequence[Shown]:
+    """Rounded numbers to the places of the column's largest. One that would pass for 0 or 1 keeps its own."""
+    numbers = [c.value if isinstance(c, Rounded) else c for c in cells if isinstance(c, Rounded | Rational)]
+    if not any(isinstance(cell, Rounded) for cell in cells) or not all(n.is_finite for n in numbers):
+        return cells
+    values = {number: Decimal(str(number.evalf(digits + 15))) for number in numbers}
+    largest = max(map(abs, values.values()))
+    if not Decimal("0.1") <= largest < 10**digits:
+        return cells
+    unit = Decimal(1).scaleb(-digits + (largest.adjusted() + 1) * (largest > 1))
+
+    def fixed(cell: Shown) -> Shown:
+        value = values.get(cell.value if isinstance(cell, Rounded) else cell)
+        if value is None or 0 < abs(value) < unit or 0 < 1 - value < unit:
+            return cell
+        return f"{value.quantize(unit, ROUND_HALF_UP, Context(digits + 2)):f}".replace("-", "−")
+
+    return [fixed(cell) for cell in cells]
 
 
 def _padding(cells: Sequence[Shown], layout: Layout) -> Layout:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import sys
 import textwrap
 from collections.abc import Sequence
 
@@ -24,6 +25,7 @@ class LatexWriter:
 
     page = Page(room=343, gutter=10, measure=width, typeset=True)
     number_width = 30
+    most_rows = 42  # A tabular cannot run over a page.
 
     def words(self, wording: str) -> str:
         return escaped(wording)
@@ -50,7 +52,7 @@ class LatexWriter:
         def line(cells: Sequence[str]) -> str:
             return " & ".join(f"{{{c}}}" if c.startswith(("[", "*")) else c for c in cells) + r" \\"
 
-        opening = rf"\begin{{tabular}}{{l{'r' * (len(header) - 1)}}}"
+        opening = rf"\begin{{tabular}}{{{'r' if _are_numbered(rows) else 'l'}{'r' * (len(header) - 1)}}}"
         lines = [r"\begin{center}", opening, r"\toprule", line(header), r"\midrule", *map(line, rows)]
         lines += [r"\midrule", line(total)] if total else []
         return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", r"\end{center}"])
@@ -67,6 +69,7 @@ class MarkdownWriter(LatexWriter):
 
     page = LatexWriter.page._replace(room=440)  # a web page's column is wider
     number_width = 0
+    most_rows = sys.maxsize
 
     def words(self, wording: str) -> str:
         return re.sub(r"[\\`*_\[\]<>|$#&~]", r"\\\g<0>", " ".join(wording.split("\n")))
@@ -82,11 +85,16 @@ class MarkdownWriter(LatexWriter):
         return f"$$\n\\begin{{aligned}}\n{lines}\n\\end{{aligned}}\n$$"
 
     def table(self, header: Sequence[str], rows: Cells, total: Sequence[str]) -> str:
-        rule = [":--", *["--:"] * (len(header) - 1)]
+        rule = ["--:" if _are_numbered(rows) else ":--", *["--:"] * (len(header) - 1)]
         return "\n".join(f"| {' | '.join(cells)} |" for cells in (header, rule, *rows, total) if cells)
 
     def document(self, parts: Sequence[str], paragraphs: Sequence[Parts]) -> str:
         return "\n\n".join(parts)
+
+
+def _are_numbered(rows: Cells) -> bool:
+    """Whether the first column holds numbers, which are set to the right."""
+    return all(re.fullmatch(r"[-−$.0-9]+", cells[0]) for cells in rows)
 
 
 def _line(printed: Printed, mark: str) -> str:
@@ -107,6 +115,7 @@ class TextWriter:
 
     page = Page(room=96, gutter=4, measure=_columns, typeset=False)
     number_width = 0
+    most_rows = sys.maxsize
 
     def words(self, wording: str) -> str:
         return wording
@@ -136,10 +145,12 @@ class TextWriter:
     def table(self, header: Sequence[str], rows: Cells, total: Sequence[str]) -> str:
         sizes = [max(map(columns, column)) for column in zip(header, *rows, total or header, strict=True)]
 
+        numbered = _are_numbered(rows)
+
         def line(cells: Sequence[str]) -> str:
             gaps = [" " * (size - columns(cell)) for cell, size in zip(cells, sizes, strict=True)]
             padded = [
-                cells[0] + gaps[0],
+                gaps[0] + cells[0] if numbered else cells[0] + gaps[0],
                 *(gap + cell for gap, cell in zip(gaps[1:], cells[1:], strict=True)),
             ]
             return ("    " + "   ".join(padded)).rstrip()

@@ -140,11 +140,11 @@ def test_bad_options_are_refused(bad):
         bad()
 
 
-def test_exact_decimals_in_a_column_line_up_and_rounded_ones_gain_no_digit():
+def test_the_decimals_of_a_column_line_up():
     cells = (Rational(9, 10), Rational(1, 20), Rounded(Rational(1, 3)), Rounded(Rational(1, 30)))
     table = Table(("", "value"), tuple(("", cell) for cell in cells), ("", S.One))
     text = render([table], Voice(spellings={Rational(9, 10): "0.9"}), "text")
-    assert re.findall(r"[\d.]+", text) == ["0.90000", "0.05000", "0.3333", "0.03333", "1.00000"]
+    assert re.findall(r"[\d.]+", text) == ["0.9000", "0.0500", "0.3333", "0.0333", "1.0000"]
 
 
 def test_a_long_reason_takes_two_lines_before_the_column_is_given_up():

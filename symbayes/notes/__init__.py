@@ -1,0 +1,1 @@
+"""Derivations that live inside the user's own documents."""
