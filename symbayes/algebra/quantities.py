@@ -24,6 +24,7 @@ class Quantity(Expr):
     | `Cov`, `Corr`, `KL` | two of them |
     | `pdf`, `logpdf`, `cdf`, `sf`, `quantile`, `mgf`, `interval`, `hdi` | one, then the point or level |
     | `P`, `odds` | an event: comparisons and event symbols under `And`, `Or` and `Not` |
+    | `BF` | one or two hypotheses, each an event or the value of a variable |
     | `p` | the variables whose joint distribution is wanted |
     | `normalizer`, `value` | the variable of a kernel; an unknown constant |
     | `likelihood`, `loglikelihood`, `score`, `sufficient`, `mle` | the parameter |

@@ -19,6 +19,7 @@ from symbayes.crosscheck.setting import Setting
 from symbayes.crosscheck.sites import regions
 from symbayes.crosscheck.trial import NoConvergence, Place, Trial
 from symbayes.distributions.distribution import Distribution
+from symbayes.models.hypotheses import without_bayes_factors
 from symbayes.models.model import Model
 from symbayes.numeric import nodes
 from symbayes.numeric.branches import between, sides, visits
@@ -40,7 +41,7 @@ def check(
     """Compare the answer with the definition, at points where the model's facts and the `needs` hold."""
     found: list[Comparison] = []
     try:
-        for comparison in _comparisons(model, question, answer, needs):
+        for comparison in _comparisons(model, without_bayes_factors(question, model), answer, needs):
             found.append(comparison)
             if not comparison.agrees:
                 return Verdict(Status.REFUTED, "the answer differs from the definition", tuple(found))

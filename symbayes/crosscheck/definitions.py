@@ -75,6 +75,8 @@ class Definitions:
     def _quantity(self, quantity: Quantity, translate: Translator, hints: Sequence[Number]) -> list[Reading]:
         kind, operands = quantity.kind, quantity.operands
         hint = hints[0] if hints else None
+        if kind == "mle" and len(operands) > 1:
+            return self._joint_maximum(operands, translate, hints)
         if kind in likelihood.KINDS:
             return [
                 likelihood.Likelihood(self.outline, translate, operands[0], self.mentioned).answer(kind, hint)
@@ -107,6 +109,18 @@ class Definitions:
             case "hdi":
                 return highest_density(law, first[0], rest[0])
         return [expected(kind, law, first + rest)]
+
+    def _joint_maximum(
+        self, parameters: Sequence[Symbol], translate: Translator, hints: Sequence[Number]
+    ) -> list[Reading]:
+        """The best value of each parameter, with the others where the answer puts them."""
+        if len(hints) != len(parameters):
+            raise Unreliable("a maximum over several parameters is checked, but not searched for")
+        there = translate.given({x.name: hint for x, hint in zip(parameters, hints, strict=True)})
+        return [
+            likelihood.Likelihood(self.outline, there, x, self.mentioned).answer("mle", hint)
+            for x, hint in zip(parameters, hints, strict=True)
+        ]
 
     def _density(self, law: Law, exprs: list[Value], values: list[Value], log: bool, hint: Number) -> Reading:
         """At the very end of a support, zero is as good a value as the limit."""

@@ -9,6 +9,7 @@ from sympy import Basic
 
 from symbayes.crosscheck.definitions import Definitions
 from symbayes.crosscheck.setting import Setting
+from symbayes.models.hypotheses import without_bayes_factors
 from symbayes.models.model import Model
 from symbayes.numeric.arithmetic import Number, floats, precise
 from symbayes.numeric.points import Names
@@ -24,6 +25,7 @@ def value(model: Model, question: Basic, digits: int = 15) -> Number | tuple[Num
     its last six if more precision would take too long. Beyond 15 digits it is an mpf. Raises `Unreliable`,
     with the reason, where there is no such number.
     """
+    question = without_bayes_factors(question, model)
     setting = Setting(model, question, Names(), ())
     frame = setting.frame(3)
     unknown = {name for name, v in setting.shown(frame.values).items() if frame.variables_in({name: v})}

@@ -33,7 +33,7 @@ OF_A_PARAMETER = (
 )
 _OF_SEVERAL = ("p", "likelihood", "loglikelihood", "sufficient", "mle")
 OF_TWO = ("Cov", "Corr", "KL")
-OF_EVENTS = ("P", "odds", "partition", "independent")
+OF_EVENTS = ("P", "odds", "BF", "partition", "independent")
 _STATISTICS = {"sum": Total, "prod": Prod, "mean": Mean, "max": Greatest, "min": Least}
 _EVENT_KINDS = ("relation", "and", "or", "not")
 

@@ -129,6 +129,7 @@ QUESTIONS = spelled(
         "Corr": "Corr corr Cor cor",
         "P": "P Pr Prob",
         "odds": "odds Odds",
+        "BF": "BF bayes_factor",
         "pdf": "pdf pmf",
         "logpdf": "logpdf logpmf",
         "cdf": "cdf",

@@ -10,10 +10,11 @@ from sympy import Basic, Expr, S, Tuple
 from symbayes.algebra.build import substitute
 from symbayes.algebra.parts import settled
 from symbayes.algebra.quantities import AT_A_POINT, Quantity
-from symbayes.display.step import Line, say
+from symbayes.display.step import Chain, Line, say
 from symbayes.display.tree import Filled
 from symbayes.distributions.distribution import Distribution
 from symbayes.errors import InputError
+from symbayes.models.hypotheses import bayes_factor
 from symbayes.questions import fisher, functions, information, intervals, moments
 from symbayes.questions.averages import as_weighted_average
 from symbayes.questions.conjugate import conjugate
@@ -99,6 +100,8 @@ def _one(question: Quantity, work: Working) -> Answer:
         return _OF_THE_LIKELIHOOD[kind](Likelihood.of(operands, opening(work)))
     if kind in ("normalizer", "value"):
         return constant(kind, operands[0], opening(work))
+    if kind == "BF":
+        return _bayes_factor(question, work)
     if kind == "p":
         return distribution_of(question, work)
     if kind not in _OF_VARIABLES:
@@ -111,4 +114,13 @@ def _one(question: Quantity, work: Working) -> Answer:
     result = _OF_VARIABLES[kind](*operands, scene)
     if kind == "E" and question.given:
         work.afterword = as_weighted_average(question, result, scene)
+    return result
+
+
+def _bayes_factor(question: Quantity, work: Working) -> Answer:
+    definition = bayes_factor(question, work.model)
+    result = resolve(definition, work)
+    last = work.steps.pop()
+    assert isinstance(last, Chain)
+    work.chain(question, Line(definition, say("Bayes' rule")), *last.lines)
     return result

@@ -26,7 +26,7 @@ def is_smooth(variables: Sequence[Symbol], scene: Scene) -> bool:
     """Whether the variables have continuous ancestors, and no support moves with any of these."""
     ancestors = [x for x in scene.variables if x not in variables]
     for distribution, plate in scene.factors:
-        is_own = distribution.variable in variables
+        is_own = not set(variables).isdisjoint(distribution.variables)
         if plate or len(distribution.pieces) > 1 or (distribution.support.discrete and not is_own):
             return False
         if is_own != set(variables).issuperset(distribution.variables):
