@@ -6,29 +6,22 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import sympy
-from sympy import Add, Basic, Expr, Mul, S, Symbol, Tuple
+from sympy import Basic, Expr, S, Symbol, Tuple
 
 from symbayes.algebra.build import call, substitute
 from symbayes.algebra.quantities import Quantity
 from symbayes.algebra.statistics import (
-    Greatest,
-    Least,
-    Mean,
-    Prod,
-    Statistic,
-    Total,
-    element,
     index_of,
     vector_of,
 )
-from symbayes.display.tree import Equation
 from symbayes.errors import NoClosedForm
-from symbayes.models.model import Factor, Plate
-from symbayes.models.samples import numbering, running
+from symbayes.models.model import Factor
+from symbayes.models.samples import numbering
 from symbayes.questions.joint import data_for
+from symbayes.questions.marginals import given_an_equation
 from symbayes.questions.naming import with_values
 from symbayes.questions.normalising import proper
-from symbayes.questions.pooling import pooled
+from symbayes.questions.pooling import with_statistics
 from symbayes.questions.posterior import conditioned
 from symbayes.questions.predictive import compounded, is_smooth
 from symbayes.questions.scene import Scene, Working
@@ -36,9 +29,7 @@ from symbayes.questions.shares import broken_off
 from symbayes.questions.statements import define, introduce
 from symbayes.questions.unknowns import is_given
 
-MOST_MEMBERS_WRITTEN_OUT = 12
 _MOMENTS = ("E", "Var", "SD", "Cov", "Corr", "skewness", "kurtosis")
-_WRITTEN_OUT = {Total: Add, Mean: Add, Prod: Mul, Greatest: sympy.Max, Least: sympy.Min}
 
 
 def opening(work: Working) -> Scene:
@@ -83,10 +74,10 @@ def conditional(
     if given:
         scene = conditioned(scene, given, wanted, final=final and not events, used=used or bool(events))
     scene = _filled_in(scene, stated, asked)
-    scene = _statistics(asked, scene, moments=question.kind in _MOMENTS and not events)
+    scene = with_statistics(asked, scene, moments=question.kind in _MOMENTS and not events)
     scene = _with_members(asked, scene)
     scene = replace(scene, factors=tuple(_with_data(factor, work) for factor in scene.factors))
-    return broken_off(asked, scene)
+    return broken_off(asked, given_an_equation(scene))
 
 
 def _filled_in(scene: Scene, stated: Sequence[Factor], asked: Sequence[Basic]) -> Scene:
@@ -159,61 +150,6 @@ def _with_data(factor: Factor, work: Working) -> Factor:
         for e in (density, *(end for s in supports for end in s[:2]))
     ]
     return factor._replace(distribution=with_values(factor.distribution, data_for(held, work)))
-
-
-def _statistics(exprs: Sequence[Basic], scene: Scene, *, moments: bool) -> Scene:
-    """Give each statistic of an unobserved sample a distribution, or write a small sample out."""
-    written = Tuple(*map(scene.written_out, exprs))
-    found = sorted((s for s in written.atoms(Statistic) if scene.random(s)), key=sympy.default_sort_key)
-    members = any(index_of(s).isdigit() for s in written.free_symbols)
-    if not found or (moments and not members and _is_polynomial_in_totals(written, found)):
-        return scene
-    if len(found) > 1 or members:
-        return _written_out(found, scene)
-    return scene.work.first(lambda: _pooled(found[0], scene), lambda: _written_out(found, scene))
-
-
-def _is_polynomial_in_totals(written: Tuple, found: list[Statistic]) -> bool:
-    letters = {s: Symbol(f"?{i}") for i, s in enumerate(found)}
-    return all(isinstance(s, Total | Mean) for s in found) and all(
-        e.is_polynomial(*letters.values()) for e in substitute(written, letters)
-    )
-
-
-def _pooled(statistic: Statistic, scene: Scene) -> Scene:
-    name = next((n for n, value in scene.definitions.items() if value == statistic and n.is_Symbol), None)
-    if name is None:
-        name = scene.work.fresh("M", "T", "W")
-        scene.work.say("Put {}.", Equation((name, statistic)))
-    factor = Factor(pooled(statistic, name, scene))
-    definitions = {
-        n: substitute(value, {statistic: name}) for n, value in scene.definitions.items() if n != name
-    }
-    return replace(scene, factors=(*scene.factors, factor), definitions={**definitions, statistic: name})
-
-
-def _written_out(found: list[Statistic], scene: Scene) -> Scene:
-    values: dict[Basic, Basic] = {}
-    for statistic in sorted(found, key=lambda s: len(s.atoms(Statistic))):
-        plate = Plate(statistic.index, statistic.size)
-        if not (plate.size.is_Integer and plate.size <= MOST_MEMBERS_WRITTEN_OUT):
-            raise NoClosedForm(
-                f"No rule gives the distribution of {statistic} for a sample of size {plate.size}."
-            )
-        summand = substitute(statistic.summand, values)
-        members = (
-            substitute(summand, _numbering(running(summand, plate), plate, j))
-            for j in range(1, plate.size + 1)
-        )
-        values[statistic] = call(_WRITTEN_OUT[type(statistic)], *members) / (
-            plate.size if isinstance(statistic, Mean) else 1
-        )
-    definitions = {name: substitute(value, values) for name, value in scene.definitions.items()}
-    return replace(scene, definitions={**definitions, **values})
-
-
-def _numbering(symbols: Sequence[Symbol], plate: Plate, j: int) -> dict[Basic, Basic]:
-    return {s: S(j) if s == plate.index else element(vector_of(s), j) for s in symbols}
 
 
 def _with_members(exprs: Sequence[Basic], scene: Scene) -> Scene:
