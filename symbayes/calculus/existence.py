@@ -52,7 +52,7 @@ def convergence(kernel: Kernel) -> tuple[Condition, ...] | None:
 
 
 def divergence(part: Part) -> Divergent | None:
-    """Why the part diverges, if it is shown to for all values of the parameters, or all but one."""
+    """Why the part diverges, if it is shown to for all values of the parameters but those it names."""
     constant, kernel = part
     facts, poles = kernel.facts, _poles(kernel)
     if kernel.support.discrete and poles:
@@ -62,11 +62,13 @@ def divergence(part: Part) -> Divergent | None:
     places = [place for place in doubtful if not place.growth.bound_only]
     if failing := [place for place in places if facts.decide(place.required) is False]:
         why = _in_words(failing, kernel)
+        if not any(facts.decide(Condition(place.growth.coefficient, "!=")) for place in failing):
+            why += f" (an exception may be where {failing[0].growth.coefficient} is 0)"
     elif len(places) > 1 and not facts.given(*(place.enough for place in places)).consistent():
         demands = (f"{place.enough.relational()} {_where(place.approach)}" for place in places)
         why = f"to converge it needs {' and '.join(demands)}, which cannot both hold"
         if not facts.decide(Condition(places[0].required.expr, "!=")) and places[0].required.relation == ">=":
-            why += f" (the one exception may be where {places[0].required.expr} is 0)"
+            why += f" (an exception may be where {places[0].required.expr} is 0)"
     else:
         return None
     signs = {place.sign for place in doubtful}

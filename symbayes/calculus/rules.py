@@ -102,6 +102,7 @@ SUMS: tuple[Rule, ...] = (
     index.two_halves,
     index.vanishing_start,
     rewrites.separate_fractions,
+    index.locate_zeros,
     moments.telescoping,
     rewrites.separate_powers,
     index.long_sum,

@@ -49,3 +49,19 @@ def test_a_short_sum_is_added_exactly(work):
 )
 def test_a_long_tail_is_an_incomplete_function(work, mass, span, expected):
     assert evaluate(work(mass, span).value, {}) == pytest.approx(expected, rel=1e-9)
+
+
+def test_a_beta_binomial_partial_sum_holds_at_shape_one(work):
+    value = work("binomial(n,x)*beta(a+x,b+n-x)/beta(a,b)", "0..K", "n>=K").value
+    for a in (1, 2, 1.5):
+        assert evaluate(value, {"n": 7, "K": 3, "a": a, "b": 2}) == pytest.approx(
+            stats.betabinom(7, a, 2).cdf(3)
+        )
+
+
+@pytest.mark.parametrize(("size", "top"), [(2, 1), (2, 2), (2, 5), (6, 3)])
+def test_terms_that_start_late_are_counted_from_their_start(work, size, top):
+    value = work("x*binomial(x,K)", "1..n").value
+    assert evaluate(value, {"n": size, "K": top}) == pytest.approx(
+        sum(k * math.comb(k, top) for k in range(1, size + 1))
+    )

@@ -167,10 +167,13 @@ def hypergeometric_series(kernel: Kernel) -> Move | None:
     ratio, lower, facts = ratio_of(kernel), kernel.lower, kernel.facts
     if ratio is None or ratio.polynomial != 1 or is_endless(lower) or not ratio.runs_out(kernel):
         return None
-    firsts = (b + lower for b in ratio.lowers if b not in ratio.falling)
-    if not all(whether(kernel, positive(b)) if facts.is_integer(b) else facts.positive(b) for b in firsts):
+    if not all(facts.positive(lower + 1 - start) for start in ratio.starts):
         return None
     needs = ratio.convergence(kernel)
     value = hypergeometric(*ratio.series(lower), ratio.z, kernel.given(*needs).facts)
     name = "Bessel" if value.has(sympy.besseli, sympy.besselj) else "hypergeometric"
-    return Move(say(f"{name} series"), ratio.at(kernel, lower).expr * value, needs=needs)
+    # A lower parameter that equalled the one which ends the series would be cancelled against it.
+    clashes = tuple(
+        b + kernel.upper for b in ratio.lowers if b in ratio.falling and not is_endless(kernel.upper)
+    )
+    return Move(say(f"{name} series"), ratio.at(kernel, lower).expr * value, needs=needs, unless=clashes)

@@ -172,3 +172,16 @@ def zero_terms(kernel: Kernel) -> Move | None:
     if not is_endless(upper) and not whether(kernel, nonnegative(upper - lower)):
         return Move(say("every term is zero"))
     return Move(say("the other terms are zero"), parts=(kernel.over(lower, upper).part(kernel.term),))
+
+
+def locate_zeros(kernel: Kernel) -> None:
+    """Make no move, but take cases on whether the terms start late or stop early, if the facts do not say.
+
+    A formula built on the first or last term would otherwise hold that term as 0 × ∞.
+    """
+    ratio, (lower, upper, _) = ratio_of(kernel), kernel.support
+    if ratio and ratio.gammas and not is_endless(lower):
+        gaps = [lower - start for start in ratio.starts]
+        gaps += [stop - upper for stop in ratio.stops if not is_endless(upper) and not ratio.stops_at(upper)]
+        for gap in filter(kernel.facts.is_integer, gaps):
+            whether(kernel, nonnegative(gap))

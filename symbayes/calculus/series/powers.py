@@ -58,9 +58,12 @@ def power_sum(kernel: Kernel) -> Move | None:
 def geometric_series(kernel: Kernel) -> Move | None:
     """Σ z^k = 1/(1 - z), and by differentiating j times, Σ k(k-1)...(k-j+1) z^k = j! z^j/(1 - z)^(j+1)."""
     ratio, (lower, upper, _) = ratio_of(kernel), kernel.support
-    if ratio is None or ratio.uppers or ratio.lowers or is_endless(lower) or ratio.z == 1:
+    if ratio is None or ratio.uppers or ratio.lowers or is_endless(lower):
         return None
     z = ratio.z
+    if z == 1:
+        level = kernel.part(ratio.at(kernel, lower) * Term.of(ratio.polynomial, kernel.inside))
+        return Move(say("the gamma functions cancel"), parts=(level,)) if ratio.term.powers else None
 
     def tail(start: Expr) -> Expr:
         weights = enumerate(in_falling_powers(kernel, ratio.polynomial, start))
