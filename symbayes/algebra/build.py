@@ -11,8 +11,9 @@ from sympy import Add, Basic, Expr, Mul, Pow, S, Tuple
 from sympy.core.relational import Relational
 from sympy.functions.elementary.piecewise import ExprCondPair
 
-LARGEST_FACTORIAL = 1000
-LARGEST_POWER_BITS = 20_000
+# Products of exact numbers must stay below the 4,300 digits that Python will print.
+LARGEST_FACTORIAL = 400
+LARGEST_POWER_BITS = 2500
 
 _FACTORIAL_LIKE = (sympy.gamma, sympy.factorial, sympy.binomial, sympy.loggamma, sympy.polygamma)
 # At whole numbers SymPy expands the first two into long sums that cancel.
@@ -136,7 +137,9 @@ def call(function: Any, *arguments: Basic) -> Basic:
         return function(*arguments, evaluate=arguments[-1] in (S.Zero, S.Infinity, S.NegativeInfinity))
     numbers = all(a.is_number for a in arguments)
     if function in _FACTORIAL_LIKE and numbers:
-        return function(*(Held(a) if a.is_Rational and abs(a) > LARGEST_FACTORIAL else a for a in arguments))
+        held = [Held(a) if a.is_Rational and abs(a) > LARGEST_FACTORIAL else a for a in arguments]
+        few = function is sympy.binomial and arguments[1].is_Integer and arguments[1] <= 50
+        return function(*arguments) if few else function(*held, evaluate=not any(a.has(Held) for a in held))
     if function in _NEVER_EVALUATED or (function in _EVALUATED_ON_NUMBERS and not numbers):
         return function(*arguments, evaluate=False)
     if issubclass(function, Relational):

@@ -15,7 +15,8 @@ from symbayes.algebra.build import base_and_exponent, power, product
 
 Poly: TypeAlias = Any  # flint.fmpq_mpoly
 
-# Higher powers of a sum stay closed, and exponents further apart than this are unrelated generators.
+# Higher powers of a sum stay closed (three times higher, of two terms), and
+# exponents further apart than this are unrelated generators.
 HIGHEST_EXPANDED_POWER = 200
 WIDEST_RATIO = 24
 
@@ -41,7 +42,8 @@ def expand(expr: Expr) -> Expr:
 def _parts(base: Expr, exponent: Expr) -> tuple[int, list[tuple[Expr, Rational]]]:
     """The exponent as a whole number plus rational multiples of other things."""
     constant, rest = expand(exponent).as_coeff_Add()
-    closed = base is S.Exp1 or (abs(constant) > HIGHEST_EXPANDED_POWER and not base.is_Symbol)
+    highest = HIGHEST_EXPANDED_POWER * (3 if len(base.args) == 2 else 1)
+    closed = base is S.Exp1 or (abs(constant) > highest and not base.is_Symbol)
     whole = 0 if closed else int(constant)
     parts = [term.as_coeff_Mul()[::-1] for term in Add.make_args(rest) if term is not S.Zero]
     return whole, parts if constant == whole else [*parts, (S.One, constant - whole)]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import lru_cache, reduce
+from itertools import combinations
 
 import sympy
 from sympy import Add, Expr, Mul, Rational, S, Symbol
@@ -28,6 +29,7 @@ from symbayes.algebra.statistics import (
 
 POSITIVE, ZERO, NEGATIVE = 1, 2, 4
 ANY = POSITIVE | ZERO | NEGATIVE
+MOST_FUNCTIONS_COMPARED = 4
 DECIDED = (POSITIVE, ZERO, NEGATIVE)
 ALLOWED = {">": POSITIVE, ">=": POSITIVE | ZERO, "=": ZERO, "!=": POSITIVE | NEGATIVE}
 
@@ -216,7 +218,13 @@ class _Knowledge(_Form):
             ring.generator(i) for i, pair in enumerate(ring.generators) if pair[1] != 1 or pair[0].args
         ]
         functions += [base for base, exponent in ring.generators if base.is_NumberSymbol and exponent == 1]
-        if implied := [c for f in functions for c in self._without(f)._implied_by(f)]:
+        implied = [c for f in functions for c in self._without(f)._implied_by(f)]
+        implied += [
+            c
+            for f, g in combinations(functions[:MOST_FUNCTIONS_COMPARED], 2)
+            for c in self._without(f)._in_order(f, g)
+        ]
+        if implied:
             known += implied
             ring = Ring(expr, *(c.expr for c in known))
         return ring, self._polynomials(ring, known)
@@ -269,6 +277,13 @@ class _Knowledge(_Form):
             yield from (Condition(f.args[0] - f, ">="), Condition(f + 1 - f.args[0], ">"))
         elif isinstance(f, sympy.ceiling):
             yield from (Condition(f - f.args[0], ">="), Condition(f.args[0] + 1 - f, ">"))
+
+    def _in_order(self, f: Expr, g: Expr) -> Iterator[Condition]:
+        """A monotone function keeps the order of its arguments, or reverses it."""
+        if f.func is g.func and isinstance(f, (*_ODD_AND_INCREASING, sympy.erfc, sympy.log, sympy.exp)):
+            yield from _conditions(
+                g - f if isinstance(f, sympy.erfc) else f - g, self.signs(f.args[0] - g.args[0])
+            )
 
     def _of_elements(self, expr: Expr) -> Iterator[Condition]:
         """A condition on every y[i] holds for y[1], for the greatest and the least, and summed."""

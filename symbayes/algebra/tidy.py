@@ -73,7 +73,10 @@ def _with_tidy_functions(expr: Expr, facts: Facts) -> Expr:
     arguments = [expand(a) if isinstance(expr, _GAMMAS) else tidy(a, facts) for a in expr.args]
     if isinstance(expr, sympy.Abs):
         return Term.of(call(sympy.Abs, *arguments), facts).expr
-    if isinstance(expr, sympy.erfinv) and arguments[0].as_coeff_Add()[1].could_extract_minus_sign():
+    if (
+        isinstance(expr, sympy.erfinv)
+        and (arguments[0].as_coeff_Add()[1] or arguments[0]).could_extract_minus_sign()
+    ):
         # erfinv(2q - 1) is the one that prints as Φ⁻¹(q).
         return -sympy.erfinv(-arguments[0], evaluate=False)
     if isinstance(expr, sympy.Max | sympy.Min):

@@ -10,6 +10,7 @@ from sympy import Basic, Expr, S, Tuple
 from symbayes.algebra.build import substitute
 from symbayes.algebra.parts import settled
 from symbayes.algebra.quantities import AT_A_POINT, Quantity
+from symbayes.algebra.statistics import index_of, vector_of
 from symbayes.display.step import Chain, Line, say
 from symbayes.display.tree import Filled
 from symbayes.distributions.distribution import Distribution
@@ -107,6 +108,9 @@ def _one(question: Quantity, work: Working) -> Answer:
     if kind not in _OF_VARIABLES:
         raise InputError(f"{kind} is a question about events. State their probabilities first.")
     subjects = operands[:1] if kind in AT_A_POINT else operands
+    vectors = {vector_of(x) for d, _ in work.model.factors for x in d.variables if index_of(x)}
+    if kind != "entropy" and (whole := sorted(vectors & {s.name for s in Tuple(*subjects).free_symbols})):
+        raise InputError(f"{whole[0]} has several values. Ask about one of them, such as {whole[0]}[1].")
     # The density of an unknown is read off its posterior, which needs no abbreviations for that.
     plain = kind in ("pdf", "logpdf") and is_parameter(operands[0], question, work)
     scene = staged(question, subjects, work, used=not plain)

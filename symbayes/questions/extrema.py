@@ -21,6 +21,7 @@ from symbayes.errors import NoClosedForm, Undefined
 from symbayes.questions.eliminate import point_by_point
 from symbayes.questions.law import alone
 from symbayes.questions.scene import Scene
+from symbayes.questions.statements import listed
 
 # A count with fewer values than this is compared point by point.
 MOST_COMPARED = 3
@@ -54,10 +55,22 @@ def maximiser(pieces: list[Piece], x: Symbol, scene: Scene, name: Expr) -> Expr:
     ]
     if any(stretch.conditions for stretch in smooth):
         raise NoClosedForm("Where the maximum lies depends on the parameters. State their order.")
-    peaks = [(_peak(f, x, support, scene, name, alone=len(smooth) == 1), f) for f, support, _ in smooth]
+    peaks = [
+        (at, f)
+        for f, support, _ in smooth
+        for at in _peaks(f, x, support, scene, name, alone=len(smooth) == 1)
+    ]
     if len({at for at, _ in peaks}) == 1:
         return peaks[0][0]
     heights = [(at, tidy(substitute(f, {x: at}), scene.facts)) for at, f in peaks]
+    if any(at.is_infinite or height.has(S.NaN) for at, height in heights):
+        raise NoClosedForm("The function rises towards an end of its range, where its limit was not found.")
+    if poles := [at for at, height in heights if height.has(S.ComplexInfinity, S.Infinity)]:
+        if len(poles) > 1:
+            raise Undefined(
+                f"There is no single maximum: the function is unbounded at {poles[0]} and at {poles[1]}."
+            )
+        return poles[0]
     for at, height in heights:
         others = [scene.facts.sign(height - h) for elsewhere, h in heights if elsewhere != at]
         if all(sign == 1 for sign in others):
@@ -73,10 +86,10 @@ def maximiser(pieces: list[Piece], x: Symbol, scene: Scene, name: Expr) -> Expr:
     return tidy(cases(*branches), scene.facts)
 
 
-def _peak(f: Expr, x: Symbol, support: Support, scene: Scene, name: Expr, *, alone: bool) -> Expr:
-    """Where f is greatest on one smooth stretch."""
+def _peaks(f: Expr, x: Symbol, support: Support, scene: Scene, name: Expr, *, alone: bool) -> list[Expr]:
+    """The local maxima of f on one smooth stretch."""
     if support.lower == support.upper:
-        return support.lower
+        return [support.lower]
     work = scene.work
     work.write(say("Then") if alone else say("For {},", Within(x, support)))
     # The last count has no neighbour to be compared with.
@@ -92,13 +105,15 @@ def _peak(f: Expr, x: Symbol, support: Support, scene: Scene, name: Expr, *, alo
             if end is side * S.Infinity:
                 raise Undefined(f"There is no maximum: the function keeps growing as {x} goes to {end}.")
             work.say("This {} is never {}, so the maximum is at the end {}.", what, never, Equation((x, end)))
-            return end
+            return [end]
     turn = _turning_point(slope, x, support, scene, inside)
+    if turn is None:
+        return _ends_of_the_rises(slope, x, support, scene)
     work.say("This {} is {} for {} and {} beyond.", what, rising, Equation((x, turn), "<"), falling)
     if not support.discrete:
-        return turn
+        return [turn]
     work.say("If that bound is a whole number, it ties with the next one.")
-    return tidy(call(sympy.floor, tidy(turn + 1, scene.facts)), scene.facts)
+    return [tidy(call(sympy.floor, tidy(turn + 1, scene.facts)), scene.facts)]
 
 
 def _step(f: Expr, x: Symbol, name: Expr, scene: Scene, inside: Facts) -> Expr:
@@ -109,7 +124,9 @@ def _step(f: Expr, x: Symbol, name: Expr, scene: Scene, inside: Facts) -> Expr:
 
 def _slope(f: Expr, x: Symbol, name: Expr, scene: Scene, inside: Facts) -> Expr:
     logarithm = sympy.Add(*(term for term in sympy.Add.make_args(log_of(f, inside)) if term.has(x)))
-    slope = tidy(logarithm.diff(x), inside)
+    # log |u| has the derivative of log u.
+    signed = substitute(logarithm, {u: u.args[0] for u in logarithm.atoms(sympy.Abs) if u.has(x)})
+    slope = tidy(signed.diff(x), inside)
     scene.work.chain(
         Derivative(sympy.log(name, evaluate=False), x),
         Line(Derivative(logarithm, x), say("take logarithms"), detail=True),
@@ -118,10 +135,12 @@ def _slope(f: Expr, x: Symbol, name: Expr, scene: Scene, inside: Facts) -> Expr:
     return slope
 
 
-def _turning_point(slope: Expr, x: Symbol, support: Support, scene: Scene, inside: Facts) -> Expr:
+def _turning_point(slope: Expr, x: Symbol, support: Support, scene: Scene, inside: Facts) -> Expr | None:
     """The r such that the slope is positive exactly where x < r. What that takes becomes a need."""
     inside = replace(inside, integers=inside.integers - {x})
-    rising = isolate(positive(slope), x, inside) or []
+    rising = isolate(positive(slope), x, inside)
+    if rising is None:
+        raise NoClosedForm("No closed form was found for the point at which the slope changes sign.")
     for case in rising:
         ends, provisos = [c for c in case if c.expr.has(x)], [c for c in case if not c.expr.has(x)]
         if len(ends) != 1 or is_lower_end(ends[0], x) or any(c.relation == "=" for c in case):
@@ -133,11 +152,17 @@ def _turning_point(slope: Expr, x: Symbol, support: Support, scene: Scene, insid
         if facts.consistent() and all(other == case or undecided(other, facts) is None for other in rising):
             scene.need(*reach, *provisos)
             return turn
-    if len(rising) == 1 and len(rising[0]) == 1 and is_lower_end(rising[0][0], x) and not support.discrete:
-        raise NoClosedForm(
-            "The function falls and then rises, so it is greatest towards an end of its range."
-        )
-    raise NoClosedForm("No closed form was found for the point at which the slope changes sign.")
+    return None
+
+
+def _ends_of_the_rises(slope: Expr, x: Symbol, support: Support, scene: Scene) -> list[Expr]:
+    """Where each rising stretch ends; and the start, if the function sets off downwards."""
+    rises = slices(Part(S.One, (positive(slope),)), x, support, scene.facts)
+    if support.discrete or any(rise.conditions for rise in rises):
+        raise NoClosedForm("The function may have several peaks. State more about its parameters.")
+    scene.work.say("This slope is positive for {}.", listed([Within(x, rise.support) for rise in rises]))
+    start = [] if any(rise.support.lower == support.lower for rise in rises) else [support.lower]
+    return start + [rise.support.upper for rise in rises]
 
 
 def _reach(turn: Expr, support: Support) -> tuple[Condition, ...]:

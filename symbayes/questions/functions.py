@@ -14,10 +14,13 @@ from symbayes.algebra.solve import Case
 from symbayes.algebra.tidy import tidy
 from symbayes.display.step import Display, Line, say
 from symbayes.display.tree import Equation, Filled, Within
+from symbayes.distributions.distribution import Distribution
 from symbayes.errors import NoClosedForm
 from symbayes.questions.law import law
 from symbayes.questions.probability import probability
 from symbayes.questions.scene import Scene
+
+_NO_VALUE = (S.NaN, S.ComplexInfinity, S.Infinity, S.NegativeInfinity)
 
 
 def density(kind: str, target: Expr, point: Expr, scene: Scene) -> Expr:
@@ -41,7 +44,10 @@ def density(kind: str, target: Expr, point: Expr, scene: Scene) -> Expr:
         if len(reached) == 1 and kind == "pdf":
             work.say("Then")
             work.chain(left, Line(Filled(reached[0][0], ((x, point),)), say("substitute")))
-        parts = [Part(_at_a_number(value, point, facts), where) for value, where in parts]
+        parts = [
+            Part(_limit(distribution, point) if value.has(*_NO_VALUE) else tidy(value, facts), where)
+            for value, where in parts
+        ]
     if kind == "logpdf":
         parts = [Part(_logarithm(value, where, facts), where) for value, where in parts]
     outside = S.Zero if kind == "pdf" else S.NegativeInfinity
@@ -77,13 +83,14 @@ def _added(parts: list[Part], facts: Facts, *, continuous: bool) -> list[Part]:
     return [cell for cell in cells(parts, facts, continuous=continuous) if cell.value != 0]
 
 
-def _at_a_number(value: Expr, point: Expr, facts: Facts) -> Expr:
-    if not value.has(S.NaN, S.ComplexInfinity, S.Infinity, S.NegativeInfinity):
-        return tidy(value, facts)
-    raise NoClosedForm(
-        f"The density's formula has no value at {point}, an end of its support. Ask for it at a letter, "
-        "and .numeric() takes the limit there."
-    )
+def _limit(distribution: Distribution, end: Expr) -> Expr:
+    """The density at an end of its support, where its formula is 0·∞ or has a pole."""
+    formula, x = distribution.formula, distribution.variable
+    if formula.free_symbols != {x}:
+        raise NoClosedForm(
+            f"The density's formula has no value at {end}. Ask for it at a letter, or give numbers."
+        )
+    return sympy.limit(formula.doit(), x, end, "+" if end == distribution.support.lower else "-")
 
 
 def _logarithm(value: Expr, where: Case, facts: Facts) -> Expr:

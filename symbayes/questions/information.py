@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import sympy
 from sympy import Add, Expr, S
 
-from symbayes.algebra.build import cases
+from symbayes.algebra.build import cases, substitute
 from symbayes.algebra.conditions import conjunction, nonnegative
 from symbayes.algebra.logs import log_as_written
 from symbayes.algebra.parts import settled
 from symbayes.algebra.quantities import quantity
 from symbayes.algebra.rational import linear_parts
+from symbayes.algebra.statistics import vector_of
 from symbayes.algebra.tidy import tidy
 from symbayes.display.step import Line, say
 from symbayes.display.tree import Equation, Plus, dotted, times
@@ -88,20 +91,29 @@ def _term_by_term(left: Expr, parts: dict[Expr, Expr], scene: Scene) -> Expr:
 
 def entropy(target: Expr, scene: Scene) -> Expr:
     left = scene.label("entropy", target)
-    x, there = alone(target, scene)
+    vector = [
+        f for f in scene.factors if f.distribution.tied and vector_of(f.distribution.variable) == str(target)
+    ]
+    x, there = (
+        (target, replace(scene, factors=tuple(vector)))
+        if vector and not scene.parents(vector[0])
+        else alone(target, scene)
+    )
     distribution = there.factors[0].distribution
     pieces = point_by_point(distribution)
-    if all(support.discrete and support.lower == support.upper for _, (support,) in pieces):
-        terms = [
-            times(S.NegativeOne, mass, sympy.log(mass, evaluate=False)) for mass, _ in pieces if mass != 1
-        ]
-        result = tidy(Add(*(term.expr for term in terms)), scene.facts)
-        scene.work.chain(
-            left, *([Line(Plus(tuple(terms)), say("definition"))] if terms else []), Line(result)
-        )
-        return result
-    named = -sympy.log(quantity("p", x, given=scene.given), evaluate=False)
-    return _expected(left, -_log_density(distribution, there), named, there)
+    if not all(s.discrete and s.lower == s.upper for _, supports in pieces for s in supports):
+        named = -sympy.log(quantity("p", x, given=scene.given), evaluate=False)
+        return _expected(left, -_log_density(distribution, there), named, there)
+    masses: dict[Expr, Expr] = {}
+    for mass, (support,) in pieces:
+        masses[support.lower] = masses.get(support.lower, S.Zero) + substitute(mass, {x: support.lower})
+    terms = [
+        times(S.NegativeOne, m, sympy.log(m, evaluate=False)) for m in masses.values() if m not in (0, 1)
+    ]
+    result = tidy(Add(*(term.expr for term in terms)), scene.facts)
+    scene.work.say("Then")
+    scene.work.chain(left, *([Line(Plus(tuple(terms)), say("definition"))] if terms else []), Line(result))
+    return result
 
 
 def divergence(first: Expr, second: Expr, scene: Scene) -> Expr:

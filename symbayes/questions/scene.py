@@ -111,7 +111,7 @@ class Working:
         return self.letters[variable]
 
     def first(self, *ways: Callable[[], T | None]) -> T:
-        """The result of the first way that applies and finds a closed form. What the others wrote is rubbed out."""
+        """The result of the first way that finds a closed form. What the others wrote is rubbed out."""
         failure = NoClosedForm("No rule leads to a closed form.")
         for way in ways:
             before = {name: copy(getattr(self, name)) for name in _RUBBED_OUT}
