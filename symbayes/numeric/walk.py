@@ -163,11 +163,23 @@ class Walk:
         rng.shuffle(spans)
         for whole in (True,) if x in self.whole else (False, True):
             for span in spans:
-                candidates = (_whole if whole else _real)(*span, rng, style)
-                for value in sorted(candidates, key=used.__getitem__):
+                for value in self.candidates(x, values, span, whole, rng, style, used):
                     if allowed(value):
                         return value
         return next((float(v) for v in (*cuts, lower, upper) if abs(v) < math.inf and allowed(v)), None)
+
+    def candidates(
+        self,
+        x: Variable,
+        values: Assignment,
+        span: tuple[float, float],
+        whole: bool,
+        rng: Random,
+        style: Style,
+        used: Counter[float],
+    ) -> Iterable[float]:
+        """Values for x within the span, given the `values` before it. The first that is allowed is taken."""
+        return sorted((_whole if whole else _real)(*span, rng, style), key=used.__getitem__)
 
 
 def _is_fraction_of(node: Node, x: Variable) -> bool:
