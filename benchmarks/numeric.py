@@ -9,12 +9,13 @@ A ratio is SciPy's time over ours. The points are draws from the distribution it
 from __future__ import annotations
 
 import argparse
+import copy
 import inspect
 import statistics
 import time
 import tracemalloc
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -27,7 +28,7 @@ CALLS = 1000
 
 
 class Case(NamedTuple):
-    """A family in our notation, its parameters small and large, and the same as SciPy's (family, arguments)."""
+    """A family in our notation, small and large parameters, and from those SciPy's family and arguments."""
 
     written: str
     small: dict[str, float]
@@ -50,7 +51,8 @@ CASES = [
     case("HalfNormal(sd=s)", "s", (2.0,), (3501.0,), lambda s: (stats.halfnorm, 0, s)),
     case("Exponential(rate=b)", "b", (1.5,), (3501.0,), lambda b: (stats.expon, 0, 1 / b)),
     case("Gamma(a, rate=b)", "a b", (2.5, 1.5), (6501.0, 3501.0), lambda a, b: (stats.gamma, a, 0, 1 / b)),
-    case("InverseGamma(a, scale=b)", "a b", (3.5, 1.5), (6501.0, 3501.0), lambda a, b: (stats.invgamma, a, 0, b)),
+    case("InverseGamma(a, scale=b)", "a b", (3.5, 1.5), (6501.0, 3501.0),
+         lambda a, b: (stats.invgamma, a, 0, b)),
     case("ChiSquared(nu)", "nu", (5.0,), (6501.0,), lambda nu: (stats.chi2, nu)),
     case("ScaledInverseChiSquared(nu, v)", "nu v", (7.0, 1.5), (6501.0, 35.0),
          lambda nu, v: (stats.invgamma, nu / 2, 0, nu * v / 2)),
@@ -68,7 +70,8 @@ CASES = [
     case("Rayleigh(s)", "s", (2.0,), (3501.0,), lambda s: (stats.rayleigh, 0, s)),
     case("Pareto(a, scale=m)", "a m", (3.5, 2.0), (6501.0, 3501.0), lambda a, m: (stats.pareto, a, 0, m)),
     case("Lomax(a, scale=s)", "a s", (3.5, 2.0), (6501.0, 3501.0), lambda a, s: (stats.lomax, a, 0, s)),
-    case("InverseGaussian(m, s)", "m s", (1.5, 2.0), (35.0, 6501.0), lambda m, s: (stats.invgauss, m / s, 0, s)),
+    case("InverseGaussian(m, s)", "m s", (1.5, 2.0), (35.0, 6501.0),
+         lambda m, s: (stats.invgauss, m / s, 0, s)),
     case("Bernoulli(p)", "p", (0.3,), (0.999,), lambda p: (stats.bernoulli, p)),
     case("Binomial(n, p)", "n p", (20, 0.3), (10_000, 0.65), lambda n, p: (stats.binom, n, p)),
     case("Poisson(m)", "m", (3.5,), (6501.0,), lambda m: (stats.poisson, m)),
@@ -122,17 +125,34 @@ def ratio(
     """For one call on the array, or with `each` for a call on each of its numbers."""
     family, *arguments = case.classic(**parameters)
     theirs, own = method(family, question, x), ours(case.written, question)
-    _, *wanted = (p.name for p in inspect.signature(own).parameters.values() if p.default is p.empty)
-    in_order = [parameters[name] for name in wanted]
+    in_order = _in_order(own, parameters)
     if each:
-        numbers = x.tolist()
-        mine = seconds(lambda: [own(v, *in_order) for v in numbers])
-        return seconds(lambda: [theirs(v, *arguments) for v in numbers]) / mine
+        return _per_call(theirs, x, arguments) / _per_call(own, x, in_order)
     # Some of SciPy's functions take minutes on a million points, so they are timed on fewer.
     first = [a[:CALLS] if np.ndim(a) else a for a in arguments]
     pilot = seconds(lambda: theirs(x[:CALLS], *first), 0) * len(x) / CALLS
     slow = pilot > 3 and len(x) > CALLS
     return (pilot if slow else seconds(lambda: theirs(x, *arguments))) / seconds(lambda: own(x, *in_order))
+
+
+def _in_order(own: Callable[..., Any], parameters: dict[str, Any]) -> list[Any]:
+    _, *wanted = (p.name for p in inspect.signature(own).parameters.values() if p.default is p.empty)
+    return [parameters[name] for name in wanted]
+
+
+def _per_call(function: Callable[..., Any], x: np.ndarray, arguments: Sequence[Any]) -> float:
+    """Each run has a new copy of the function, so that it remembers nothing of the run before."""
+    first, *rows = zip(
+        *(np.broadcast_to(column, x.shape).tolist() for column in (x, *arguments)), strict=True
+    )
+    times = []
+    for fresh in (copy.copy(function) for _ in range(4)):
+        fresh(*first)
+        start = time.process_time()
+        for row in rows:
+            fresh(*row)
+        times.append(time.process_time() - start)
+    return min(times)
 
 
 def table(title: str, headings: list[str], rows: Iterable[tuple[str, Sequence[float | None]]]) -> None:
@@ -160,14 +180,29 @@ def _both(case: Case) -> tuple[dict[str, float], ...]:
 _COLUMNS = [f"{question}, {size}" for question in ("pdf", "logpdf") for size in ("small", "large")]
 
 
-def _densities(cases: list[Case], size: int, each: bool = False) -> Iterator[tuple[str, list[float]]]:
+def _spread(parameters: dict[str, float], size: int) -> dict[str, np.ndarray]:
+    """Each parameter times its own factors between 0.8 and 1."""
+    rng = np.random.default_rng(1)
+    spread = {name: value * rng.uniform(0.8, 1, size) for name, value in parameters.items()}
+    return {
+        name: v.round().astype(int) if isinstance(parameters[name], int) else v for name, v in spread.items()
+    }
+
+
+def _densities(
+    cases: list[Case], size: int, each: bool = False, spread: bool = False
+) -> Iterator[tuple[str, list[float]]]:
     for c in cases:
-        points = [(p, draws(c, p, size)) for p in _both(c)]
+        points = [(p, draws(c, p, size)) for p in (_spread(p, size) if spread else p for p in _both(c))]
         yield c.name, [ratio(c, q, p, x, each=each) for q in ("pdf", "logpdf") for p, x in points]
 
 
 def scalars(cases: list[Case]) -> None:
     table("One number a call", _COLUMNS, _densities(cases, CALLS, each=True))
+
+
+def changing(cases: list[Case]) -> None:
+    table("One number a call, with new parameters each time", _COLUMNS, _densities(cases, CALLS, True, True))
 
 
 def densities(cases: list[Case]) -> None:
@@ -180,14 +215,11 @@ def thousand(cases: list[Case]) -> None:
 
 def others(cases: list[Case]) -> None:
     def row(c: Case) -> list[float | None]:
-        rng = np.random.default_rng(1)
         try:
             cells: list[float | None] = [ratio(c, "cdf", p, draws(c, p, MILLION)) for p in _both(c)]
         except sb.NoClosedForm:
             cells = [None, None]
-        for p in _both(c):
-            spread = {name: v * rng.uniform(0.8, 1, MILLION) for name, v in p.items()}
-            spread |= {name: spread[name].round().astype(int) for name, v in p.items() if isinstance(v, int)}
+        for spread in (_spread(p, MILLION) for p in _both(c)):
             cells.append(ratio(c, "logpdf", spread, draws(c, spread, MILLION)))
         return cells
 
@@ -201,17 +233,13 @@ def others(cases: list[Case]) -> None:
 
 def newer(cases: list[Case]) -> None:
     def row(c: Case) -> list[float]:
-        cells = []
-        for size in (1, MILLION):
-            for p in _both(c):
-                x, own = draws(c, p, size), ours(c.written, "logpdf")
-                theirs = method(NEWER[c.name](**p), "logpdf", x)
-                points = draws(c, p, CALLS).tolist() if size == 1 else [x]
-                cells.append(
-                    seconds(lambda f=theirs, v=points: [f(x) for x in v])
-                    / seconds(lambda f=own, v=points, p=p: [f(x, **p) for x in v])
-                )
-        return cells
+        own, single, many = ours(c.written, "logpdf"), [], []
+        for p in _both(c):
+            x = draws(c, p, MILLION)
+            theirs, arguments = method(NEWER[c.name](**p), "logpdf", x), _in_order(own, p)
+            single.append(_per_call(theirs, x[:CALLS], ()) / _per_call(own, x[:CALLS], arguments))
+            many.append(seconds(partial(theirs, x)) / seconds(partial(own, x, *arguments)))
+        return single + many
 
     headings = [f"{count}, {size}" for count in ("one", "a million") for size in ("small", "large")]
     table(
@@ -236,7 +264,7 @@ def memory(cases: list[Case]) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (scalars, densities, thousand, others, newer, memory)}
+    parts = {part.__name__: part for part in (scalars, changing, densities, thousand, others, newer, memory)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("parts", nargs="*", metavar="part", help=", ".join(parts))
     parser.add_argument("--only", action="append", help="a family; may be repeated")

@@ -22,7 +22,7 @@ from symbayes.export.large import CENTRE
 
 BLOCK = 2**14
 """The elements computed at once: their temporaries stay in the processor's cache."""
-CHUNK = 2**18
+CHUNK = 2**19
 """The elements whose doubtful ones are redone together."""
 FEW = 3
 _FORMS: tuple[Form, ...] = ("plain", *CENTRED, "gathered")
@@ -42,13 +42,13 @@ def over_arrays(formula: Formula, arguments: Sequence[np.ndarray], data: Data) -
     job = _Job(formula, places, data)
     with np.errstate(all="ignore"):
         table = job.table(columns, arguments[places[0]]) if len(places) == 1 else None
-        operands = [*(arguments[i] for i in places), out]
+        kind = np.intp if table and arguments[places[0]].dtype.kind in "iu" else np.float64
+        access: Any = [["readonly"]] * len(places) + [["writeonly"]]
         chunks = np.nditer(
-            operands,
+            [*(arguments[i] for i in places), out],
             ("external_loop", "buffered", "zerosize_ok"),
-            [["readonly"]] * len(places) + [["writeonly"]],  # type: ignore[arg-type]
-            [np.intp if table and operands[0].dtype.kind in "iu" else np.float64] * len(places)
-            + [np.float64],
+            access,
+            [kind] * len(places) + [np.float64],
             casting="unsafe",
             buffersize=min(CHUNK, max(out.size, 1)),
         )
@@ -78,7 +78,8 @@ class _Job:
         self.formula, self.places, self.data = formula, places, data
         self.varying = frozenset(formula.inputs[i] for i in places)
         self._proven: dict[Branch, tuple[Form, None]] = {}
-        self._constants: dict[Expr, tuple[float, float]] = {}
+        self._constants: dict[tuple[Expr, float | None], tuple[float, float]] = {}
+        self._centre: Any = None
 
     def table(self, columns: Columns, x: np.ndarray) -> tuple[int, np.ndarray] | None:
         """For whole numbers in a short range: the least of them, and the value at each from there on."""
@@ -115,10 +116,11 @@ class _Job:
         """Each constant as two doubles. A column after the inputs is the centre."""
         names = (*self.formula.names, CENTRE.name)
         values = {name: float(c) for name, c in zip(names, columns, strict=False) if not np.ndim(c)}
-        for expr in exprs:
-            if expr not in self._constants or expr.has(CENTRE):
-                self._constants[expr] = constant(expr, values, self.data)
-        return [self._constants[expr] for expr in exprs]
+        keys = [(expr, values.get(CENTRE.name)) for expr in exprs]
+        for key in keys:
+            if key not in self._constants:
+                self._constants[key] = constant(key[0], values, self.data)
+        return [self._constants[key] for key in keys]
 
     def _settle(self, branch: Branch, columns: Columns, rows: Rows, out: np.ndarray) -> None:
         if self.varying.isdisjoint(symbols_of(branch.expr)):
@@ -129,6 +131,9 @@ class _Job:
         while stages and (rows is None or len(rows) > FEW):
             form, kind = stages.pop(0)
             before, rows = rows, self._stage(branch, form, kind, columns, rows, out)
+            if rows is None or 16 * len(rows) > len(out):
+                # The next centre is taken from among those that are left.
+                self._centre = None
             if rows is not None and 2 * len(rows) < len(out if before is None else before):
                 # This form suits the arguments, so it is likely to settle the rest too.
                 if kind is None:
@@ -145,9 +150,11 @@ class _Job:
             return rows
         size = len(out if rows is None else rows)
         if form in CENTRED:
-            x, step = columns[self.places[0]], size // 64 + 1
-            some = np.sort(x[::step] if rows is None else x[rows[::step]])
-            columns = [*columns, some[len(some) // 2]]
+            if self._centre is None:
+                x, step = columns[self.places[0]], size // 64 + 1
+                some = np.sort(x[::step] if rows is None else x[rows[::step]])
+                self._centre = some[len(some) // 2]
+            columns = [*columns, self._centre]
         number = kind or np.float64
         constants = [number(high) + low for high, low in self._fixed(kernel.constants, columns)]
         doubtful = []

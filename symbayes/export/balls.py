@@ -58,9 +58,7 @@ _FOLDS = {
 # FLINT's precision belongs to the whole process.
 _LOCK = threading.RLock()
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(
-        before=_LOCK.acquire, after_in_parent=_LOCK.release, after_in_child=_LOCK._at_fork_reinit
-    )  # type: ignore[attr-defined]
+    os.register_at_fork(before=_LOCK.acquire, after_in_parent=_LOCK.release, after_in_child=_LOCK.release)
 
 
 @contextmanager
@@ -113,7 +111,7 @@ def fraction(value: arb) -> Fraction:
 def sharp(
     expr: Expr, point: Callable[[], Point], is_enough: Callable[[arb], bool], bits: int, attempts: int = 4
 ) -> arb:
-    """The value, at four times the precision each time until it is good enough. Raises `Singular` if never."""
+    """The value, at four times the precision each time until it is good enough. Raises `Singular`."""
     for attempt in range(attempts):
         with precision(bits * 4**attempt):
             at = point()
@@ -293,7 +291,7 @@ def _root(root: Root) -> Run:
             return found
         # The function may be flat near an end at which it is zero, as a cdf less 1 is.
         for end in map(roots.reachable, (upper, lower)):
-            if _tie(height(end)).is_zero():
+            if abs(_tie(height(end))) < arb((1, -(2**64))):
                 return end
         return (
             roots.least_whole(lambda k: _tie(height(k)), lower, upper)

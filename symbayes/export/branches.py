@@ -36,7 +36,7 @@ _CENTRINGS: tuple[tuple[Form, float], ...] = (
 
 
 def split(expr: Expr) -> list[tuple[Basic, Expr]]:
-    """(condition, value) pairs with no Piecewise left in the values. The first whose condition holds applies."""
+    """(condition, value) pairs with no Piecewise in the values. The first whose condition holds applies."""
 
     def cases(e: Expr, given: tuple[Basic, ...]) -> Iterator[tuple[Basic, Expr]]:
         while (choice := _outermost(e)) is not None:
@@ -160,7 +160,7 @@ class Branch:
 
         if (plain := self._compiled("plain", everything, "floats")) is None:
             return otherwise
-        calls = [c for c in self.rewritten("plain", everything).atoms(Function) if name_of(c) == "loggamma"]
+        calls = [c for c in in_log_space(self.expr, everything).atoms(Function) if name_of(c) == "loggamma"]
         shapes = [f"v{i}" for i, symbol in enumerate(self.inputs) if any(c.has(symbol) for c in calls)]
         hopeless = f"{' + '.join(shapes)} > {LARGE}" if shapes and len(self.inputs) > 1 else "False"
         return emit.for_floats(*plain, otherwise, hopeless)

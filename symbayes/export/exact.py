@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable, Iterator, Mapping, Set
 from contextlib import suppress
 from fractions import Fraction
+from typing import Any
 
 from flint import arb
 from sympy import Expr, Rational, Symbol
@@ -13,13 +14,13 @@ from sympy import Expr, Rational, Symbol
 from symbayes.export.balls import Data, Point, precision, sharp
 from symbayes.export.forms import name_of, op, replaced
 from symbayes.export.operations import Singular
-from symbayes.numeric.verdict import Scalar
 
 DOUBLE = 60
 FROM_DATA = 42
 """The bits that a double must have, and those that will do where statistics may be estimates."""
-Values = Mapping[str, Scalar]
-Move = Mapping[str, int]
+Values = Mapping[str, Any]
+"""Floats, integers or fractions, by name."""
+Move = dict[str, int]
 """The direction, 1 or -1, in which each of some arguments leaves its value."""
 _STEP = Symbol("#step")
 _VANISHING, _VAST, _BOUNDLESS = arb((1, -1100)), arb((1, 1100)), arb((1, 2**64))

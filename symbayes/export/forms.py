@@ -225,7 +225,7 @@ def other_tail(expr: Expr, x: sympy.Symbol) -> Expr:
 
 
 def summed(*terms: Expr) -> Expr:
-    """The sum, with any constant that cancels the limit of a call taken into it: c - c·erf(u) is c·erfc(u)."""
+    """The sum, with a constant that cancels the limit of a call taken into it: c - c·erf(u) is c·erfc(u)."""
     total = Add(*terms)
     if not total.is_Add:
         return total

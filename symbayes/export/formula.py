@@ -5,8 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from functools import cache
-from typing import Any
+from functools import cache, lru_cache
 
 import numpy as np
 from flint import arb
@@ -92,7 +91,9 @@ class Formula:
             ending += [f"if {holds}: return branch{i}({', '.join(places)})", f"if not ({fails}): return None"]
         lines = emit.attempted(lines + emit.body(program, ending), "ArithmeticError, ValueError, KeyError")
         signature = ", ".join([*places, *["*"] * bool(spare), *(f"{u}=None" for u in spare)])
-        branches = {f"branch{i}": branch.for_floats() for i, branch in enumerate(self.branches)}
+        # A loop over counts meets the same few again and again.
+        remembered = lru_cache(maxsize=4096) if self._whole.intersection(self.names[:1]) else lambda run: run
+        branches = {f"branch{i}": remembered(branch.for_floats()) for i, branch in enumerate(self.branches)}
         function = emit.define(program, float, signature, lines, reals=_REALS, **branches)
         # Python itself then binds the keywords, though no name of the user's was ever compiled.
         code = function.__code__

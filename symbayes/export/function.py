@@ -33,8 +33,8 @@ Arrays = Mapping[str, np.ndarray]
 class NumericFunction:
     """A result as a function that is right to a relative error of 1e-12.
 
-    Arguments broadcast as in NumPy, except data vectors. They must satisfy `facts.closed()`. Where the formula
-    has no value, as at an end of the support, the result is its limit. A `Tuple` gives a tuple of results.
+    Arguments broadcast as in NumPy, except data vectors. They must satisfy `facts.closed()`. Where the
+    formula has no value, as at an end of the support, the result is its limit. A `Tuple` gives a tuple.
 
     `names` orders the arguments, with the point first; those that `expr` does not use are ignored.
     """
@@ -94,6 +94,8 @@ class NumericFunction:
         if shape:
             return [over_arrays(f, list(inputs.values()), data) for f in self._formulas], data.failures
         values = {name: float(array) for name, array in inputs.items()}
+        if (found := self._quick(*values.values())) is not None:
+            return [found], []
         return [formula.rounded(values, data) for formula in self._formulas], data.failures
 
     def _check(self, vectors: Arrays) -> None:
@@ -102,10 +104,8 @@ class NumericFunction:
                 check, [vectors[vector_of(symbol)].astype(float) for symbol in check.inputs], Data({})
             )
 
-    def evaluate(self, digits: int = 15, /, *args: Any, **kwargs: Any) -> Any:
+    def evaluate(self, /, *args: Any, digits: int = 15, **kwargs: Any) -> Any:
         """The value to this many digits, as a SymPy Float. Here 0.1 means 1/10, and "1/3" is a number."""
-        if "digits" not in self._signature.keywords:
-            digits = kwargs.pop("digits", digits)
         if not (isinstance(digits, int) and 1 <= digits <= MOST_DIGITS):
             raise InputError(f"digits must be a whole number from 1 to {MOST_DIGITS}, not {digits!r}.")
         inputs, vectors = self._signature.resolve(self._signature.bind(args, kwargs), as_exact)
@@ -126,12 +126,11 @@ class NumericFunction:
         return verify.thorough(*self._definition[:2], self._at)
 
     def _at(self, point: Mapping[str, Any]) -> list[list[float]]:
-        """For each part, its value at a point of the check by each route: as a number, and within an array."""
+        """For each part, its value at a point of the check: as a number, and within an array."""
         signature = self._signature
         inputs = {s.name: np.array(verify.lookup(point, s)) for s in signature.inputs}
         vectors = {name: np.array(point[name]) for name in signature.vectors}
-        quick = self._quick(*map(float, inputs.values()))
-        alone = self._general(inputs, vectors)[0] if quick is None else [quick]
+        alone = self._general(inputs, vectors)[0]
         if not inputs:
             return [[value] for value in alone]
         first = next((name for name in inputs if name not in signature.sizes), signature.inputs[0].name)

@@ -10,7 +10,7 @@ Cases = Sequence[tuple[str, str]]
 
 _SAME = ("log", "log1p", "exp", "expm1", "sqrt", "sin", "cos", "tan", "sinh", "cosh", "tanh", "floor", "sign")
 _INVERSE = ("asin", "acos", "atan", "asinh", "acosh", "atanh")
-# {0} is an argument as it stands, and {p0} the same in brackets if it needs them. None: the language lacks it.
+# {0} is an argument as it stands, and {p0} the same in brackets if need be. None: the language lacks it.
 _CALLS: dict[str, tuple[str | None, str | None]] = {
     **{name: (f"np.{name}({{0}})", f"{name}({{0}})") for name in _SAME},
     **{name: (f"np.arc{name[1:]}({{0}})", f"{name}({{0}})") for name in _INVERSE},

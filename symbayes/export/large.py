@@ -56,7 +56,7 @@ def gathered(expr: Basic) -> Basic:
         else:
             ratios.append((weight * scale, _factored(ratio - 1)))
     first_order = _factored(Add(*linear, *(weight * t for weight, t in ratios)))
-    if shapes and sympy.count_ops(first_order) <= sympy.count_ops(Add(*linear)):
+    if shapes and (len(ratios) > 1 or sympy.count_ops(first_order) <= sympy.count_ops(Add(*linear))):
         return Add(*small, first_order, *(weight * op("log1pmx", t) for weight, t in ratios))
     return Add(*small, *linear, *(weight * op("log1p", t) for weight, t in ratios))
 
@@ -154,7 +154,7 @@ def centred(expr: Basic, x: Symbol, *, series: bool) -> Basic:
     def visit(e: Basic) -> Basic:
         if isinstance(e, _OPAQUE) or not e.has(x):
             return e
-        if not e.is_Add:
+        if not (e.is_Add or (e.is_Mul and any(call.has(x) for _, call in weighted_logs(e)))):
             return rebuilt(e, visit)
         found = [expansion(w, call) or (0, 0, rebuilt(w * call, visit)) for w, call in weighted_logs(e)]
         value, slope, rest = (Add(*column) for column in zip(*found, strict=True))

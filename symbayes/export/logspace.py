@@ -1,4 +1,4 @@
-"""Products of powers, exponentials and gamma functions as the exponential of a sum, so that none overflows."""
+"""Products of powers, exponentials and gamma functions as the exponential of a sum, lest they overflow."""
 
 from __future__ import annotations
 

@@ -68,7 +68,10 @@ def _log1pmx(w: Value, aside: Aside, t: Value) -> Error:
 
 
 def _log1pmx_series(w: Value, aside: Aside, t: Value) -> Error:
-    return Error(2.2 * t.relative + 14, 1.2 * t.absolute * t.size + TINY, 6.7e13 * t.size + t.error, -1)
+    square = t.size * t.size
+    return Error(
+        2.2 * t.relative + 14, 1.2 * t.absolute * t.size + TINY, 2e16 * square * square + t.error, -1
+    )
 
 
 def _exp(w: Value, aside: Aside, u: Value) -> Error:
@@ -297,7 +300,7 @@ OPERATIONS: dict[str, Operation] = {
 @cache
 def namespace(kind: type) -> dict[str, Any]:
     """What generated code may call, for `float`, `np.float64` or `np.longdouble` values."""
-    m = {float: special.SCALARS, np.float64: special.DOUBLES, np.longdouble: special.LONG_DOUBLES}[kind]
+    m = special.SCALARS if kind is float else special.DOUBLES if kind is np.float64 else special.LONG_DOUBLES
     names: dict[str, Any] = {n: o.scalar if kind is float else o.array for n, o in OPERATIONS.items()}
     for function in (special.gamma_gain, special.beta_gain, special.stirling, special.loggamma):
         names[function.__name__] = partial(function, m)

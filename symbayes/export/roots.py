@@ -96,8 +96,8 @@ def least_whole(height: Callable[[arb], arb], lower: arb, upper: arb) -> arb:
 def bisected(sides: Callable[..., tuple[Any, Any]], whole: bool, lower: Any, upper: Any, *inputs: Any) -> Any:
     """Roots for arrays, or nan where the signs either side of one are not certain.
 
-    `sides(x, *inputs)` marks where the function is certainly negative, and where certainly positive. The doubles
-    are halved in their own order, as 64-bit integers, so 64 steps reach any root.
+    `sides(x, *inputs)` marks where the function is certainly negative, and where certainly positive. The
+    doubles are halved in their own order, as 64-bit integers, so 64 steps reach any root.
     """
 
     def ordered(bits: np.ndarray) -> np.ndarray:

@@ -81,12 +81,14 @@ def _components(expr: Expr, x: Symbol) -> Iterator[Expr]:
     for total in sympy.ordered(expr.atoms(sympy.Add)):
         for term in total.args:
             factors = [f for f in Mul.make_args(term) if f.has(x)]
-            if any(name_of(f) in ("exp", "pow") or f.is_Pow and f.exp < 0 or f.is_Piecewise for f in factors):
+            if any(
+                name_of(f) in ("exp", "pow") or (f.is_Pow and f.exp < 0) or f.is_Piecewise for f in factors
+            ):
                 yield log(op("Abs", Mul(*factors)))
 
 
 def _stretches(supports: Sequence[Support]) -> Iterator[tuple[float, float]]:
-    """Intervals that do not overlap, inside which no support ends. A discrete one leaves out its upper end."""
+    """Disjoint intervals, inside which no support ends. A discrete one leaves out its upper end."""
     spans = [(float(lower), float(upper)) for lower, upper, _ in supports]
     if supports[0].discrete:
         yield from {(low, low + 1): None for low, high in spans if low == high and low % 1}

@@ -12,7 +12,6 @@ import sympy
 from sympy import Basic, Symbol
 
 from symbayes.algebra.facts import Facts
-
 from symbayes.errors import InputError, Refuted
 from symbayes.export import verify
 from symbayes.export.arguments import Signature, identifier
@@ -26,7 +25,7 @@ from symbayes.export.printer import Printer
 
 WIDTH = 100
 TOLERANCE = 1e-8
-"""Plain log space loses a digit for each digit of a shape or a count, so less is asked than of `numeric()`."""
+"""Plain log space loses a digit for each digit of a shape or a count, so less is asked of it."""
 
 
 def source(expr: Basic, facts: Facts, names: Sequence[str | Symbol], language: str, name: str = "f") -> str:

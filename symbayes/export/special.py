@@ -137,7 +137,7 @@ def gamma_q(m: Any, a: Real, x: Real) -> Real:
 
 
 def gamma_gain(m: Any, a: Real, x: Real, side: int) -> Real:
-    """For the lower tail (side -1) or the upper (1). Far from a, SciPy forms a log x - x - log Γ(a) outright."""
+    """For the lower tail (side -1) or the upper (1). Far from a, SciPy adds up a log x - x - log Γ(a)."""
     beyond = m.maximum(side * (x - a), 0.0)
 
     def far(a: Real, x: Real) -> Real:
