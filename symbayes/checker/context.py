@@ -36,6 +36,7 @@ _INTRODUCES = re.compile(r"(?i)\b(?:let|suppose|suppose that|assume|assume that|
 _TOPICS = {
     "independent": r"(?i)\bindependen|\bi\.?i\.?d|random sample|uncorrelated",
     "binary": r"(?i)binary|bernoulli|\bbern\b|indicator|0\s*,\s*1\s*\\?(?:right\\?)?(?:\}|rbrace)|zeros? (?:and|or) ones?",
+    "discrete": r"(?i)discrete uniform",
     "posterior": r"(?i)posterior|updat",
 }
 
@@ -59,6 +60,8 @@ class Context:
         self.faulty: set[Chain] = set()
         self._languages: dict[Chain, Language] = {}
         self._ahead = Definitions()
+        self._head: Expr | None = None
+        self._implied: dict[Chain, list[Definition]] = {}
 
     def is_fresh(self, chain: Chain) -> bool:
         place = self.place[chain]
@@ -92,9 +95,12 @@ class Context:
         self.at = self.place[chain]
         self._ahead = Definitions()
         self._languages.pop(self.chains[max(self.at - 1, 0)], None)
+        for later in self.chains[self.at : self.at + 1 + AHEAD]:
+            self.language(later)
+        self._head = self._values(chain)[0]
         for later in reversed(self.chains[self.at + 1 : self.at + 1 + AHEAD]):
             if later.formula.section == chain.formula.section:
-                found = self._definitions_in(later)
+                found = self._implied[later] = self._implied.get(later) or list(self._definitions_in(later))
                 self._ahead.add(d for d in found if not d.subject.has(Quantity) or later.aside)
                 if (
                     later.formula is chain.formula
@@ -112,14 +118,8 @@ class Context:
             if self.at - self.place[d.chain] <= REMEMBERED or self.is_fresh(d.chain)
         ]
         fresh = [d for d in known if self.is_fresh(d.chain)]
-        ahead = self._ahead.of(expr) if expr != self._head() else []
+        ahead = self._ahead.of(expr) if expr != self._head else []
         return [*fresh[:1], *ahead, *fresh[1:], *(d for d in known if d not in fresh)]
-
-    def _head(self) -> Expr | None:
-        chain = self.chains[self.at]
-        with suppress(*FAILURES):
-            return self.language(chain).first(chain.sides[0].text)
-        return None
 
     def trust(self, definition: Definition) -> Trust:
         """A letter that has had several meanings here may have yet another."""
@@ -154,7 +154,7 @@ class Context:
     def note(self, chain: Chain, confirmed: Sequence[bool]) -> None:
         """Remember what a chain says, once each of its links has been judged."""
         self._note_condition(chain)
-        self.definitions.add(self._definitions_in(chain))
+        self.definitions.add(self._implied.pop(chain, None) or self._definitions_in(chain))
         values = self._values(chain)
         for (left, right), side, holds in zip(pairwise(values), chain.sides[1:], confirmed, strict=True):
             if left is not None and right is not None and side.sign in ("=", "=!") and not holds:
@@ -216,7 +216,7 @@ class Context:
                 with suppress(*FAILURES):
                     found = implied(side, CONSTANT * value if "∝" in between else value, chain)
                     yield from (
-                        d._replace(guessed=d.guessed or (k > other and not names(value))) for d in found
+                        d._replace(guessed=d.guessed or k > other) for d in found
                     )
 
     def _note_condition(self, chain: Chain) -> None:
@@ -310,7 +310,7 @@ class Context:
         )
         parents = {
             written(part) or "" for part in family.walk() if part.kind in ("name", "index", "accent")
-        } - {written(family.children[0]) if family.children else ""}
+        } - {written(family.children[0]) if family.children else "", ""}
         found = []
         for statement in statements(language.tree(f"{subject}{prefix[1:]}{right.text}")):
             (variable,) = statement.subjects

@@ -89,7 +89,7 @@ def _applied(definition: Definition, use: Basic) -> Expr | None:
     for parameter, argument in zip(parameters, arguments, strict=True):
         if parameter.is_Pow and parameter.base.is_Symbol and parameter.exp == 2 and not order:
             values[parameter.base] = parameter.base if parameter == argument else power(argument, S.Half)
-        elif parameter.is_Symbol and not is_decimal(parameter):
+        elif parameter.is_Symbol and not is_decimal(parameter) and (value.has(parameter) or parameter == argument):
             values[parameter] = argument
         else:
             return None
@@ -131,6 +131,7 @@ def rewritten(view: View, lookup: _Lookup, trust: _Trusting) -> Iterator[View]:
         for rank in range(3)
         for part, choices in options.items()
         for choice in choices[rank : rank + 1]
+        if not (choice[0].guessed and view.left.has(part) and view.right.has(part))
     )
     ways = (_rounds(view, lookup, trust, one_sided=True), _rounds(view, lookup, trust, one_sided=False))
     with suppress(*FAILURES):
@@ -152,13 +153,19 @@ def _rounds(view: View, lookup: _Lookup, trust: _Trusting, *, one_sided: bool) -
         options = {
             part: choices[0]
             for part, choices in _options(view, lookup).items()
-            if part not in done
-            and not choices[0][0].guessed | (one_sided and view.left.has(part) and view.right.has(part))
+            if part not in done and _is_wanted(part, choices[0][0], view, one_sided)
         }
         if not options:
             return
         done |= options.keys()
         view = _with(view, options, trust)
+
+
+def _is_wanted(part: Basic, definition: Definition, view: View, one_sided: bool) -> bool:
+    """An equation is turned round only to explain a letter that is new on the right."""
+    if definition.guessed and not function_name(part):
+        return part.is_Symbol and not view.left.has(part)
+    return not (one_sided and view.left.has(part) and view.right.has(part))
 
 
 def _options(view: View, lookup: _Lookup) -> dict[Basic, list[tuple[Definition, Expr]]]:

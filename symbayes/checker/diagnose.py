@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 from itertools import combinations, islice
 from typing import NamedTuple
@@ -15,11 +16,12 @@ from symbayes.algebra.build import call, power, substitute
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.quantities import Quantity
 from symbayes.algebra.statistics import Statistic, index_of
-from symbayes.checker.sides import FAILURES, decimals, exactly, is_decimal
+from symbayes.checker.sides import FAILURES, decimals, exactly, is_decimal, names
 from symbayes.checker.trial import Result, Trial
 from symbayes.checker.worlds import ordered
 from symbayes.display.render import formula
 from symbayes.display.step import Voice
+from symbayes.numeric.quadrature import Budget
 
 MOST_EDITS = 500
 
@@ -47,8 +49,9 @@ def mending(trial: Trial, *, of_left: bool = False) -> Edit | None:
         s for s in dict.fromkeys((*ordered(trial.right), *ordered(trial.left))) if _is_letter(s, trial)
     ]
     side = trial.left if of_left else trial.right
+    trial = replace(trial, budget=Budget())
     with suppress(*FAILURES):
-        for edit in islice(_edits(side, letters), MOST_EDITS // (5 if trial.is_numerical else 1)):
+        for edit in islice(_edits(side, letters), min(MOST_EDITS // (5 if trial.is_numerical else 1), 40 * MOST_EDITS // trial.size)):
             sides = (edit.mended, trial.right) if of_left else (trial.left, edit.mended)
             if trial.is_mended_by(*sides):
                 return edit
@@ -167,12 +170,8 @@ def _factors(part: Basic, parent: Basic | None, letters: Sequence[Symbol]) -> It
         for k, argument in enumerate(part.args):
             rest = (Mul if part.is_Mul else Add)(*part.args[:k], *part.args[k + 1 :])
             yield Edit(f"the {'factor' if part.is_Mul else 'term'} {{}} does not belong", (argument,), rest)
-    if (
-        parent is None
-        or parent.is_Add
-        or isinstance(parent, sympy.exp)
-        or (parent.is_Pow and part is parent.exp)
-    ):
+    is_inner = parent is not None and (parent.is_Add or isinstance(parent, sympy.exp) or parent.is_Pow and part is parent.exp)
+    if parent is None or (is_inner and names(part)):
         factors = (
             (S(2), *(s for s in letters if not is_decimal(s)))
             if decimals(part) != [part]
@@ -182,7 +181,8 @@ def _factors(part: Basic, parent: Basic | None, letters: Sequence[Symbol]) -> It
             yield Edit("{} should be multiplied by {}", (part, factor), part * factor)
             yield Edit("{} should be divided by {}", (part, factor), part / factor)
     if part.is_Pow and part.exp != -1:
-        yield Edit("{} should be {}", (part, power(part.base, part.exp / 2)), power(part.base, part.exp / 2))
+        for other in (power(part.base, part.exp / 2), power(part.base, part.exp * 2)):
+            yield Edit("{} should be {}", (part, other), other)
 
 
 def _letters(part: Basic, parent: Basic | None, letters: Sequence[Symbol]) -> Iterator[Edit]:

@@ -11,6 +11,7 @@ from typing import Any
 
 import sympy
 from sympy import Basic, Expr, Symbol
+from sympy.core.relational import Relational
 
 from symbayes.algebra.build import substitute
 from symbayes.algebra.conditions import nonnegative, positive
@@ -22,15 +23,18 @@ from symbayes.checker.chains import Chain
 from symbayes.checker.context import Context
 from symbayes.checker.definitions import CONSTANT, rewritten
 from symbayes.checker.diagnose import Edit, mending, shown
-from symbayes.checker.models import is_about_events
+from symbayes.checker.models import AGREED, is_about_events
 from symbayes.checker.report import Counterexample, Finding, Judgement
 from symbayes.checker.rounding import Agreement, Rounding, figure
 from symbayes.checker.sides import FAILURES, Unreadable, decimals, function_name, is_density, names
 from symbayes.checker.trial import Result, Trial, Values
 from symbayes.checker.views import Trust, View
 from symbayes.checker.worlds import MOMENTS, Dependence, chance_in, is_of_chance
+from symbayes.distributions import family as families
+from symbayes.notation.vocabulary import GREEK
+from symbayes.numeric.quadrature import Budget
 
-MOST_TRIALS = 60
+WORK_ON_A_STEP = 100_000
 _MLE = re.compile(r"(?i)\bMLE|maximum.likelihood")
 
 
@@ -45,6 +49,8 @@ class Step:
         self.before, self.side = chain.sides[k - 1], chain.sides[k]
         self.tried: list[tuple[View, Trial, Result]] = []
         self.likeliest = 0
+        self.proviso = ""
+        self.budget = Budget(WORK_ON_A_STEP)
 
     def finding(self, verdict: Judgement, reason: str, **more: Any) -> Finding:
         formula, side = self.chain.formula, self.side
@@ -72,8 +78,10 @@ class Step:
             return None if is_value else self.finding("unchecked", f"not read: {problem}")
         for pair in self._pairs():
             for view in self._views(View(*pair, self.context.facts())):
-                if len(self.tried) < MOST_TRIALS and (found := self._confirmed(view)):
+                if found := self._confirmed(view):
                     return found
+                if self.budget.left < 0:
+                    return None if self._defines() else self.finding("unchecked", "it needs more work than is allowed")
             self.likeliest = self.likeliest or len(self.tried)
         found = self._refuted()
         if found.verdict == "unchecked" and self._defines():
@@ -101,6 +109,12 @@ class Step:
             return
         first = self.left, self.right
         yield first
+        if isinstance(self.left, Quantity) and isinstance(event := self.left.operands[0], sympy.Eq):
+            small = Symbol(str(event.lhs).lower())
+            if event.rhs.is_Symbol and small != event.rhs and self.right.has(small):
+                self.proviso = f"only if {small} stands for {event.rhs}"
+                yield self.left, substitute(self.right, {small: event.rhs})
+                self.proviso = ""
         if self._defines() and not self.context.lookup(self.left):
             return
         lefts, rights = (self.language.meanings(side.text) for side in (self.before, self.side))
@@ -141,27 +155,30 @@ class Step:
                     yield from islice(context.models.views(view.resting_on(Trust.NONE), independent=True), 2)
 
     def _confirmed(self, view: View) -> Finding | None:
-        is_echo = view.left == view.right and view.basis and not view.derived
-        if is_echo and (self._defines() or isinstance(self.left, Quantity)) and self.k == 1:
+        if view.left == view.right and view.basis and not view.derived and view.left in (self.left, self.right):
             is_settled = any(v.derived and v.trust for v, *_ in self.tried)
             return (
                 None
                 if is_settled or self._defines()
                 else self.finding("unchecked", f"it repeats {self._lines(view)}")
             )
+        if self.tried and not view.derived and not _might_hold(view):
+            return None
         for trial, manner in self._trials(view):
-            result = trial.run(patience=2)
+            result = trial.run(patience=2 if view.trust and not _new_names(view) else 1)
             self.tried.append((view, trial, result))
             if result is not Result.HOLDS:
                 continue
-            if manner.startswith("only"):
-                return self.finding("unchecked", f"it holds {manner}")
+            if not trial.seen and (0 not in (self.left, self.right) or trial.left.has(Relational)) and view.left != view.right:
+                continue
+            self._settle(view)
+            if self.proviso or manner.startswith("only"):
+                return self.finding("unchecked", f"it holds {self.proviso or manner}")
             if self._defines() and not view.derived and not names(self.right):
                 return None
             is_rounded = any(values.agreement is Agreement.ROUNDED for values in trial.seen)
             if is_rounded:
                 self.context.rounded += [d.name for d in decimals(self.right) if not self.left.has(d)]
-            self._settle(view)
             words = (manner, "up to rounding" * is_rounded, f"given {self._lines(view)}" * bool(view.basis))
             return self.finding("correct", " ".join(filter(None, ("it holds", *words))))
         return None
@@ -181,7 +198,7 @@ class Step:
     def _trials(self, view: View) -> Iterator[tuple[Trial, str]]:
         """Each way to test a view, with the words for a success. Those that start with `only` confirm nothing."""
         letters = names(view.left) | names(view.right)
-        trial = Trial(view.left, view.right, view.facts, rounding=self._rounding(view))
+        trial = Trial(view.left, view.right, view.facts, rounding=self._rounding(view), budget=self.budget)
         absorbs = letters & intent.CONSTANTS - names(view.left) or letters & {"const", "constant"}
         ways = [(trial, "")] if self.side.sign != "∝" else []
         if self.side.sign == "∝" or (absorbs and self._head().has(Quantity)):
@@ -199,10 +216,8 @@ class Step:
                     )
             ways = ways or [(trial, "")]
         yield from ways
-        new = {n.lower() for n in names(view.right)} - {n.lower() for n in names(view.left)}
-        if any(map(is_of_chance, view.left.atoms(Quantity) | view.right.atoms(Quantity))) and not (
-            view.derived and new
-        ):
+        new = _new_names(view)
+        if _is_abstract(view) and not (view.basis and new):
             first, manner = ways[0]
             yield replace(first, dependence=Dependence.ANY, seen=[]), manner or "for every distribution tried"
             random = chance_in((view.left, view.right))
@@ -230,7 +245,7 @@ class Step:
     def _rounding(self, view: View) -> Rounding:
         result = None
         with suppress(*FAILURES):
-            result = figure(self.language.tree(self.side.text)) if view.right == self.right else None
+            result = figure(self.language.tree(self.side.text)) if view.right == self.right and not names(view.left) else None
         shown_rounded = {
             *self.context.rounded,
             *(d.name for d in decimals(self.left) if self.left == d and self.k == 1),
@@ -254,8 +269,8 @@ class Step:
     # Refuting
 
     def _refuted(self) -> Finding:
-        for _, _, result in self.tried:
-            if result in (Result.NEARLY, Result.SOMETIMES):
+        for view, _, result in self.tried:
+            if result is Result.NEARLY or (result is Result.SOMETIMES and view.trust):
                 how = (
                     "only if digits were lost on the way"
                     if result is Result.NEARLY
@@ -287,7 +302,9 @@ class Step:
 
     def _comparable(self, view: View, trial: Trial) -> tuple[Trust, str]:
         """Whether a mismatch could be anything but a mistake, and if so what."""
-        left, right = names(view.left), names(view.right)
+        sizes = names(view.left) | names(view.right)
+        sizes -= names(sympy.Tuple(view.left, view.right))
+        left, right = names(view.left) | sizes, names(view.right) | sizes
         asked = view.left.atoms(Quantity), view.right.atoms(Quantity)
         if self.side.sign == "∝" or view.left.has(sympy.Derivative):
             left, right = left - {CONSTANT.name}, right - {CONSTANT.name}
@@ -301,6 +318,8 @@ class Step:
         ):
             return Trust.NONE, "a range or a constant is left open"
         trust = Trust.FULL
+        if not all(map(names, asked[0] | asked[1])):
+            return Trust.NONE, "it needs a function that is not stated close by"
         if asked[0] != asked[1] or (any(map(is_of_chance, asked[0])) and trial.dependence is None):
             abstract = all(q.kind in MOMENTS or is_about_events(q) for q in asked[0] | asked[1]) and all(
                 asked
@@ -317,29 +336,22 @@ class Step:
                 if asked[0] == asked[1] or (self.k > 1 and not any(map(is_about_events, asked[0])))
                 else Trust.WEAK
             )
-        if (
-            view.basis
-            and not view.derived
-            and (
-                intent.is_name(self.left)
-                or (
-                    function_name(self.left) in self.context.heads
-                    and self.left.free_symbols <= self.right.free_symbols
-                )
-            )
-        ):
+        is_call = "'" not in (function_name(self.left) or "'") and names(self.left) and view.trust is Trust.FULL
+        is_restated = self.left in self.context.models.events and self.k == 1 and not self.right.has(Quantity)
+        if view.basis and (is_restated or (not view.derived and (intent.is_name(self.left) or is_call))):
             return Trust.NONE, "it may be a new definition"
-        if not trial.is_closed and not right:
-            sizes = [values.left for values in trial.seen]
-            if max(sizes) - min(sizes) > 1e-6 * abs(sizes[0]) or trial.varied:
+        if not trial.is_closed and not names(view.right):
+            if trial.varied or trial.depends_on(left):
                 return Trust.NONE, "it is a condition, or uses values that are not stated close by"
-        elif left - right and not trial.varied and not view.derived:
+        elif (lost := left - right) and not trial.varied and not view.derived and trial.depends_on(lost):
             numbers = [
                 {abs(n) for n in side.atoms(sympy.Rational)} | set(decimals(side))
                 for side in (view.left, view.right)
             ]
-            if numbers[1] - numbers[0] - {1, 2, sympy.S.Half}:
-                return Trust.NONE, f"it may use a value of {', '.join(sorted(left - right)[:4])}"
+            has_meaning = any(name not in GREEK and len(name) > 1 or self.context.lookup(Symbol(name)) for name in lost)
+            if has_meaning or numbers[1] - numbers[0] - {1, 2, sympy.S.Half}:
+                return Trust.NONE, f"it may use a value of {', '.join(sorted(lost)[:4])}"
+            trust = Trust.WEAK
         if (
             trial.is_closed
             and not view.basis
@@ -350,10 +362,11 @@ class Step:
         return trust, ""
 
     def _accused(self, view: View, trial: Trial, trust: Trust) -> Finding:
-        trial = replace(trial, seen=[])
+        trial = replace(trial, seen=[], budget=Budget(10 * WORK_ON_A_STEP))
         if trial.run(patience=5) is not Result.FAILS:
             return self.finding("unchecked", "it holds for some values only")
-        edit = mending(trial) or (mending(trial, of_left=True) if not view.basis else None)
+        is_even = names(view.left) == names(view.right) and not view.basis and not trial.is_closed
+        edit = mending(trial) or (mending(trial, of_left=True) if is_even else None)
         if excuse := next(self._excuses(view, trial, edit), None):
             return self.finding("unchecked", excuse)
         if trust is Trust.WEAK and not edit:
@@ -398,7 +411,11 @@ class Step:
 
         if intent.is_denied(self.chain):
             yield "the text presents it as a mistake"
-        if constraint := context.constraint_on(letters):
+        densities = re.findall(r"([A-Za-z]+)\W*\([^()]*[;|]", self.before.text + self.side.text)
+        named = {family.name for family in map(families.find, densities) if family and not view.derived}
+        if named - AGREED - {"F"} or ("discrete" in context.topics and (named or view.derived)):
+            yield "authors define this family in different ways"
+        if constraint := context.constraint_on(names(self.left) | names(self.right)):
             yield f"it may rest on the equation at line {constraint.sides[0].line}"
         if view.derived and not any(q.given for q in self.left.atoms(Quantity)) and not self.meanings:
             is_updated = "posterior" in context.topics and any(
@@ -449,6 +466,23 @@ class Step:
                     is_kernel and holds(varied=varied, shifted=True)
                 ):
                     yield f"it holds only up to a constant, as a function of {', '.join(varied)}"
+
+
+def _new_names(view: View) -> set[str]:
+    """Those on the right only, whatever their case."""
+    both, left = ({name.lower() for name in names(side)} for side in (sympy.Tuple(view.left, view.right), view.left))
+    return both - left
+
+
+def _might_hold(view: View) -> bool:
+    """A letter or an unknown function on one side only will not cancel, but for rare exceptions."""
+    left, right = ({q.kind for q in side.atoms(Quantity) if not is_of_chance(q)} for side in (view.left, view.right))
+    return left == right and (view.right.has(Quantity) or _new_names(view) <= {*intent.CONSTANTS, "n"})
+
+
+def _is_abstract(view: View) -> bool:
+    """Whether a small random distribution could give both sides a meaning."""
+    return any(map(is_of_chance, view.left.atoms(Quantity))) or (not names(view.left) and any(map(is_of_chance, view.right.atoms(Quantity))))
 
 
 def _counterexample(values: Values, trial: Trial) -> Counterexample:

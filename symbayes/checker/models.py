@@ -41,7 +41,7 @@ POINT = Symbol("x′")
 _SPREADS = {"var": "variance", "sd": "(?:standard deviation|sd)", "precision": "precision"}
 _RATES = {"rate": "(?:rate|inverse scale)", "scale": "(?<!inverse)scale"}
 # Authors agree on these families, up to the conventions that are tried.
-_AGREED = words(
+AGREED = words(
     "Bernoulli Binomial Poisson Beta Gamma Exponential Normal LogNormal ChiSquared Geometric NegativeBinomial Uniform"
 )
 _BY_LETTER = {"H": "entropy", "h": "entropy", "L": "likelihood", "ell": "loglikelihood", "I": "fisher"}
@@ -67,7 +67,7 @@ def conventions(text: str, node: Node, sentence: str, course: Settings) -> tuple
     if not parts or not family:
         return [], False
     arguments, last = parts[2], parts[2][-1:]
-    is_agreed = family.name in _AGREED and not re.search(
+    is_agreed = family.name in AGREED and not re.search(
         r"(?i)discrete unif|\\\{", sentence * (family.name == "Uniform") + text
     )
     if parts[3] or not last:
@@ -76,7 +76,12 @@ def conventions(text: str, node: Node, sentence: str, course: Settings) -> tuple
         said = "failures" if "failures" in sentence else "trials" if "number of trials" in sentence else None
         close = text.rindex(")" if ")" in text else text[-1])
         kinds = [course.geometric or said] if course.geometric or said else ["failures", "trials"]
-        return [f"{text[:close]}, counts={kind} {text[close:]}" for kind in kinds], is_agreed
+        found = [f"{text[:close]}, counts={kind} {text[close:]}" for kind in kinds]
+        if len(arguments) == 2 and "success" not in sentence and not course.geometric:
+            # Some books give the negative binomial the probability of the outcome that is counted.
+            cut = text.rindex(",", 0, last[0].start) + 1
+            found.append(f"{text[:cut]} 1 - ({text[cut:close]}) {text[close:]}")
+        return found, is_agreed
     keywords = {"normal": _SPREADS, "gamma": _RATES}.get(family.reading or "")
     if not keywords or (family.reading == "normal" and len(arguments) < 2):
         return [text], is_agreed
@@ -346,7 +351,8 @@ class _Asker:
         is_whole_sample = kind != "p" and any(
             s.name in self.laws and self.laws[s.name].is_sample for s in ordered(operands[0])
         )
-        if is_whole_sample or not (is_of_parameter or all(not s.isdisjoint(self.laws) for s in subjects)):
+        is_joint = len(operands) > 1 and kind == "p" and not all(x.is_Symbol for x in operands)
+        if is_whole_sample or is_joint or not (is_of_parameter or all(not s.isdisjoint(self.laws) for s in subjects)):
             return None
         wanted = quantity(
             "p" if point is not None else kind, *operands, given=() if is_of_parameter else given

@@ -11,6 +11,7 @@ from collections.abc import Iterator, Mapping, Set
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from functools import lru_cache
 from itertools import islice
 
 import sympy
@@ -41,13 +42,13 @@ from symbayes.settings import Settings
 
 LONGEST_SIDE = 3000
 MOST_READINGS = 8
-FAILURES = (Error, ArithmeticError, ValueError, TypeError, RecursionError)
+FAILURES = (Error, ArithmeticError, LookupError, ValueError, TypeError, RecursionError)
 """What SymPy and the engine raise on an expression that parses but means nothing, such as 0^-1 or x < i."""
 
 _FUNCTION_LETTERS = words("f g h F G H I J K L M Q R S T U ell l phi Lambda")
 _MATRICES = re.compile(
     r"\^\s*\{?\s*(?:\\\w+\s*\{?\s*)?(?:T|\\top|\\intercal|\\dagger)(?![A-Za-z])|\\\||\\[lr]?Vert|\\(?:det|otimes|nabla)\b"
-    r"|matrix\}|\{(?:tr|Tr|diag|vec|rank)\}|[A-Z]\}?\s*(?:'|\^\{?\\prime\}?)\s*(?:[A-Zy]|\\math|\\bold)"
+    r"|\bI_\{?[a-z]\b(?!\}?\s*[(\\])|matrix\}|\{(?:tr|Tr|diag|vec|rank)\}|[A-Z]\}?\s*(?:'|\^\{?\\prime\}?)\s*(?:[A-Zy]|\\math|\\bold)"
 )
 _CONVENTIONS = (
     Settings(normal="variance"),
@@ -67,6 +68,7 @@ def is_decimal(expr: Basic) -> bool:
     )
 
 
+@lru_cache(maxsize=4096)
 def decimals(*exprs: Basic) -> list[Symbol]:
     return sorted({s for expr in exprs for s in expr.free_symbols if is_decimal(s)}, key=str)
 
@@ -76,12 +78,13 @@ def exactly(expr: Basic) -> Basic:
     return substitute(expr, {d: Rational(*Fraction(d.name).as_integer_ratio()) for d in decimals(expr)})
 
 
-def names(expr: Basic) -> set[str]:
+@lru_cache(maxsize=4096)
+def names(expr: Basic) -> frozenset[str]:
     """The letters on which an expression depends, less the indices and sizes of its samples."""
     statistics = expr.atoms(Statistic)
     unseen = {s.name for statistic in statistics for s in (statistic.index, *statistic.size.free_symbols)}
     unseen |= {index_of(s) for s in expr.free_symbols}
-    return {vector_of(s) for s in expr.free_symbols if not is_decimal(s)} - unseen
+    return frozenset(vector_of(s) for s in expr.free_symbols if not is_decimal(s)) - unseen
 
 
 def function_name(expr: Basic) -> str | None:
@@ -110,7 +113,17 @@ class _Reader(Reader):
         if node.kind == "derivative":
             body, *variables = node.children
             body = self._dependent(body, variables)
-            return super().value(node._replace(children=(body, *variables)))
+            slope = super().value(node._replace(children=(body, *variables)))
+            for part in slope.atoms(sympy.Derivative):
+                is_elsewhere = part.expr.has(Quantity) and part.expr.free_symbols.isdisjoint(part.variables)
+                if is_elsewhere or any(map(index_of, part.variables)):
+                    raise node.error("This derivative is not read.")
+            return slope
+        if node.kind == "power" and (label := _label(node.children[1])):
+            base = super().value(node.children[0])
+            if not base.is_Symbol or index_of(base) or "underline" in node.typed:
+                raise node.error("This superscript may be a label.")
+            return Symbol(f"{base.name}({label})")
         if node.kind == "evaluated" and node.children[1].kind == "absent":
             letters = names(super().value(node.children[0]))
             likely = [x for x in (self.integrated, *"xyutzs", "theta") if x in letters] or [self.integrated]
@@ -163,6 +176,11 @@ class _Reader(Reader):
         subjects = first.children[0].children if first.kind == "given" else node.children[1:]
         if stem in ("f", "p", "pi") and all(subject.kind == "relation" for subject in subjects):
             return super().value(node._replace(children=(head.become("name", "P"), *node.children[1:])))
+        if order := name.count("'") * bool(re.fullmatch(r"[fFM]'*_[A-Z]'*", name) and len(node.children) == 2):
+            plain = tree("index", head.become("name", stem), head.become("name", name.strip("'")[-1]), text="_{")
+            x, at = Symbol("x′"), self.value(first)
+            curve = self.binding(x.name, x).value(tree("call", plain, first.become("name", x.name), text="("))
+            return sympy.Subs(sympy.Derivative(curve, (x, order), evaluate=False), x, at)
         below = head.children[1] if head.kind == "index" else None
         if (
             below is not None
@@ -218,7 +236,7 @@ class Language:
         self.reading = Reading(self.latex, bare, functions)
         self._trees: dict[str, Node] = {}
         self._meanings: dict[str, list[Expr]] = {}
-        self._first: dict[str, Expr] = {}
+        self._first: dict[str, Expr | str] = {}
         self.declared = {"pi"} if re.search(r"1\s*-\s*\\pi\b|^\\pi =", chain.text) else set()
         self.samples = dict(samples)
         self.integrated: str | None = None
@@ -303,11 +321,12 @@ class Language:
             try:
                 self._first[text] = self._value(self.tree(text), None)
             except FAILURES as failure:
-                if not self.meanings(text):
-                    problem = failure.problem if isinstance(failure, NotationError) else str(failure)
-                    raise Unreadable(problem if isinstance(failure, Error) else "it has no value") from None
-                self._first[text] = self.meanings(text)[0]
-        return self._first[text]
+                problem = failure.problem if isinstance(failure, NotationError) else str(failure)
+                others = self.meanings(text) if text in self._trees else []
+                self._first[text] = others[0] if others else problem if isinstance(failure, Error) else "it has no value"
+        if isinstance(found := self._first[text], str):
+            raise Unreadable(found)
+        return found
 
     def meanings(self, text: str) -> list[Expr]:
         """Under each ambiguity of the notation, and each convention for a density that is written by name."""
@@ -329,6 +348,13 @@ class Language:
         return value
 
 
+def _label(exponent: Node) -> str | None:
+    """The 2 of a^{(2)}, and anything underlined, which is no power."""
+    inside = exponent.children[0] if exponent.kind == "group" and len(exponent.children) == 1 else None
+    is_marked = exponent.text == "()" or "underline" in exponent.typed
+    return inside.text if inside and is_marked and inside.kind in ("number", "name") else None
+
+
 def _names_a_family(node: Node) -> bool:
     calls = (part.children for part in node.walk() if part.kind == "call")
     return any(
@@ -341,4 +367,4 @@ def bound_names(expr: Basic) -> Iterator[Symbol]:
     """The variables of its integrals, sums, limits and derivatives."""
     for part in expr.atoms(sympy.Integral, sympy.Sum, sympy.Product, sympy.Derivative, sympy.Subs):
         yield from part.variables
-    yield from (limit.args[1] for limit in expr.atoms(sympy.Limit))
+    yield from (part.args[1] for part in expr.atoms(sympy.Limit, Statistic))

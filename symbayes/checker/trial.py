@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from fractions import Fraction
@@ -26,7 +26,7 @@ from symbayes.numeric.points import Names, Space
 from symbayes.numeric.quadrature import Budget, Effort, OutOfWork
 from symbayes.numeric.walk import Style
 
-WORK = 60_000
+WORK = 40_000
 """The most evaluations of an integrand that one side may take at one point."""
 
 _STYLES = (
@@ -39,7 +39,7 @@ _STYLES = (
     Style.EASY,
     Style.MIXED,
 )
-_SIZES = (3, 4, 5, 3, 4, 6, 3, 5)
+_SIZES = (3, 4, 5, 6, 4, 7, 5, 3)
 _NUMERICAL = (sympy.Integral, sympy.Sum, sympy.Product, sympy.Limit)
 _BRANCHING = (sympy.Piecewise, sympy.Abs, sympy.Max, sympy.Min, sympy.floor, sympy.ceiling, sympy.sign)
 
@@ -85,20 +85,25 @@ class Trial:
     shifted: bool = False
     dependence: Dependence | None = None
     rounding: Rounding = field(default_factory=Rounding)
+    budget: Budget = field(default_factory=Budget)
     seen: list[Values] = field(default_factory=list)
     obstacle: str = "no point was found at which both sides have a value"
 
     def __post_init__(self) -> None:
+        self.size = sum(1 for side in (self.left, self.right) for _ in sympy.preorder_traversal(side))
         self.is_numerical = self.left.has(*_NUMERICAL) or self.right.has(*_NUMERICAL)
         self.digits = {d.name: not self.left.has(d) for d in decimals(self.left, self.right)}
         self.is_closed = all(map(is_decimal, self.left.free_symbols | self.right.free_symbols))
 
     def run(self, patience: int = 3) -> Result:
         """`patience` is the number of disagreements, with no agreement, at which to give up."""
-        branches = self.left.has(*_BRANCHING) or self.right.has(*_BRANCHING)
+        both = sympy.Tuple(self.left, self.right)
+        roots = (p for p in both.atoms(sympy.Pow) if p.base.is_Pow and not p.exp.is_Integer and p.base.base.is_Add)
+        branches = both.has(*_BRANCHING) or any(roots)
         enough = 1 if self.is_closed else 5 if branches else 2 if self.is_numerical else 3
         good = bad = zeros = exhausted = 0
         try:
+            self.budget.spend(1000 + 10 * self.size)
             for sample in self._samples(_STYLES[:1] if self.is_closed else _STYLES):
                 try:
                     values = self.at(sample)
@@ -120,13 +125,14 @@ class Trial:
             return Result.UNKNOWN
         if not bad and (good >= min(enough, 2) or (zeros > 2 and not branches)):
             return Result.NEARLY if any(v.agreement is Agreement.NEAR for v in self.seen) else Result.HOLDS
-        if bad >= min(enough, patience, 2) and (not good or (not branches and bad > 4 * good)):
+        if bad >= min(enough, patience, 2) and (not good or (not branches and bad > good + 1)):
             return Result.FAILS
         return Result.SOMETIMES if good and bad else Result.UNKNOWN
 
     def counterexample(self) -> Values | None:
         """As plain a one as can be found, which still stands at higher precision."""
         try:
+            self.budget = Budget()
             plain = (self.at(sample) for sample in self._samples((Style.PLAIN,) * 3, (2, 2, 3)))
             for values in (next((v for v in plain if v and not v.agreement), None), *self.seen):
                 if values and not values.agreement:
@@ -136,9 +142,14 @@ class Trial:
             return None
         return None
 
+    def depends_on(self, letters: Set[str]) -> bool:
+        """Whether the left side truly changes with these letters, which may only seem to matter."""
+        still = Trial(self.left, S.One, self.facts, tuple(sorted(letters)), dependence=self.dependence)
+        return still.run(patience=1) is not Result.HOLDS
+
     def is_mended_by(self, left: Expr, right: Expr) -> bool:
         """Whether these sides agree at the points already tried."""
-        other = Trial(left, right, self.facts, self.varied, self.shifted, self.dependence, self.rounding)
+        other = Trial(left, right, self.facts, self.varied, self.shifted, self.dependence, self.rounding, self.budget)
         try:
             found = (other.at(values.sample) for values in self.seen[:3])
             return bool(self.seen) and all(v and v.agreement > Agreement.NEAR and v.left for v in found)
@@ -148,7 +159,10 @@ class Trial:
     def at(self, sample: Sample, *, careful: bool = False) -> Values | None:
         """None where a side has no value. Floats are tried first, and a mismatch in them is not believed."""
         values = None if careful and not sample.chance else self._compared(sample, careful=False)
-        doubtful = values is None or not values.agreement or values.left == 0
+        doubtful = careful or values is None or values.left == 0
+        if values and not values.agreement:
+            # A gap may be lost digits only where it is small, or where one side all but vanishes.
+            doubtful |= not 1e-4 < abs(values.left - values.right) / max(abs(values.left), abs(values.right)) < 1 - 1e-6 and values.left * values.right >= 0
         if doubtful and not sample.chance and (careful or not self.is_numerical):
             return self._compared(sample, careful=True)
         return values
@@ -194,8 +208,13 @@ class Trial:
             values |= sample.chance.outcomes[0][1] if sample.chance and point is sample.point else {}
             values |= self._moved_outcome(sample.chance) if sample.chance and point is sample.moved else {}
             for side in (self.left, self.right):
-                effort = Effort(arithmetic, 1e-8, careful, Budget(WORK * (40 if careful else 1)))
-                found.append(World(effort, values, sample.chance)(side) + 0)
+                # A careful evaluation is made once only, and is not charged.
+                allowed = 40 * WORK if careful else min(WORK, self.budget.left)
+                effort = Effort(arithmetic, 1e-8, careful, Budget(allowed))
+                try:
+                    found.append(World(effort, values, sample.chance)(side) + 0)
+                finally:
+                    self.budget.left -= (allowed - effort.budget.left) * (not careful) + 2 * self.size
         if len(found) == 2:
             return found
         pairs = zip(found[:2], found[2:], strict=True)

@@ -287,9 +287,8 @@ class Parser(Cursor):
             raise self.next.error("Is this in the exponent or beside it? Write exp(a*x) or exp(a)*x.")
         if base.kind == "group" and base.text == "[]" and self.accept("_"):
             return shapes.bounded("evaluated", base.bare(), self.script(), exponent, self.last)
-        if shapes.stem(base) in FUNCTIONS - ALSO_QUANTITIES - {"gamma"} | {"Phi"} and self.takes_argument(
-            base
-        ):
+        functions = {*(FUNCTIONS - ALSO_QUANTITIES - {"gamma"}), "Phi", *self.reading.functions}
+        if shapes.stem(base) in functions and self.takes_argument(base):
             if repr(exponent) == "(negate 1)":
                 return self.call(tree("accent", base, text="inverse", over=[self.last]))
             return tree("power", self.call(base), exponent)

@@ -151,4 +151,7 @@ def iterated(operator: Node, body: Node, lower: Node, upper: Node, *, only_index
 
 
 def _mentions(node: Node, name: str) -> bool:
-    return any(part.kind == "name" and part.text == name for part in node.walk())
+    """Outside any inner sum or product over the same index."""
+    if node.kind in ("sum", "product") and node.children[1].text in (name, ""):
+        return False
+    return (node.kind == "name" and node.text == name) or any(_mentions(c, name) for c in node.children)
