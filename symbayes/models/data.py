@@ -11,7 +11,7 @@ from sympy import Add, Basic, Expr, Mul, Rational, S, Symbol
 
 from symbayes.algebra.build import power, substitute
 from symbayes.algebra.rational import linear_parts
-from symbayes.algebra.statistics import Greatest, Least, Mean, Prod, Statistic, Total, index_of, vector_of
+from symbayes.algebra.statistics import Greatest, Least, Mean, Prod, Ranked, Statistic, Total, index_of, vector_of
 from symbayes.models.model import Model, Plate
 from symbayes.models.samples import running, summed
 
@@ -91,6 +91,10 @@ def _from_data(statistic: Statistic, varying: list[Symbol], model: Model) -> Exp
     ]
     if isinstance(statistic, Greatest | Least) and summand.is_Symbol:
         return exact((max if isinstance(statistic, Greatest) else min)(columns[0]))
+    if isinstance(statistic, Ranked):
+        values = (substitute(summand, dict(zip(varying, map(exact, row), strict=True))) for row in zip(*columns, strict=True))
+        is_numeric = statistic.rank.is_Integer and summand.free_symbols <= set(varying)
+        return sorted(values)[statistic.rank - 1] if is_numeric else statistic
     most = MOST_EXACT_VALUES if summand.is_polynomial() else MOST_EXACT_FUNCTION_VALUES
     numeric = summand.free_symbols <= set(varying)
     if numeric and len(set(zip(*(column[: 4 * most] for column in columns), strict=True))) > most:

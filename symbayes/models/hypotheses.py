@@ -19,7 +19,9 @@ def without_bayes_factors(question: Basic, model: Model) -> Basic:
 def bayes_factor(question: Quantity, model: Model) -> Expr:
     """p(y | H)/p(y | K) for BF(H, K | y). Without a second hypothesis, K is that H is false."""
     if not question.given or len(question.operands) > 2:
-        raise InputError("A Bayes factor takes one or two hypotheses and the data, as in BF(theta > 1/2 | y).")
+        raise InputError(
+            "A Bayes factor takes one or two hypotheses and the data, as in BF(theta > 1/2 | y)."
+        )
     first, *other = question.operands
     if other:
         return _support(first, question, model) / _support(other[0], question, model)
@@ -29,7 +31,7 @@ def bayes_factor(question: Quantity, model: Model) -> Expr:
 
 
 def _support(hypothesis: Basic, question: Quantity, model: Model) -> Expr:
-    """p(y | H)/p(y). By Bayes' rule that is the factor by which the data raise the chance of H, or its density."""
+    """p(y | H)/p(y). By Bayes' rule it is the factor by which the data raise H's chance, or its density."""
     kind, operands = ("pdf", hypothesis.args) if _is_a_point(hypothesis, model) else ("P", (hypothesis,))
     return quantity(kind, *operands, given=question.given) / quantity(kind, *operands)
 
@@ -41,5 +43,7 @@ def _is_a_point(hypothesis: Basic, model: Model) -> bool:
     continuous = [x for d, _ in model.factors if not d.support.discrete for x in d.variables]
     subject, value = (substitute(side, model.definitions) for side in hypothesis.args)
     if value.has(*continuous):
-        raise InputError("Write a point hypothesis as a variable and its value. For a = b, put d = a - b and ask d = 0.")
+        raise InputError(
+            "Write a point hypothesis as a variable and its value. For a = b, put d = a - b and ask d = 0."
+        )
     return subject.has(*continuous)

@@ -169,6 +169,18 @@ def multiplied_out(expr: Expr, facts: Facts) -> Expr:
     return result / plate.size if isinstance(expr, Mean) else result
 
 
+def sifted(expr: Basic) -> Basic:
+    """∏ f(k)^[k = j] is f(j), for a number j within the product's range."""
+    values = {}
+    for whole in expr.atoms(Prod):
+        base, power = whole.summand.as_base_exp()
+        if isinstance(power, sympy.KroneckerDelta) and whole.index in power.args:
+            j = Add(*power.args) - whole.index
+            if j.is_Integer:
+                values[whole] = substitute(base, numbering(base, Plate(whole.index, whole.size), int(j)))
+    return substitute(expr, values)
+
+
 def for_all(condition: Condition, plate: Plate, unknowns: Sequence[Symbol], facts: Facts) -> list[Condition]:
     """What a condition on every member says of an unknown: θ > y[i] for all i is θ > max(y)."""
     varying = running(condition.expr, plate)

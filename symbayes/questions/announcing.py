@@ -14,7 +14,7 @@ from symbayes.distributions.describe import describe, noun
 from symbayes.distributions.distribution import Distribution
 from symbayes.models.samples import apart
 from symbayes.questions.identifying import Identified
-from symbayes.questions.naming import definition, has_long_arguments, rebuilt, subject_of
+from symbayes.questions.naming import definition, has_long_arguments, rebuilt, stacked, subject_of
 from symbayes.questions.scene import Working
 from symbayes.questions.statements import density_display, listed
 
@@ -43,11 +43,6 @@ def announce(found: Identified, given: Sequence[Basic], work: Working, *, final:
         work.write(Display((named,), boxed=final))
     if not in_names:
         work.write(*defined(found))
-
-
-def stacked(definitions: Sequence[Equation]) -> list[Display]:
-    *first, last = definitions
-    return [*(Display((d,), end=",") for d in first), Display((last,))]
 
 
 def defined(found: Identified) -> tuple[Step, ...]:
@@ -84,7 +79,7 @@ def identity(found: Identified, work: Working) -> tuple[Step, ...]:
     """The integral of the family's kernel, which is read off its density."""
     short = found.short
     if short.tied or short.simplex:
-        return (say("A Dirichlet density integrates to 1, which gives the integral of its kernel."),)
+        return (say("We integrate over all shares that add up to 1, where a Dirichlet density has total 1."),)
     general = _general(replace(short, arguments=_by_precision(short)) if found.square else short, work)
     x = general.variable
     constant, kernel = apart(general.formula, [x])

@@ -35,7 +35,9 @@ def as_weighted_average(question: Quantity, mean: Expr, scene: Scene) -> tuple[S
     if estimate.free_symbols & prior.letters:
         return ()
     average = plus(dotted(weight, before), dotted(tidy(1 - weight, facts), estimate))
-    source = say("the sample mean {}" if isinstance(estimate, Mean) else "the estimate {} from the data", estimate)
+    source = say(
+        "the sample mean {}" if isinstance(estimate, Mean) else "the estimate {} from the data", estimate
+    )
     count = _as_observations(weight, prior, scene)
     worth = "" if count is None else say(", in which the prior counts as {} observations", count)
     return (
@@ -49,7 +51,7 @@ def _named_prior(theta: Expr, model: Model) -> Distribution | None:
 
 
 def _in_the_data(mean: Expr, question: Quantity) -> tuple[Expr, Expr, Expr] | None:
-    """The intercept, the slope and the datum, where the mean is linear in a single observation or statistic."""
+    """The intercept, slope and datum, where the mean is linear in one observation or statistic."""
     names = {g.name for g in question.given if g.is_Symbol}
     statistics = [s for s in mean.atoms(Mean, Total) if not names.isdisjoint(map(vector_of, s.free_symbols))]
     data = statistics or [x for x in question.given if x.is_Symbol and mean.has(x)]
@@ -69,7 +71,7 @@ def _mean(prior: Distribution, scene: Scene) -> Expr | None:
 
 
 def _as_observations(weight: Expr, prior: Distribution, scene: Scene) -> Expr | None:
-    """The k for which the prior's weight is k/(k + n), with n the size of the one sample or number of trials."""
+    """The k for which the prior's weight is k/(k + n), with n the sample's size or the number of trials."""
     data = [f for f in scene.work.model.factors if prior.variable in f.distribution.letters]
     size = _size(data[0]) if len(data) == 1 else S.One
     count = tidy(size * weight / (1 - weight), scene.facts)

@@ -15,6 +15,7 @@ from symbayes.display.step import Line, Prose, say
 from symbayes.display.tree import Within, dotted, times
 from symbayes.distributions.distribution import Distribution
 from symbayes.models.model import Factor, Plate
+from symbayes.questions.ancestry import informed, linked, mentioned, reached
 from symbayes.questions.announcing import defined
 from symbayes.questions.eliminate import Heading, gathered
 from symbayes.questions.joint import Density, Sheet, given_facts, label, multiplied, ranges, sheets, with_data
@@ -22,7 +23,9 @@ from symbayes.questions.normalising import proper
 from symbayes.questions.observing import Observing
 from symbayes.questions.scene import Scene
 from symbayes.questions.statements import listed, whole
-from symbayes.questions.unknowns import Unknowns, is_given, linked, mentioned, reached
+from symbayes.questions.unknowns import Stage, Unknowns
+
+_TOTAL = say("total probability")
 
 
 def evidence(subjects: Sequence[Symbol], left: Quantity, scene: Scene) -> tuple[Expr, Scene]:
@@ -79,27 +82,20 @@ class TotalProbability(Unknowns):
         factors = [factor for factor in reversed(self.factors) if factor.plate == plate]
         inner = [x for factor in factors for x in factor.distribution.variables if plate and x in self.left]
         members = [self._member(factor, alone=bool(inner)) for factor in factors]
-        found = []
-        for name, member in self._without(inner, members):
-            if any(sheet.supports for sheet in member) and not plate:
-                found.append(Density(name, [with_data(sheet, self.work) for sheet in member]))
-                continue
-            name = _of_the_sample(name) if inner else name
-            observing = Observing(self.left, self.scene, self.facts, exact=True)
-            found.append(Density(name, observing.likelihood(member, plate, name)))
-        return found
+        densities = self._without(inner, members)
+        return [self._in_full(_of_the_sample(d) if inner else d, plate) for d in densities]
+
+    def _in_full(self, density: Density, plate: Plate | None) -> Density:
+        if plate or not any(sheet.supports for sheet in density.sheets):
+            return self.observing(density, plate, exact=True)
+        return density._replace(sheets=[with_data(sheet, self.work) for sheet in density.sheets])
 
     def _member(self, factor: Factor, *, alone: bool) -> Density:
-        """An unknown's distribution is already the one given whatever the scene gives."""
+        """What the scene gives has had its say in the distributions of its ancestors."""
         name = label(factor, self.scene, member=alone)
-        if factor.distribution.variable in self.unknowns or self._is_updated(factor):
+        if factor.distribution.variable in informed(self.scene.given, self.work):
             name = self.scene.label("p", *name.operands, also=name.given)
         return Density(name, sheets(factor, self.left))
-
-    def _is_updated(self, factor: Factor) -> bool:
-        stated = replace(self.scene, factors=self.work.model.factors)
-        informed = stated.about(*(x for x in stated.variables if is_given(x, self.scene.given)))
-        return factor.distribution.variable in informed.variables
 
     def _without(self, variables: list[Symbol], densities: list[Density]) -> list[Density]:
         while variables := [x for x in variables if x in self.left]:
@@ -109,54 +105,54 @@ class TotalProbability(Unknowns):
         return densities
 
     def _next(self, variables: list[Symbol], densities: list[Density]) -> Symbol:
-        """Locations go first, since their integrals are Gaussian, and otherwise children before parents."""
+        """Children go before their parents, except that locations are taken first."""
         ordered = sorted(variables, key=self.unknowns.index, reverse=True)
         if len(self.names(ordered)) == 1:
             return ordered[0]
         joint = multiplied(density.sheets for density in densities)
-        return next((x for x in ordered if self.is_location(x, joint)), ordered[0])
+        return min(ordered, key=lambda x: self.awkwardness(x, joint))
 
     def _integrated(self, x: Symbol, densities: list[Density]) -> Density:
         joint = multiplied(density.sheets for density in densities)
-        found = self.identify_shares(x, joint, wants_names=False)
-        cut = [] if found else self.cut(x, joint)
-        stretches = [stretch for _, some in cut for stretch in some]
-        if len(stretches) == 1:
-            found = self.identify(x, stretches[0], wants_names=False)
-        name, prior = self._label(x, densities), self.priors[x]
-        opening = self._opening(densities, prior)
+        stage = self.take(x, joint, wants_names=False)
+        name, opening, found = (
+            self._label(x, densities),
+            self._opening(densities, self.priors[x]),
+            stage.found,
+        )
         if found is None or found.total is None:
-            before = opening if len(prior.variables) == len(joint) == 1 else ()
-            heading = Heading(name, say("substitute" if before else "total probability"), before=before)
-            return Density(name, self.by_the_engine(x, cut, heading))
+            is_plain = len(self.priors[x].variables) == len(joint) == 1
+            heading = Heading(name, say("substitute"), before=opening)
+            return Density(name, self.by_the_engine(stage, heading if is_plain else Heading(name, _TOTAL)))
         values = (
-            dotted(*(sheet.value for _, (sheet,) in densities)) if len(joint) == 1 else stretches[0].value
+            dotted(*(sheet.value for _, (sheet,) in densities))
+            if len(joint) == 1
+            else stage.stretches[0].value
         )
         filled = Line(self.across(values, found.full), say("substitute"), detail=True)
-        sheet = next((s for s, some in cut if some), joint[0])
-        sheet = sheet._replace(conditions=stretches[0].conditions if stretches else ())
         self.work.write(*defined(found))
-        heading = Heading(name, before=(*opening, filled))
-        return Density(name, [self.by_the_family(found, sheet, heading, self._lead(sheet))])
+        return Density(
+            name, self.by_the_family(stage, Heading(name, before=(*opening, filled)), self._lead(stage))
+        )
 
     def _opening(self, densities: list[Density], prior: Distribution) -> tuple[Line, ...]:
         """∫ p(z | θ, y) p(θ | y) dθ, and then the same without the y that z does not depend on."""
         labels, given = [density.label for density in densities], self.scene.given
         in_full = [quantity("p", *p.operands, given=dict.fromkeys((*p.given, *given))) for p in labels]
-        first = Line(self.across(times(*in_full), prior), say("total probability"))
+        first = Line(self.across(times(*in_full), prior), _TOTAL)
         if in_full == labels:
             return (first,)
         return first, Line(self.across(times(*labels), prior), say("conditional independence"))
 
-    def _lead(self, sheet: Sheet) -> Prose:
-        """ "For y = 0, 1, ..., n the evidence is", at the last stage."""
+    def _lead(self, stage: Stage) -> Prose:
+        """The words before the chain. At the last stage they say where the density holds."""
         if self.left:
             return say("Then")
         kept = [
             (x, s) for d, _ in self.factors for x, s in ranges(d, self.facts).items() if x in self.varying
         ]
         where = [Within(x, s) for x, s in kept if s != REALS and not Tuple(*s[:2]).has(*self.unknowns)]
-        where += sheet.conditions
+        where += stage.conditions
         what = "density" if self.scene.given else "evidence"
         return say(f"{{}} {what} is", say("For {} the", listed(where)) if where else "The")
 
@@ -168,5 +164,7 @@ class TotalProbability(Unknowns):
         return quantity("p", *sorted(subjects, key=str), given=dict.fromkeys(given))
 
 
-def _of_the_sample(member: Quantity) -> Quantity:
-    return quantity("p", *map(whole, member.operands), given=map(whole, member.given))
+def _of_the_sample(member: Density) -> Density:
+    """Renamed from p(y[i] | θ) to p(y | θ)."""
+    name = member.label
+    return member._replace(label=quantity("p", *map(whole, name.operands), given=map(whole, name.given)))

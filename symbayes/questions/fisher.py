@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 
 import sympy
@@ -14,12 +16,12 @@ from symbayes.algebra.rational import linear_parts
 from symbayes.algebra.statistics import vector_of
 from symbayes.algebra.terms import Term
 from symbayes.algebra.tidy import tidy
-from symbayes.display.step import Line, say
-from symbayes.display.tree import Applied, Derivative, Shown, times
+from symbayes.display.step import Display, Line, say
+from symbayes.display.tree import Applied, Derivative, Equation, Plus, Shown, dotted, times
 from symbayes.errors import NoClosedForm, Undefined
 from symbayes.models.model import Factor
-from symbayes.models.samples import total
-from symbayes.questions.expectation import expectation
+from symbayes.models.samples import apart, total
+from symbayes.questions.expectation import INFINITIES, expectation
 from symbayes.questions.joint import data_for
 from symbayes.questions.likelihood import Likelihood
 from symbayes.questions.scene import Scene
@@ -61,8 +63,9 @@ def _in_one_observation(theta: Symbol, factor: Factor, scene: Scene) -> Expr:
     )
     name = sympy.log(quantity("p", *variables, given=[theta]), evaluate=False)
     kinks = [f for f in logarithm.atoms(sympy.Abs) if f.has(theta)]
-    raw = _squared_slope(logarithm, kinks, theta) if kinks else -logarithm.diff(theta, 2)
-    curvature = Add(*(tidy(c, inside) * f for f, c in linear_parts(raw, *variables).items()))
+    raw = _squared_slope(logarithm, kinks, theta) if kinks else -logarithm.diff(theta).diff(theta)
+    weights = {f: tidy(c, inside) for f, c in _by_function(raw, variables).items()}
+    curvature = Add(*(c * f for f, c in weights.items()))
 
     def shown(body: Shown) -> Shown:
         if kinks:
@@ -70,16 +73,45 @@ def _in_one_observation(theta: Symbol, factor: Factor, scene: Scene) -> Expr:
         return times(S.NegativeOne, Derivative(body, theta, 2))
 
     work.say("The information in one observation is the expectation of")
-    work.chain(
-        shown(name), Line(shown(logarithm), say("take logarithms")), Line(curvature, say("differentiate"))
-    )
-    if not curvature.has(*variables):
-        work.say("This is not random.")
-    return tidy(expectation(curvature, one), scene.facts)
+    logged = Line(shown(logarithm), say("take logarithms"))
+    work.chain(shown(name), logged, Line(curvature, say("differentiate")))
+    return _averaged(weights, one)
+
+
+def _by_function(expr: Expr, variables: Sequence[Symbol]) -> dict[Expr, Expr]:
+    """Each function of the data with its coefficient. Polynomials are split up, except a plain square."""
+    squares: dict[Expr, Expr] = defaultdict(lambda: S.Zero)
+    others = []
+    for term in Add.make_args(expr):
+        coefficient, function = apart(term, variables)
+        if function.is_Pow and function.exp == 2:
+            squares[function] += coefficient
+        else:
+            others.append(term)
+    found = linear_parts(Add(*others), *variables)
+    if len(found) > 2 and any(
+        p.base.has(*variables) and p.exp.is_negative for f in found for p in f.atoms(sympy.Pow)
+    ):
+        # The terms of a rational function may have no means of their own.
+        return {expr: S.One}
+    return {f: squares[f] + found.get(f, S.Zero) for f in [*found, *squares]}
+
+
+def _averaged(weights: dict[Expr, Expr], one: Scene) -> Expr:
+    means = {f: expectation(f, one) for f in weights}
+    if any(mean in INFINITIES for mean in means.values()):
+        raise NoClosedForm("The terms of the curvature have no finite means.")
+    result = tidy(Add(*(c * means[f] for f, c in weights.items())), one.facts)
+    if list(weights) == [S.One]:
+        one.work.say("This does not depend on the observation.")
+    elif list(weights.values()) != [S.One]:
+        filled = Plus(tuple(dotted(c, means[f]) for f, c in weights.items()))
+        one.work.write(say("So one observation gives"), Display((Equation((filled, result)),)))
+    return result
 
 
 def _squared_slope(logarithm: Expr, kinks: list[Expr], theta: Symbol) -> Expr:
-    """At a kink there is no curvature, so the score is squared. That of |u| has the sign of u, whose square is 1."""
+    """At a kink there is no curvature, so the score is squared. The slope of |u| is a sign, with square 1."""
     sign = Symbol("?sign")
     square = substitute(logarithm, {kinks[0]: sign * kinks[0].args[0]}).diff(theta) ** 2
     parts = linear_parts(square, sign)

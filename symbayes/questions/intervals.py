@@ -57,7 +57,9 @@ def highest_density(target: Expr, level: Expr, scene: Scene) -> Tuple:
 def _require_level(level: Expr, scene: Scene) -> None:
     between = (positive(level), positive(1 - level))
     if False in map(scene.facts.decide, between):
-        raise InputError(f"An interval's probability lies between 0 and 1, and {level} does not. Write 0.95 or 95%.")
+        raise InputError(
+            f"An interval's probability lies between 0 and 1, and {level} does not. Write 0.95 or 95%."
+        )
     scene.need(*between)
     scene.work.soft.update(between)
 

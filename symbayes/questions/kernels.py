@@ -129,8 +129,11 @@ def _terms(exponent: Expr, x: Symbol, facts: Facts) -> Iterator[tuple[Expr, Expr
             yield function, coefficient
             continue
         for inner, multiple in linear_parts(function, x).items():
-            long = inner != 1 and multiple.is_Add
-            yield inner, coefficient * (tidy(multiple, facts) if long else multiple)
+            content, rest = multiple.primitive()
+            yield (
+                inner,
+                product(content, coefficient, tidy(rest, facts) if inner != 1 and rest.is_Add else rest),
+            )
 
 
 def _weighted(function: Expr, weight: Expr) -> Expr:

@@ -9,14 +9,15 @@ from dataclasses import dataclass, field, replace
 from sympy import Add, Basic, Expr, Mul, S, Symbol, Tuple
 
 from symbayes.algebra.build import substitute
-from symbayes.algebra.conditions import Condition
+from symbayes.algebra.conditions import Condition, positive
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.statistics import index_of, vector_of
 from symbayes.algebra.tidy import size
+from symbayes.display.step import Display
 from symbayes.display.tree import Equation
 from symbayes.distributions.distribution import Argument, Distribution
 from symbayes.distributions.family import find
-from symbayes.models.samples import apart
+from symbayes.models.samples import apart, sifted
 from symbayes.questions.scene import Working
 
 LONGEST_ARGUMENT = 11
@@ -30,18 +31,24 @@ class Names:
     work: Working
     facts: Facts = field(default_factory=Facts)
 
-    def add(self, letter: str, value: Expr, *, positive: bool = False, whole: bool = False) -> Symbol:
-        """A new name, or the old one where this value has one already."""
+    def add(self, value: Expr, *wanted: str) -> Symbol:
+        """The first of these names that is free, or the old one where this value has one already."""
         work, value = self.work, substitute(value, self.work.names)
-        name = next((name for name, old in work.names.items() if old == value), None)
-        if name is None:
-            name = work.fresh(*(f"{letter}_{mark}" for mark in "n123"))
-            work.names[name] = value
-        if positive:
-            self.facts = self.facts.given(Condition(name, ">"))
-        if whole:
-            self.facts = self.facts.whole(name)
+        name = next((name for name, old in work.names.items() if old == value), None) or work.fresh(*wanted)
+        work.names[name] = value
         return name
+
+    def updated(self, letter: str, value: Expr) -> Symbol:
+        """a_n, for what the parameter a has become."""
+        return self.add(value, *(f"{letter}_{mark}" for mark in "n123"))
+
+    def assume(self, condition: Condition) -> None:
+        self.facts = self.facts.given(condition)
+
+
+def stacked(definitions: Sequence[Equation]) -> list[Display]:
+    *first, last = definitions
+    return [*(Display((d,), end=",") for d in first), Display((last,))]
 
 
 def stem(old: Expr, otherwise: str) -> str:
@@ -74,8 +81,11 @@ def abbreviated(
         if constant.is_number or not constant.has(Add):
             return entry
         letter = stem(old if varying == 1 else S.Zero, _LETTERS.get(keyword, keyword))
-        whole = found.facts.is_integer(constant)
-        name = names.add(letter, constant, positive=found.facts.positive(constant), whole=whole)
+        name = names.updated(letter, constant)
+        if found.facts.positive(constant):
+            names.assume(positive(name))
+        if found.facts.is_integer(constant):
+            names.facts = names.facts.whole(name)
         definitions.append(definition(name, constant))
         return name * varying
 
@@ -112,7 +122,7 @@ def spelled_out(answer: Basic | Distribution, work: Working) -> Basic | Distribu
     """With each abbreviation, and each constant that was found, replaced by its value."""
     values = {**work.names, **work.constants}
     if not isinstance(answer, Distribution):
-        return substitute(answer, values)
+        return sifted(substitute(answer, values))
     return with_values(answer, values)
 
 

@@ -5,11 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import sympy
 from sympy import Add, Expr, Mul, Symbol
 
 from symbayes.algebra.build import substitute
+from symbayes.algebra.conditions import nonnegative
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.statistics import Mean, Prod, Statistic, Total, index_of, vector_of
+from symbayes.algebra.tidy import tidy
 from symbayes.display.step import Line, Prose, say
 from symbayes.display.tree import Equation, Shown
 from symbayes.errors import NoClosedForm
@@ -17,6 +20,7 @@ from symbayes.models.model import Plate
 from symbayes.models.samples import apart, collapse, for_all, numbering, separated
 from symbayes.questions.joint import Sheet, names_of, with_data
 from symbayes.questions.kernels import kernel_of, neat
+from symbayes.questions.naming import Names, stacked
 from symbayes.questions.scene import Scene
 from symbayes.questions.statements import listed
 
@@ -25,12 +29,16 @@ MOST_FACTORS_WRITTEN_OUT = 6
 
 @dataclass(frozen=True)
 class Observing:
-    """Writes likelihoods of the unknowns. Unless they are to be `exact`, only their kernels are kept."""
+    """Writes likelihoods of the unknowns. Unless they are to be `exact`, only their kernels are kept.
+
+    With `names`, the sums of squares and products of a regression are abbreviated.
+    """
 
     unknowns: Sequence[Symbol]
     scene: Scene
     facts: Facts
     exact: bool = False
+    names: Names | None = None
 
     def likelihood(self, member: list[Sheet], plate: Plate | None, left: Shown) -> list[Sheet]:
         """The density of all the members, called `left`."""
@@ -40,6 +48,7 @@ class Observing:
                 raise NoClosedForm("The likelihood of a sample from a density in pieces does not collapse.")
             return [with_data(sheet, work) for sheet in member]
         density, conditions = Add(*(sheet.value for sheet in member)), member[0].conditions
+        density = self._reduced(density)
         if plate:
             conditions = tuple(
                 c for each in conditions for c in for_all(each, plate, self.unknowns, self.facts)
@@ -55,7 +64,26 @@ class Observing:
         else:
             work.say("The likelihood is" if self.unknowns else "The joint density is")
         work.chain(left, *lines)
-        return [sheet]
+        return [sheet._replace(value=self._abbreviated(sheet.value))]
+
+    def _abbreviated(self, value: Expr) -> Expr:
+        """S_uy for Σ(u - ū)(y - ȳ), where there are such cross products."""
+        spreads = {s: _centred_on(s) for s in sorted(value.atoms(Total), key=sympy.default_sort_key)}
+        if not (self.names and self.scene.work.abbreviate) or not any(
+            len(set(pair)) == 2 for pair in spreads.values()
+        ):
+            return value
+        letters = {s: self.names.add(s, f"S_{''.join(pair)}") for s, pair in spreads.items() if pair}
+        for s, name in letters.items():
+            if self.facts.nonnegative(s):
+                self.names.assume(nonnegative(name))
+        self.scene.work.write(say("Write"), *stacked([Equation((name, s)) for s, name in letters.items()]))
+        return substitute(value, letters)
+
+    def _reduced(self, density: Expr) -> Expr:
+        """With θ in place of 1/B(θ, 1)."""
+        betas = (f for f in density.atoms(sympy.beta) if f.has(*self.unknowns))
+        return substitute(density, {f: tidy(f, self.facts) for f in betas})
 
     def _of_one(self, density: Expr) -> list[Line]:
         lines = [Line(density, say("the model"))]
@@ -114,3 +142,10 @@ class Observing:
         return (
             None if vector_of(element) in model.data else (statistic, statistic.size * Mean(*statistic.args))
         )
+
+
+def _centred_on(statistic: Total) -> tuple[str, ...]:
+    """("u", "y") for Σ(u - ū)(y - ȳ), and nothing for a sum that is not centred."""
+    means = statistic.summand.atoms(Mean)
+    names = sorted({vector_of(x) for mean in means for x in mean.summand.free_symbols})
+    return (names[0], names[-1]) if means and len(names) == len(means) else ()

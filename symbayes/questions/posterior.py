@@ -22,17 +22,17 @@ from symbayes.distributions.distribution import Distribution
 from symbayes.errors import NoClosedForm
 from symbayes.models.model import Factor, Plate
 from symbayes.models.samples import apart
+from symbayes.questions.ancestry import is_given, linked, mentioned, reached
 from symbayes.questions.announcing import announce, defined
 from symbayes.questions.eliminate import Heading
 from symbayes.questions.identifying import Identified
 from symbayes.questions.joint import Density, Sheet, given_facts, label, multiplied, sheets, with_data
 from symbayes.questions.kernels import factored, kernel_of
 from symbayes.questions.normalising import proper
-from symbayes.questions.observing import Observing
 from symbayes.questions.scene import Scene
 from symbayes.questions.squares import Square
 from symbayes.questions.statements import listed
-from symbayes.questions.unknowns import Unknowns, is_given, linked, mentioned, reached
+from symbayes.questions.unknowns import Stage, Unknowns
 from symbayes.questions.weights import Reweighting, impossible, improper
 
 
@@ -99,7 +99,7 @@ class Update(Unknowns):
         return Density(label(factor, self.scene, member=bool(factor.plate)), found)
 
     def _data(self, plate: Plate | None) -> list[Density]:
-        """The likelihoods from one plate. Unknowns on it are taken out member by member, before the collapse."""
+        """The likelihoods from one plate. Unknowns on it are first taken out member by member."""
         factors = [f for f in self.factors if f.plate == plate]
         inner = [x for f in factors for x in f.distribution.variables if plate and x in self.left]
         if inner:
@@ -108,8 +108,7 @@ class Update(Unknowns):
         else:
             observed = (f for f in factors if set(f.distribution.variables).isdisjoint(self.left))
             members = [Density(label(f, self.scene), sheets(f, self.left)) for f in observed]
-        observing = Observing(self.left, self.scene, self.facts)
-        return [Density(name, observing.likelihood(member, plate, name)) for name, member in members]
+        return [self.observing(member, plate, exact=False) for member in members]
 
     def _label(self, variables: Sequence[Symbol]) -> Expr:
         """p(these | the other unknowns that are left, and the data)."""
@@ -122,18 +121,19 @@ class Update(Unknowns):
         """Apply Bayes' rule to the variables, and return what is left when they are integrated out."""
         joint = multiplied(density.sheets for density in densities)
         self._show_bayes_rule(variables, densities, joint)
-        several = len(self.names(variables)) > 1
         while variables := [x for x in variables if x in self.left]:
-            x = min(variables, key=lambda x: self._turn(x, joint)) if several else variables[-1]
+            x = self._next(variables, joint)
             try:
-                joint = self._one(x, joint, plate, is_one_of_several=len(self.names(variables)) > 1)
+                joint = self._one(x, joint, plate, is_alone=len(self.names(variables)) == 1)
             except Divergent as reason:
                 raise improper(x, reason) from None
         return joint
 
-    def _turn(self, x: Symbol, joint: list[Sheet]) -> tuple[bool, bool, int]:
-        """Locations go first, since their integrals are Gaussian; then nuisances; and children before parents."""
-        return not self.is_location(x, joint), x in self.needed, -self.unknowns.index(x)
+    def _next(self, variables: list[Symbol], joint: list[Sheet]) -> Symbol:
+        """Locations go first, then nuisances, and otherwise children before parents."""
+        if len(self.names(variables)) == 1:
+            return variables[-1]
+        return min(reversed(variables), key=lambda x: (self.awkwardness(x, joint), x in self.needed))
 
     def _show_bayes_rule(self, variables: list[Symbol], densities: list[Density], joint: list[Sheet]) -> None:
         lines = [Line(times(*(density.label for density in densities)), say("Bayes' rule"), "∝")]
@@ -146,67 +146,61 @@ class Update(Unknowns):
         self.work.say("{} posterior is", say("For {} the", listed(where)) if where else "The")
         self.work.chain(self._label(variables), *lines)
 
-    def _one(
-        self, x: Symbol, joint: list[Sheet], plate: Plate | None, *, is_one_of_several: bool
-    ) -> list[Sheet]:
-        """Record the distribution of x given the unknowns that are left, if it is needed. Then integrate it out."""
+    def _one(self, x: Symbol, joint: list[Sheet], plate: Plate | None, *, is_alone: bool) -> list[Sheet]:
+        """Record the distribution of x given the other unknowns, if it is needed. Then integrate it out."""
         is_needed, whole = x in self.needed, self._label(self.left)
-        wants_names = is_needed and (self.used or len(self.left) > len(self.priors[x].variables))
-        found = self.identify_shares(x, joint, wants_names=wants_names)
-        cut = [] if found else self.cut(x, joint)
-        stretches = [stretch for _, some in cut for stretch in some]
-        if not (found or stretches):
+        stage = self.take(x, joint, wants_names=is_needed and (self.used or len(self.names(self.left)) > 1))
+        if not (stage.found or stage.stretches):
             raise impossible(x)
-        if len(stretches) == 1:
-            found = self.identify(x, stretches[0], wants_names=wants_names)
         if is_needed:
-            self.needed += [v for v in self.left if v not in self.needed]
-            if is_one_of_several:
+            self.needed += [parent for parent in self.left if parent not in self.needed]
+            if not is_alone:
                 self.work.say("As a function of {},", x)
-            self.chain.insert(0, Factor(self._recorded(x, found, stretches, plate), plate))
-        if not self.left:
-            return []
+            self.chain.insert(0, Factor(self._recorded(stage, is_member=bool(plate)), plate))
+        return self._marginal(stage, whole, is_new=not is_needed) if self.left else []
+
+    def _marginal(self, stage: Stage, whole: Expr, *, is_new: bool) -> list[Sheet]:
+        x, _, found = stage
         self.work.say("Next, {} out {}.", "sum" if self.priors[x].support.discrete else "integrate", x)
         heading = Heading(self._label(self.left), say("marginalise"), "∝")
         if found is None or found.total is None:
-            return self.by_the_engine(x, cut, heading)
+            return self.by_the_engine(stage, heading)
+        self.work.write(*(defined(found) if is_new else ()))
         heading = heading._replace(before=heading.leading_to(self.across(whole, found.short)))
-        sheet = joint[0]._replace(conditions=stretches[0].conditions if stretches else ())
-        self.work.write(*(() if is_needed else defined(found)))
-        return [self.by_the_family(found, sheet, heading, say("Then"))]
+        return self.by_the_family(stage, heading, say("Then"))
 
-    def _recorded(
-        self, x: Symbol, found: Identified | None, stretches: list[Slice], plate: Plate | None
-    ) -> Distribution:
-        """The distribution of x, which is no longer among those left."""
-        if len({stretch.conditions for stretch in stretches}) > 1:
+    def _recorded(self, stage: Stage, *, is_member: bool) -> Distribution:
+        """The distribution of the stage's variable, given the unknowns that are left."""
+        x, _, found = stage
+        if len({stretch.conditions for stretch in stage.stretches}) > 1:
             raise NoClosedForm(
                 f"The posterior of {x} takes different forms for different data. Give the data."
             )
-        conditions = stretches[0].conditions if stretches else ()
-        self.learn(Facts(tuple(c for c in conditions if not c.expr.has(x, *self.left))))
+        self.learn(Facts(tuple(c for c in stage.conditions if not c.expr.has(x, *self.left))))
         given = (*self.names(self.left), *self.scene.given)
-        left = self.scene.label("p", *self.names([x]), also=self.names(self.left))
-        final = self.final and len(self.names(self.needed)) == 1 and not plate
-        facts = self.facts.given(*conditions)
-        if found and found.square:
-            self._complete(found.square, left)
-        elif found and not stretches:
-            self.work.chain(
-                left, Line(apart(found.full.formula, found.full.variables)[1], say("add exponents"), "∝")
-            )
-        elif len(stretches) == 1:
-            stretches = [self._collected(x, stretches[0], left, facts)]
+        final = self.final and len(self.names(self.needed)) == 1 and not is_member
+        stretches = self._show_the_kernel(stage, quantity("p", *self.names([x]), given=given))
         if found:
             announce(found, given, self.work, final=final)
             self._remark(found, x, final)
             return found.short
         before, scene = len(self.work.needs), replace(self.scene, factors=())
-        posterior = Reweighting(
-            self.priors[x], x, given, scene, self.facts.given(*conditions), final
-        ).normalised(stretches)
+        reweighting = Reweighting(self.priors[x], x, given, scene, self.facts.given(*stage.conditions), final)
+        posterior = reweighting.normalised(stretches)
         self.reconsider(before)
         return posterior
+
+    def _show_the_kernel(self, stage: Stage, left: Expr) -> list[Slice]:
+        """The stretches come back as they were last written."""
+        x, _, found = stage
+        if found and found.square:
+            self._complete(found.square, left)
+        elif found and not stage.stretches:
+            kernel = apart(found.full.formula, found.full.variables)[1]
+            self.work.chain(left, Line(kernel, say("add exponents"), "∝"))
+        elif len(stage.stretches) == 1:
+            return [self._collected(x, stage.stretches[0], left, self.facts.given(*stage.conditions))]
+        return stage.stretches
 
     def _collected(self, x: Symbol, stretch: Slice, left: Expr, facts: Facts) -> Slice:
         """Write the kernel with its exponents added. A truncated Gaussian has its square completed too."""

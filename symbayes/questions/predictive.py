@@ -7,10 +7,11 @@ from dataclasses import replace
 
 from sympy import Piecewise, Symbol
 
-from symbayes.algebra.tidy import size
+from symbayes.algebra.facts import Facts
+from symbayes.algebra.tidy import size, tidy
 from symbayes.display.step import Display, say
 from symbayes.distributions.describe import describe
-from symbayes.distributions.distribution import Distribution, Piece
+from symbayes.distributions.distribution import Argument, Distribution, Piece
 from symbayes.distributions.recognise import recognise
 from symbayes.errors import NoClosedForm
 from symbayes.models.model import Factor
@@ -18,7 +19,7 @@ from symbayes.questions.conclusion import LONGEST_SPELLED_OUT
 from symbayes.questions.evidence import evidence
 from symbayes.questions.joint import names_of
 from symbayes.questions.kernels import kernel_of
-from symbayes.questions.naming import with_values
+from symbayes.questions.naming import LONGEST_ARGUMENT, with_values
 from symbayes.questions.scene import Scene
 
 
@@ -76,6 +77,7 @@ def _named(found: Distribution, target: Symbol, scene: Scene, like: Distribution
     )
     if family is None or not all(map(scene.facts.decide, family.facts.conditions)):
         return found
+    family = replace(family, arguments=tuple(_shorter(a, family.facts) for a in family.arguments))
     in_full = with_values(family, work.names)
     is_short = sum(size(value) for _, value in in_full.arguments) <= LONGEST_SPELLED_OUT
     statement, words = describe(in_full if is_short else family, target, scene.given, conditions=False)
@@ -83,3 +85,10 @@ def _named(found: Distribution, target: Symbol, scene: Scene, like: Distribution
     if words.template:
         work.say(words.template + ".", *words.formulas)
     return replace(family, pieces=found.pieces)
+
+
+def _shorter(argument: Argument, facts: Facts) -> Argument:
+    keyword, value = argument
+    if size(value) <= LONGEST_ARGUMENT:
+        return argument
+    return Argument(keyword, min(value, tidy(value, facts), key=size))

@@ -1,29 +1,33 @@
-"""Single shares of a Dirichlet vector, broken off one after another like pieces of a stick."""
+"""Single shares of a Dirichlet vector. Merging shares adds their shapes, so each is a beta variable."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
 
+import sympy
 from sympy import Add, Basic, Expr, S, Symbol, Tuple
 
 from symbayes.algebra.build import substitute
 from symbayes.algebra.conditions import positive
+from symbayes.algebra.facts import Facts
 from symbayes.algebra.rational import expand
-from symbayes.algebra.statistics import Total, element, index_of, vector_of
+from symbayes.algebra.statistics import Prod, Total, element, index_of, vector_of
 from symbayes.display.step import Display, say
 from symbayes.display.tree import Equation
 from symbayes.distributions.describe import describe
-from symbayes.distributions.distribution import Distribution
-from symbayes.distributions.family import find
+from symbayes.distributions.distribution import Distribution, Piece
+from symbayes.distributions.family import Family, find
 from symbayes.models.model import Factor, Plate
 from symbayes.models.samples import numbering, running
+from symbayes.questions.expectation import expectation
+from symbayes.questions.naming import subject_of
 from symbayes.questions.scene import Scene
-from symbayes.questions.statements import listed
+from symbayes.questions.statements import density_display, listed
 
 
 def broken_off(exprs: Sequence[Basic], scene: Scene) -> Scene:
-    """Replace a Dirichlet vector by independent beta variables, where only its numbered shares are asked about."""
+    """Put beta variables in place of a Dirichlet vector of which only numbered shares are asked about."""
     named = sorted(substitute(Tuple(*exprs), scene.work.model.definitions).free_symbols, key=str)
     parents = {x for factor in scene.factors for x in scene.parents(factor)}
     for factor in scene.factors:
@@ -35,11 +39,65 @@ def broken_off(exprs: Sequence[Basic], scene: Scene) -> Scene:
     return scene
 
 
+def next_outcome(z: Symbol, scene: Scene) -> Scene | None:
+    """A categorical z whose shares are Dirichlet takes each value with the mean of that share."""
+    if [d.name for d, _ in scene.factors] != ["Dirichlet", "Categorical"]:
+        return None
+    (vector, _), (outcome, plate) = scene.factors
+    shares = (*vector.variables, *(value for _, value in vector.tied))
+    if plate or outcome.arguments[0].value not in (subject_of(vector), Tuple(*shares), _named_shares(vector)):
+        return None
+    work, total = scene.work, _total_shape(vector, scene)
+    own, rest, share = work.fresh("c", "r"), work.fresh("d", "s"), work.fresh("v", "w")
+    facts = scene.stated.given(positive(own), positive(rest))
+    stick = _beta(share, own, rest, facts)
+    work.say(
+        "The chance of an outcome is the mean of its share. If that share {} has the shape {} and the others "
+        "{} in all, then {}.",
+        *(share, own, rest, describe(stick, share, scene.given, conditions=False)[0]),
+    )
+    mean = expectation(share, replace(scene, factors=(Factor(stick),), stated=facts))
+
+    def chance(shape: Expr) -> Expr:
+        return substitute(mean, {own: shape, rest: total - shape})
+
+    if vector.simplex is None:
+        chances = [chance(shape) for shape in vector.arguments[0].value]
+        found = _family("Categorical").build((chances,), {}, variable=z, known=scene.stated)
+    else:
+        index, size = vector.simplex.index, vector.simplex.size
+        above, below = sympy.fraction(chance(_each(vector)))
+        mass = Prod(above ** sympy.KroneckerDelta(index, z), index, size) / below
+        found = Distribution((z,), (Piece(mass, (outcome.support,)),), scene.stated)
+    work.write(say("So"), _statement(found, scene))
+    return replace(scene, factors=(Factor(found),))
+
+
+def _named_shares(vector: Distribution) -> Tuple:
+    return Tuple(*vector.variables, *(last for last, _ in vector.tied))
+
+
+def _statement(found: Distribution, scene: Scene) -> Display:
+    if found.name is None:
+        return density_display(found, scene.work, scene.given)
+    return Display((describe(found, found.variable, scene.given, conditions=False)[0],))
+
+
+def _family(name: str) -> Family:
+    family = find(name)
+    assert family is not None
+    return family
+
+
+def _beta(x: Symbol, own: Expr, others: Expr, facts: Facts) -> Distribution:
+    return _family("Beta").build((own, others), {}, variable=x, known=facts)
+
+
 def _with_sticks(shares: list[Symbol], factor: Factor, scene: Scene) -> Scene:
     """The first share is Beta(its shape, the others' total). The next is such a fraction of what is left."""
-    work, vector, beta = scene.work, factor.distribution, find("Beta")
-    assert beta is not None
-    sticks, definitions, facts = [], {}, scene.stated
+    work, vector, facts = scene.work, factor.distribution, scene.stated
+    sticks: list[Distribution] = []
+    definitions: dict[Symbol, Expr] = {}
     left, others = S.One, _total_shape(vector, scene)
     for share in shares:
         shape = _shape(vector, int(index_of(share)))
@@ -49,7 +107,7 @@ def _with_sticks(shares: list[Symbol], factor: Factor, scene: Scene) -> Scene:
             break
         stick = work.fresh("v", "w", "u") if sticks else share
         facts = facts.given(positive(shape), positive(others))
-        sticks.append(beta.build((shape, others), {}, variable=stick, known=facts))
+        sticks.append(_beta(stick, shape, others, facts))
         definitions |= {share: left * stick} if stick != share else {}
         left *= 1 - stick
     _explain(sticks, definitions, scene)
@@ -93,8 +151,8 @@ def _explain(sticks: list[Distribution], definitions: dict[Symbol, Expr], scene:
         )
         return
     scene.work.say(
-        "Write {}. Merging shares of a Dirichlet vector adds their shapes, and how the rest divides is independent "
-        "of its size, so independently",
+        "Write {}. Merging shares of a Dirichlet vector adds their shapes, and how the rest divides is "
+        "independent of its size, so independently",
         listed([Equation(pair) for pair in definitions.items()]),
     )
     scene.work.write(Display(statements))

@@ -10,6 +10,7 @@ from sympy import Add, Expr, Mul, S, Symbol
 
 from symbayes.algebra.build import exponential, product
 from symbayes.algebra.collect import compact
+from symbayes.algebra.conditions import positive
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.ring import base_and_exponent, raised
 from symbayes.algebra.terms import Term
@@ -76,7 +77,8 @@ class Square:
         if self.weight.is_Add and not self.weight.is_number and not self.weight.has(*others):
             letter, power = self._letter_for_the_weight(prior, facts)
             value = raised(self.weight, 1 / power)
-            name = names.add(letter, value, positive=True)
+            name = names.updated(letter, value)
+            names.assume(positive(name))
             definition = Equation((name**power, self.weight))
             square = replace(
                 self, short_weight=name**power, definitions=(definition,), values=((name, value),)
@@ -84,7 +86,7 @@ class Square:
             square = replace(square, centre=self.pull / square.short_weight)
         if self.centre.is_Atom or self.centre.is_number or self.weight == 1 or self.centre.has(*others):
             return square
-        name = names.add(stem(arguments[0].value, "m") if arguments else "m", self.centre)
+        name = names.updated(stem(arguments[0].value, "m") if arguments else "m", self.centre)
         definition = Equation((name * square.short_weight, self.pull))
         return replace(
             square,

@@ -17,6 +17,7 @@ from symbayes.algebra.statistics import (
 from symbayes.errors import NoClosedForm
 from symbayes.models.model import Factor
 from symbayes.models.samples import numbering
+from symbayes.questions.ancestry import is_given
 from symbayes.questions.joint import data_for
 from symbayes.questions.marginals import given_an_equation
 from symbayes.questions.naming import with_values
@@ -25,9 +26,8 @@ from symbayes.questions.pooling import with_statistics
 from symbayes.questions.posterior import conditioned
 from symbayes.questions.predictive import compounded, is_smooth
 from symbayes.questions.scene import Scene, Working
-from symbayes.questions.shares import broken_off
+from symbayes.questions.shares import broken_off, next_outcome
 from symbayes.questions.statements import define, introduce
-from symbayes.questions.unknowns import is_given
 
 _MOMENTS = ("E", "Var", "SD", "Cov", "Corr", "skewness", "kurtosis")
 
@@ -64,6 +64,7 @@ def conditional(
     asked = [*subjects, *events]
     scene = replace(scene, given=question.given, event=call(sympy.And, *events) if events else S.true)
     if any(index_of(x).isdigit() for x in given):
+        _require_members_apart(given, scene)
         scene = _with_members([*asked, *given], scene)
     wanted = variables_in(asked, scene)
     scene = scene.about(*wanted, *variables_in(given, scene))
@@ -81,7 +82,7 @@ def conditional(
 
 
 def _filled_in(scene: Scene, stated: Sequence[Factor], asked: Sequence[Basic]) -> Scene:
-    """With the data in the definitions, and in the factors that are still as `stated`, which are normalised."""
+    """Put the data into the definitions and into the factors that are still as `stated`. Normalise those."""
     work = scene.work
     for i, factor in enumerate(scene.factors):
         if factor in stated:
@@ -92,27 +93,23 @@ def _filled_in(scene: Scene, stated: Sequence[Factor], asked: Sequence[Basic]) -
 
 
 def _marginal(question: Quantity, subjects: Sequence[Basic], scene: Scene) -> Scene:
-    """Integrate out the parents of the one variable whose whole distribution the question needs.
+    """Integrate out the parents of variables whose whole distribution the question needs.
 
-    Moments are better found in stages, and so is a probability with only one parent to average over.
+    Moments are better found in stages, and so is a prior probability with only one parent to average over.
     """
-    variables, there = scene.random(*subjects), scene.about(*subjects)
-    if question.kind == "p" and all(x.is_Symbol and x not in scene.definitions for x in subjects):
-        variables = [x for x in scene.variables if x in subjects or Symbol(vector_of(x)) in subjects]
-        there = scene.about(*variables)
-    elif len(variables) != 1:
-        return scene
-    staged_well = question.kind in ("P", "cdf", "sf") and len(there.variables) == 2 and not question.given
-    if question.kind in (*_MOMENTS, "mgf") or staged_well or scene.event is not S.true:
-        return scene
-    if not is_smooth(variables, there):
-        return scene
-    final = (
-        question.kind == "p"
-        and not any(map(scene.definitions.__contains__, subjects))
-        and all(x.is_Symbol for x in subjects)
+    is_asked_for = question.kind == "p" and all(x.is_Symbol and x not in scene.definitions for x in subjects)
+    variables = (
+        [x for x in scene.variables if is_given(x, subjects)] if is_asked_for else scene.random(*subjects)
     )
-    return scene.work.first(lambda: compounded(variables, there, final=final), lambda: scene)
+    there = scene.about(*variables)
+    if scene.event is not S.true or not (is_asked_for or len(variables) == 1):
+        return scene
+    if len(variables) == 1 and (outcome := next_outcome(variables[0], there)):
+        return outcome
+    is_one_step = question.kind in ("P", "cdf", "sf") and len(there.variables) == 2 and not question.given
+    if question.kind in (*_MOMENTS, "mgf") or is_one_step or not is_smooth(variables, there):
+        return scene
+    return scene.work.first(lambda: compounded(variables, there, final=is_asked_for), lambda: scene)
 
 
 def _sorted_givens(items: Sequence[Basic], scene: Scene) -> tuple[list[Symbol], list[Basic]]:
@@ -150,6 +147,20 @@ def _with_data(factor: Factor, work: Working) -> Factor:
         for e in (density, *(end for s in supports for end in s[:2]))
     ]
     return factor._replace(distribution=with_values(factor.distribution, data_for(held, work)))
+
+
+def _require_members_apart(given: Sequence[Symbol], scene: Scene) -> None:
+    """Numbered members are taken out of their plate, and the rest of it must then have nothing to say."""
+    plates = {f.plate for f in scene.factors for x in given if _is_a_member(x, f)}
+    samples = [f for f in scene.factors if f.plate in plates and is_given(f.distribution.variable, given)]
+    shared = [x for f in scene.factors if not f.plate for x in f.distribution.variables]
+    if samples and not set(given).issuperset(shared):
+        raise NoClosedForm("After the bar, give either whole samples or numbered members of them, not both.")
+
+
+def _is_a_member(x: Symbol, factor: Factor) -> bool:
+    same_vector = vector_of(x) == vector_of(factor.distribution.variable)
+    return bool(factor.plate) and same_vector and index_of(x).isdigit()
 
 
 def _with_members(exprs: Sequence[Basic], scene: Scene) -> Scene:

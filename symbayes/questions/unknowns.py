@@ -1,9 +1,11 @@
-"""Which unknowns the data bear on, and how one of them is integrated out of a joint density."""
+"""What a posterior and an evidence have in common: unknowns are taken out of a joint density one by one."""
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from sympy import Expr, Symbol
 
@@ -11,53 +13,41 @@ from symbayes.algebra.build import product
 from symbayes.algebra.conditions import REALS, Condition, Support
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.parts import Part, Slice, slices
-from symbayes.algebra.statistics import vector_of
+from symbayes.algebra.solve import Case
 from symbayes.algebra.tidy import size
 from symbayes.display.step import Line, Prose, say
 from symbayes.display.tree import Across, Shown, dotted, times
 from symbayes.distributions.distribution import Distribution
 from symbayes.errors import NoClosedForm
-from symbayes.models.model import Factor
+from symbayes.models.model import Plate
+from symbayes.questions.ancestry import is_given, mentioned
 from symbayes.questions.announcing import identity, integral_of
 from symbayes.questions.eliminate import Heading, over
 from symbayes.questions.identifying import Identified, Identifier
-from symbayes.questions.joint import Sheet, loosened, ranges
+from symbayes.questions.joint import Density, Sheet, loosened, ranges
 from symbayes.questions.kernels import factored, kernel_of, neat
-from symbayes.questions.naming import subject_of
+from symbayes.questions.naming import Names, subject_of
+from symbayes.questions.observing import Observing
 from symbayes.questions.scene import Scene
 from symbayes.questions.squares import Square
 
 LONGEST_SHOWN_APART = 40
 
 
-def is_given(x: Symbol, given: Sequence[Symbol]) -> bool:
-    return x in given or Symbol(vector_of(x)) in given
+class Stage(NamedTuple):
+    """A joint density as a function of x: the stretches on which each sheet counts, and any family found."""
 
+    x: Symbol
+    cut: list[tuple[Sheet, list[Slice]]]
+    found: Identified | None = None
 
-def mentioned(factor: Factor, scene: Scene) -> list[Symbol]:
-    """Its variables and their parents."""
-    return [*factor.distribution.variables, *scene.parents(factor)]
+    @property
+    def stretches(self) -> list[Slice]:
+        return [stretch for _, stretches in self.cut for stretch in stretches]
 
-
-def reached(scene: Scene, start: Iterable[Symbol], given: Sequence[Symbol]) -> list[Symbol]:
-    """These variables and their ancestors, as far back as the given ones."""
-    found = {x for x in start if not is_given(x, given)}
-    for factor in reversed(scene.factors):
-        if found.intersection(factor.distribution.variables):
-            found.update(x for x in mentioned(factor, scene) if not is_given(x, given))
-    return [x for x in scene.variables if x in found]
-
-
-def linked(scene: Scene, unknowns: list[Symbol], given: Sequence[Symbol]) -> list[list[Symbol]]:
-    """The unknowns in groups that are independent of each other, given the data."""
-    groups: list[set[Symbol]] = []
-    for factor in scene.factors:
-        if any(x in unknowns or is_given(x, given) for x in factor.distribution.variables):
-            touched = set(mentioned(factor, scene)).intersection(unknowns)
-            merged = touched.union(*(group for group in groups if group & touched))
-            groups = [*(group for group in groups if not group & touched), merged]
-    ordered = ([x for x in unknowns if x in group] for group in groups if group)
-    return sorted(ordered, key=lambda group: unknowns.index(group[0]))
+    @property
+    def conditions(self) -> Case:
+        return self.stretches[0].conditions if self.stretches else ()
 
 
 class Unknowns:
@@ -102,30 +92,44 @@ class Unknowns:
     def _is_share(self, x: Symbol) -> bool:
         return bool(self.priors[x].tied or self.priors[x].simplex)
 
-    def is_location(self, x: Symbol, joint: list[Sheet]) -> bool:
-        """Whether the joint density is Gaussian in x, with other unknowns only as factors of the precision."""
-        if self.priors[x].support != REALS or len(joint) > 1 or joint[0].conditions:
-            return False
-        square = Square.of(factored(joint[0].value, x, self.facts), x, self.facts)
-        return square is not None and not square.weight.has(*self.left)
+    def awkwardness(self, x: Symbol, joint: list[Sheet]) -> float:
+        """The length of the precision of a location, in which the joint density is Gaussian. Else infinity.
 
-    def cut(self, x: Symbol, joint: list[Sheet]) -> list[tuple[Sheet, list[Slice]]]:
-        """Remove x from those left, and find the stretches of x on which each sheet counts."""
+        Locations are best integrated out first, and an intercept before a slope.
+        """
+        if self.priors[x].support != REALS or len(joint) > 1 or joint[0].conditions:
+            return math.inf
+        square = Square.of(factored(joint[0].value, x, self.facts), x, self.facts)
+        return math.inf if square is None or square.weight.has(*self.left) else size(square.weight)
+
+    def observing(self, density: Density, plate: Plate | None, *, exact: bool) -> Density:
+        """The density of a whole sample, from that of one member."""
+        names = Names(self.work)
+        observing = Observing(self.left, self.scene, self.facts, exact, names)
+        found = observing.likelihood(density.sheets, plate, density.label)
+        self.learn(names.facts)
+        return Density(density.label, found)
+
+    def take(self, x: Symbol, joint: list[Sheet], *, wants_names: bool) -> Stage:
+        """Remove x from those left, and see the joint density as a function of it."""
+        if found := self._shares(x, joint, wants_names):
+            return Stage(x, [(joint[0], [])], found)
         self.left.remove(x)
         facts = self.facts
-        return [
-            (sheet, slices(Part(sheet.value, sheet.conditions), x, sheet.supports[x], facts, split=False))
-            for sheet in joint
-        ]
+        parts = ((sheet, Part(sheet.value, sheet.conditions)) for sheet in joint)
+        stage = Stage(x, [(s, slices(part, x, s.supports[x], facts, split=False)) for s, part in parts])
+        if len(stage.stretches) != 1:
+            return stage
+        ((value, support, conditions),) = stage.stretches
+        identifier = self.identifier(x, facts.given(*conditions))
+        return stage._replace(
+            found=self._accepted(identifier.identified(value, support, wants_names=wants_names))
+        )
 
     def identifier(self, x: Symbol, facts: Facts) -> Identifier:
         return Identifier(self.priors[x], x, self.varying, self.work, facts)
 
-    def identify(self, x: Symbol, stretch: Slice, *, wants_names: bool) -> Identified | None:
-        identifier = self.identifier(x, self.facts.given(*stretch.conditions))
-        return self._accepted(identifier.identified(stretch.value, stretch.support, wants_names=wants_names))
-
-    def identify_shares(self, x: Symbol, joint: list[Sheet], *, wants_names: bool) -> Identified | None:
+    def _shares(self, x: Symbol, joint: list[Sheet], wants_names: bool) -> Identified | None:
         """The whole vector that x belongs to. If it is Dirichlet, none of it is left."""
         prior = self.priors[x]
         if not self._is_share(x) or len(joint) > 1 or joint[0].conditions:
@@ -158,18 +162,17 @@ class Unknowns:
             elif not self.facts.nonnegative(need.expr):
                 raise NoClosedForm(f"An inner integral converges only where {need.relational()}.")
 
-    def by_the_engine(self, x: Symbol, cut: list[tuple[Sheet, list[Slice]]], heading: Heading) -> list[Sheet]:
+    def by_the_engine(self, stage: Stage, heading: Heading) -> list[Sheet]:
         """Integrate stretch by stretch, those of sheets with the same supports together."""
         groups: dict[tuple[tuple[Symbol, Support], ...], list[Slice]] = {}
-        for sheet, stretches in cut:
-            groups.setdefault(tuple(_without(sheet, x).items()), []).extend(stretches)
+        for sheet, stretches in stage.cut:
+            groups.setdefault(tuple(_without(sheet, stage.x).items()), []).extend(stretches)
         scene, before = replace(self.scene, factors=()), len(self.work.needs)
+        shown = heading if len(groups) == 1 else None
         found = [
             Sheet(value, conditions, dict(supports))
             for supports, stretches in groups.items()
-            for value, conditions in over(
-                stretches, x, scene, self.facts, heading if len(groups) == 1 else None
-            )
+            for value, conditions in over(stretches, stage.x, scene, self.facts, shown)
         ]
         self.reconsider(before)
         return found
@@ -180,11 +183,14 @@ class Unknowns:
         del self.work.needs[before:]
         self.require(needs)
 
-    def by_the_family(self, found: Identified, sheet: Sheet, heading: Heading, lead: Prose) -> Sheet:
+    def by_the_family(self, stage: Stage, heading: Heading, lead: Prose) -> list[Sheet]:
         """Integrate a recognised kernel, whose names have been defined."""
-        assert found.total is not None
+        found = stage.found
+        assert found is not None and found.total is not None
         constant, total = self._shown(found.constant, heading), neat(found.total, (), self.facts)
-        value, by = self._shown(product(constant, total), heading), say(integral_of(found))
+        value, by = product(constant, total), say(integral_of(found))
+        # Tidying would turn the many gamma functions of a Dirichlet integral into binomial coefficients.
+        value = value if self._is_share(stage.x) else self._shown(value, heading)
         moved = say("complete the square" if found.square else "add exponents")
         lines = [
             *heading.before,
@@ -196,7 +202,8 @@ class Unknowns:
             lines.append(Line(value, by, heading.relation))
         self.work.write(*identity(found, self.work), lead)
         self.work.chain(heading.left, *lines)
-        return Sheet(value, sheet.conditions, _without(sheet, *found.short.variables))
+        sheet = next((sheet for sheet, stretches in stage.cut if stretches), stage.cut[0][0])
+        return [Sheet(value, stage.conditions, _without(sheet, *found.short.variables))]
 
     def _shown(self, value: Expr, heading: Heading) -> Expr:
         if heading.relation == "∝":

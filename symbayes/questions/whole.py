@@ -8,6 +8,7 @@ from symbayes.algebra.quantities import Quantity
 from symbayes.algebra.statistics import index_of, vector_of
 from symbayes.distributions.distribution import Distribution, Piece
 from symbayes.errors import NoClosedForm
+from symbayes.questions.ancestry import informed
 from symbayes.questions.evidence import evidence
 from symbayes.questions.joint import Sheet, multiplied
 from symbayes.questions.law import law
@@ -18,8 +19,7 @@ from symbayes.questions.statements import density_display, introduce
 
 def is_parameter(x: Basic, question: Quantity, work: Working) -> bool:
     """Whether x is a variable that something after the bar depends on."""
-    scene = opening(work)
-    ancestors = scene.about(*variables_in(question.given, scene)).variables
+    ancestors = informed(question.given, work)
     return x.is_Symbol and x not in work.model.definitions and vector_of(x) in map(vector_of, ancestors)
 
 
