@@ -206,7 +206,8 @@ class Arranger:
         if isinstance(base, sympy.binomial):
             return 0, 1, len(ranks), ranks
         if base.is_Atom or base.is_Mul or base.is_Pow or isinstance(base, Held):
-            return (0, 0) if not ranks and not self.ranks(exponent) else (1, self.in_kernel(power), 1, ranks)
+            constant = not ranks and not self.ranks(exponent)
+            return (0, 0) if constant else (1, self.in_kernel(power), 1, ranks, exponent.is_Add)
         return 1, self.in_kernel(power), 6, isinstance(base, sympy.factorial), len(ranks), ranks
 
     def sign(self, total: Expr) -> int | None:

@@ -149,6 +149,12 @@ def _entries(chain: Chain, left: Box, layout: Layout, brief: bool) -> list[_Entr
         if entries and wording == entries[-1].wording:
             kept = entries[-1].line
             entries[-1] = entries[-1]._replace(line=replace(kept, boxed=kept.boxed or line.boxed))
+        elif entries and _runs_on(line, entries[-1]) and _is_short(entries[-1], line, layout):
+            continue
+        elif entries and _runs_on(line, entries[-1]) and _is_cut_short(entries[-1]):
+            entries[-1] = entries[-1]._replace(
+                line=replace(entries[-1].line, right=line.right, relation="≈"), box=box
+            )
         elif entries and _runs_on(line, entries[-1]):
             kept, above, reason, _ = entries[-1]
             both = replace(kept, right=Equation((kept.right, line.right), sign))
@@ -163,6 +169,17 @@ def _runs_on(line: Line, above: _Entry) -> bool:
     """A bare number continues the line above: 18/67 ≈ 0.2687."""
     number = isinstance(line.right, Rounded | Rational)
     return number and line.reason is None and (above.line.boxed or not line.boxed) and width(above.box) < 120
+
+
+def _is_short(above: _Entry, line: Line, layout: Layout) -> bool:
+    """11.712 needs no ≈ 11.71."""
+    figures = above.wording.replace(".", "").lstrip("-0")
+    return isinstance(line.right, Rounded) and figures.isdigit() and len(figures) <= layout.style.digits + 2
+
+
+def _is_cut_short(above: _Entry) -> bool:
+    """0.01084386671... gives way to ≈ 0.01084."""
+    return isinstance(above.line.right, Rational) and boxes.MORE_DIGITS.tex in above.wording
 
 
 def phrase(prose: Prose, layout: Layout, breakable: bool = False) -> Row:

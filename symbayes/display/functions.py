@@ -9,7 +9,7 @@ import sympy
 from sympy import Basic, S, Symbol
 
 from symbayes.algebra.roots import Root, WholeRoot
-from symbayes.algebra.statistics import Greatest, Least, Mean, Prod, Total, index_of, vector_of
+from symbayes.algebra.statistics import Greatest, Least, Mean, Prod, Ranked, Total, index_of, vector_of
 from symbayes.display import boxes
 from symbayes.display.boxes import (
     ATOM,
@@ -87,6 +87,13 @@ def function(page: Layout, expr: Basic) -> Box:
             if page.in_script:
                 return ranging(sign, page.part(expr.index), None, page.part(expr.summand))
             return ranging(sign, start, page.inline.part(expr.size), page.part(expr.summand))
+        case Ranked():
+            sample = (
+                page.part(Symbol(vector_of(expr.summand)))
+                if expr.summand.is_Symbol
+                else Fence(page.part(expr.summand))
+            )
+            return Script(sample, Fence(page.inline.part(expr.rank)))
         case Greatest() | Least():
             extreme = known("max" if isinstance(expr, Greatest) else "min")
             return ranging(extreme, page.part(expr.index), None, page.part(expr.summand))

@@ -49,6 +49,8 @@ def node(page: Layout, shown: tree.Node) -> Signed:
         case tree.Rounded():
             if shown.value in (S.Infinity, S.NegativeInfinity, S.NaN):
                 return page.signed(shown.value)
+            if shown.places is not None:
+                return numerals.to_places(shown.value, shown.places)
             return numerals.rounded(shown.value, page.style.digits)
         case tree.Applied():
             return _applied(page, shown)

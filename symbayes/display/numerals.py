@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from decimal import MAX_EMAX, MIN_EMIN, ROUND_DOWN, ROUND_HALF_UP, Context, Decimal
+from decimal import MAX_EMAX, MAX_PREC, MIN_EMIN, ROUND_DOWN, ROUND_HALF_UP, Context, Decimal
 
 from sympy import Expr, Rational
 
@@ -67,6 +67,14 @@ def rounded(number: Expr, significant: int) -> tuple[bool, Box]:
     value = context.plus(value)
     padded = context.quantize(value, Decimal((0, (1,), value.adjusted() - significant + 1)))
     return negative, _written(padded, fixed_from=-4)
+
+
+def to_places(number: Expr, places: int) -> tuple[bool, Box]:
+    """Whether the number is negative, and its magnitude to so many decimal places."""
+    value = _context(MAX_PREC, ROUND_HALF_UP).quantize(
+        Decimal(str(number.evalf(60))), Decimal(f"1e-{places}")
+    )
+    return value < 0, digits(f"{value.copy_abs():f}")
 
 
 def _context(precision: int, rounding: str) -> Context:

@@ -76,7 +76,11 @@ def _oriented(page: Layout, term: Monomial, keep_minus: bool) -> tuple[Rational,
     for base, exponent in term.powers:
         scale = S.One
         if base.is_Add and exponent.is_Integer and abs(exponent.p) < 20 and base not in page.values:
-            direction = page.arranger.sign(base)
+            # A normal density keeps its (x - 70)², even where x is known to be less.
+            is_bell = (
+                exponent == 2 and term.number.p < 0 and page.arranger.varies(base) and S.One not in base.args
+            )
+            direction = None if is_bell else page.arranger.sign(base)
             if direction is None and exponent.p % 2 == 0:
                 direction = page.arranger.centred(base) or page.arranger.latest_sign(base)
             elif direction is None:

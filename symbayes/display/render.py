@@ -150,7 +150,12 @@ def _unrepeated(sentences: Iterable[tuple[Step, ...]]) -> Iterator[tuple[Step, .
             said += content
             displays = [step for step in content if isinstance(step, Display)]
             said += [replace(display, boxed=False, end=end) for display in displays for end in (".", ",", "")]
+            said += [_unboxed(chain) for chain in content if isinstance(chain, Chain)]
             yield sentence
+
+
+def _unboxed(chain: Chain) -> Chain:
+    return Chain(chain.left, tuple(replace(line, boxed=False) for line in chain.lines))
 
 
 def _is_answer(step: Chain | Display) -> bool:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from decimal import ROUND_HALF_UP, Context, Decimal
 from typing import TypeAlias
 
 from sympy import Rational
@@ -50,22 +49,21 @@ def _width(column: list[Parts], page: Page) -> float:
 
 def _to_places(cells: Sequence[Shown], digits: int) -> Sequence[Shown]:
     """Rounded numbers to the places of the column's largest. One that would pass for 0 or 1 keeps its own."""
-    numbers = [c.value if isinstance(c, Rounded) else c for c in cells if isinstance(c, Rounded | Rational)]
-    if not any(isinstance(cell, Rounded) for cell in cells) or not all(n.is_finite for n in numbers):
+    numbers = {
+        c: c.value if isinstance(c, Rounded) else c for c in cells if isinstance(c, Rounded | Rational)
+    }
+    if not any(isinstance(cell, Rounded) and cell.places is None for cell in cells):
         return cells
-    values = {number: Decimal(str(number.evalf(digits + 15))) for number in numbers}
-    largest = max(map(abs, values.values()))
-    if not Decimal("0.1") <= largest < 10**digits:
+    sizes = {cell: abs(float(number)) for cell, number in numbers.items()}
+    if not 0.1 <= (largest := max(sizes.values())) < 10**digits:
         return cells
-    unit = Decimal(1).scaleb(-digits + (largest.adjusted() + 1) * (largest > 1))
-
-    def fixed(cell: Shown) -> Shown:
-        value = values.get(cell.value if isinstance(cell, Rounded) else cell)
-        if value is None or 0 < abs(value) < unit or 0 < 1 - value < unit:
-            return cell
-        return f"{value.quantize(unit, ROUND_HALF_UP, Context(digits + 2)):f}".replace("-", "−")
-
-    return [fixed(cell) for cell in cells]
+    places = digits - (len(str(int(largest))) if largest > 1 else 0)
+    own = {
+        c
+        for c, size in sizes.items()
+        if numbers[c] and (size < 10**-places or 0 < 1 - numbers[c] < 10**-places)
+    }
+    return [Rounded(numbers[c], places) if c in numbers and c not in own else c for c in cells]
 
 
 def _padding(cells: Sequence[Shown], layout: Layout) -> Layout:

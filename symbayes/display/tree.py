@@ -149,9 +149,10 @@ class Differential(Node):
 
 @dataclass(frozen=True)
 class Rounded(Node):
-    """A number to the house number of digits. It follows the relation ≈."""
+    """A number to the house number of digits, or to so many `places`. It follows the relation ≈."""
 
     value: Expr
+    places: int | None = None
 
     @property
     def expr(self) -> Expr:

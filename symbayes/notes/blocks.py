@@ -61,6 +61,9 @@ def find_blocks(text: str, dialect: Dialect) -> list[Block]:
     block, quoted = None, ""
     for number, line in enumerate(re.finditer(r"([^\r\n]*)(\r\n|\r|\n|$)", text), 1):
         words, marker = line[1], is_marker(line[1])
+        if block and not marker and re.match(rf"{comment}/?\s*symbayes", words, re.IGNORECASE):
+            with at_line(number):
+                raise InputError("Inside a block, a marker reads `symbayes: ...` or `/symbayes`.")
         if quoted or not (marker or block):
             quoted = _quoted(words, quoted, dialect)
         elif marker:
@@ -83,7 +86,9 @@ def find_blocks(text: str, dialect: Dialect) -> list[Block]:
     if block:
         with at_line(block.lines[0].number):
             closer = f"{dialect.opening} /symbayes {dialect.closing}".strip()
-            raise InputError(f"This block is not closed. Put the line `{closer}` straight after its markers.")
+            raise InputError(
+                f"This block is not closed. Put its markers on consecutive lines, then `{closer}`."
+            )
     return blocks
 
 

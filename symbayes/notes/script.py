@@ -10,7 +10,7 @@ from pathlib import Path
 
 from symbayes.display.render import formula
 from symbayes.display.style import Style
-from symbayes.errors import InputError, Undefined
+from symbayes.errors import InputError, Refuted
 from symbayes.notation.derive import respond
 from symbayes.notation.names import folded
 from symbayes.notation.problem import read_problem
@@ -119,7 +119,7 @@ class Script:
             with at_line(asked[place if len(asked) == len(questions) - 1 else 0].number):
                 derivation = respond(model, question, self.settings)
                 if derivation.answer is False:
-                    raise Undefined(derivation.text(result_only=True))
+                    raise Refuted(derivation.text(result_only=True))
             yield derivation
 
     def _shown(

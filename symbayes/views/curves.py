@@ -52,7 +52,7 @@ class Curve:
         curve = Curve(substitute(expr, zeros), law.variable, tuple(support for _, (support,) in law.pieces))
         if law.normalised or not normalise:
             return curve
-        total = NumericFunction(law.unevaluated_total(), Facts()).evaluate(12)
+        total = NumericFunction(law.unevaluated_total(), Facts()).evaluate(digits=12)
         return replace(curve, log_scale=float(sympy.log(total)))
 
     @property

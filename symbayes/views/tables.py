@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import pairwise
 
 import sympy
 from sympy import Basic, Expr, Rational, S, Symbol
@@ -103,7 +104,10 @@ def _of_bayes_rule(subject: Subject, kind: str) -> list[Step]:
         found = solve(subject.model, question).tables.get(kind)
     else:
         steps = subject.ask("p", subject.variable).steps if kind == "bayes" and subject.given else ()
-        found = next((step for step in steps if isinstance(step, Table)), None)
+        # The sentence before the table says whether the likelihood has its constant.
+        if shown := next((pair for pair in pairwise(steps) if isinstance(pair[1], Table)), None):
+            return list(shown)
+        found = None
     if found is None:
         needs = {
             "bayes": "or p(theta | y) with a prior that is a table of values",
@@ -126,7 +130,7 @@ def _values(subject: Subject) -> list[Step]:
             stretch(float(domain.lower), float(domain.upper)), domain.discrete
         )
         function = derivation.numeric()
-        columns = [[function.evaluate(30, **_by_name({**case, x: v})) for v in at] for case in cases]
+        columns = [[function.evaluate(digits=30, **_by_name({**case, x: v})) for v in at] for case in cases]
         return _grid(x, at, derivation.question, columns, subject, cases)
     law = subject.law()
     x, cases = law.variable, subject.cases(law.variable, subject.variable)
@@ -162,7 +166,7 @@ def _heights(curve: Curve, at: Sequence[Rational]) -> list[Expr]:
     return [
         S.Zero
         if curve.discrete and not (curve.is_table or v.is_Integer)
-        else function.evaluate(30, **{curve.x.name: v}) * scale
+        else function.evaluate(digits=30, **{curve.x.name: v}) * scale
         for v in at
     ]
 
@@ -192,10 +196,7 @@ def _grid(
 ) -> list[Step]:
     """One column for each case. A long table of one case is folded into several side by side."""
     places = max((len(f"{float(v):.12f}".rstrip("0").partition(".")[2]) for v in at), default=0)
-    points = [
-        v if not places or any(10**12 % v.q for v in at) else f"{float(v):.{places}f}".replace("-", "−")
-        for v in at
-    ]
+    points = [v if not places or any(10**12 % v.q for v in at) else Rounded(v, places) for v in at]
     rows = list(zip(points, *map(_cells, columns), strict=True))
     if len(cases) > 1:
         header = (x, *(_commas(subject.differing(case)) for case in cases))
@@ -237,7 +238,10 @@ def _updates(subject: Subject) -> list[Step]:
             Table(
                 (
                     "Given",
-                    quantity(subject.kind or "P", *subject.derivation.question.operands, given=()),
+                    say(
+                        "Odds of {}" if subject.kind == "odds" else "Probability of {}",
+                        *subject.derivation.question.operands,
+                    ),
                     "Rounded",
                 ),
                 tuple(rows),

@@ -156,3 +156,19 @@ def test_tex_is_allowed_loose_lines_only_where_a_formula_leaves_no_break():
     plain = say("A sentence of short words with {} in it, and then a few more to end. " * 3, a, b, c)
     solid = say("A sentence that runs on for most of a line and {}.", Symbol("w" * 30))
     assert ["sloppypar" in printed(prose, format="latex") for prose in (plain, solid)] == [False, True]
+
+
+def test_working_that_ended_in_a_box_is_not_repeated_without_it():
+    lines = (Line(S(2), say("count")),)
+    boxed = Chain(Symbol("m"), (Line(S(2), say("count"), boxed=True),))
+    text = render([say("Then"), boxed, say("The mean is"), Chain(Symbol("m"), lines)], Voice(), "text")
+    assert text.count("count") == 1 and "mean" not in text
+
+
+@pytest.mark.parametrize(
+    ("number", "expected"),
+    [(Rational("11.712"), "m = 11.712."), (Rational(1, 3) ** 40 + 1, "m ≈ 1.000.")],
+)
+def test_a_number_is_not_given_twice_in_decimals(number, expected):
+    chain = Chain(Symbol("m"), (Line(number), Line(Rounded(number), relation="≈")))
+    assert render([chain], Voice(spellings={Rational("11.712"): "11.712"}), "text").strip() == expected

@@ -129,6 +129,7 @@ def test_statements_stand_until_they_are_replaced(results, earlier, later, expec
         (f"% symbayes: {GAMMA}\nMy own words.\n" + block("E[X]"), 1, 2, "not closed"),
         (f"text\n% symbayes: {GAMMA}", 2, 2, "not closed"),
         ("text\n% /symbayes\n", 2, 2, "none is open"),
+        (f"% symbayes: {GAMMA}\n% symbayes E[X]\n% /symbayes\n", 2, 2, "a marker reads"),
         (block(GAMMA, "E[X]") + block("E[X"), 4, 2, "^"),
         (block("X ~ Gama(a, b)") + block("E[X]"), 1, 2, "Gamma"),
         (block(GAMMA) + block("reset", "E[X]"), 4, 2, "X"),
