@@ -18,6 +18,7 @@ from symbayes.export.emit import every
 from symbayes.export.exact import constant
 from symbayes.export.forms import symbols_of
 from symbayes.export.formula import Formula
+from symbayes.export.interpolation import interpolated, is_cumulative
 from symbayes.export.large import CENTRE
 
 BLOCK = 2**14
@@ -140,7 +141,8 @@ class _Job:
                     self._proven.setdefault(branch, (form, kind))
                 kin = CENTRED if form in CENTRED else (form,)
                 stages.sort(key=lambda stage: stage[0] not in kin)
-        self._by_balls(columns, np.arange(len(out)) if rows is None else rows, out)
+        smooth = len(self.places) == 1 and is_cumulative(branch.expr, *self.varying)
+        self._by_balls(columns, np.arange(len(out)) if rows is None else rows, out, smooth)
 
     def _stage(
         self, branch: Branch, form: Form, kind: type | None, columns: Columns, rows: Rows, out: np.ndarray
@@ -174,8 +176,8 @@ class _Job:
         pairs = enumerate(zip(self.formula.names, columns, strict=True))
         return {name: float(c[row] if i in self.places else c) for i, (name, c) in pairs}
 
-    def _by_balls(self, columns: Columns, rows: np.ndarray, out: np.ndarray) -> None:
-        """Each distinct row once."""
+    def _by_balls(self, columns: Columns, rows: np.ndarray, out: np.ndarray, smooth: bool = False) -> None:
+        """Each distinct row once, or for a `smooth` function of one argument only a few of them."""
         if not len(rows):
             return
         table = np.array([columns[i][rows] for i in self.places])
@@ -183,6 +185,13 @@ class _Job:
         out[rows] = np.nan
         rows, table = rows[known], table[:, known]
         keys, axis = (table[0], None) if len(table) == 1 else (table, 1)
-        _, firsts, copies = np.unique(keys, return_index=True, return_inverse=True, axis=axis)
-        values = [self.formula.rounded(self._values(columns, row), self.data) for row in rows[firsts]]
-        out[rows] = np.array(values)[copies.ravel()]
+        distinct, copies = np.unique(keys, return_inverse=True, axis=axis)
+        values, names = self._values(columns, 0), [self.formula.names[i] for i in self.places]
+
+        def exact(*row: float) -> float:
+            return self.formula.rounded(values | dict(zip(names, row, strict=True)), self.data)
+
+        found = (
+            interpolated(exact, distinct) if smooth else list(map(exact, *np.atleast_2d(distinct).tolist()))
+        )
+        out[rows] = np.asarray(found)[copies.ravel()]

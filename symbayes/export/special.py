@@ -156,13 +156,13 @@ def beta_i(m: Any, a: Real, b: Real, x: Real, y: Real) -> Real:
     def exponent(a: Real, b: Real, x: Real, y: Real) -> Real:
         return a * m.log(x * (1 + b / a)) + b * m.log(y * (1 + a / b))
 
+    a = m.patch(a, (a + b > 1e9) | (m.minimum(a, b) > 1e6), _unknown)
     # SciPy takes short cuts for whole shapes, which lose thousands of units unless both are whole and small.
     mixed = (a + b > 100) | ((a + b) % 1 != 0)
     a, b = (m.patch(shape, mixed & (shape % 1 == 0), lambda s: s * (1 + 2.0**-52), shape) for shape in (a, b))
     value = m.library.betainc(a, b, x)
     value = m.patch(value, (y < 0.25) & (y > 0) & (1 - x != y), corrected, value, a, b, x, y)
-    value = m.patch(value, y < 1e-6, m.library.betaincc, b, a, y)
-    value = m.patch(value, a + b > 1e9, _unknown)
+    value = m.patch(value, (y < 1e-6) & (a == a), m.library.betaincc, b, a, y)
     return _or_vanishing(m, value, exponent, a, b, x, y)
 
 

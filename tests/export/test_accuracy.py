@@ -134,13 +134,14 @@ def test_a_quantile_with_no_closed_form_inverts_the_cdf(a, q):
         ("Beta(a, b)", "pdf(X, x)", (6501, 3501), lambda rng: rng.beta(6501, 3501, 5000)),
         ("Beta(6501, 3501)", "pdf(X, x)", (), lambda rng: np.linspace(0.001, 0.999, 5000)),
         ("Beta(a, b)", "cdf(X, x)", (6501, 3501), lambda rng: rng.beta(6501, 3501, 5000)),
+        ("Gamma(a, rate=b)", "cdf(X, x)", (1e9, 3), lambda rng: rng.gamma(1e9, 1 / 3, size=50_000)),
         ("Gamma(a, rate=b)", "logpdf(X, x)", (1e12, 1), lambda rng: rng.gamma(1e12, size=5000)),
         ("Poisson(m)", "logpdf(X, k)", (np.linspace(9e3, 1e4, 5000),), lambda rng: rng.poisson(9500, 5000)),
         ("Binomial(10000, 0.65)", "pdf(X, k)", (), lambda rng: rng.binomial(10_000, 0.65, 5000)),
         ("Gamma(a, rate=b)", "quantile(X, q)", (2.5, 1), lambda rng: rng.random(500)),
     ],
 )
-def test_everyday_arguments_stay_in_floating_point(family, question, parameters, draw, monkeypatch):
+def test_large_parameters_seldom_need_balls(family, question, parameters, draw, monkeypatch):
     f, x, slow = function(family, question), draw(np.random.default_rng(0)), []
     exact = Formula.exact
     monkeypatch.setattr(Formula, "exact", lambda *given: slow.append(given) or exact(*given))
