@@ -6,6 +6,7 @@ import sympy
 from sympy import Expr, S, exp, log
 
 from symbayes.algebra import rational
+from symbayes.algebra.build import substitute
 from symbayes.algebra.conditions import POSITIVE_REALS, Condition, positive
 from symbayes.algebra.terms import Term
 from symbayes.algebra.tidy import tidy
@@ -166,7 +167,8 @@ def symmetry(kernel: Kernel) -> Move | None:
     if not _may_be_mirrored(kernel):
         return None
     body = kernel.term.expr
-    ratio = Term.of(kernel.at(body, -x), kernel.inside) / Term.of(body, kernel.inside)
+    even = {f: f for f in kernel.applying(sympy.Abs) if is_zero(f.args[0] + kernel.at(f.args[0], -x))}
+    ratio = Term.of(substitute(body, {**even, x: -x}), kernel.inside) / Term.of(body, kernel.inside)
     parity = rational.cancel(ratio.expr) if ratio.powers else ratio.coefficient
     if parity not in (1, -1):
         return None

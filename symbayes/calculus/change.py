@@ -64,9 +64,13 @@ class Change:
         if size.split(u)[1].powers:
             before = (*before, Line(new.shown(times(body, size)), reason))
             reason = say("collect powers of {}", u)
+        product = body * size
+        if S.Exp1 in size.powers:
+            constant, merged = new.part(product)
+            product = constant * rewritten(merged, new, {})
         return Move(
             reason,
-            parts=(new.part(body * size),),
+            parts=(new.part(product),),
             needs=needs,
             before=before,
             preamble=(words,),

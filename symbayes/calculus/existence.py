@@ -46,7 +46,7 @@ def convergence(kernel: Kernel) -> tuple[Condition, ...] | None:
     """Conditions under which the kernel is shown to converge absolutely. They may be false."""
     poles = _poles(kernel)
     places = list(_places(kernel, poles or []))
-    if poles is None or None in places:
+    if poles is None or None in places or (poles and kernel.support.discrete):
         return None
     return tuple(place.enough for place in places if place)
 

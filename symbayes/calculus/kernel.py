@@ -9,7 +9,7 @@ from itertools import chain, count
 from typing import NamedTuple
 
 import sympy
-from sympy import Add, Expr, Mul, Pow, S, Symbol, binomial, factorial, log
+from sympy import Add, Expr, Mul, Pow, S, Symbol, log
 from sympy.core.function import Application
 
 from symbayes.algebra import rational
@@ -19,10 +19,10 @@ from symbayes.algebra.facts import Facts
 from symbayes.algebra.terms import Term
 from symbayes.calculus.derivative import holds
 from symbayes.calculus.special import is_endless, is_whole
+from symbayes.calculus.summands import as_a_summand
 from symbayes.display.tree import Across, Shown, times
 
 HIGHEST_DEGREE = 120
-FEW_TERMS = 3
 
 _BROKEN = (sympy.tan, sympy.cot, sympy.sec, sympy.csc, sympy.floor, sympy.ceiling, sympy.frac, sympy.Mod)
 _SINGULAR_AT_ZERO = (log, sympy.coth, sympy.csch, sympy.gamma, sympy.polygamma, sympy.Ei, sympy.besselk)
@@ -216,28 +216,9 @@ class Kernel:
         """Another body in this variable and over this support."""
         term = body if isinstance(body, Term) else Term.of(body, self.inside)
         constant, varying = term.split(self.variable)
-        if self.support.discrete and (kept := self._kept_inside(constant, varying)):
-            constant, varying = constant / kept, varying * kept
+        if self.support.discrete:
+            constant, varying = as_a_summand(constant, varying, self.variable, self.support)
         return Part(constant, replace(self, term=varying))
-
-    def _kept_inside(self, constant: Term, varying: Term) -> Term | None:
-        """The constants that a sum reads better with: C(n, k-1) p^(k-1) q^(n-k+1), and not p^k q^(-k)."""
-        k = self.variable
-        if self.upper - self.lower in range(FEW_TERMS):
-            return Term(S.One, {b: e for b, e in constant.powers.items() if b in varying.powers}, self.facts)
-        atoms = (
-            b for b in varying.powers if b.func in (binomial, factorial) and not holds(b.args[-1] - k, k)
-        )
-        atom = next(atoms, None)
-        if atom is None:
-            return None
-        offset, kept = atom.args[-1] - k, {}
-        top = atom.args[0] if atom.func is binomial and not holds(atom.args[0], k) else S.Zero
-        for base, exponent in varying.powers.items():
-            slope, rest = exponent.as_coeff_Mul()
-            if rest == k and not holds(base, k):
-                kept[base] = slope * (offset - top if slope < 0 and not base.is_number else offset)
-        return Term(S.One, kept, varying.facts)
 
     def is_smooth(self, expr: Expr) -> bool:
         """Whether expr is shown to have no pole or jump inside the support."""

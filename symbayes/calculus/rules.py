@@ -145,6 +145,8 @@ REPEATABLE: set[Rule] = {
 def rules_for(kernel: Kernel, trail: tuple[Rule, ...]) -> list[Rule]:
     """The rules to try on a kernel that was reached by the trail of moves."""
     spent = set(trail[-1:]) - REPEATABLE
+    if trail[-1:] == (substitutions.logarithmic_substitution,):
+        spent.add(substitutions.exponential_substitution)
     for group, ration in RATIONS:
         if sum(rule in group for rule in trail) >= ration:
             spent |= group
@@ -154,7 +156,9 @@ def rules_for(kernel: Kernel, trail: tuple[Rule, ...]) -> list[Rule]:
 def _of_its_kind(kernel: Kernel) -> tuple[Rule, ...]:
     if kernel.applying(*KINKS):
         return (
-            (index.short_sum, pieces.pieces, index.long_sum) if kernel.support.discrete else (pieces.pieces,)
+            (index.short_sum, pieces.pieces, index.long_sum)
+            if kernel.support.discrete
+            else (affine.symmetry, pieces.pieces)
         )
     if kernel.support.discrete:
         return SUMS

@@ -12,11 +12,21 @@ from symbayes.display.tree import Across, expression
 from symbayes.numeric.evaluate import approximate, evaluate
 
 
+def in_pairs(series):
+    """An alternating series from 0, as one of positive terms."""
+    (k,), term = series.variables, series.function
+    if not term.has((-1) ** k):
+        return series
+    size = term / (-1) ** k
+    return sympy.Sum(size.subs(k, 2 * k) - size.subs(k, 2 * k + 1), *series.limits)
+
+
 def number(shown, point):
     expr = expression(shown)
     # Square brackets stand for the integral of a derivative, whose terms may converge only together.
     sums = [f.function for f in expr.atoms(sympy.Integral) if f.function.is_Add]
     expr = expr.xreplace({terms: cancel(terms) for terms in sums})
+    expr = expr.xreplace({series: in_pairs(series) for series in expr.atoms(sympy.Sum)})
     quick = approximate(expr, point) if expr.has(sympy.Integral, sympy.Sum) else math.nan
     return float(evaluate(expr, point, 10)) if math.isnan(quick) else quick
 

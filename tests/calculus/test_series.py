@@ -65,3 +65,10 @@ def test_terms_that_start_late_are_counted_from_their_start(work, size, top):
     assert evaluate(value, {"n": size, "K": top}) == pytest.approx(
         sum(k * math.comb(k, top) for k in range(1, size + 1))
     )
+
+
+@pytest.mark.parametrize(("a", "b", "w"), [(1, 1, 0.5), (1, 1, 0), (2.5, 1, 0.5), (1, 2, -1)])
+def test_a_beta_binomial_generating_function_holds_where_its_gamma_functions_cancel(work, a, b, w):
+    value = work("exp(w*x)*binomial(n,x)*beta(a+x,b+n-x)/beta(a,b)", "0..n").value
+    expected = sum(math.exp(w * k) * stats.betabinom(5, a, b).pmf(k) for k in range(6))
+    assert evaluate(value, {"n": 5, "a": a, "b": b, "w": w}) == pytest.approx(expected)

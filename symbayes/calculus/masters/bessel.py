@@ -5,9 +5,9 @@ from __future__ import annotations
 import sympy
 from sympy import Expr, S, cos, erfc, exp, log, pi, sin, sqrt
 
-from symbayes.algebra.build import call, power, substitute
+from symbayes.algebra.build import call, substitute
 from symbayes.algebra.conditions import POSITIVE_REALS, REALS, positive
-from symbayes.algebra.terms import gamma_of
+from symbayes.algebra.terms import Term, gamma_of
 from symbayes.calculus.derivative import derivative
 from symbayes.calculus.kernel import Kernel, is_zero
 from symbayes.calculus.masters.elementary import wave_of
@@ -37,7 +37,7 @@ def bessel_k_integral(kernel: Kernel) -> Move | None:
     a, b = -kernel.exponent[x], -kernel.exponent[1 / x]
     needs = (positive(a), positive(b))
     kernel = kernel.given(*needs)
-    z, scale = 2 * kernel.root(a * b), 2 * power(kernel.root(b / a), p)
+    z, scale = 2 * kernel.root(a * b), 2 * (Term.of(b / a, kernel.facts) ** (p / 2)).expr
     if logs:
         value = scale * (log(b / a) / 2 * bessel_k(p, z) + _slope_in_order(p, z))
         return Move(say("Bessel integral, differentiated in its order"), value, needs=needs)

@@ -18,6 +18,7 @@ from symbayes.calculus.special import (
     incomplete_beta,
     is_endless,
     is_whole,
+    pfq,
 )
 from symbayes.display.step import Line, Prose, say
 from symbayes.display.tree import Applied, Over, Shown, equation, plus, times
@@ -146,7 +147,15 @@ def euler_integral(kernel: Kernel) -> Move | None:
     a, b = kernel.power_of(x) + 1, kernel.power_of(1 - x) + 1
     needs = tuple(map(positive, (a, b, beta, alpha + beta)))
     series = hypergeometric([-p, a], [a + b], -alpha / beta, kernel.given(*needs).facts)
-    return Move(say("Euler's integral"), power(beta, p) * call(sympy.beta, a, b) * series, needs=needs)
+    c, d, g, z = (kernel.fresh(*names) for names in ("crv", "dsw", "gj", "zy"))
+    identity = we_use(
+        "Euler's integral",
+        kernel.shown(times(one_less(x, c), one_less(1 - x, d), raised(1 - z * x, -g))),
+        times(_big_beta(c, d), pfq([g, c], [c + d], z)),
+        positives=(c, d, 1 - z),
+    )
+    value = power(beta, p) * call(sympy.beta, a, b) * series
+    return Move(say("Euler's integral"), value, needs=needs, preamble=identity)
 
 
 def irreducible_euler(kernel: Kernel) -> Move | None:

@@ -106,7 +106,14 @@ def kummer_integral(kernel: Kernel) -> Move | None:
         return None
     a, b = kernel.power_of(x) + 1, kernel.power_of(1 - x) + 1
     value = call(sympy.beta, a, b) * hypergeometric([a], [a + b], kernel.exponent[x], kernel.facts)
-    return Move(say("Kummer's integral"), value, needs=(positive(a), positive(b)))
+    c, d, z = kernel.fresh("c", "r", "v"), kernel.fresh("d", "s", "w"), kernel.fresh("z", "g")
+    identity = we_use(
+        "Kummer's integral",
+        kernel.shown(times(one_less(x, c), one_less(1 - x, d), Applied(exp, (z * x,)))),
+        times(Applied(sympy.beta, (c, d)), pfq([c], [c + d], z)),
+        positives=(c, d),
+    )
+    return Move(say("Kummer's integral"), value, needs=(positive(a), positive(b)), preamble=identity)
 
 
 def tricomi_integral(kernel: Kernel) -> Move | None:

@@ -4,13 +4,18 @@ from __future__ import annotations
 
 from sympy import Add, Expr, Mul, S, exp, factorial
 
-from symbayes.algebra.conditions import POSITIVE_REALS, positive
+from symbayes.algebra.build import power
+from symbayes.algebra.conditions import NATURALS, POSITIVE_REALS, positive
 from symbayes.algebra.terms import gamma_of
 from symbayes.calculus.kernel import Kernel
+from symbayes.calculus.masters.identity import raised
 from symbayes.calculus.move import Move
 from symbayes.calculus.shapes import regrouped
 from symbayes.calculus.special import LARGEST_BETA_SHAPE, is_whole, lerch
-from symbayes.display.step import say
+from symbayes.display.step import Line, say
+from symbayes.display.tree import Across, Over, times
+
+_TERMWISE = "geometric series; gamma integral termwise"
 
 
 def zeta_integral(kernel: Kernel) -> Move | None:
@@ -36,11 +41,17 @@ def zeta_integral(kernel: Kernel) -> Move | None:
     weights = kernel.coefficients(Mul(*(x - a / b + i for i in range(1, m))) / factorial(m - 1)) or []
     orders = {s - j: weight for j, weight in enumerate(weights) if weight != 0}
     series = Add(*(weight * lerch(z, order, a / b) for order, weight in orders.items()))
+    scale, facts, k = gamma_of(s) * leading**p, kernel.facts, kernel.fresh("k", "j", "i")
+    before: tuple[Line, ...] = ()
+    if m == 1 and facts.nonnegative(1 + z) and facts.positive(s - 1):
+        termwise = Across(Over(power(z, k), raised(a + b * k, s)), k, NATURALS)
+        before = (Line(times(scale, termwise), say(_TERMWISE)),)
     return Move(
-        say("geometric series, then gamma integrals"),
-        gamma_of(s) * leading**p * b**-s * series,
+        say("sum the series" if before else _TERMWISE),
+        scale * b**-s * series,
         needs=(positive(a), *((positive(s - m),) if z == 1 else (positive(s), positive(1 - z)))),
         unless=tuple(order - 1 for order in orders if z == -1 and order != 1),
+        before=before,
     )
 
 

@@ -31,13 +31,10 @@ def _whole_series(kernel: Kernel, ratio: Ratio) -> Move | None:
         return Move(say("exponential series"), first.expr * exp(z), preamble=identity)
     (a,) = ratio.uppers
     if a in ratio.falling and kernel.facts.is_integer(a):
-        below = {
-            b: -e
-            for b, e in Term.of(z, kernel.facts).powers.items()
-            if e.is_Rational and e < 0 and b.free_symbols
-        }
+        slopes = {base: line.slope for base, e in kernel.term.powers.items() if (line := kernel.line(e))}
+        below = {base: -slope for base, slope in slopes.items() if slope.is_Rational and slope < 0}
         q = Term(S.One, below, kernel.facts)
-        p, outside = -z * q.expr, first / q**-a
+        p, outside = -z * q.expr, first / Term.of(q.expr, kernel.facts) ** -a
         total = plus(p, q)
         finish = say("{}", equation(total, S.One)) if p + q.expr == 1 else None
         value = outside.expr * power(p + q.expr, -a)
@@ -116,7 +113,7 @@ def vandermonde(kernel: Kernel) -> Move | None:
     ):
         return None
     uppers, lowers = ratio.series(lower)
-    if (len(uppers), len(lowers)) != (2, 1):
+    if (len(uppers), len(lowers)) != (2, 1) or not kernel.functions:
         return None
     (a, b), (c,) = uppers, lowers
     if c - lower in ratio.falling:
@@ -153,7 +150,7 @@ def _vandermonde_sides(kernel: Kernel, name: str, turned: bool) -> tuple[Shown, 
         return Applied(sympy.binomial, (top, bottom))
 
     if name.startswith("Gauss"):
-        top = times(big_gamma(m), big_gamma(Minus(Minus(m, r), s)))
+        top = times(big_gamma(m), big_gamma(m - r - s))
         return pfq([r, s], [m], S.One), Over(top, times(big_gamma(Minus(m, r)), big_gamma(Minus(m, s))))
     rest, run = Minus(m, k), Support(S.Zero, m, discrete=True)
     if turned:

@@ -6,14 +6,16 @@ import sympy
 from sympy import Add, Expr, S
 
 from symbayes.algebra.conditions import Support, nonnegative
+from symbayes.algebra.gammas import restored
 from symbayes.algebra.rational import expand
 from symbayes.algebra.terms import Term, multiplied
 from symbayes.calculus.derivative import holds
 from symbayes.calculus.growth import NOT_FINITE
-from symbayes.calculus.kernel import FEW_TERMS, Kernel, is_zero
+from symbayes.calculus.kernel import Kernel, is_zero
 from symbayes.calculus.move import Move, whether
 from symbayes.calculus.series.ratio import ratio_of
 from symbayes.calculus.special import is_endless
+from symbayes.calculus.summands import FEW_TERMS
 from symbayes.display.step import say
 from symbayes.display.tree import Filled, Plus, Shown, dotted, equation
 
@@ -92,9 +94,14 @@ def reindexed(kernel: Kernel, origin: Expr, side: int = 1) -> Move:
         else Term(S.One, {base: expand(kernel.at(e, origin + side * j))}, new.inside)
         for base, e in kernel.term.powers.items()
     )
+    term = multiplied(factors)
+    if len(kernel.powers) > 1:
+        constant, varying = term.in_gammas().split(j)
+        if sum(holds(base, j) for base in varying.powers) < len(kernel.powers):
+            term = restored(constant) * restored(varying)
     return Move(
         say("put {}", equation(j, side * (k - origin))),
-        parts=(new.part(multiplied(factors)),),
+        parts=(new.part(term),),
         plural="shift each index",
     )
 

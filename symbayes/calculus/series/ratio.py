@@ -32,8 +32,8 @@ class Ratio:
     gammas: bool
 
     def at(self, kernel: Kernel, k: Expr) -> Term:
-        """t(k), in gamma functions."""
-        return Term.of(kernel.at(self.term.expr, k), kernel.facts).in_gammas()
+        """t(k). Gamma functions cancel first, so that a zero of one factor hides no pole of another."""
+        return Term.of(kernel.at(self.term.in_gammas().expr, k), kernel.facts)
 
     @property
     def starts(self) -> list[Expr]:
