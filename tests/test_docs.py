@@ -30,6 +30,7 @@ def commands(page):
 @pytest.fixture(autouse=True)
 def _in_the_clone(monkeypatch):
     monkeypatch.chdir(ROOT)
+    monkeypatch.setattr("symbayes.distributions.family._declared", {})
 
 
 @pytest.mark.parametrize(

@@ -56,7 +56,7 @@ def publish(expr: Basic, symbols: Mapping[str, Symbol] | None = None) -> Basic:
     """With `Indexed`, `Sum` and `Product` for elements and statistics, and the user's own `symbols`."""
     values = {s: _published_symbol(s, symbols or {}) for s in expr.atoms(Symbol)}
     values = {old: new for old, new in values.items() if old != new}
-    for statistic in sorted(expr.atoms(Statistic), key=lambda s: len(s.atoms(Statistic))):
+    for statistic in sorted(expr.atoms(*_OUTSIDE), key=lambda s: len(s.atoms(Statistic))):
         summand, index, size = (substitute(arg, values) for arg in statistic.args)
         outside = _over(_OUTSIDE[type(statistic)], summand, sympy.Tuple(index, 1, size))
         values[statistic] = outside / size if isinstance(statistic, Mean) else outside

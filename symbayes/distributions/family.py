@@ -183,7 +183,7 @@ def family(
 
 def register(declared: Family, aliases: Iterable[str] = ()) -> Family:
     """Make a family known by name. Ours are found through the catalogue, and cannot be replaced."""
-    if not declared.spellings[0].density.__module__.startswith(f"{__package__}.families."):
+    if not str(declared.spellings[0].density.__module__).startswith(f"{__package__}.families."):
         words = [_key(word) for word in (declared.name, *aliases)]
         if taken := [word for word in words if _listed(word)]:
             raise InputError(f"There is already a family called {taken[0]}. Choose another name")

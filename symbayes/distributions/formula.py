@@ -8,13 +8,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cmp_to_key
 from typing import Any, TypeAlias
 
 import sympy
-from sympy import Add, Basic, Expr, Mul, Pow, Rational, S, sympify
+from sympy import Add, Expr, Mul, Pow, S, sympify
 
-from symbayes.algebra.build import call, power
+from symbayes.algebra.build import call, power, product
 
 Operand: TypeAlias = Any  # a Formula, a SymPy expression or an int
 
@@ -37,22 +36,7 @@ class Formula:
 
     @property
     def expr(self) -> Expr:
-        above, below, others = 1, 1, []
-        factors = []
-        for base, exponent in self.powers.items():
-            if not (base.is_Rational and exponent.is_Rational):
-                factors.append(_raised(base, exponent))
-            elif exponent is S.One or (exponent is S.NegativeOne and base):
-                p, q = (base.p, base.q)[:: exponent.p]
-                above, below = above * p, below * q
-            else:
-                others.append(power(base, exponent))
-        coefficient, roots = Mul(Rational(above, below), *others).as_coeff_Mul()
-        factors = [f for factor in (*factors, roots) for f in Mul.make_args(factor) if f is not S.One]
-        if coefficient is S.Zero or (len(factors) == 1 and factors[0].is_Add):
-            return Mul(coefficient, *factors)
-        factors.sort(key=cmp_to_key(Basic.compare))
-        return Mul._from_args(factors if coefficient is S.One else [coefficient, *factors], True)
+        return product(*(_raised(base, exponent) for base, exponent in self.powers.items()))
 
     def _sympy_(self) -> Expr:
         return self.expr
@@ -117,9 +101,8 @@ def _include(powers: dict[Expr, Expr], base: Expr, exponent: Expr) -> None:
 
 
 def _raised(base: Expr, exponent: Expr) -> Expr:
-    if exponent is S.One:
-        return base
-    return sympy.exp(exponent, evaluate=False) if base is S.Exp1 else Pow(base, exponent, evaluate=False)
+    """A product under a root, as in √(2πv), is left as it was written."""
+    return Pow(base, exponent, evaluate=False) if base.is_Mul and exponent != 1 else power(base, exponent)
 
 
 def exp(argument: Operand) -> Formula:

@@ -32,6 +32,7 @@ from symbayes.questions.naming import spelled_out, with_values
 from symbayes.questions.scene import Working
 from symbayes.questions.statements import density_display
 from symbayes.questions.weights import Unnormalised
+from symbayes.questions.whole import for_one_member
 
 BY_QUADRATURE = Verdict(
     Status.UNCHECKED, "it was found by quadrature, so there is nothing to compare it with"
@@ -44,7 +45,7 @@ def answer(model: Model, question: Expr, *, check: bool = True) -> Derivation:
     asked = question.atoms(Quantity)
     if asked and not model.factors and all(q.kind in ("P", "odds", "independent") for q in asked):
         return _withheld_if_refuted(_about_events(model, question, check))
-    model, question = _point_apart(model, question)
+    model, question = _point_apart(model, for_one_member(question, model))
     work, found = _derived(model, question)
     if isinstance(found, NoClosedForm):
         return _withheld_if_refuted(_without_a_closed_form(question, found, work))

@@ -24,6 +24,7 @@ from symbayes.questions.estimates import estimate
 from symbayes.questions.expectation import expectation
 from symbayes.questions.extrema import mode
 from symbayes.questions.joint import data_for
+from symbayes.questions.joints import independent
 from symbayes.questions.likelihood import Likelihood
 from symbayes.questions.naming import spelled_out
 from symbayes.questions.probability import probability
@@ -55,6 +56,7 @@ _OF_VARIABLES: dict[str, Callable[..., Answer]] = {
     "sf": partial(functions.cumulative, "sf"),
     "P": probability,
     "odds": moments.odds,
+    "independent": lambda *arguments: independent(arguments[:-1], arguments[-1]),
     "interval": intervals.equal_tailed,
     "hdi": intervals.highest_density,
 }
