@@ -168,7 +168,7 @@ class Frame:
             *(
                 entry
                 for column in columns
-                if isinstance(column[0], Node) or len(column) <= LONGEST_DRAWN
+                if len(column) <= LONGEST_DRAWN or isinstance(column[0], Node)
                 for entry in column
             )
         )

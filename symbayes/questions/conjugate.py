@@ -49,9 +49,8 @@ def _freed(function: Expr, weight: Expr, facts: Facts, work: Working) -> tuple[E
     letter, falls = work.fresh("alpha", "beta", "gamma", "delta"), facts.nonnegative(-weight)
     if isinstance(function, sympy.log):
         return function.args[0] ** (-letter - 1 if falls else letter - 1), [positive(letter)]
-    return (
-        (sympy.exp(-letter * function), [positive(letter)]) if falls else (sympy.exp(letter * function), [])
-    )
+    is_signed = falls or facts.nonnegative(weight)
+    return sympy.exp((-letter if falls else letter) * function), [positive(letter)] if is_signed else []
 
 
 def _support(likelihood: Likelihood, kernel: Kernel) -> tuple[Support, list[Condition]]:

@@ -7,8 +7,8 @@ from dataclasses import replace
 import sympy
 from sympy import Basic, Expr, Symbol, Tuple
 
-from symbayes.algebra.build import exponential, product, substitute
-from symbayes.algebra.conditions import REALS, positive
+from symbayes.algebra.build import call, exponential, product, substitute
+from symbayes.algebra.conditions import REALS, Support, nonnegative, positive
 from symbayes.algebra.parts import Slice
 from symbayes.algebra.quantities import quantity
 from symbayes.algebra.tidy import tidy
@@ -17,7 +17,8 @@ from symbayes.display.tree import Equation
 from symbayes.distributions.distribution import Piece
 from symbayes.errors import NoClosedForm
 from symbayes.questions.extrema import maximiser
-from symbayes.questions.kernels import factored, kernel_of
+from symbayes.questions.intervals import Implicit
+from symbayes.questions.kernels import factored, is_tangled, kernel_of
 from symbayes.questions.likelihood import Kernel, Likelihood
 from symbayes.questions.scene import Scene
 from symbayes.questions.squares import Square
@@ -52,26 +53,52 @@ def _turn(theta: Symbol, kernel: Kernel) -> tuple[bool, bool]:
 def _maximised(theta: Symbol, kernel: Kernel, name: Expr, others: list[Symbol]) -> tuple[Expr, Kernel]:
     """The best value of theta, and the kernel there."""
     stretch = kernel.along(theta)
-    outside = kernel.scene.stated.without(theta).given(*stretch.conditions)
-    scene = replace(kernel.scene, stated=outside)
-    conditions = tuple(c for c in kernel.conditions if not c.expr.has(theta))
+    scene = replace(kernel.scene, stated=kernel.scene.stated.without(theta).given(*stretch.conditions))
+    rest = Kernel(kernel.value, tuple(c for c in kernel.conditions if not c.expr.has(theta)), scene)
     parts = factored(kernel.value, theta, scene.facts.within(theta, stretch.support))
     if stretch.support == REALS and (square := Square.of(parts, theta, scene.facts)):
-        scene.need(positive(square.weight))
-        scene.work.say("As a function of {},", theta)
-        scene.work.chain(
-            name, Line(square.collected(), say("collect in {}", theta), "∝"), *square.completing()
+        _at_the_centre(square, name, scene)
+        remainder = exponential(square.remainder(parts.offset, scene.facts))
+        return square.centre, rest._replace(value=product(parts.constant, remainder))
+    if is_tangled(kernel.value, theta):
+        raise Implicit(
+            f"The data do not reduce to statistics free of {theta}, so its estimate has no formula."
         )
-        scene.work.say("This is greatest where the square is zero.")
-        rest = exponential(square.remainder(parts.offset, scene.facts))
-        return square.centre, Kernel(product(parts.constant, rest), conditions, scene)
     before = len(scene.work.needs)
-    best = _peak(theta, stretch, scene, name)
+    try:
+        best = _peak(theta, stretch, scene, name)
+    except NoClosedForm as failure:
+        raise Implicit(str(failure)) from None
+    best = _clamped(best, theta, kernel, stretch.support, before)
     if any(need.expr.has(*others) for need in scene.work.needs[before:]):
         raise NoClosedForm(f"Where the maximum in {theta} lies depends on the other parameters.")
-    return best, Kernel(
-        substitute(kernel.value, {theta: best}) if others else kernel.value, conditions, scene
+    return best, rest._replace(value=substitute(kernel.value, {theta: best})) if others else rest
+
+
+def _at_the_centre(square: Square, name: Expr, scene: Scene) -> None:
+    scene.need(positive(square.weight))
+    scene.work.say("As a function of {},", square.x)
+    scene.work.chain(
+        name, Line(square.collected(), say("collect in {}", square.x), "∝"), *square.completing()
     )
+    scene.work.say("This is greatest where the square is zero.")
+
+
+def _clamped(best: Expr, theta: Symbol, kernel: Kernel, support: Support, before: int) -> Expr:
+    """A peak that may fall beyond an end which the parameter can take is moved to that end."""
+    work, facts = kernel.scene.work, kernel.scene.stated
+    turn = best
+    for side, end, extreme in ((1, support.lower, sympy.Max), (-1, support.upper, sympy.Min)):
+        if end.is_infinite or support.discrete or facts.positive(side * (theta - end)):
+            continue
+        within, outside = nonnegative(side * (turn - end)), facts.without(theta)
+        needs = work.needs[before:]
+        same = [c for c in needs if outside.given(within).decide(c) and outside.given(c).decide(within)]
+        if same:
+            work.needs[before:] = [c for c in needs if c not in same]
+            work.say("If that point lies beyond {}, the maximum is at this end.", end)
+            best = call(extreme, best, end)
+    return best
 
 
 def _peak(theta: Symbol, stretch: Slice, scene: Scene, name: Expr) -> Expr:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from sympy import Expr, Symbol, Tuple
 
 from symbayes.algebra.build import product
-from symbayes.algebra.conditions import REALS
+from symbayes.algebra.conditions import REALS, Support
 from symbayes.algebra.parts import Part
 from symbayes.algebra.quantities import Quantity, quantity
 from symbayes.display.step import Line, Prose, say
@@ -153,8 +153,13 @@ class TotalProbability(Unknowns):
         ]
         where = [Within(x, s) for x, s in kept if s != REALS and not Tuple(*s[:2]).has(*self.unknowns)]
         where += stage.conditions
-        what = "density" if self.scene.given else "evidence"
+        what = self._what(kept) if self.scene.given else "evidence"
         return say(f"{{}} {what} is", say("For {} the", listed(where)) if where else "The")
+
+    def _what(self, kept: list[tuple[Symbol, Support]]) -> str:
+        is_marginal = any(x in informed(self.scene.given, self.work) for x, _ in kept)
+        noun = "probability" if any(support.discrete for _, support in kept) else "density"
+        return f"{'marginal posterior' if is_marginal else 'predictive'} {noun}"
 
     def _label(self, x: Symbol, densities: list[Density]) -> Quantity:
         """p(y | v), from p(y | x, v) p(x | v). A vector keeps its name until its last share has gone."""

@@ -9,12 +9,12 @@ from typing import NamedTuple
 import sympy
 from sympy import Basic, Expr, Mul, S, Symbol
 
-from symbayes.algebra.build import substitute
-from symbayes.algebra.conditions import Condition, Support, nonnegative, positive
+from symbayes.algebra.build import cases, power, substitute
+from symbayes.algebra.conditions import Condition, Support, conjunction, nonnegative, positive
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.quantities import Quantity, quantity
 from symbayes.algebra.solve import Case
-from symbayes.algebra.statistics import Mean, Total, vector_of
+from symbayes.algebra.statistics import Greatest, Least, Mean, Total, vector_of
 from symbayes.distributions.distribution import Distribution
 from symbayes.errors import Undefined
 from symbayes.models.data import known_values
@@ -60,6 +60,8 @@ def sheets(factor: Factor, unknowns: Sequence[Symbol]) -> list[Sheet]:
         own = {x: distribution.support for x in distribution.variables if x in unknowns}
         return [Sheet(distribution.simplex.density, (), own)]
     in_pieces = len({piece.supports for piece in distribution.pieces}) > 1
+    if in_pieces and factor.plate and (single := _as_one_product(distribution, unknowns)) is not None:
+        return [Sheet(single)]
     found = []
     for density, supports in distribution.pieces:
         ranges = dict(zip(distribution.variables, supports, strict=True))
@@ -75,6 +77,26 @@ def sheets(factor: Factor, unknowns: Sequence[Symbol]) -> list[Sheet]:
             Sheet(density, tuple(dict.fromkeys((*conditions, *_choosable(density, unknowns, factor)))), own)
         )
     return found
+
+
+def _as_one_product(distribution: Distribution, unknowns: Sequence[Symbol]) -> Expr | None:
+    """Each piece to the power 1 or 0, according as the observation lies in it. A sample then counts them."""
+    x, supports = distribution.variable, [support for _, (support, *_) in distribution.pieces]
+    if distribution.parts or len(distribution.variables) > 1 or x in unknowns:
+        return None
+    if any(end.has(*unknowns) for support in supports for end in support[:2]):
+        return None
+    return Mul(*(power(density, _indicator(x, support)) for density, (support,) in distribution.pieces))
+
+
+def _indicator(x: Symbol, support: Support) -> Expr:
+    """An end that two intervals share belongs to the upper one."""
+    lower, upper, discrete = support
+    if discrete and lower == upper:
+        return sympy.KroneckerDelta(lower, x, evaluate=False)
+    above = Support(lower, S.Infinity).conditions(x, closed=True)
+    below = Support(S.NegativeInfinity, upper, discrete).conditions(x)
+    return cases((S.One, conjunction((*above, *below))), (S.Zero, S.true))
 
 
 def _moves(bound: Condition, x: Symbol, unknowns: Sequence[Symbol]) -> bool:
@@ -172,3 +194,10 @@ def names_of(variables: Iterable[Symbol], scene: Scene) -> list[Symbol]:
         for x in distribution.variables
     }
     return list(dict.fromkeys(vectors.get(x, x) for x in variables))
+
+
+def ordered_extremes(conditions: Sequence[Condition]) -> list[Condition]:
+    """That a sample's maximum is no less than its minimum, where both bound the parameters."""
+    bounds = sympy.Tuple(*(c.expr for c in conditions))
+    tops = (top for top in bounds.atoms(Greatest) if bounds.has(Least(*top.args)))
+    return [nonnegative(top - Least(*top.args)) for top in tops]

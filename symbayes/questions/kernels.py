@@ -13,8 +13,8 @@ from symbayes.algebra.build import exponential, product
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.logs import log_of
 from symbayes.algebra.rational import linear_parts
-from symbayes.algebra.ring import base_and_exponent
-from symbayes.algebra.statistics import Statistic
+from symbayes.algebra.ring import base_and_exponent, raised
+from symbayes.algebra.statistics import Prod, Statistic
 from symbayes.algebra.terms import Term, multiplied
 from symbayes.algebra.tidy import tidy
 from symbayes.models.samples import apart, flattened
@@ -82,14 +82,16 @@ def grouped(exponent: Expr, unknowns: Sequence[Symbol]) -> Expr:
 
 
 def neat(value: Expr, unknowns: Sequence[Symbol], facts: Facts) -> Expr:
-    """Tidy, except for the exponential and for long sums, whose squares tidying would multiply out."""
+    """Tidy, except for the exponential, products over a sample, and long sums that hold squares."""
     plain, kept, exponent = [], [], S.Zero
     for factor in Mul.make_args(value):
         base, power = base_and_exponent(factor)
         if base is S.Exp1:
             exponent += power
         else:
-            (kept if is_long(base) and not power.is_Integer else plain).append(factor)
+            (kept if (is_long(base) and not power.is_Integer) or isinstance(base, Prod) else plain).append(
+                factor
+            )
     term = Term.of(Mul(*plain), facts)
     if not (power := term.powers.get(S.Pi, S.Zero)).is_Rational and S(2) in term.powers:
         term /= Term(S.One, {S(2): power, S.Pi: power}, facts)
@@ -114,6 +116,10 @@ def _split(value: Expr, unknowns: Sequence[Symbol], facts: Facts) -> tuple[Expr,
         else:
             terms.append(Term.of(factor, facts))
     constant, kernel = multiplied(terms).split(*unknowns)
+    for base, power in kernel.powers.items():
+        if isinstance(base, sympy.log) and not power.is_Integer and facts.sign(base) == -1:
+            kernel = kernel.without(base) * Term(S.One, {-base: power}, facts)
+            fixed.append(raised(S.NegativeOne, power))
     return product(*fixed, constant.expr), kernel
 
 
@@ -143,3 +149,8 @@ def _weighted(function: Expr, weight: Expr) -> Expr:
     if weight.is_Add and all(term.could_extract_minus_sign() for term in weight.args):
         return Mul(S.NegativeOne, -weight, function)
     return weight * function
+
+
+def is_tangled(value: Expr, x: Symbol) -> bool:
+    """Whether x stands inside a statistic, where no rule of calculus reaches it."""
+    return any(statistic.has(x) for statistic in value.atoms(Statistic))

@@ -10,18 +10,18 @@ import sympy
 from sympy import Add, Basic, Expr, S, Symbol, Tuple
 
 from symbayes.algebra.build import cases
-from symbayes.algebra.conditions import Condition, Support, conjunction, nonnegative
+from symbayes.algebra.conditions import Condition, Support, conjunction
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.logs import log_of
 from symbayes.algebra.parts import Part, Slice, slices, undecided
 from symbayes.algebra.quantities import Quantity, quantity
-from symbayes.algebra.statistics import Greatest, Least, vector_of
+from symbayes.algebra.statistics import vector_of
 from symbayes.algebra.tidy import tidy
 from symbayes.display.step import Line, say
 from symbayes.display.tree import Derivative
 from symbayes.errors import InputError, NoClosedForm, Undefined
 from symbayes.models.data import outermost
-from symbayes.questions.joint import given_facts, label, multiplied, sheets
+from symbayes.questions.joint import given_facts, label, multiplied, ordered_extremes, sheets
 from symbayes.questions.kernels import grouped, kernel_of
 from symbayes.questions.normalising import proper
 from symbayes.questions.observing import Observing
@@ -110,7 +110,7 @@ class Likelihood:
         if len(possible) > 1:
             raise NoClosedForm("The likelihood is in pieces that depend on the data.")
         ((value, conditions),) = possible
-        scene = replace(scene, stated=scene.stated.given(*_ordered(conditions)))
+        scene = replace(scene, stated=scene.stated.given(*ordered_extremes(conditions)))
         kernel = Kernel(kernel_of(value, parameters, scene.facts.given(*conditions)), conditions, scene)
         work.shown_facts &= kernel.facts
         if len(factors) > 1:
@@ -166,10 +166,3 @@ class Likelihood:
             "The data enter only through {}, so the factorisation theorem applies.", listed(found)
         )
         return found[0] if len(found) == 1 else Tuple(*found)
-
-
-def _ordered(conditions: Sequence[Condition]) -> list[Condition]:
-    """That a sample's maximum is no less than its minimum, where both bound the parameters."""
-    bounds = Tuple(*(c.expr for c in conditions))
-    tops = (top for top in bounds.atoms(Greatest) if bounds.has(Least(*top.args)))
-    return [nonnegative(top - Least(*top.args)) for top in tops]

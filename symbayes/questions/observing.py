@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import sympy
 from sympy import Add, Expr, Mul, Symbol
@@ -56,7 +56,8 @@ class Observing:
         lines = self._of_a_sample(density, plate) if plate else self._of_one(density)
         sheet = with_data(Sheet(lines[-1].right, conditions), work)
         if sheet.value != lines[-1].right:
-            lines.append(self._line(sheet.value, say("put in the data"), drops=not self.exact))
+            filled = self._line(sheet.value, say("put in the data"), drops=not self.exact)
+            lines.append(replace(filled, relation="=") if filled.right == sheet.value else filled)
         if self.exact and len(lines) == 1 and self.unknowns:
             return [sheet]
         if sheet.conditions:

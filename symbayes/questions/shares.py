@@ -1,4 +1,4 @@
-"""Single shares of a Dirichlet vector. Merging shares adds their shapes, so each is a beta variable."""
+"""Single components of a Dirichlet or multinomial vector, found by merging all the others into one."""
 
 from __future__ import annotations
 
@@ -18,7 +18,8 @@ from symbayes.display.tree import Equation
 from symbayes.distributions.describe import describe
 from symbayes.distributions.distribution import Distribution, Piece
 from symbayes.distributions.family import Family, find
-from symbayes.models.model import Factor, Plate
+from symbayes.errors import NoClosedForm
+from symbayes.models.model import Factor, Model, Plate
 from symbayes.models.samples import numbering, running
 from symbayes.questions.expectation import expectation
 from symbayes.questions.naming import subject_of
@@ -27,16 +28,39 @@ from symbayes.questions.statements import density_display, listed
 
 
 def broken_off(exprs: Sequence[Basic], scene: Scene) -> Scene:
-    """Put beta variables in place of a Dirichlet vector of which only numbered shares are asked about."""
-    named = sorted(substitute(Tuple(*exprs), scene.work.model.definitions).free_symbols, key=str)
-    parents = {x for factor in scene.factors for x in scene.parents(factor)}
-    for factor in scene.factors:
+    """Put single variables in place of a vector of which only numbered components are asked about."""
+    asked = substitute(Tuple(*exprs), scene.work.model.definitions).free_symbols
+    for factor in reversed(scene.factors):
         vector = factor.distribution
-        if vector.name == "Dirichlet" and parents.isdisjoint(vector.variables) and not factor.plate:
-            shares = [x for x in named if vector_of(x) == vector_of(vector.variable)]
-            if shares and all(index_of(x).isdigit() for x in shares):
-                scene = _with_sticks(shares, factor, scene)
+        if factor.plate or not (vector.name == "Dirichlet" or vector.simplex):
+            continue
+        mentioned = asked.union(*(d.letters for d, _ in scene.factors))
+        parts = sorted((x for x in mentioned if vector_of(x) == vector_of(vector.variable)), key=str)
+        numbered = [x for x in parts if index_of(x).isdigit()]
+        is_a_parent = any(d.letters.intersection(vector.variables) for d, _ in scene.factors)
+        if numbered and numbered == parts and not is_a_parent:
+            scene = (_with_sticks if vector.name == "Dirichlet" else _with_counts)(parts, factor, scene)
+        elif numbered and vector.simplex:
+            raise NoClosedForm(f"To ask this about {numbered[0]}, give the vector a fixed length.")
     return scene
+
+
+def _with_counts(counts: list[Symbol], factor: Factor, scene: Scene) -> Scene:
+    """Each count of a multinomial is binomial, in the trials and the probability that earlier ones leave."""
+    (_, trials), (_, chances) = factor.distribution.arguments
+    left, facts, binomials = S.One, scene.stated, []
+    for count in counts:
+        chance = element(chances.name, index_of(count))
+        facts = facts.given(positive(chance), positive(left - chance))
+        binomials.append(_family("Binomial").build((trials, chance / left), {}, variable=count, known=facts))
+        trials, left = trials - count, left - chance
+    statements = (
+        describe(d, d.variable, (*counts[:j], *scene.given), conditions=False)[0]
+        for j, d in enumerate(binomials)
+    )
+    scene.work.write(say("Merging the other categories leaves"), Display(tuple(statements)))
+    factors = [f for f in scene.factors if f != factor]
+    return replace(scene, factors=(*factors, *map(Factor, binomials)), stated=facts)
 
 
 def next_outcome(z: Symbol, scene: Scene) -> Scene | None:
@@ -114,7 +138,7 @@ def _with_sticks(shares: list[Symbol], factor: Factor, scene: Scene) -> Scene:
     kept = {n: substitute(v, definitions) for n, v in scene.definitions.items() if n not in dict(vector.tied)}
     factors = [f for f in scene.factors if f != factor]
     return replace(
-        scene, factors=(*factors, *map(Factor, sticks)), stated=facts, definitions=kept | definitions
+        scene, factors=(*map(Factor, sticks), *factors), stated=facts, definitions=kept | definitions
     )
 
 
@@ -137,10 +161,16 @@ def _total_shape(vector: Distribution, scene: Scene) -> Expr:
     if vector.simplex is None:
         return Add(*vector.arguments[0].value)
     plate = Plate(vector.simplex.index, vector.simplex.size)
-    # Counts add up to their number of trials.
-    known = {d.variable: d.support.upper for d, _ in scene.work.model.factors if d.simplex}
     terms = Add.make_args(_each(vector))
-    return Add(*(known.get(t, Total(t, *plate) if running(t, plate) else plate.size * t) for t in terms))
+    return Add(*(_over_the_categories(term, plate, scene.work.model) for term in terms))
+
+
+def _over_the_categories(term: Expr, plate: Plate, model: Model) -> Expr:
+    """Counts add up to their number of trials."""
+    trials = {d.variable: d.support.upper for d, _ in model.factors if d.simplex}
+    if isinstance(term, Total) and isinstance(term.summand, sympy.KroneckerDelta):
+        return term.size
+    return trials.get(term, Total(term, *plate) if running(term, plate) else plate.size * term)
 
 
 def _explain(sticks: list[Distribution], definitions: dict[Symbol, Expr], scene: Scene) -> None:

@@ -78,7 +78,8 @@ def conditional(
     scene = with_statistics(asked, scene, moments=question.kind in _MOMENTS and not events)
     scene = _with_members(asked, scene)
     scene = replace(scene, factors=tuple(_with_data(factor, work) for factor in scene.factors))
-    return broken_off(asked, given_an_equation(scene))
+    scene = given_an_equation(scene)
+    return scene if question.kind == "p" and len(subjects) > 1 else broken_off(asked, scene)
 
 
 def _filled_in(scene: Scene, stated: Sequence[Factor], asked: Sequence[Basic]) -> Scene:

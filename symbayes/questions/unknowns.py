@@ -15,6 +15,7 @@ from symbayes.algebra.facts import Facts
 from symbayes.algebra.parts import Part, Slice, slices
 from symbayes.algebra.solve import Case
 from symbayes.algebra.tidy import size
+from symbayes.calculus.integrate import Unsolved
 from symbayes.display.step import Line, Prose, say
 from symbayes.display.tree import Across, Shown, dotted, times
 from symbayes.distributions.distribution import Distribution
@@ -24,8 +25,9 @@ from symbayes.questions.ancestry import is_given, mentioned
 from symbayes.questions.announcing import identity, integral_of
 from symbayes.questions.eliminate import Heading, over
 from symbayes.questions.identifying import Identified, Identifier
-from symbayes.questions.joint import Density, Sheet, loosened, ranges
-from symbayes.questions.kernels import factored, kernel_of, neat
+from symbayes.questions.intervals import Implicit
+from symbayes.questions.joint import Density, Sheet, loosened, ordered_extremes, ranges
+from symbayes.questions.kernels import factored, is_tangled, kernel_of, neat
 from symbayes.questions.naming import Names, subject_of
 from symbayes.questions.observing import Observing
 from symbayes.questions.scene import Scene
@@ -107,7 +109,7 @@ class Unknowns:
         names = Names(self.work)
         observing = Observing(self.left, self.scene, self.facts, exact, names)
         found = observing.likelihood(density.sheets, plate, density.label)
-        self.learn(names.facts)
+        self.learn(names.facts.given(*(c for sheet in found for c in ordered_extremes(sheet.conditions))))
         return Density(density.label, found)
 
     def take(self, x: Symbol, joint: list[Sheet], *, wants_names: bool) -> Stage:
@@ -167,13 +169,20 @@ class Unknowns:
         groups: dict[tuple[tuple[Symbol, Support], ...], list[Slice]] = {}
         for sheet, stretches in stage.cut:
             groups.setdefault(tuple(_without(sheet, stage.x).items()), []).extend(stretches)
+        if any(is_tangled(stretch.value, stage.x) for stretch in stage.stretches):
+            raise Implicit(
+                f"The data do not reduce to statistics free of {stage.x}, so it cannot be integrated out."
+            )
         scene, before = replace(self.scene, factors=()), len(self.work.needs)
         shown = heading if len(groups) == 1 else None
-        found = [
-            Sheet(value, conditions, dict(supports))
-            for supports, stretches in groups.items()
-            for value, conditions in over(stretches, stage.x, scene, self.facts, shown)
-        ]
+        try:
+            found = [
+                Sheet(value, conditions, dict(supports))
+                for supports, stretches in groups.items()
+                for value, conditions in over(stretches, stage.x, scene, self.facts, shown)
+            ]
+        except Unsolved as failure:
+            raise Implicit(str(failure)) from None
         self.reconsider(before)
         return found
 

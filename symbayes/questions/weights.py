@@ -12,7 +12,6 @@ from symbayes.algebra.build import product, substitute
 from symbayes.algebra.conditions import positive
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.parts import Slice
-from symbayes.algebra.statistics import Statistic
 from symbayes.algebra.tidy import tidy
 from symbayes.display.step import Display, Line, Table, say
 from symbayes.display.tree import Across, Equation, Over, Rounded, Shown, times
@@ -22,7 +21,7 @@ from symbayes.errors import NoClosedForm, Undefined
 from symbayes.questions.announcing import defined, identity, integral_of
 from symbayes.questions.eliminate import Heading, over
 from symbayes.questions.identifying import Identified, Identifier
-from symbayes.questions.kernels import neat
+from symbayes.questions.kernels import is_tangled, neat
 from symbayes.questions.normalising import scaled
 from symbayes.questions.scene import Scene
 from symbayes.questions.statements import density_display, listed
@@ -69,8 +68,10 @@ class Reweighting:
     def _divided(self, kernel: Distribution) -> Distribution:
         work, x = self.scene.work, self.x
         stretches = [Slice(value, support) for value, (support,) in kernel.pieces]
-        # SymPy's integrator gets nowhere with the unknown inside a statistic or a gamma function.
-        work.patient &= not any(f.has(x) for s in stretches for f in s.value.atoms(Statistic, sympy.gamma))
+        if any(is_tangled(value, x) for value, _ in kernel.pieces):
+            raise Unnormalised(kernel)
+        # SymPy's integrator gets nowhere with the unknown inside a gamma function.
+        work.patient &= not any(f.has(x) for value, _ in kernel.pieces for f in value.atoms(sympy.gamma))
         name, steps = work.fresh("Z"), list(work.steps)
         work.say("Call its {} {}.", "sum" if kernel.support.discrete else "integral", name)
         try:

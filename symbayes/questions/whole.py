@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from sympy import Basic, Expr, S, Symbol
 
-from symbayes.algebra.quantities import Quantity
+from symbayes.algebra.quantities import Quantity, quantity
 from symbayes.algebra.statistics import index_of, vector_of
 from symbayes.distributions.distribution import Distribution, Piece
 from symbayes.errors import NoClosedForm
+from symbayes.models.model import Model
 from symbayes.questions.ancestry import informed
 from symbayes.questions.evidence import evidence
 from symbayes.questions.joint import Sheet, multiplied
@@ -23,18 +24,25 @@ def is_parameter(x: Basic, question: Quantity, work: Working) -> bool:
     return x.is_Symbol and x not in work.model.definitions and vector_of(x) in map(vector_of, ancestors)
 
 
+def for_one_member(question: Expr, model: Model) -> Expr:
+    """Of parameters on a plate, one member stands for all: p(θ | y) is taken as p(θ[j] | y)."""
+    if not (isinstance(question, Quantity) and question.kind == "p" and question.given):
+        return question
+    parents = {letter for d, _ in model.factors for letter in d.letters}
+    members = {
+        Symbol(vector_of(x)): x for d, plate in model.factors if plate for x in d.variables if x in parents
+    }
+    return quantity("p", *(members.get(x, x) for x in question.operands), given=question.given)
+
+
 def distribution_of(question: Quantity, work: Working) -> Expr | Distribution:
     """A formula for data or for a whole sample, and otherwise a `Distribution`."""
     start, operands = opening(work), question.operands
     parameters = all(is_parameter(x, question, work) for x in operands)
-    samples = {Symbol(vector_of(x)): x for d, plate in start.factors if plate for x in d.variables}
+    samples = {Symbol(vector_of(x)) for d, plate in start.factors if plate for x in d.variables}
     is_observed = any(x in work.model.observed for x in variables_in(operands, start))
-    if start.definitions.keys().isdisjoint(operands) and is_observed:
+    if not samples.isdisjoint(operands) or (is_observed and start.definitions.keys().isdisjoint(operands)):
         return _evidence(question, work)
-    if samples.keys() & operands and not parameters:
-        return _evidence(question, work)
-    # Of parameters on a plate, one member stands for all.
-    operands = tuple(samples.get(x, x) for x in operands)
     is_whole = parameters and not any(index_of(x).isdigit() for x in operands)
     scene = staged(question, operands, work, final=is_whole, used=not parameters or len(operands) > 1)
     work.facts = scene.stated
