@@ -75,6 +75,7 @@ class Change:
             before=before,
             preamble=(words,),
             plural=reason.template.removesuffix(" of {}"),
+            detail=bool(reason.formulas),
         )
 
 

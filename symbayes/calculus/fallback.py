@@ -2,14 +2,6 @@
 
 from __future__ import annotations
 
-import atexit
-import os
-import pickle
-import subprocess
-import sys
-from contextlib import suppress
-from pathlib import Path
-
 import sympy
 from sympy import Basic, Expr, S, Symbol
 
@@ -17,6 +9,7 @@ from symbayes.algebra.build import Held, substitute
 from symbayes.algebra.conditions import Condition, Support
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.statistics import Statistic
+from symbayes.children import ask
 
 SECONDS = 5.0
 
@@ -26,9 +19,6 @@ _UNFINISHED = (
     *(sympy.meijerg, sympy.exp_polar, sympy.polar_lift, sympy.Piecewise, sympy.arg, sympy.re, sympy.im),
     *(S.ImaginaryUnit, S.NaN, S.Infinity, S.NegativeInfinity, S.ComplexInfinity),
 )
-
-# Idle children, by the process that started them: after a fork, the parent's are not ours to use.
-_idle: dict[int, list[subprocess.Popen[bytes]]] = {}
 
 
 def ask_sympy(
@@ -43,7 +33,7 @@ def ask_sympy(
     informed = {old: _informed(old, f"p{i}", facts) for i, old in enumerate(names)}
     informed[x] = _informed(x, "x", facts.within(x, support))
     body, lower, upper = substitute(whole, informed)
-    value = _run((body, (informed[x], lower, upper), support.discrete, seconds))
+    value = ask("symbayes.calculus.worker", body, (informed[x], lower, upper), support.discrete, seconds)
     if value is None:
         return None
     conditions: tuple[Basic, ...] = ()
@@ -70,47 +60,3 @@ def _informed(expr: Expr, name: str, facts: Facts) -> Symbol:
         "integer": facts.is_integer(expr),
     }
     return Symbol(name, **{assumption: True for assumption, holds in known.items() if holds})
-
-
-def _run(task: tuple[object, ...]) -> Expr | None:
-    """The child's answer, or None if it ran out of time or SymPy raised an error. Either ends the child."""
-    idle = _idle.setdefault(os.getpid(), [])
-    try:
-        child = idle.pop()
-    except IndexError:
-        child = _start()
-    assert child.stdin and child.stdout
-    answer = None
-    try:
-        with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
-            pickle.dump(task, child.stdin)
-            child.stdin.flush()
-            answer = pickle.load(child.stdout)
-    finally:
-        if answer is None:
-            _stop(child)
-        else:
-            idle.append(child)
-    return answer
-
-
-def _start() -> subprocess.Popen[bytes]:
-    atexit.unregister(_stop_all)
-    atexit.register(_stop_all)
-    return subprocess.Popen(
-        [sys.executable, "-P", str(Path(__file__).with_name("worker.py"))],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-        env={**os.environ, "PYTHONHASHSEED": "0", "PYTHONPATH": str(Path(sympy.__file__).parents[1])},
-    )
-
-
-def _stop(child: subprocess.Popen[bytes]) -> None:
-    with suppress(BrokenPipeError), child:
-        child.kill()
-
-
-def _stop_all() -> None:
-    for child in _idle.pop(os.getpid(), ()):
-        _stop(child)

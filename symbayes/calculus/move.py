@@ -23,6 +23,7 @@ class Move:
     `shown` is the value as the identity gives it. `before` holds ways of writing the integral that lead up
     to the move. The formula has a removable pole wherever an expression in `unless` is zero. `finish` is
     the reason why the value can then be simplified, and `plural` the reason for several such moves at once.
+    A move that is a `detail` only rearranges, and its line is left out of brief working.
     """
 
     reason: Prose
@@ -35,6 +36,7 @@ class Move:
     preamble: tuple[Step, ...] = ()
     finish: Prose | None = None
     plural: str | None = None
+    detail: bool = False
 
 
 @dataclass(frozen=True)

@@ -74,7 +74,7 @@ def _termwise(kernel: Kernel, bases: list[Expr]) -> Move | None:
     parts = (
         kernel.part(rest * Term.of(key, kernel.inside) * Term.of(c, kernel.facts)) for key, c in terms.items()
     )
-    return Move(say("linearity"), parts=tuple(parts))
+    return Move(say("linearity"), parts=tuple(parts), detail=True)
 
 
 def _sums(kernel: Kernel) -> list[Expr]:

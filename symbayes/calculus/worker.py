@@ -1,30 +1,17 @@
-"""The child process that runs SymPy's integrator. It is run as a script, and needs only SymPy.
-
-It ends itself when a task overruns, and when its parent closes the pipe or dies.
-"""
+"""The child process that runs SymPy's integrator."""
 
 from __future__ import annotations
 
-import faulthandler
-import io
-import pickle
-import sys
+import sympy
+from sympy import Expr
+
+from symbayes.children import ending_after, serve
 
 
-def serve() -> None:
-    import sympy
-
-    tasks, answers = io.BufferedReader(io.FileIO(sys.stdin.fileno())), sys.stdout.buffer
-    sys.stdout = sys.stderr
-    while tasks.peek(1):
-        body, limits, discrete, seconds = pickle.load(tasks)
-        # This timer needs no signal and no interpreter lock, so it also interrupts big-integer code.
-        faulthandler.dump_traceback_later(seconds, exit=True)
-        value = sympy.summation(body, limits) if discrete else sympy.integrate(body, limits)
-        faulthandler.cancel_dump_traceback_later()
-        pickle.dump(value, answers)
-        answers.flush()
+def work(body: Expr, limits: tuple[Expr, Expr, Expr], discrete: bool, seconds: float) -> Expr:
+    with ending_after(seconds):
+        return sympy.summation(body, limits) if discrete else sympy.integrate(body, limits)
 
 
 if __name__ == "__main__":
-    serve()
+    serve(work)

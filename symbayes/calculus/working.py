@@ -122,7 +122,7 @@ def _lines(solved: Solved, value: Expr) -> Iterator[Line]:
             yield Line(value, reason)
             return
         if sum(entry.open is not None for entry in entries) <= MOST_TERMS:
-            yield Line(_total(entries), reason)
+            yield Line(_total(entries), reason, detail=first.move.detail)
     yield Line(value, _closing_reason(solved, value))
 
 

@@ -44,11 +44,12 @@ import os, sympy
 from symbayes.algebra.conditions import UNIT_INTERVAL
 from symbayes.algebra.facts import Facts
 from symbayes.calculus import fallback
+from symbayes import children
 
 def ask(n):
     x = sympy.Symbol("x")
     value, _ = fallback.ask_sympy(x**n, x, UNIT_INTERVAL, Facts())
-    print(value, fallback._idle[os.getpid()][0].pid, flush=True)
+    print(value, children._idle["symbayes.calculus.worker", os.getpid()][0].pid, flush=True)
 
 ask(1)
 if os.fork() == 0:

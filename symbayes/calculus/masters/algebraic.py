@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from sympy import Add, Expr, S, acos, asin, asinh, atan, log, pi, sin, sqrt
 
 from symbayes.algebra.conditions import POSITIVE_REALS, REALS, positive
@@ -50,7 +52,7 @@ def rational_function(kernel: Kernel) -> Move | None:
     if len(apart := found.terms(x)) == 1:
         return move
     before = (Line(kernel.shown(Plus(apart)), say("partial fractions")), *move.before)
-    return Move(move.reason, move.value, unless=move.unless, before=before)
+    return replace(move, before=before)
 
 
 def _antiderivative(kernel: Kernel, fraction: Fraction, sign: int) -> tuple[Expr, dict[int, Expr]] | None:

@@ -52,7 +52,7 @@ def beta_integral(kernel: Kernel) -> Move | None:
         call(sympy.beta, a, b),
         needs=(positive(a), positive(b)),
         shown=_big_beta(a, b),
-        before=(Line(kernel.shown(), say("add exponents")),),
+        before=(Line(kernel.shown(), say("add exponents"), detail=True),),
         preamble=identity,
         finish=_in_gammas(),
     )

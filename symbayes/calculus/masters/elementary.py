@@ -31,7 +31,9 @@ def between_ends(
         limits[end] if end in limits else kernel.at(antiderivative, end) for end in kernel.support[:2]
     )
     brackets = Line(Between(antiderivative, kernel.variable, kernel.support), say(reason))
-    return Move(say("insert the limits"), upper - lower, needs=needs, unless=unless, before=(brackets,))
+    return Move(
+        say("insert the limits"), upper - lower, needs=needs, unless=unless, before=(brackets,), detail=True
+    )
 
 
 def infinite_ends(kernel: Kernel) -> dict[Expr, int]:

@@ -51,7 +51,7 @@ def gamma_integral(kernel: Kernel) -> Move | None:
         gamma_of(shape) * power(rate, -shape),
         needs=(positive(shape), positive(rate)),
         shown=_over_power(big_gamma(shape), rate, shape),
-        before=(Line(kernel.shown(collected), say("collect powers of {}", x)),),
+        before=(Line(kernel.shown(collected), say("collect powers of {}", x), detail=True),),
         preamble=identity,
         finish=gamma_reduced(shape),
     )
