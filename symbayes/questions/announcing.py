@@ -8,7 +8,7 @@ from dataclasses import replace
 from sympy import Basic, Expr, Symbol
 
 from symbayes.algebra.facts import Facts
-from symbayes.display.step import Display, Step, say
+from symbayes.display.step import Display, Prose, Step, say
 from symbayes.display.tree import Across, Equation, Filled
 from symbayes.distributions.describe import describe, noun
 from symbayes.distributions.distribution import Distribution
@@ -21,21 +21,20 @@ from symbayes.questions.statements import density_display, listed
 _DUMMIES = ("c", "d", "r", "s", "u", "w", "alpha", "beta", "gamma")
 
 
-def announce(found: Identified, given: Sequence[Basic], work: Working, *, final: bool) -> None:
-    """State a recognised posterior. One that is the `final` answer is boxed, and shows its density."""
+def announce(
+    found: Identified, prior: Distribution, given: Sequence[Basic], work: Working, *, final: bool
+) -> None:
+    """State a recognised posterior. One that is the `final` answer is boxed, and spelled out."""
     in_names = found.square is not None or (has_long_arguments(found.full) and bool(found.definitions))
     shown = found.short if in_names else found.full
     named, words = describe(shown, subject_of(shown), given, conditions=False)
     kind = "mass function" if shown.support.discrete else "density"
-    article = "an" if noun(shown)[0] in "aeioF" else "a"
-    # The statement of a normal shows its variance, unless it was given by its precision.
-    plain = not words.template or (shown.name == "Normal" and shown.arguments[-1].keyword != "precision")
     work.say(
-        "This is the kernel of {} {} {}{}, so", article, noun(shown), kind, "" if plain else say(" {}", words)
+        "This is the kernel of {} {}{}, so", _with_an_article(noun(shown)), kind, _arguments(shown, words)
     )
-    values = found.square.values if found.square else ()
+    values = found.square.values if found.square and final else ()
     definitions = [*(definition(*pair) for pair in values), *found.definitions]
-    if in_names and definitions and (final or not found.square):
+    if in_names and definitions:
         work.write(Display((named,), boxed=final, end=""), say("where"), *stacked(definitions))
     elif final and not has_long_arguments(shown):
         work.write(Display((named,), boxed=True, end=""), say(f"with {kind}"), _density(shown, given, work))
@@ -43,6 +42,22 @@ def announce(found: Identified, given: Sequence[Basic], work: Working, *, final:
         work.write(Display((named,), boxed=final))
     if not in_names:
         work.write(*defined(found))
+    elif len(values) == 2 and prior.name == "Normal":
+        work.say(
+            "The precisions add, and {} is the average of {} and the estimate from the data, "
+            "weighted by their precisions.",
+            *(values[0][0], prior.arguments[0].value),
+        )
+
+
+def _with_an_article(name: str) -> str:
+    return f"{'an' if name[0] in 'aeioF' else 'a'} {name}"
+
+
+def _arguments(distribution: Distribution, words: Prose) -> Prose | str:
+    """The statement of a normal shows its variance, so only a precision needs saying."""
+    is_plain = distribution.name == "Normal" and distribution.arguments[-1].keyword != "precision"
+    return "" if is_plain or not words.template else say(" {}", words)
 
 
 def defined(found: Identified) -> tuple[Step, ...]:

@@ -152,9 +152,9 @@ class TotalProbability(Unknowns):
             (x, s) for d, _ in self.factors for x, s in ranges(d, self.facts).items() if x in self.varying
         ]
         where = [Within(x, s) for x, s in kept if s != REALS and not Tuple(*s[:2]).has(*self.unknowns)]
-        where += stage.conditions
+        limits = [*where, *stage.conditions]
         what = self._what(kept) if self.scene.given else "evidence"
-        return say(f"{{}} {what} is", say("For {} the", listed(where)) if where else "The")
+        return say(f"{{}} {what} is", say("For {} the", listed(limits)) if limits else "The")
 
     def _what(self, kept: list[tuple[Symbol, Support]]) -> str:
         is_marginal = any(x in informed(self.scene.given, self.work) for x, _ in kept)

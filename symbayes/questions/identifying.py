@@ -123,7 +123,8 @@ class Identifier:
         needs = tuple(
             c for c in found.facts.conditions if c not in self.facts.conditions and not self.facts.decide(c)
         )
-        names, short, definitions = Names(self.work), found, []
+        names, short = Names(self.work), found
+        definitions: list[Equation] = []
         if self._may_name and (wanted or has_long_arguments(found, self.others)):
             short, definitions = abbreviated(found, self.prior, self.others, names, self.facts.given(*needs))
         return Identified(found, short, constant, kernel, None, needs, definitions, None, names.facts)

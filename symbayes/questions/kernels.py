@@ -83,7 +83,9 @@ def grouped(exponent: Expr, unknowns: Sequence[Symbol]) -> Expr:
 
 def neat(value: Expr, unknowns: Sequence[Symbol], facts: Facts) -> Expr:
     """Tidy, except for the exponential, products over a sample, and long sums that hold squares."""
-    plain, kept, exponent = [], [], S.Zero
+    plain: list[Expr] = []
+    kept: list[Expr] = []
+    exponent = S.Zero
     for factor in Mul.make_args(value):
         base, power = base_and_exponent(factor)
         if base is S.Exp1:

@@ -53,7 +53,8 @@ class Observing:
             conditions = tuple(
                 c for each in conditions for c in for_all(each, plate, self.unknowns, self.facts)
             )
-        lines = self._of_a_sample(density, plate) if plate else self._of_one(density)
+        inside = replace(self, facts=self.facts.given(*member[0].conditions, *conditions))
+        lines = inside._of_a_sample(density, plate) if plate else inside._of_one(density)
         sheet = with_data(Sheet(lines[-1].right, conditions), work)
         if sheet.value != lines[-1].right:
             filled = self._line(sheet.value, say("put in the data"), drops=not self.exact)

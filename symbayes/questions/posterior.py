@@ -25,7 +25,6 @@ from symbayes.models.samples import apart
 from symbayes.questions.ancestry import is_given, linked, mentioned, reached
 from symbayes.questions.announcing import announce, defined
 from symbayes.questions.eliminate import Heading
-from symbayes.questions.identifying import Identified
 from symbayes.questions.joint import Density, Sheet, given_facts, label, multiplied, sheets, with_data
 from symbayes.questions.kernels import factored, kernel_of
 from symbayes.questions.normalising import proper
@@ -34,6 +33,9 @@ from symbayes.questions.squares import Square
 from symbayes.questions.statements import listed
 from symbayes.questions.unknowns import Stage, Unknowns
 from symbayes.questions.weights import Reweighting, impossible, improper
+
+_BAYES = ("posterior", "Bayes' rule", "likelihood and prior kernels")
+_CONDITIONING = ("conditional distribution", "the rest is held fixed", "drop constant factors")
 
 
 def conditioned(
@@ -87,9 +89,8 @@ class Update(Unknowns):
     def _normalised(self, factor: Factor) -> Factor:
         """A prior's constant matters only where it depends on another unknown."""
         distribution, unknowns = factor.distribution, set(self.unknowns)
-        is_a_root = unknowns.issuperset(distribution.variables) and unknowns.isdisjoint(
-            self.scene.parents(factor)
-        )
+        parents = self.scene.parents(factor)
+        is_a_root = unknowns.issuperset(distribution.variables) and unknowns.isdisjoint(parents)
         return factor if is_a_root and not distribution.normalised else proper(factor, self.scene)
 
     def _density(self, factor: Factor) -> Density:
@@ -108,7 +109,15 @@ class Update(Unknowns):
         else:
             observed = (f for f in factors if set(f.distribution.variables).isdisjoint(self.left))
             members = [Density(label(f, self.scene), sheets(f, self.left)) for f in observed]
-        return [self.observing(member, plate, exact=False) for member in members]
+        return [self.observing(member, plate, exact=self._is_for_a_table()) for member in members]
+
+    def _is_for_a_table(self) -> bool:
+        """A Bayes table shows the real probability of observed counts, so that it totals the evidence."""
+        data = [f for f in self.factors if f.distribution.variable not in self.unknowns]
+        counts = all(
+            not plate and d.support.discrete and d.variable in self.work.observed for d, plate in data
+        )
+        return counts and all(prior.name == "Table" for prior in self.priors.values())
 
     def _label(self, variables: Sequence[Symbol]) -> Expr:
         """p(these | the other unknowns that are left, and the data)."""
@@ -136,14 +145,16 @@ class Update(Unknowns):
         return min(reversed(variables), key=lambda x: (self.awkwardness(x, joint), x in self.needed))
 
     def _show_bayes_rule(self, variables: list[Symbol], densities: list[Density], joint: list[Sheet]) -> None:
-        lines = [Line(times(*(density.label for density in densities)), say("Bayes' rule"), "∝")]
+        """With a stated joint density, there is no prior and no likelihood to speak of."""
+        what, rule, parts = _CONDITIONING if len(densities) == 1 else _BAYES
+        lines = [Line(times(*(density.label for density in densities)), say(rule), "∝")]
         where = []
         if len(joint) == 1:
             kernels = [kernel_of(sheet.value, variables, self.facts) for _, (sheet,) in densities]
-            lines.append(Line(dotted(*kernels), say("likelihood and prior kernels"), "∝"))
+            lines.append(Line(dotted(*kernels), say(parts), "∝"))
             supports = {} if joint[0].conditions else joint[0].supports
             where = [Within(x, supports[x]) for x in self.names(variables) if supports.get(x, REALS) != REALS]
-        self.work.say("{} posterior is", say("For {} the", listed(where)) if where else "The")
+        self.work.say("{} {} is", say("For {} the", listed(where)) if where else "The", what)
         self.work.chain(self._label(variables), *lines)
 
     def _one(self, x: Symbol, joint: list[Sheet], plate: Plate | None, *, is_alone: bool) -> list[Sheet]:
@@ -181,12 +192,11 @@ class Update(Unknowns):
         final = self.final and len(self.names(self.needed)) == 1 and not is_member
         stretches = self._show_the_kernel(stage, quantity("p", *self.names([x]), given=given))
         if found:
-            announce(found, given, self.work, final=final)
-            self._remark(found, x, final)
+            announce(found, self.priors[x], given, self.work, final=final)
             return found.short
         before, scene = len(self.work.needs), replace(self.scene, factors=())
         reweighting = Reweighting(self.priors[x], x, given, scene, self.facts.given(*stage.conditions), final)
-        posterior = reweighting.normalised(stretches)
+        posterior = reweighting.normalised(stretches, exact=self._is_for_a_table())
         self.reconsider(before)
         return posterior
 
@@ -219,13 +229,3 @@ class Update(Unknowns):
         if square.definitions:
             self.work.write(*square.naming(), say("Then"))
         self.work.chain(left, *square.completing())
-
-    def _remark(self, found: Identified, x: Symbol, final: bool) -> None:
-        prior, square = self.priors[x], found.square
-        if final and square and prior.name == "Normal" and len(square.values) == 2:
-            self.work.say(
-                "The precisions add, and {} is the average of {} and the estimate from the data, "
-                "weighted by their precisions.",
-                square.centre,
-                prior.arguments[0].value,
-            )

@@ -9,7 +9,7 @@ from sympy import Piecewise, Symbol
 
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.tidy import size, tidy
-from symbayes.display.step import Display, say
+from symbayes.display.step import Chain, Display, say
 from symbayes.distributions.describe import describe
 from symbayes.distributions.distribution import Argument, Distribution, Piece
 from symbayes.distributions.recognise import recognise
@@ -62,8 +62,8 @@ def compounded(variables: Sequence[Symbol], scene: Scene, *, final: bool) -> Sce
         found = Distribution(tuple(values), (Piece(density, supports),), scene.facts, tied=tied)
     if len(values) == 1 and not found.simplex:
         found = _named(found, variables[0], scene, like=own[0])
-    if final and found.name is None:
-        work.conclude(work.steps[-1].left, density, boxed=True)
+    if final and found.name is None and isinstance(last := work.steps[-1], Chain):
+        work.conclude(last.left, density, boxed=True)
     return replace(scene, factors=(Factor(with_values(found, {v: x for x, v in letters.items() if x != v})),))
 
 

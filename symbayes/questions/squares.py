@@ -166,10 +166,10 @@ def _common_factor(terms: list[Expr], facts: Facts) -> Expr:
 
 def _root(variance: Expr, facts: Facts) -> Expr:
     """σ/√k for σ²/k."""
-    sums, plain = [], []
-    for factor in Mul.make_args(variance):
-        (sums if base_and_exponent(factor)[0].is_Add else plain).append(factor)
-    return product((Term.of(Mul(*plain), facts) ** S.Half).expr, *(_half(f) for f in sums))
+    factors = Mul.make_args(variance)
+    sums = [factor for factor in factors if base_and_exponent(factor)[0].is_Add]
+    plain = Mul(*(factor for factor in factors if factor not in sums))
+    return product((Term.of(plain, facts) ** S.Half).expr, *map(_half, sums))
 
 
 def _half(factor: Expr) -> Expr:

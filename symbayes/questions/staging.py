@@ -6,18 +6,21 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import sympy
-from sympy import Basic, Expr, S, Symbol, Tuple
+from sympy import Basic, S, Symbol, Tuple
 
 from symbayes.algebra.build import call, substitute
-from symbayes.algebra.quantities import Quantity
-from symbayes.algebra.statistics import (
-    index_of,
-    vector_of,
-)
+from symbayes.algebra.quantities import Quantity, quantity
+from symbayes.algebra.statistics import Statistic, index_of, vector_of
 from symbayes.errors import NoClosedForm
 from symbayes.models.model import Factor
-from symbayes.models.samples import numbering
 from symbayes.questions.ancestry import is_given
+from symbayes.questions.givens import (
+    require_members_apart,
+    require_sufficient,
+    samples_behind,
+    sorted_givens,
+    with_members,
+)
 from symbayes.questions.joint import data_for
 from symbayes.questions.marginals import given_an_equation
 from symbayes.questions.naming import with_values
@@ -27,7 +30,7 @@ from symbayes.questions.posterior import conditioned
 from symbayes.questions.predictive import compounded, is_smooth
 from symbayes.questions.scene import Scene, Working
 from symbayes.questions.shares import broken_off, next_outcome
-from symbayes.questions.statements import define, introduce
+from symbayes.questions.statements import define, introduce, listed
 
 _MOMENTS = ("E", "Var", "SD", "Cov", "Corr", "skewness", "kurtosis")
 
@@ -49,7 +52,24 @@ def staged(
     question: Quantity, subjects: Sequence[Basic], work: Working, *, final: bool = False, used: bool = True
 ) -> Scene:
     """The scene given what the question gives, reduced to what it asks about."""
-    return _marginal(question, subjects, conditional(question, subjects, work, final=final, used=used))
+
+    def directly() -> Scene:
+        return conditional(question, subjects, work, final=final, used=used)
+
+    has_statistics = any(isinstance(item, Statistic) for item in question.given)
+    ways = (lambda: _by_sufficiency(question, subjects, work), directly) if has_statistics else (directly,)
+    return _marginal(question, subjects, work.first(*ways))
+
+
+def _by_sufficiency(question: Quantity, subjects: Sequence[Basic], work: Working) -> Scene:
+    """To be given a sufficient statistic is as good as to be given the whole sample."""
+    given = samples_behind(question.given, work.model)
+    if any(is_given(x, given) for x in variables_in(subjects, opening(work))):
+        raise NoClosedForm("The question is about the sample itself.")
+    scene = conditional(quantity(question.kind, *question.operands, given=given), subjects, work)
+    require_sufficient(question.given, scene)
+    work.say("Nothing else about the data enters, so the same holds given only {}.", listed(question.given))
+    return replace(scene, given=question.given)
 
 
 def conditional(
@@ -60,12 +80,12 @@ def conditional(
     A `final` posterior is the answer itself. One that is `used` further gets short names for its parameters.
     """
     scene = opening(work)
-    given, events = _sorted_givens(question.given, scene)
+    given, events = sorted_givens(question.given, scene)
     asked = [*subjects, *events]
     scene = replace(scene, given=question.given, event=call(sympy.And, *events) if events else S.true)
     if any(index_of(x).isdigit() for x in given):
-        _require_members_apart(given, scene)
-        scene = _with_members([*asked, *given], scene)
+        require_members_apart(given, scene)
+        scene = with_members([*asked, *given], scene)
     wanted = variables_in(asked, scene)
     scene = scene.about(*wanted, *variables_in(given, scene))
     introduce(scene, densities=not given and len(scene.factors) <= 2)
@@ -76,7 +96,7 @@ def conditional(
         scene = conditioned(scene, given, wanted, final=final and not events, used=used or bool(events))
     scene = _filled_in(scene, stated, asked)
     scene = with_statistics(asked, scene, moments=question.kind in _MOMENTS and not events)
-    scene = _with_members(asked, scene)
+    scene = with_members(asked, scene)
     scene = replace(scene, factors=tuple(_with_data(factor, work) for factor in scene.factors))
     scene = given_an_equation(scene)
     return scene if question.kind == "p" and len(subjects) > 1 else broken_off(asked, scene)
@@ -113,34 +133,6 @@ def _marginal(question: Quantity, subjects: Sequence[Basic], scene: Scene) -> Sc
     return scene.work.first(lambda: compounded(variables, there, final=is_asked_for), lambda: scene)
 
 
-def _sorted_givens(items: Sequence[Basic], scene: Scene) -> tuple[list[Symbol], list[Basic]]:
-    """The variables that are given, and the events."""
-    work, given, events = scene.work, [], []
-    names = {vector_of(x) for x in scene.variables}
-    for item in _flattened(items):
-        if isinstance(item, sympy.Eq) and item.lhs in scene.variables and not scene.random(item.rhs):
-            work.observed[item.lhs] = item.rhs
-            item = item.lhs
-        if item.is_Symbol and vector_of(item) in names and item not in work.model.definitions:
-            given.append(item)
-            work.observed |= {
-                x: v
-                for x, v in work.model.observed.items()
-                if x.is_Symbol and item in (x, Symbol(vector_of(x))) and x not in work.observed
-            }
-        elif isinstance(item, Expr):
-            if item not in work.model.observed:
-                raise NoClosedForm(f"To condition on {item}, give its value, as in {item} = 3.")
-            events.append(call(sympy.Eq, item, work.model.observed[item]))
-        else:
-            events.append(item)
-    return given, events
-
-
-def _flattened(items: Sequence[Basic]) -> list[Basic]:
-    return [part for item in items for part in (item.args if isinstance(item, sympy.And) else (item,))]
-
-
 def _with_data(factor: Factor, work: Working) -> Factor:
     held = [
         e
@@ -148,31 +140,3 @@ def _with_data(factor: Factor, work: Working) -> Factor:
         for e in (density, *(end for s in supports for end in s[:2]))
     ]
     return factor._replace(distribution=with_values(factor.distribution, data_for(held, work)))
-
-
-def _require_members_apart(given: Sequence[Symbol], scene: Scene) -> None:
-    """Numbered members are taken out of their plate, and the rest of it must then have nothing to say."""
-    plates = {f.plate for f in scene.factors for x in given if _is_a_member(x, f)}
-    samples = [f for f in scene.factors if f.plate in plates and is_given(f.distribution.variable, given)]
-    shared = [x for f in scene.factors if not f.plate for x in f.distribution.variables]
-    if samples and not set(given).issuperset(shared):
-        raise NoClosedForm("After the bar, give either whole samples or numbered members of them, not both.")
-
-
-def _is_a_member(x: Symbol, factor: Factor) -> bool:
-    same_vector = vector_of(x) == vector_of(factor.distribution.variable)
-    return bool(factor.plate) and same_vector and index_of(x).isdigit()
-
-
-def _with_members(exprs: Sequence[Basic], scene: Scene) -> Scene:
-    """Give each member of a plate that is named by its number, such as y[2], a factor of its own."""
-    plates = {vector_of(x): f.plate for f in scene.factors if f.plate for x in f.distribution.variables}
-    named = (s for s in Tuple(*map(scene.written_out, exprs)).free_symbols if index_of(s).isdigit())
-    numbers = {(plates[vector_of(s)], int(index_of(s))) for s in named if vector_of(s) in plates}
-    factors: list[Factor] = []
-    for distribution, plate in scene.factors:
-        symbols = Tuple(*distribution.variables, *distribution.letters) if numbers else Tuple()
-        wanted = sorted(j for own, j in numbers if own == plate)
-        members = [Factor(with_values(distribution, numbering(symbols, plate, j))) for j in wanted if plate]
-        factors += members or [Factor(distribution, plate)]
-    return replace(scene, factors=tuple(factors))

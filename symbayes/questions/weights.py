@@ -9,9 +9,11 @@ import sympy
 from sympy import Add, Basic, Expr, S, Symbol, Tuple
 
 from symbayes.algebra.build import product, substitute
-from symbayes.algebra.conditions import positive
+from symbayes.algebra.conditions import Condition, positive
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.parts import Slice
+from symbayes.algebra.statistics import Statistic
+from symbayes.algebra.terms import Term
 from symbayes.algebra.tidy import tidy
 from symbayes.display.step import Display, Line, Table, say
 from symbayes.display.tree import Across, Equation, Over, Rounded, Shown, times
@@ -58,11 +60,12 @@ class Reweighting:
     facts: Facts
     final: bool
 
-    def normalised(self, stretches: list[Slice]) -> Distribution:
+    def normalised(self, stretches: list[Slice], *, exact: bool) -> Distribution:
+        """The stretches over their total. They are `exact` if the likelihood has kept its constant."""
         pieces = tuple(Piece(value, (support,)) for value, support, _ in stretches)
         kernel = Distribution((self.x,), pieces, self.facts, normalised=False)
         if all(support.discrete and support.lower == support.upper for _, support, _ in stretches):
-            return self._table(kernel)
+            return self._table(kernel, exact)
         return self._mixture(kernel) or self._divided(kernel)
 
     def _divided(self, kernel: Distribution) -> Distribution:
@@ -83,13 +86,14 @@ class Reweighting:
         total = Add(*(part.value for part in parts))
         if total == 0:
             raise impossible(x)
+        self.scene.need(*_finite(total, facts))
         posterior = scaled(kernel, 1 / total, facts)
         work.write(
             say("Dividing by {},", name), density_display(posterior, work, self.given, boxed=self.final)
         )
         return posterior
 
-    def _table(self, kernel: Distribution) -> Distribution:
+    def _table(self, kernel: Distribution, exact: bool) -> Distribution:
         x = self.x
         products: dict[Expr, Expr] = {}
         for value, ((point, _, _),) in kernel.pieces:
@@ -100,6 +104,8 @@ class Reweighting:
         masses = {point: weight / total for point, weight in products.items()}
         priors = {support.lower: mass for mass, (support,) in self.prior.pieces if not mass.has(x)}
         if len(masses) <= MOST_ROWS_SHOWN and masses.keys() <= priors.keys():
+            scale = "" if exact else ", with the likelihood up to a constant factor,"
+            self.scene.work.say(f"The Bayes table{scale} is as follows.")
             self._show_the_table(priors, products, total)
         pieces = tuple(Piece(masses[s.lower], (s,)) for s in dict.fromkeys(s for _, (s,) in kernel.pieces))
         arguments = (Argument("values", Tuple(*masses)), Argument("probabilities", Tuple(*masses.values())))
@@ -119,7 +125,6 @@ class Reweighting:
             for point, weight in products.items()
         )
         header = (self.x, "Prior", "Likelihood", "Product", "Posterior")
-        work.say("The Bayes table, with the likelihood up to a constant factor, is as follows.")
         work.write(Table(header, rows, ("Total", S.One, "", _cell(name), S.One)))
         if name != total:
             work.write(say("Here"), Display((Equation((name, total)),)))
@@ -178,6 +183,12 @@ class Reweighting:
             Line(share, say(integral_of(component))),
         )
         return share
+
+
+def _finite(total: Expr, facts: Facts) -> list[Condition]:
+    """That nothing below the bar is zero, as max(y) - min(y) is for one observation."""
+    below = (base for base, power in Term.of(total, facts).powers.items() if facts.sign(power) == -1)
+    return [positive(base) for base in below if base.has(Statistic) and facts.nonnegative(base)]
 
 
 def _cell(value: Expr) -> Shown:
