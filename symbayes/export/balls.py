@@ -136,7 +136,7 @@ def by_tails(expr: Basic, at: Point) -> Basic:
     for constant, rest in offsets(new):
         if abs(compiled(rest)(at)) < 2.0**-60:
             return constant + rest
-    return sympy.expand_mul(new) if new.is_Add and new is not expr else new
+    return sympy.expand(new, power_base=False, power_exp=False) if new.is_Add and new is not expr else new
 
 
 def sign(expr: Expr, at: Point) -> int | None:

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from functools import cache, lru_cache
 
 import numpy as np
 from flint import arb
-from sympy import Basic, Eq, Expr, Symbol
+from sympy import And, Basic, Eq, Expr, Or, Symbol
 from sympy.core.relational import Relational
 
 from symbayes.algebra.statistics import Statistic
@@ -147,11 +148,18 @@ class Formula:
 
 
 def _holds(condition: Basic, values: Values, data: Data) -> bool:
-    for bits in (128, 512, 2048, 8192):
-        with precision(bits):
-            if (found := truth(condition, Point(values, data))) is not None:
-                return found
-    raise Singular
+    """Where a side has no value, as log(1 - p) at p = 1, its limit decides."""
+    with suppress(Singular):
+        for bits in (128, 512, 2048, 8192):
+            with precision(bits):
+                if (found := truth(condition, Point(values, data))) is not None:
+                    return found
+    if isinstance(condition, And | Or):
+        return (all if isinstance(condition, And) else any)(_holds(c, values, data) for c in condition.args)
+    if not condition.is_Relational:
+        raise Singular
+    gap = exact.nearby(condition.lhs - condition.rhs, values, set(), lambda _: True, data, exact.DOUBLE)
+    return bool(condition.func(float(gap), 0))
 
 
 def listed(values: Values) -> str:

@@ -189,9 +189,13 @@ def _ball_erfc(z: arb) -> arb:
 
 def _hyper(count: arb, *rest: arb) -> arb:
     upper, lower, z = list(rest[: int(float(count))]), list(rest[int(float(count)) : -1]), acb(rest[-1])
-    return _real(
-        z.hypgeom_2f1(*upper, *lower) if (len(upper), len(lower)) == (2, 1) else z.hypgeom(upper, lower)
-    )
+    match upper, lower:
+        case [a, b], [c]:
+            return _real(z.hypgeom_2f1(a, b, c))
+        case [a, b], [] if not z.is_zero():
+            # The series diverges, and stands for Tricomi's function (DLMF 13.6.21).
+            return _real((-1 / z) ** a * (-1 / z).hypgeom_u(a, 1 + a - b))
+    return _real(z.hypgeom(upper, lower))
 
 
 def _lambert(z: arb, branch: arb | int = 0) -> arb:

@@ -107,6 +107,7 @@ def test_hard_points_are_right_to_twelve_digits(family, question, textbook, at):
         ("Hypergeometric(N, K, n)", "logpdf(X, k)", (4, 10, 3, 6), -math.inf),
         # This density climbs until log x is -360000, and only then falls.
         ("LogNormal(m, sd=s)", "pdf(X, x)", (0, 1, 600), 0),
+        ("Geometric(p)", "mgf(X, t)", (1e6, 1), 1),
         ("Uniform(a, b)", "mgf(X, t)", (0, 1, 3), 1),
         ("Gumbel(m, s)", "quantile(X, q)", (0, 1e6, 1), -math.inf),
         ("Cauchy(m, s)", "quantile(X, q)", (1, 0, 1), math.inf),

@@ -73,6 +73,7 @@ def test_every_accepted_value_is_right(expr):
         call(sympy.expint, a, x) + sympy.Ei(x) + sympy.erfi(x) + sympy.LambertW(x),
         call(sympy.uppergamma, -a, x) + sympy.betainc(a, -a, 0, x / (1 + x)),
         sympy.hyper((a,), (2 * a,), -x) + sympy.hyper((a, 1), (a + 2,), -x) + sympy.Catalan,
+        sympy.hyper((a, a + x), (), -x),
         sympy.Integral(sympy.exp(-(b**2)) * b**a, (b, 0, x)),
     ],
     ids=str,
