@@ -72,6 +72,7 @@ from .distributions.families.student_t import StudentT as StudentT
 from .distributions.families.uniform import Uniform as Uniform
 from .distributions.families.weibull import Weibull as Weibull
 from .distributions.family import family as family
+from .distributions.foreign import from_sympy as from_sympy
 from .distributions.mixture import Mixture as Mixture
 from .distributions.table import Table as Table
 from .distributions.truncated import Truncated as Truncated
@@ -80,6 +81,9 @@ from .errors import InputError as InputError
 from .errors import NoClosedForm as NoClosedForm
 from .errors import Refuted as Refuted
 from .errors import Undefined as Undefined
+from .grading.grade import grade as grade
+from .grading.marks import Grades as Grades
+from .grading.marks import Mark as Mark
 from .notation.derive import derive as derive
 from .notation.derive import derive_all as derive_all
 from .numeric.verdict import Status as Status

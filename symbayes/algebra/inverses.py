@@ -11,6 +11,7 @@ from symbayes.algebra.build import call
 from symbayes.algebra.conditions import Condition, nonnegative, positive
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.ring import base_and_exponent
+from symbayes.algebra.terms import Term
 
 MOST_HALF_TURNS = 6
 
@@ -64,11 +65,14 @@ def inverses(f: Expr, value: Expr, x: Symbol, facts: Facts) -> list[Inverse] | N
 
 
 def _of_a_power(base: Expr, exponent: Expr, value: Expr, facts: Facts) -> Inverse:
+    root = value ** (1 / exponent)
+    if value.is_Mul or value.is_Pow:
+        root = (Term.of(value, facts) ** (1 / exponent)).expr if facts.positive(value) else root
     if not exponent.is_Integer or facts.nonnegative(base):
-        return Inverse(base, value ** (1 / exponent), exponent, low=S.Zero)
+        return Inverse(base, root, exponent, low=S.Zero)
     if exponent.p % 2:
         return Inverse(base, call(sympy.sign, value) * call(sympy.Abs, value) ** (1 / exponent))
-    return Inverse(call(sympy.Abs, base), value ** (1 / exponent), exponent, low=S.Zero)
+    return Inverse(call(sympy.Abs, base), root, exponent, low=S.Zero)
 
 
 def _of_a_periodic_function(f: Expr, value: Expr, facts: Facts) -> list[Inverse] | None:

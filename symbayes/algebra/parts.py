@@ -28,6 +28,7 @@ from symbayes.algebra.tidy import extreme, tidy
 from symbayes.errors import NoClosedForm
 
 MOST_CASES = 400
+FLAT_IN_PLACES = (*KINKS, sympy.floor, sympy.ceiling)
 
 
 class Part(NamedTuple):
@@ -113,14 +114,18 @@ def slices(part: Part, x: Symbol, support: Support, facts: Facts, *, split: bool
         return [] if left is None else [Slice(part.value, support, left)]
     if not part.conditions:
         return [Slice(part.value, support)]
-    ordered = sorted(part.conditions, key=lambda c: c.expr.has(x))
-    found = isolate_all(tuple(ordered), x, facts.within(x, support))
+    # Inside the support, x < y < 1 would seem to settle the condition x < 1, on which it in fact depends.
+    others = undecided((c for c in part.conditions if not c.expr.has(x)), facts)
+    if others is None:
+        return []
+    bounds = tuple(c for c in part.conditions if c.expr.has(x))
+    found = isolate_all(bounds, x, facts.given(*others).within(x, support))
     if found is None:
         raise NoClosedForm(f"No rule solves {conjunction(part.conditions)} for {x}.")
     return [
         Slice(part.value, stretch, conditions)
         for case in found
-        for stretch, conditions in _stretches(case, x, support, facts, split)
+        for stretch, conditions in _stretches(others + case, x, support, facts, split)
     ]
 
 
@@ -211,7 +216,9 @@ def overlaps(
 
 
 def _relaxed(condition: Condition, relation: Relation) -> Condition:
-    return Condition(condition.expr, relation) if ">" in condition.relation else condition
+    """With or without its boundary. That is more than a point for |x| - x >= 0, so such a condition is kept."""
+    is_smooth = ">" in condition.relation and not condition.expr.has(*FLAT_IN_PLACES)
+    return Condition(condition.expr, relation) if is_smooth else condition
 
 
 def _cells(parts: list[Part], facts: Facts, continuous: bool) -> list[Part]:
@@ -223,7 +230,8 @@ def _cells(parts: list[Part], facts: Facts, continuous: bool) -> list[Part]:
     if facts.decide(other) is False:
         return _cells(alive, facts.given(condition), continuous)
     sides = sorted((condition, other), key=lambda c: not c.expr.could_extract_minus_sign())
-    found = [_cells(alive, facts.given(side), continuous) for side in sides]
+    left = {condition: alive, other: [part for part in alive if condition not in part.conditions]}
+    found = [_cells(left[side], facts.given(side), continuous) for side in sides]
     if found[0] == found[1]:
         return found[0]
     return [Part(v, (side, *path)) for side, there in zip(sides, found, strict=True) for v, path in there]

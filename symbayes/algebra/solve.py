@@ -13,7 +13,7 @@ from symbayes.algebra.build import call, substitute
 from symbayes.algebra.conditions import Condition, Relation, nonnegative, positive
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.inverses import Inverse, inverses
-from symbayes.algebra.rational import linear_parts
+from symbayes.algebra.rational import expand, linear_parts
 from symbayes.algebra.ring import base_and_exponent
 from symbayes.algebra.roots import Root
 from symbayes.algebra.statistics import Statistic
@@ -162,7 +162,19 @@ def _by_form(condition: Condition, x: Symbol, facts: Facts) -> list[Case] | None
         return _linear(f, slope, constant, condition.relation, x, facts)
     if (logarithm := _as_one_logarithm(parts, slope)) is not None:
         return _linear(logarithm, slope, constant, condition.relation, x, facts)
-    return _by_factors(condition, x, facts)
+    found = _by_factors(condition, x, facts)
+    return _by_squaring(parts, condition, x, facts) if found is None else found
+
+
+def _by_squaring(parts: dict[Expr, Expr], condition: Condition, x: Symbol, facts: Facts) -> list[Case] | None:
+    """A + B against zero, where A is a multiple of a square root. If their signs differ, compare their squares."""
+    radicals = [f for f in parts if all(base_and_exponent(g)[1] is S.Half for g in Mul.make_args(f))]
+    if not 0 < len(radicals) < 3 or not (side := facts.sign(parts[radicals[0]])):
+        return None
+    a, relation = parts[radicals[0]] * radicals[0], condition.relation
+    b = expand(condition.expr - a)
+    opposed = (nonnegative(-side * b), Condition(side * expand(a**2 - b**2), relation))
+    return _any([opposed, (positive(b),)] if side == 1 and relation != "=" else [opposed], x, facts)
 
 
 def _is_compound(function: Expr, x: Symbol) -> bool:

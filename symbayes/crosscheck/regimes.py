@@ -62,7 +62,9 @@ def regimes(
     for edge in _without(hidden, edges):
         names = [x.name for x in edge.variables]
         is_open = edge not in settled and nodes.multiply(-1, edge) not in settled
-        is_plain = abs(nodes.terms_of(edge)[0]) < 1e12 and not any(
+        # An edge at 1e-16 is one at zero that rounding moved, as it does sin(π).
+        place = abs(nodes.terms_of(edge)[0])
+        is_plain = (not place or 1e-14 < place < 1e12) and not any(
             n.name == "floor" for n in nodes.walk(edge)
         )
         if is_open and is_plain and len(set(names)) == len(names):

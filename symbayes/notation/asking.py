@@ -75,9 +75,19 @@ def read_questions(node: Node, model: Model, scope: Scope, declared: Declared) -
     asked = question.atoms(Quantity)
     outside = names_in(substitute(question, dict.fromkeys(asked, Symbol(""))))
     if loose := outside & declared.random - _seen(model) - names_in(*(g for q in asked for g in q.given)):
+        if _is_p_times_a_bracket(node):
+            return [reader.value(_distribution_of(node.children[1].bare()))]
         name = min(loose)
         raise node.error(f"{name} is random. Ask about it, as in E[{name}], P({name} > 0) or p({name}).")
     return [question]
+
+
+def _is_p_times_a_bracket(node: Node) -> bool:
+    """p(X + Y) has the shape of a product, but as a whole question it can only mean a distribution."""
+    return node.kind == "multiply" and [(c.kind, c.text) for c in node.children] == [
+        ("name", "p"),
+        ("group", "()"),
+    ]
 
 
 def _seen(model: Model) -> set[str]:

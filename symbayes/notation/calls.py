@@ -11,7 +11,7 @@ from symbayes.algebra.build import call, cases
 from symbayes.algebra.quantities import quantity
 from symbayes.algebra.statistics import Greatest, Least, Mean, Prod, Total
 from symbayes.distributions import family as families
-from symbayes.notation import arithmetic, operators, shapes, shorthands
+from symbayes.notation import arithmetic, operators, ranks, shapes, shorthands
 from symbayes.notation.names import written
 from symbayes.notation.syntax import Node, NotationError, suggestion, tree
 from symbayes.notation.vocabulary import FUNCTIONS, OF_A_VARIABLE, QUESTIONS
@@ -55,6 +55,18 @@ def read(reader: Reader, node: Node) -> Expr:
         return arithmetic.applied(name, [reader.value(argument) for argument in arguments], node)
     if name == "mean" and not (only and operators.samples_in(reader, only)):
         return _question(reader, "E", node, arguments, given)
+    if (
+        name in ranks.NAMES
+        and not given
+        and len(arguments) == 1 + (name == "order")
+        and _is_a_sample(reader, arguments[0])
+    ):
+        least = operators.over_sample(reader, Least, arguments[0])
+        return (
+            ranks.summary(name, least, node)
+            if only
+            else ranks.ranked(least, reader.value(arguments[1]), node)
+        )
     if stem in _STATISTICS and only:
         only = only.children[0].children[0] if only.kind == "sample" else only
         return operators.over_sample(reader, _STATISTICS[stem], only)
@@ -74,6 +86,11 @@ def read(reader: Reader, node: Node) -> Expr:
     return reader.unknown_call(node) if by_name is None else by_name
 
 
+def _is_a_sample(reader: Reader, node: Node) -> bool:
+    """A whole sample, and not one of its members."""
+    return bool(operators.samples_in(reader, node)) and not any(reader.vector(part) for part in node.walk())
+
+
 def _is_element(reader: Reader, name: str, inside: Node) -> bool:
     """E[i] is an element, and no expectation, where i is an index."""
     is_vector = name in reader.scope.vectors and (inside.kind == "number" or inside.text in ("i", "j"))
@@ -86,6 +103,10 @@ def _question(reader: Reader, kind: str, node: Node, arguments: list[Node], give
     conditions = [_condition(reader, item, of_events=kind in OF_EVENTS) for item in given]
     if kind in ("P", "odds"):
         return quantity(kind, reader.all_of(tuple(arguments)), given=conditions)
+    if kind == "independent" and not reader.scope.only_events:
+        return quantity(
+            kind, *(_condition(reader, item, of_events=False) for item in arguments), given=conditions
+        )
     if kind in OF_EVENTS:
         return quantity(kind, *map(reader.event, arguments), given=conditions)
     count = 2 if kind in AT_A_POINT or kind in OF_TWO else 1

@@ -11,6 +11,7 @@ from symbayes.algebra.conditions import Support
 from symbayes.algebra.facts import Facts
 from symbayes.distributions.constraints import Constraints
 from symbayes.distributions.distribution import Distribution, Piece
+from symbayes.notation.cumulative import differentiated
 from symbayes.notation.names import written
 from symbayes.notation.reader import Reader
 from symbayes.notation.regions import MOST_VARIABLES, Region, nest, regions
@@ -20,7 +21,7 @@ from symbayes.notation.statements import Row, Statement
 def density(reader: Reader, statement: Statement, variables: Sequence[Symbol], known: Facts) -> Distribution:
     if len(variables) > MOST_VARIABLES:
         raise statement.subjects[-1].error(f"A joint density may have up to {MOST_VARIABLES} variables.")
-    parts = [part for row in statement.rows for part in _parts(reader, row, variables)]
+    parts = [part for row in statement.rows for part in _parts(reader, row, variables, statement)]
     if not parts:
         raise statement.node.error("This density is 0 everywhere.")
     nested = nest([region for _, region, _ in parts], variables, known)
@@ -38,19 +39,22 @@ def density(reader: Reader, statement: Statement, variables: Sequence[Symbol], k
                 raise row.clauses[0].error(f"{x} cannot run from {support.lower} to {support.upper}.")
     _refuse_overlap(statement, supports)
     pieces = tuple(Piece(formula, ends) for (formula, _, _), ends in zip(parts, supports, strict=True))
-    return Distribution(order, pieces, constraints.facts, normalised=statement.kind == "density")
+    stated = Distribution(order, pieces, constraints.facts, normalised=statement.kind == "density")
+    return differentiated(stated, statement, known) if statement.cumulative else stated
 
 
-def _parts(reader: Reader, row: Row, variables: Sequence[Symbol]) -> list[tuple[Expr, Region, Row]]:
+def _parts(
+    reader: Reader, row: Row, variables: Sequence[Symbol], statement: Statement
+) -> list[tuple[Expr, Region, Row]]:
     formula = reader.value(row.body)
-    if formula == 0:
+    if formula == 0 or (formula == 1 and statement.cumulative):
         return []
     for clause in row.clauses:
         if clause.kind == "otherwise":
             raise clause.error("Only 0 may stand with otherwise. Give this piece its own range.")
         if clause.text == "in" and written(clause.children[1]) == "N":
             raise clause.children[1].error("N may start at 0 or at 1. Write 0..oo or 1..oo.")
-    found = regions(reader, row.clauses)
+    found = [smooth for region in regions(reader, row.clauses) for smooth in region.without_kinks(variables)]
     for region in found:
         for x in variables:
             if x not in region.named:

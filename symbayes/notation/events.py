@@ -22,7 +22,9 @@ def event_facts(node: Node, reader: Reader, random: Set[str]) -> Iterator[Basic]
         and node.children[0].kind == "call"
         and stem(node.children[0].children[0]) in ("F", "S", "M")
     ):
-        raise node.children[0].error("State a variable by its density, as in f(x) = 2*x, 0 < x < 1.")
+        raise node.children[0].error(
+            "After a distribution function add its range, as in F(x) = x^2, 0 < x < 1."
+        )
     sides = [reader.value(side) for side in node.items("relation")]
     found = [q for side in sides for q in side.atoms(Quantity)]
     kinds = ("P", "odds") if len(sides) > 1 else ("partition", "independent")

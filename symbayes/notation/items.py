@@ -8,6 +8,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from symbayes.errors import InputError
+from symbayes.notation.cumulative import stated_cdf
 from symbayes.notation.names import folded, squared, written
 from symbayes.notation.parser import Parser
 from symbayes.notation.reading import Reading
@@ -53,7 +54,8 @@ def parse_items(texts: Sequence[str]) -> Items:
         if check or (is_last and _is_claim(node, items)):
             items.asked.append(node)
         elif is_assertion(node) or (_is_structure(node) and (items.asked or not is_last)):
-            items.statements.extend(statements(node))
+            cdf = stated_cdf(node)
+            items.statements.extend([cdf] if cdf else statements(node))
         else:
             items.asked.extend(node.items())
     return items

@@ -10,6 +10,7 @@ from sympy import Expr, S, Symbol
 
 from symbayes.algebra.statistics import Prod, Statistic, Total, index_of
 from symbayes.models.model import Plate
+from symbayes.notation import ranks
 from symbayes.notation.arithmetic import raised
 from symbayes.notation.names import square_name, squared
 from symbayes.notation.syntax import Node
@@ -104,11 +105,8 @@ def _plate_within(reader: Reader, body: Node, index: str) -> Plate | None:
 
 def samples_in(reader: Reader, body: Node) -> dict[str, Plate]:
     """The samples that a tree names, outside any statistic of its own."""
-    if (
-        body.kind == "call"
-        and len(body.children) == 2
-        and body.children[0].text in ("sum", "mean", "max", "min")
-    ):
+    head = body.children[0].text if body.kind == "call" else ""
+    if head in ranks.NAMES or (head in ("sum", "mean", "max", "min") and len(body.children) == 2):
         return {}
     name = reader.vector(body) or reader.name(body)
     if name is not None:

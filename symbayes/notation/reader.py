@@ -12,10 +12,11 @@ import sympy
 from sympy import Add, Basic, Expr, Mul, Rational, S, Symbol
 
 from symbayes.algebra.build import call, cases
-from symbayes.algebra.statistics import Greatest, Least, Mean, element
+from symbayes.algebra.statistics import Least, Mean, element
 from symbayes.notation import calls, operators
 from symbayes.notation.arithmetic import applied, checked, raised
 from symbayes.notation.names import written
+from symbayes.notation.ranks import ranked
 from symbayes.notation.scope import Scope
 from symbayes.notation.syntax import Node
 
@@ -155,7 +156,7 @@ class Reader:
 
     def statistic(self, node: Node, name: str) -> Expr | None:
         """ybar and x_{(n)}, where the letter names a sample."""
-        kind, sample = Mean, name
+        sample = name
         if node.kind == "index" and node.children[1].text == "()":
             sample = self.name(node.children[0]) or ""
         elif "bar" in name:
@@ -163,12 +164,10 @@ class Reader:
         plate = self.scope.vectors.get(sample) if sample != name else None
         if plate is None:
             return None
+        member = self.scope.lookup(element(sample, plate.index))
         if "(" in name:
-            rank = self.value(node.children[1])
-            if rank not in (1, plate.size):
-                raise node.error(f"Of the order statistics, only min({sample}) and max({sample}) are read.")
-            kind = Least if rank == 1 else Greatest
-        return kind(self.scope.lookup(element(sample, plate.index)), *plate)
+            return ranked(Least(member, *plate), self.value(node.children[1]), node)
+        return Mean(member, *plate)
 
     def variable(self, node: Node) -> Symbol:
         """A symbol itself, never its value: the variable of an integral, say."""

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import reduce
 from itertools import pairwise, permutations, product
-from typing import cast
+from typing import NamedTuple, cast
 
 import sympy
 from sympy import Expr, S, Symbol
 
 from symbayes.algebra.conditions import Condition, Relation, Support
 from symbayes.algebra.facts import Facts
-from symbayes.algebra.rational import polynomial
+from symbayes.algebra.rational import expand, polynomial
+from symbayes.algebra.solve import branches
+from symbayes.algebra.tidy import tidy
 from symbayes.distributions.constraints import Constraints
 from symbayes.notation.names import written
 from symbayes.notation.reader import Reader
@@ -44,6 +46,15 @@ class Region:
         return Region(
             self.conditions + other.conditions, self.counted | other.counted, self.named | other.named
         )
+
+    def without_kinks(self, variables: Sequence[Symbol]) -> list[Region]:
+        """The region cut along the kinks of its boundary: |x| + |y| < 1 is four triangles."""
+        for i, (expr, relation) in enumerate(self.conditions):
+            if arms := branches(expr, *variables):
+                rest = [*self.conditions[:i], *self.conditions[i + 1 :]]
+                cut = (replace(self, conditions=[*rest, *case, Condition(e, relation)]) for e, case in arms)
+                return [smooth for region in cut for smooth in region.without_kinks(variables)]
+        return [self]
 
     @staticmethod
     def of(x: Expr, support: Support) -> Region:
@@ -120,7 +131,7 @@ def nest(
     """
     options = []
     for order in permutations(variables):
-        eliminated = [_eliminate(piece, order) for piece in pieces]
+        eliminated = [_eliminate(piece, order, known) for piece in pieces]
         if all(eliminated):
             options.append((_spare_bounds(eliminated), order, eliminated))
     for _, order, eliminated in sorted(options, key=lambda option: option[0]):
@@ -139,43 +150,71 @@ def _spare_bounds(eliminated: Sequence[tuple[_Bounds, object] | None]) -> int:
     return sum(len(side[1:]) for piece in eliminated if piece for sides in piece[0] for side in sides)
 
 
-def _eliminate(region: Region, order: Sequence[Symbol]) -> tuple[_Bounds, list[Condition]] | None:
+def _eliminate(
+    region: Region, order: Sequence[Symbol], known: Facts
+) -> tuple[_Bounds, list[Condition]] | None:
     """Fourier–Motzkin elimination, last variable first: its bounds, and the consequences left unsolved."""
     stated = [c for c in region.conditions if not c.expr.free_symbols.isdisjoint(order)]
-    waiting = {
-        c: True for c in stated if c.relation != "!=" or not c.expr.free_symbols.isdisjoint(region.counted)
-    }
+    required = {c for c in stated if c.relation != "!=" or not c.expr.free_symbols.isdisjoint(region.counted)}
+    waiting = [c for c in stated if c in required]
     bounds: _Bounds = []
     unsolved = []
     for x in reversed(order):
-        lowers: dict[Expr, None] = {}
-        uppers: dict[Expr, None] = {}
-        for condition in [c for c in waiting if x in c.expr.free_symbols]:
-            is_stated = waiting.pop(condition)
-            line = polynomial(condition.expr, x)
-            if not line or len(line) != 2 or not line[1].is_Rational or condition.relation in ("=", "!="):
-                if is_stated:
-                    return None
+        ends: dict[int, dict[Expr, None]] = {1: {}, -1: {}}
+        own, waiting = [c for c in waiting if c.expr.has(x)], [c for c in waiting if not c.expr.has(x)]
+        for condition in own:
+            solved = _line(condition, x, region.counted.get(x), known) or _parabola(
+                condition, x, region, known
+            )
+            if solved is None and condition in required:
+                return None
+            if solved is None:
                 unsolved.append(condition)
                 continue
-            end = -line[0] / line[1]
-            if x in region.counted and end.is_Rational and region.counted[x].is_Integer:
-                inward = sympy.sign(line[1])
-                end = inward * (
-                    sympy.floor(inward * end) + 1
-                    if condition.relation == ">"
-                    else sympy.ceiling(inward * end)
-                )
-            elif x in region.counted and abs(line[1]) != 1:
-                return None
-            elif x in region.counted and condition.relation == ">":
-                end += line[1]
-            (lowers if line[1] > 0 else uppers)[end] = None
-        for lower, upper in product(lowers, uppers):
-            if not (upper - lower).free_symbols.isdisjoint(order):
-                waiting.setdefault(Condition(upper - lower, ">="), False)
-        bounds.insert(0, (list(lowers), list(uppers)))
+            for side, end in solved.ends:
+                ends[side][end] = None
+            required.update(solved.provided)
+            waiting += solved.provided
+        gaps = (upper - lower for lower, upper in product(ends[1], ends[-1]))
+        waiting += [Condition(gap, ">=") for gap in gaps if gap.has(*order)]
+        bounds.insert(0, (list(ends[1]), list(ends[-1])))
     return bounds, unsolved
+
+
+class _Solved(NamedTuple):
+    """Lower ends have the side 1 and upper ends -1. They exist `provided` that something holds."""
+
+    ends: list[tuple[int, Expr]]
+    provided: tuple[Condition, ...] = ()
+
+
+def _line(condition: Condition, x: Symbol, start: Expr | None, known: Facts) -> _Solved | None:
+    """a + bx > 0, for a b of known sign. A count, which has a `start`, gets a whole end."""
+    line, strict = polynomial(condition.expr, x), condition.relation == ">"
+    if not line or len(line) != 2 or ">" not in condition.relation or not (side := known.sign(line[1])):
+        return None
+    end = -line[0] / line[1]
+    if start is None:
+        return _Solved([(side, end)])
+    if end.is_Rational and start.is_Integer:
+        return _Solved(
+            [(side, side * (sympy.floor(side * end) + 1 if strict else sympy.ceiling(side * end)))]
+        )
+    return _Solved([(side, end + side * int(strict))]) if line[1] == side else None
+
+
+def _parabola(condition: Condition, x: Symbol, region: Region, known: Facts) -> _Solved | None:
+    """c + bx - ax² > 0 holds between its roots, as on a disc."""
+    curve = polynomial(condition.expr, x)
+    if not curve or len(curve) != 3 or ">" not in condition.relation or x in region.counted:
+        return None
+    c, b, a = curve
+    if not known.positive(-a):
+        return None
+    centre, square = -b / (2 * a), expand(b**2 / (4 * a**2) - c / a)
+    varies = square.has(*region.named) and not known.positive(square)
+    radius = sympy.sqrt(square) if varies else tidy(sympy.sqrt(square), known)
+    return _Solved([(1, centre - radius), (-1, centre + radius)], (Condition(square, ">"),) if varies else ())
 
 
 def _supports(
@@ -183,9 +222,11 @@ def _supports(
 ) -> tuple[Support, ...]:
     """Nothing, if a support might be empty for some values of the earlier variables."""
     supports = []
-    for x, (lowers, uppers) in zip(order, bounds, strict=True):
+    for i, (x, (lowers, uppers)) in enumerate(zip(order, bounds, strict=True)):
         compare = Constraints(known)
         lower, upper = reduce(compare.greater, lowers, -_OO), reduce(compare.lesser, uppers, _OO)
         supports.append(Support(lower, upper, x in region.counted))
         known = known.within(x, supports[-1])
-    return tuple(supports) if all(known.decide(condition) for condition in unsolved) else ()
+        if not all(known.decide(c) for c in unsolved if c.expr.has(x) and not c.expr.has(*order[i + 1 :])):
+            return ()
+    return tuple(supports)

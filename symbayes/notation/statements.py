@@ -24,6 +24,7 @@ class Statement(NamedTuple):
     subjects: the variables that get a distribution.
     plate: the clause `i = 1..n`.
     aliases: letters that stand for variables within this statement, as x does for X in f_X(x).
+    cumulative: `<=` where the rows give P(X <= x) in place of a density, `>` for P(X > x), and so on.
     """
 
     kind: str
@@ -33,6 +34,7 @@ class Statement(NamedTuple):
     given: tuple[Node, ...] = ()
     plate: Node | None = None
     aliases: tuple[tuple[Node, Node], ...] = ()
+    cumulative: str = ""
 
     @property
     def body(self) -> Node:

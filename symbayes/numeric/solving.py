@@ -183,6 +183,10 @@ def _peel(arithmetic: Arithmetic, node: Node, x: Variable, target: Value) -> tup
         case "Abs", _:
             size = choose(compared(target, ">="), target)
             return inner, [size, multiply(-1, size)] if target != 0 else [0]
+        case "atan" | "asin" | "acos", _:
+            middle = math.pi / 2 if node.name == "acos" else 0
+            reached = compared(subtract(math.pi / 2, f("Abs", subtract(target, middle))), ">=")
+            return inner, [choose(reached, f(_INVERSES[node.name], target))]
         case name, _ if name in _INVERSES:
             return inner, [f(_INVERSES[name], target)]
     return None

@@ -7,17 +7,21 @@ from sympy import Basic, Expr, Mul, S
 from sympy.core.relational import Relational
 
 from symbayes.algebra.build import call, cases, substitute
-from symbayes.algebra.conditions import Condition, positive
-from symbayes.algebra.parts import Part, settled, undecided
+from symbayes.algebra.conditions import REALS, Condition, Support, conjunction, positive
+from symbayes.algebra.parts import Part, settled, slices, undecided
 from symbayes.algebra.solve import cases_of, complement
+from symbayes.algebra.tidy import tidy
 from symbayes.display.step import Line, say
-from symbayes.display.tree import Minus, Shown, dotted, times
+from symbayes.display.tree import Equation, Filled, Minus, Over, Shown, dotted, times
 from symbayes.errors import NoClosedForm, Undefined
 from symbayes.questions.eliminate import average, gathered
 from symbayes.questions.finite import counted
 from symbayes.questions.independence import independent_groups
 from symbayes.questions.phrases import lead_in, withdrawn
 from symbayes.questions.scene import Scene
+
+_EXTREMES = (sympy.Max, sympy.Min, sympy.Abs)
+_POWERS = {"sd": S.One, "var": S.Half, "precision": -S.Half}
 
 
 def chance(event: Basic, scene: Scene) -> Expr:
@@ -35,9 +39,50 @@ def indicator(event: Basic, scene: Scene) -> list[Part]:
 
 
 def over_the_region(event: Basic, scene: Scene) -> Expr:
-    result = gathered(average(indicator(event, scene), scene, "P", event), scene)
-    scene.work.conclude(scene.label("P", event), result)
+    work, parts, before = scene.work, indicator(event, scene), list(scene.work.steps)
+    result = gathered(average(parts, scene, "P", event), scene)
+    if (stretch := _normal_interval(parts, scene)) is not None and result.has(sympy.erf, sympy.erfc):
+        work.steps = before
+        _standardize(event, stretch, result, scene)
+    work.conclude(scene.label("P", event), result)
     return result
+
+
+def _normal_interval(parts: list[Part], scene: Scene) -> Support | None:
+    """The event as one interval, if it is about one normal variable."""
+    if len(parts) != 1 or [factor.distribution.name for factor in scene.factors] != ["Normal"]:
+        return None
+    stretches = slices(parts[0], scene.variables[0], REALS, scene.facts)
+    return stretches[0].support if len(stretches) == 1 and not stretches[0].conditions else None
+
+
+def _standardize(event: Basic, stretch: Support, result: Expr, scene: Scene) -> None:
+    """What the integral comes to, as it is usually written: P(X < x) = P(Z < (x - μ)/σ) = Φ((x - μ)/σ)."""
+    work, (x,), ((_, mean), (keyword, spread)) = (
+        scene.work,
+        scene.variables,
+        scene.factors[0].distribution.arguments,
+    )
+    sd = tidy(spread ** _POWERS[keyword], scene.facts)
+    opening, lines = withdrawn(work), [Line(result, say("standard normal cdf"))]
+    if (mean, sd) != (0, 1):
+        z = work.known.get(("standard", x)) or work.known.setdefault(("standard", x), work.fresh("Z", "W"))
+        work.say("Put {}, which is standard normal.", Equation((z, Over(Minus(x, mean), sd))))
+        marks = Support(*(end if end.is_infinite else sympy.Dummy() for end in stretch[:2]))
+        scores = tuple(
+            (mark, Over(Minus(end, mean), sd))
+            for mark, end in zip(marks[:2], stretch, strict=False)
+            if mark != end
+        )
+        lines.insert(
+            0,
+            Line(
+                Filled(scene.label("P", conjunction(c for c in marks.conditions(z))), scores),
+                say("standardize"),
+            ),
+        )
+    lead_in(work, *opening)
+    work.chain(scene.label("P", event), *lines)
 
 
 def by_independence(event: Basic, scene: Scene) -> Expr | None:
@@ -72,13 +117,14 @@ def _negated(event: Basic) -> Basic:
 
 
 def _without_extremes(event: Basic) -> Basic:
-    """max(X, Y) <= t is X <= t and Y <= t."""
+    """max(X, Y) <= t is X <= t and Y <= t, and |X| is the maximum of X and -X."""
     replaced = {}
     for comparison in event.atoms(sympy.Lt, sympy.Le, sympy.Gt, sympy.Ge):
         for side, other in (comparison.args, comparison.args[::-1]):
-            if isinstance(side, sympy.Max | sympy.Min) and not other.has(sympy.Max, sympy.Min):
-                every = isinstance(side, sympy.Max) == (side == comparison.lts)
-                each = (substitute(comparison, {side: rival}) for rival in side.args)
+            if isinstance(side, _EXTREMES) and not other.has(*_EXTREMES):
+                rivals = (side.args[0], -side.args[0]) if isinstance(side, sympy.Abs) else side.args
+                every = isinstance(side, sympy.Min) != (side == comparison.lts)
+                each = (substitute(comparison, {side: rival}) for rival in rivals)
                 replaced[comparison] = call(sympy.And if every else sympy.Or, *each)
     return substitute(event, replaced)
 

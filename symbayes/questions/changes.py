@@ -11,7 +11,7 @@ from sympy import Add, Expr, S, Symbol
 
 from symbayes.algebra.build import call, substitute
 from symbayes.algebra.conditions import REALS, Condition
-from symbayes.algebra.parts import Part, opened, overlaps, undecided
+from symbayes.algebra.parts import Part, opened, overlaps, plain, undecided
 from symbayes.algebra.solve import Case, isolate, isolate_all, root_of
 from symbayes.algebra.tidy import tidy
 from symbayes.display.step import Chain, Line, say
@@ -20,10 +20,18 @@ from symbayes.distributions.distribution import Distribution, Piece
 from symbayes.errors import Undefined
 from symbayes.models.model import Factor
 from symbayes.questions.eliminate import Heading, average
+from symbayes.questions.finite import tally
 from symbayes.questions.independence import is_counted
 from symbayes.questions.phrases import lead_in, where
 from symbayes.questions.scene import Scene
 from symbayes.questions.statements import listed
+
+
+class NoDensity(Undefined):
+    def __init__(self, target: Expr, reason: str) -> None:
+        super().__init__(
+            f"{target} has no density, since {reason} with positive probability. Ask for its cdf."
+        )
 
 
 class Root(NamedTuple):
@@ -52,7 +60,9 @@ class Change:
                 inside = tuple(c for v, s in zip(variables, supports, strict=True) for c in s.conditions(v))
                 for weight, case in weights:
                     value, moved = Part(weight * density, inside + case).substituted({self.x: root.value})
-                    if (left := undecided((*root.conditions, *moved), facts)) is not None:
+                    if (
+                        left := undecided((plain(c, facts) for c in (*root.conditions, *moved)), facts)
+                    ) is not None:
                         yield root, density, Part(value * root.slope, left)
 
     def parts(self, weights: Sequence[Part]) -> list[Part]:
@@ -68,8 +78,9 @@ def smooth_pieces(target: Expr, scene: Scene) -> list[Expr]:
     return [value - shift for value, _ in pieces]
 
 
-def no_density(target: Expr, reason: str) -> Undefined:
-    return Undefined(f"{target} has no density, since {reason} with positive probability. Ask for its cdf.")
+def flat_pieces(target: Expr, scene: Scene) -> list[Expr]:
+    """Those that depend on no continuous variable, and so put a mass at some points."""
+    return [p for p in smooth_pieces(target, scene) if all(is_counted(x, scene) for x in scene.random(p))]
 
 
 def change_of(target: Expr, y: Symbol, scene: Scene) -> Change | None:
@@ -104,8 +115,9 @@ def _roots(solved: list[Case], x: Symbol, y: Symbol, target: Expr, rest: Scene) 
             _exclude([c for c in equations if not c.expr.has(y)], target, rest)
         elif not any(_has_probability_zero(c, y, rest) for c in equations):
             facts = rest.with_supports(rest.factors).given(*root[1])
-            value = tidy(root[0], facts)
-            yield Root(value, tidy(call(sympy.Abs, value.diff(y)), facts), root[1])
+            for value, case in opened(Part(*root), [y], rest.facts):
+                value = tidy(value, facts.given(*case))
+                yield Root(value, tidy(call(sympy.Abs, value.diff(y)), facts.given(*case)), case)
 
 
 def _has_probability_zero(equation: Condition, y: Symbol, rest: Scene) -> bool:
@@ -116,9 +128,11 @@ def _exclude(equations: list[Condition], target: Expr, rest: Scene) -> None:
     """Under these equations the target is the same for every x, as aX is for a = 0."""
     if not equations or any(not is_counted(v, rest) for c in equations for v in rest.random(c.expr)):
         return
-    if rest.random(equations[0].expr):
-        raise no_density(target, f"{equations[0].expr} is 0")
-    rest.need(equations[0].negated())
+    gap = equations[0].expr
+    if not rest.random(gap):
+        rest.need(equations[0].negated())
+    elif (values := tally(gap, replace(rest, event=S.true))) is None or S.Zero in values:
+        raise NoDensity(target, f"{gap} is 0")
 
 
 def changed(change: Change, target: Symbol, weights: Sequence[Part]) -> list[Part]:

@@ -5,21 +5,18 @@ from __future__ import annotations
 from collections.abc import Collection
 from dataclasses import dataclass
 
-import sympy
 from sympy import S, Symbol
 
 from symbayes.algebra.build import substitute
 from symbayes.algebra.conditions import Condition
 from symbayes.algebra.facts import Facts
-from symbayes.algebra.parts import Part, Slice, fewest, slices
+from symbayes.algebra.parts import FLAT_IN_PLACES, Part, Slice, fewest, slices
 from symbayes.algebra.tidy import tidy
 from symbayes.calculus.integrate import Divergent, Unsolved, Worked, integrate
 from symbayes.display.step import Line, say
 from symbayes.display.tree import Across
 from symbayes.errors import NoClosedForm
 from symbayes.questions.scene import Scene, hulls
-
-_FLAT_IN_PLACES = (sympy.Max, sympy.Min, sympy.Piecewise, sympy.floor, sympy.ceiling, sympy.sign)
 
 
 @dataclass(frozen=True)
@@ -42,9 +39,10 @@ class Integrator:
         try:
             if support.discrete and support.lower == support.upper:
                 return self._at_a_point(stretch, facts)
-            worked = integrate(value, self.x, support, facts, fallback=work.fallback)
+            worked = integrate(value, self.x, support, facts, fallback=work.fallback and work.patient)
         except Unsolved:
-            work.stuck = True
+            # One wait for SymPy's integrator is all that the time limit allows.
+            work.stuck, work.patient = True, work.patient and not work.fallback
             if not (work.fallback and support.discrete and not any(end.is_infinite for end in support[:2])):
                 raise
             total = Across(value, self.x, support).expr
@@ -59,6 +57,18 @@ class Integrator:
             elif not self._fails_on_a_null_set(need, facts):
                 self._require_throughout(need, stretch, facts)
         return worked
+
+    def is_null(self, conditions: tuple[Condition, ...]) -> bool:
+        """Whether the conditions pin down a continuous variable, as w >= 0 and w <= 0 do."""
+        closed = [c for c in conditions if c.relation in ("=", ">=") and self._is_continuous(c)]
+        there = self.facts.given(*conditions)
+        return any(c.relation == "=" or there.nonnegative(-c.expr) for c in closed)
+
+    def _is_continuous(self, condition: Condition) -> bool:
+        """Whether its side takes each value with probability zero."""
+        varying = self._varying(condition)
+        smooth = any(not self.facts.is_integer(x) and not self._is_counted(x) for x in varying)
+        return smooth and not condition.expr.has(*FLAT_IN_PLACES)
 
     def _at_a_point(self, stretch: Slice, facts: Facts) -> Worked:
         point = stretch.support.lower
@@ -82,8 +92,7 @@ class Integrator:
     def _fails_on_a_null_set(self, need: Condition, facts: Facts) -> bool:
         """As y² > 0 does, for a continuous y."""
         on_a_boundary = need.relation == "!=" or (need.relation == ">" and facts.nonnegative(need.expr))
-        continuous = any(not facts.is_integer(x) and not self._is_counted(x) for x in self._varying(need))
-        return on_a_boundary and continuous and not need.expr.has(*_FLAT_IN_PLACES)
+        return on_a_boundary and self._is_continuous(need)
 
     def _is_counted(self, x: Symbol) -> bool:
         laws = (factor.distribution for factor in self.scene.factors)

@@ -8,7 +8,7 @@ from dataclasses import replace
 import sympy
 from sympy import Basic, Expr, Symbol
 
-from symbayes.algebra.build import substitute
+from symbayes.algebra.build import product, substitute
 from symbayes.algebra.conditions import Support
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.parts import Part, Slice, by_cases, cells, opened, slices
@@ -101,9 +101,9 @@ def integrate_out(
 def _integrals(part: Part, piece: Piece, x: Symbol, facts: Facts, label: Expr | None) -> Iterator[Integral]:
     """The part times the piece. Only a piece that is a whole density has a label."""
     density, (support,) = piece
-    product = Part(part.value * density, part.conditions)
-    for stretch in stretches_of(product, x, support, facts):
-        if stretch.value != product.value:
+    weighed = Part(product(part.value, density), part.conditions)
+    for stretch in stretches_of(weighed, x, support, facts):
+        if stretch.value != weighed.value:
             yield Integral(stretch)
         else:
             whole = label is not None and stretch.support == support and not part.value.has(x)
@@ -147,7 +147,7 @@ def _weighed(
     """The parts times the density, where the kept variables lie in their supports."""
     ranges = zip(variables, piece.supports, strict=True)
     inside = tuple(c for x, support in ranges if x in keep for c in support.conditions(x))
-    return [Part(value * piece.density, (*inside, *conditions)) for value, conditions in parts]
+    return [Part(product(value, piece.density), (*inside, *conditions)) for value, conditions in parts]
 
 
 def _inner(
@@ -187,9 +187,11 @@ def point_by_point(distribution: Distribution, *, pairs: bool = True) -> list[Pi
     """Write out a mass function that is a list of cases, as a categorical one is; with `pairs`, any with two values."""
     pieces = []
     for density, supports in distribution.pieces:
-        lower, upper, _ = supports[0]
-        few = pairs and supports[0].discrete and lower.is_Integer and upper - lower == 1
-        if len(supports) == 1 and (upper - lower).is_Integer and (few or density.has(sympy.KroneckerDelta)):
+        lower, upper, discrete = supports[0]
+        finite = discrete and len(supports) == 1 and (upper - lower).is_Integer
+        if finite and (
+            density.has(sympy.KroneckerDelta) or (pairs and lower.is_Integer and upper == lower + 1)
+        ):
             for point in (lower + k for k in range(upper - lower + 1)):
                 mass = substitute(density, {distribution.variable: point})
                 pieces.append(Piece(mass, (Support(point, point, discrete=True),)))

@@ -13,7 +13,6 @@ from symbayes.algebra.rational import expand, linear_parts, polynomial
 from symbayes.algebra.signs import NEGATIVE, POSITIVE
 from symbayes.algebra.solve import cases_of
 from symbayes.algebra.statistics import Statistic
-from symbayes.algebra.tidy import tidy
 from symbayes.calculus.integrate import Divergent
 from symbayes.display.step import Line, say
 from symbayes.display.tree import Plus, dotted, times
@@ -21,11 +20,11 @@ from symbayes.errors import NoClosedForm, Undefined
 from symbayes.models.samples import multiplied_out
 from symbayes.questions.eliminate import average, gathered
 from symbayes.questions.independence import independent_groups
-from symbayes.questions.law import alone
+from symbayes.questions.law import alone_if_possible
 from symbayes.questions.phrases import lead_in, withdrawn
 from symbayes.questions.probability import given_event
 from symbayes.questions.scene import Scene
-from symbayes.questions.totals import Cumulants, as_totals
+from symbayes.questions.totals import Cumulants
 
 INFINITIES = (S.Infinity, S.NegativeInfinity)
 
@@ -121,12 +120,15 @@ def _absolutely(g: Expr, scene: Scene) -> Expr:
     return -finite[0] * S.Infinity
 
 
-def _through_a_law(g: Expr, scene: Scene) -> Expr:
-    """Find the distribution of the one variable that g names, or else that of g itself."""
-    subject, *others = (s for s in (*scene.variables, *scene.definitions) if g.has(s))
-    whole = bool(others) or g.has(sympy.floor, sympy.ceiling)
-    name, there = alone(g if whole else subject, scene)
-    result = _averaged(name if whole else substitute(g, {subject: name}), there)
+def _through_a_law(g: Expr, scene: Scene) -> Expr | None:
+    """Find the distribution of the one variable or ⌊·⌋ that g is a function of, or else that of g itself."""
+    named = [s for s in (*scene.variables, *scene.definitions) if g.has(s)]
+    candidates = [*sorted(g.atoms(sympy.floor, sympy.ceiling), key=str), *named[:1], g]
+    subject = next(s for s in candidates if not scene.random(substitute(g, {s: sympy.Dummy()})))
+    if (found := alone_if_possible(subject, scene)) is None:
+        return None
+    name, there = found
+    result = _averaged(substitute(g, {subject: name}), there)
     scene.work.conclude(scene.label("E", g), result)
     return result
 
@@ -200,13 +202,13 @@ def _of_totals(g: Expr, scene: Scene) -> Expr:
     opening, cumulants = withdrawn(work), Cumulants(lambda f: expectation(f, member), member.facts)
     terms = []
     for product, c in linear_parts(written, *member.variables).items():
-        if (totals := as_totals(product)) is None:
+        if (mean := cumulants.of(product)) is None:
             raise NoClosedForm(f"No rule gives {scene.label('E', g)}, which is not a polynomial in sums.")
-        terms.append(c * cumulants.moment(totals))
-    given_shared = tidy(Add(*terms), scene.with_supports(scene.factors))
+        terms.append(c * mean)
+    given_shared = settled(Add(*terms), scene.with_supports(scene.factors))
     lead_in(work, say("As the members are independent,"), *([] if shared else opening))
     expanded = Line(member.label("E", written), say("in terms of sums"))
-    work.chain(member.label("E", g), expanded, Line(given_shared, say("their cumulants add")))
+    work.chain(member.label("E", g), expanded, Line(given_shared, say("member by member")))
     result = expectation(given_shared, scene) if shared else given_shared
     work.conclude(scene.label("E", g), result)
     return result

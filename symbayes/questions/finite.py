@@ -122,7 +122,7 @@ def tally(expr: Expr, scene: Scene) -> Tally | None:
         raise Undefined(f"The condition {scene.event} has probability zero.")
     total = S.One if scene.event is S.true else Add(*(probability for _, probability in inside))
     found = _gathered((substitute(expr, values), probability / total) for values, probability in inside)
-    return found if all(value.is_number and value.is_finite for value in found) else None
+    return found if not any(v.free_symbols or v.has(S.NaN, S.ComplexInfinity) for v in found) else None
 
 
 def combined(operation: type, tallies: Iterable[Tally | None]) -> Tally | None:

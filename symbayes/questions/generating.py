@@ -118,16 +118,14 @@ def _density(function: Term, t: Symbol, y: Symbol) -> Piece | None:
         return _piece(bell, y, REALS, facts) if facts.positive(spread) else None
     ((base, exponent),) = rest.items()
     line = polynomial(base, t)
-    if (
-        spread != 0
-        or line is None
-        or len(line) != 2
-        or not all(map(facts.positive, (line[0], -line[1], -exponent)))
-    ):
+    if spread != 0 or line is None or len(line) != 2 or not facts.positive(-exponent):
         return None
-    shape, rate, u = -exponent, -line[0] / line[1], y - shift
+    side = facts.sign(-line[0] / line[1])
+    if not side:
+        return None
+    shape, rate, u = -exponent, -side * line[0] / line[1], side * (y - shift)
     density = rate**shape * u ** (shape - 1) * sympy.exp(-rate * u) / call(sympy.gamma, shape)
-    return _piece(density, y, Support(shift, S.Infinity), facts)
+    return _piece(density, y, Support(shift, S.Infinity) if side == 1 else Support(-S.Infinity, shift), facts)
 
 
 def _piece(density: Expr, y: Symbol, support: Support, facts: Facts) -> Piece:

@@ -77,6 +77,7 @@ def over(
 def written(integrals: Sequence[Integral], integrator: Integrator, heading: Heading | None) -> list[Part]:
     """`over`, for integrals that are already in the letter of their variable."""
     work, x = integrator.scene.work, integrator.x
+    integrals = [integral for integral in integrals if not integrator.is_null(integral.stretch.conditions)]
     work.summed |= any(integral.stretch.support.discrete for integral in integrals)
     if len(integrals) == 1 and not integrals[0].stretch.conditions:
         work.shown_facts &= integrator.facts.without(x).within(x, integrals[0].stretch.support)

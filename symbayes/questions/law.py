@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import combinations
 
 import sympy
@@ -11,13 +12,14 @@ from sympy import Add, Expr, Mul, S, Symbol
 
 from symbayes.algebra.build import call, substitute
 from symbayes.algebra.parts import Part, opened
+from symbayes.algebra.rational import polynomial
 from symbayes.display.tree import Equation
 from symbayes.distributions.distribution import Distribution
 from symbayes.errors import NoClosedForm, Undefined
 from symbayes.models.model import Factor
 from symbayes.questions.assembly import assembled, named, renamed
 from symbayes.questions.chance import chance, indicator
-from symbayes.questions.changes import change_of, changed, no_density, smooth_pieces
+from symbayes.questions.changes import NoDensity, change_of, changed, flat_pieces, smooth_pieces
 from symbayes.questions.eliminate import average
 from symbayes.questions.finite import tabulated
 from symbayes.questions.generating import sum_by_generating_function
@@ -26,7 +28,7 @@ from symbayes.questions.marginals import given_the_event, marginal
 from symbayes.questions.phrases import withdrawn
 from symbayes.questions.scene import Scene
 
-__all__ = ["alone", "law", "renamed"]
+__all__ = ["alone", "alone_if_possible", "law", "renamed"]
 
 Way = Callable[[Symbol, Scene], Distribution | None]
 _ASSOCIATIVE = (Add, Mul, sympy.Max, sympy.Min)
@@ -51,6 +53,14 @@ def alone(target: Expr, scene: Scene) -> tuple[Symbol, Scene]:
     return name, replace(scene, factors=(Factor(distribution),), event=S.true, definitions={})
 
 
+def alone_if_possible(target: Expr, scene: Scene) -> tuple[Symbol, Scene] | None:
+    """None for a target that is partly discrete and partly continuous."""
+    try:
+        return alone(target, scene)
+    except NoDensity:
+        return None
+
+
 def law(target: Expr, scene: Scene) -> Distribution:
     return alone(target, scene)[1].factors[0].distribution
 
@@ -58,8 +68,7 @@ def law(target: Expr, scene: Scene) -> Distribution:
 def _law(target: Symbol, scene: Scene) -> Distribution:
     if not scene.random(target):
         raise Undefined(f"{target} is not random here, so it has no distribution.")
-    ways = [lambda way=way: way(target, scene) for way in _ways(target, scene)]
-    return scene.work.first(*ways)
+    return scene.work.first(*(partial(way, target, scene) for way in _ways(target, scene)))
 
 
 def _ways(target: Symbol, scene: Scene) -> list[Way]:
@@ -73,13 +82,12 @@ def _ways(target: Symbol, scene: Scene) -> list[Way]:
             if target in factor.distribution.variables
         )
         return [tabulated, marginal] if listed else [marginal, tabulated]
-    pieces = smooth_pieces(target, scene)
-    if all(map(facts.is_integer, pieces)):
+    if all(map(facts.is_integer, smooth_pieces(target, scene))):
         return [_as_a_sum, tabulated, _by_its_mass, _in_steps]
     if counted:
         return [tabulated, _of_scattered_values]
-    if flat := [piece for piece in pieces if all(is_counted(x, scene) for x in scene.random(piece))]:
-        raise no_density(target, f"it equals {flat[0]}")
+    if flat := flat_pieces(target, scene):
+        raise NoDensity(target, f"it equals {flat[0]}")
     if len(variables) > 2 or all(factor.distribution.name == "Normal" for factor in scene.factors):
         return [_as_a_sum, _in_steps, _by_a_change, _by_its_cdf]
     return [_by_a_change, _as_a_sum, _in_steps, _by_its_cdf]
@@ -144,21 +152,23 @@ def _in_steps(target: Symbol, scene: Scene) -> Distribution | None:
     hole = sympy.Dummy()
     for inner, outer in _splittings(function, hole):
         others = ancestors(call(sympy.Tuple, outer, scene.event), scene)
-        if scene.random(inner) and scene.random(outer) and others.isdisjoint(ancestors(inner, scene)):
-            if _is_plain(inner, scene):
-                continue
-            name, there = alone(inner, replace(scene, event=S.true))
-            kept = tuple(f for f in scene.factors if f.distribution.variable in others)
-            definitions = {**scene.definitions, target: substitute(outer, {hole: name})}
-            work.say("Then {}.", Equation((target, definitions[target])))
-            return _law(target, replace(scene, factors=(*there.factors, *kept), definitions=definitions))
+        separable = scene.random(outer) and others.isdisjoint(ancestors(inner, scene))
+        if not separable or _is_plain(inner, scene):
+            continue
+        if (found := alone_if_possible(inner, replace(scene, event=S.true))) is None:
+            return None
+        name, there = found
+        kept = tuple(f for f in scene.factors if f.distribution.variable in others)
+        definitions = {**scene.definitions, target: substitute(outer, {hole: name})}
+        work.say("Then {}.", Equation((target, definitions[target])))
+        return _law(target, replace(scene, factors=(*there.factors, *kept), definitions=definitions))
     return None
 
 
 def _is_plain(expr: Expr, scene: Scene) -> bool:
     """A linear function of one variable, whose distribution would be no step forward."""
     variables = scene.random(expr)
-    return len(variables) == 1 and not scene.random(expr.diff(variables[0]))
+    return not variables or (len(variables) == 1 and len(polynomial(expr, variables[0]) or ()) == 2)
 
 
 def _splittings(function: Expr, hole: Expr) -> Iterator[tuple[Expr, Expr]]:

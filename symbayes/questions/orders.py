@@ -14,7 +14,7 @@ from symbayes.algebra.conditions import Support
 from symbayes.algebra.parts import Part, opened
 from symbayes.algebra.tidy import tidy
 from symbayes.display.step import Chain, Line, say
-from symbayes.display.tree import Applied, Minus, Over, Shown, dotted, times
+from symbayes.display.tree import Applied, Minus, Over, Shown, times
 from symbayes.distributions.distribution import Distribution, Piece
 from symbayes.errors import NoClosedForm
 from symbayes.questions.assembly import assembled, named, renamed

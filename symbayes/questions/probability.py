@@ -14,7 +14,7 @@ from symbayes.display.step import Line, say
 from symbayes.display.tree import Over
 from symbayes.questions.chance import by_independence, over_the_region, possible
 from symbayes.questions.finite import counted
-from symbayes.questions.law import alone
+from symbayes.questions.law import alone_if_possible
 from symbayes.questions.phrases import lead_in, withdrawn
 from symbayes.questions.scene import Scene
 
@@ -76,11 +76,11 @@ def _random_part(expr: Expr, named: set[Symbol]) -> Expr:
     return -part if part.could_extract_minus_sign() and not part.is_Add else part
 
 
-def _through_a_law(event: Basic, subject: Expr, scene: Scene) -> Expr:
-    opening = withdrawn(scene.work)
-    name, there = alone(subject, scene)
+def _through_a_law(event: Basic, subject: Expr, scene: Scene) -> Expr | None:
+    if (found := alone_if_possible(subject, scene)) is None:
+        return None
+    name, there = found
     restated = {c: _restated(c, subject, name, scene) for c in event.atoms(Relational)}
-    scene.work.write(*opening)
     result = over_the_region(substitute(event, restated), there)
     scene.work.conclude(scene.label("P", event), result)
     return result

@@ -9,24 +9,37 @@ from itertools import combinations
 import sympy
 from sympy import Add, Basic, Expr, Mul, S
 
-from symbayes.algebra.build import substitute
+from symbayes.algebra.build import base_and_exponent, substitute
 from symbayes.algebra.facts import Facts
-from symbayes.algebra.statistics import Mean, Statistic, Total
+from symbayes.algebra.statistics import Mean, Prod, Statistic, Total
 from symbayes.algebra.tidy import tidy
 from symbayes.errors import NoClosedForm
 from symbayes.models.model import Plate
-from symbayes.models.samples import total
+from symbayes.models.samples import running, total
 
 HIGHEST_ORDER = 8
 
 Totals = tuple[Total, ...]
 
 
-def yields_to_cumulants(expr: Basic, statistics: Sequence[Statistic]) -> bool:
-    """Whether the expression is a polynomial in these statistics, and they are all sums."""
+def is_polynomial_in(statistics: Sequence[Statistic], expr: Basic) -> bool:
+    """Whether these statistics are all sums or products, and the expression is a polynomial in them."""
     letters = {statistic: sympy.Dummy() for statistic in statistics}
-    sums = all(isinstance(statistic, Total | Mean) for statistic in statistics)
-    return sums and bool(substitute(expr, letters).is_polynomial(*letters.values()))
+    plain = all(isinstance(statistic, Total | Mean | Prod) for statistic in statistics)
+    return plain and bool(substitute(expr, letters).is_polynomial(*letters.values()))
+
+
+def as_a_product(expr: Expr) -> Prod | None:
+    """The expression as one product over a sample, as e^(tΣy) is ∏e^(ty)."""
+    statistic, *others = expr.atoms(Statistic)
+    base, exponent = base_and_exponent(expr)
+    if others or statistic.summand.has(Statistic):
+        return None
+    if base == statistic and isinstance(base, Prod):
+        return Prod(base.summand**exponent, base.index, base.size)
+    if isinstance(statistic, Total) and not (base.has(statistic) or (exponent / statistic).has(statistic)):
+        return Prod(base ** (exponent / statistic * statistic.summand), statistic.index, statistic.size)
+    return None
 
 
 def as_totals(product: Expr) -> Totals | None:
@@ -44,6 +57,15 @@ class Cumulants:
     mean: Callable[[Expr], Expr]
     facts: Facts
     known: dict[tuple[str, Totals], Expr] = field(default_factory=dict)
+
+    def of(self, function: Expr) -> Expr | None:
+        """The mean of a product of sums, or of a product over the sample."""
+        if (totals := as_totals(function)) is not None:
+            return self.moment(totals)
+        if (product := as_a_product(function)) is None or (each := self.mean(product.summand)).is_infinite:
+            return None
+        plate = Plate(product.index, product.size)
+        return Prod(each, *plate) if running(each, plate) else each**plate.size
 
     def moment(self, totals: Totals) -> Expr:
         """E[∏ totals] = Σ κ(block) E[∏ rest], over the blocks that hold the first."""

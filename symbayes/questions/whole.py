@@ -12,6 +12,7 @@ from symbayes.models.model import Model
 from symbayes.questions.ancestry import informed
 from symbayes.questions.evidence import evidence
 from symbayes.questions.joint import Sheet, multiplied
+from symbayes.questions.joints import joint_law
 from symbayes.questions.law import law
 from symbayes.questions.scene import Scene, Working
 from symbayes.questions.staging import conditional, opening, staged, variables_in
@@ -50,9 +51,7 @@ def distribution_of(question: Quantity, work: Working) -> Expr | Distribution:
     if len(operands) == 1 and not vectors:
         return law(operands[0], scene)
     if not all(x.is_Symbol and x not in work.model.definitions for x in operands):
-        raise NoClosedForm(
-            "A joint distribution is derived for the stated variables, not for functions of them."
-        )
+        return joint_law(operands, scene)
     return _joint_law([x for x in scene.variables if x in operands or x in vectors], scene)
 
 

@@ -378,7 +378,7 @@ def test_an_assumption_may_restrict_a_given_value():
         (["p(x) ∝ 1, 2 < x < 1"], "cannot run", "2 < x < 1"),
         (["p(k) ∝ 1, k = 0, 2, ..., 8"], "steps of 1", "0, 2, ..., 8"),
         (["p(x) ∝ 1, 0 < x < 2; x, 1 < x < 3"], "overlap", "p(x) ∝ 1, 0 < x < 2; x, 1 < x < 3"),
-        (["F(x) = x^2, 0 < x < 1", "E[x]"], "by its density", "F(x)"),
+        (["F(x) = x^2", "E[x]"], "add its range", "F(x)"),
         (["X = Poisson(3)", "E[X]"], "X ~ Poisson(3)", "Poisson"),
         (["y ~ Poisson(lam)", "y[1] = 2"], "without an index", "y[1]"),
         (["t ~ Exp(1)", "t = 1/s^2", "y ~ N(0, s^2)"], "on the left", "t = 1/s^2"),
