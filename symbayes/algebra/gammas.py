@@ -101,7 +101,9 @@ def _absorb(term: Term) -> Term | None:
                 bases = Term.of(factor, term.facts).powers
                 if all(base in term.powers for base in bases):
                     other = _exchanged(term, factor * gamma_of(z), gamma_of(moved), side)
-                    if len(other.powers) < len(term.powers) and term.facts.positive(moved):
+                    # 1/Γ has no poles, so below the bar a step upwards is always safe.
+                    safe = (side < 0 and moved == z + 1) or term.facts.positive(moved)
+                    if safe and len(other.powers) < len(term.powers):
                         return other
     return None
 

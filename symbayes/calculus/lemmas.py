@@ -107,7 +107,7 @@ def by_parts_from_below(kernel: Kernel) -> Lemma | None:
 
 
 def _representations(kernel: Kernel, t: Symbol) -> Iterator[tuple[Expr, Expr, Support]]:
-    """Factors of the kernel as integrals or sums in t, each of one sign (DLMF 7.2, 8.2, 10.25, 10.32)."""
+    """Factors of the kernel as integrals or sums in t, each of one sign."""
     x, known = kernel.variable, kernel.inside.positive
     for f in (base for base, e in kernel.powers.items() if e == 1 or (base.func is sympy.erf and e == 2)):
         match f.func, f.args:

@@ -35,7 +35,7 @@ def _in_halves(number: Expr, largest: int) -> bool:
 
 
 def upper_gamma(s: Expr, z: Expr) -> Expr:
-    """Γ(s, z), through Γ(s + 1, z) = s Γ(s, z) + z^s e^(-z) (DLMF 8.8.2)."""
+    """Γ(s, z), through Γ(s + 1, z) = s Γ(s, z) + z^s e^(-z)."""
     if z is S.Infinity:
         return S.Zero
     if z is S.Zero:
@@ -54,7 +54,7 @@ def upper_gamma(s: Expr, z: Expr) -> Expr:
 
 
 def lower_gamma(s: Expr, z: Expr) -> Expr:
-    """γ(s, z) for s > 0, through γ(s + 1, z) = s γ(s, z) - z^s e^(-z) (DLMF 8.8.1)."""
+    """γ(s, z) for s > 0, through γ(s + 1, z) = s γ(s, z) - z^s e^(-z)."""
     if not _in_halves(s, LARGEST_SHAPE) or s <= 0:
         return call(sympy.lowergamma, s, z)
     if s == 1:
@@ -82,7 +82,7 @@ def incomplete_beta(a: Expr, b: Expr, z: Expr, facts: Facts) -> Expr:
 
 
 def _beta_in_halves(a: Expr, b: Expr, z: Expr) -> Expr:
-    """Bring a to 1/2 or 1, and b to 0 or 1/2, by the recurrences of DLMF 8.17.20 and 8.17.21."""
+    """Bring a to 1/2 or 1, and b to 0 or 1/2, by the recurrences in each parameter."""
     if a == 1:
         return (1 - power(1 - z, b)) / b if b != 0 else -log(1 - z)
     if b.is_Rational and b < 0:
@@ -95,7 +95,7 @@ def _beta_in_halves(a: Expr, b: Expr, z: Expr) -> Expr:
 
 
 def bessel_k(order: Expr, z: Expr) -> Expr:
-    """K(order, z), which is a finite sum at half of an odd number (DLMF 10.49.12)."""
+    """K(order, z), which is a finite sum at half of an odd number."""
     if order.could_extract_minus_sign():
         order = -order
     if not (order.is_Rational and order.q == 2 and order < 100):
@@ -106,7 +106,7 @@ def bessel_k(order: Expr, z: Expr) -> Expr:
 
 
 def bessel_i(order: Expr, z: Expr) -> Expr:
-    """I(order, z), which is hyperbolic at half of an odd number (DLMF 10.39.1 and 10.29.1)."""
+    """I(order, z), which is hyperbolic at half of an odd number."""
     if not (_in_halves(order, LARGEST_SHAPE) and order.q == 2 and order > -1):
         return sympy.besseli(order, z, evaluate=False)
     if order < 1:
@@ -115,7 +115,7 @@ def bessel_i(order: Expr, z: Expr) -> Expr:
 
 
 def hypergeometric(uppers: list[Expr], lowers: list[Expr], z: Expr, facts: Facts) -> Expr:
-    """pFq(uppers; lowers; z), by a simpler name where it has one (DLMF 13.6, 15.4, 16.2)."""
+    """pFq(uppers; lowers; z), by a simpler name where it has one."""
     uppers, lowers = list(uppers), list(lowers)
     for a in tuple(uppers):
         if a in lowers:

@@ -10,6 +10,7 @@ import unicodedata
 from pathlib import Path
 
 from symbayes.errors import InputError
+from symbayes.files import decoded, items_in, read_file
 
 _NUMBER = r"[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]{1,3})?"
 _MISSING = ("", "na", "nan", "n/a", "#n/a", "null", "none", ".", "-", "?")
@@ -17,18 +18,12 @@ _MISSING = ("", "na", "nan", "n/a", "#n/a", "null", "none", ".", "-", "?")
 
 def read_text(path: str) -> str:
     """A file, or for `-` the standard input."""
-    try:
-        return (sys.stdin.buffer.read() if path == "-" else Path(path).read_bytes()).decode("utf-8-sig")
-    except OSError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror}.") from None
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not in UTF-8. Save it again with that encoding.") from None
+    return decoded(sys.stdin.buffer.read(), "The input") if path == "-" else read_file(Path(path))
 
 
 def read_items(path: str) -> list[tuple[str, str]]:
-    """Each item of a problem file, with its place. `#` starts a comment, and so does a leading `%`."""
-    lines = (line.partition("#")[0].strip() for line in read_text(path).splitlines())
-    return [(line, f"{path}:{number}") for number, line in enumerate(lines, 1) if line and line[0] != "%"]
+    """Each item of a problem file, with its place."""
+    return [(item, f"{path}:{number}") for number, item in items_in(read_text(path)).items()]
 
 
 def read_column(request: str) -> tuple[str, list[int | float]]:

@@ -40,14 +40,19 @@ BY_QUADRATURE = Verdict(
 _OF_A_PARAMETER = ("likelihood", "loglikelihood", "score", "mle", "conjugate", "jeffreys")
 
 
-def answer(model: Model, question: Expr, *, check: bool = True) -> Derivation:
-    """Derive the answer. One that the cross-check refutes is never returned."""
+def answer(model: Model, question: Expr, *, check: bool = True, fallback: bool = True) -> Derivation:
+    """Derive the answer. One that the cross-check refutes is never returned.
+
+    Without `fallback`, neither SymPy's integrator nor quadrature is waited for where the rules fail.
+    """
     asked = question.atoms(Quantity)
     if asked and not model.factors and all(q.kind in ("P", "odds", "independent") for q in asked):
         return _withheld_if_refuted(_about_events(model, question, check))
     model, question = _point_apart(model, for_one_member(question, model))
-    work, found = _derived(model, question)
+    work, found = _derived(model, question, fallback)
     if isinstance(found, NoClosedForm):
+        if not fallback:
+            raise found
         return _withheld_if_refuted(_without_a_closed_form(question, found, work))
     result = spelled_out(found, work)
     if isinstance(result, Basic):
@@ -107,11 +112,11 @@ def _point_apart(model: Model, question: Expr) -> tuple[Model, Expr]:
     )
 
 
-def _derived(model: Model, question: Expr) -> tuple[Working, Answer | NoClosedForm]:
+def _derived(model: Model, question: Expr, fallback: bool) -> tuple[Working, Answer | NoClosedForm]:
     """By our own rules if they suffice, and only then with SymPy's integrator."""
     work, found = _attempt(model, question)
     if isinstance(found, NoClosedForm):
-        if work.stuck and work.patient:
+        if fallback and work.stuck and work.patient:
             again = _attempt(model, question, fallback=True)
             return (work, found) if isinstance(again[1], NoClosedForm) else again
     elif work.names and False in (work.facts.decide(c.substituted(work.names)) for c in work.needs):

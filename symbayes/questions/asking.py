@@ -78,6 +78,10 @@ def resolve(question: Expr, work: Working) -> Answer:
         inner = [q for operand in question.operands for q in outermost(operand)]
         values = {q: spelled_out(resolve(q, work), work) for q in inner}
         return _one(substitute(question, values), work)
+    if loose := [q for q in outermost(question) if q.kind in ("likelihood", "loglikelihood", "jeffreys")]:
+        raise InputError(
+            f"{loose[0]} is known only up to a constant, so ask for it alone. Its logarithm is loglikelihood."
+        )
     values = {q: resolve(q, work) for q in outermost(question)}
     if any(isinstance(value, Distribution | Tuple) for value in values.values()):
         raise InputError(

@@ -42,7 +42,7 @@ def compared(
     values: dict[Basic, Basic] = {}
     varied: list[Symbol] = []
     for asked, found in answers.items():
-        values[asked], variables, where = _as_a_function(asked, found, facts)
+        values[asked], variables, where = as_a_function(asked, found, facts)
         varied += variables
         # A formula without cases is claimed only where the quantity is not trivially 0 or 1.
         facts = facts if Tuple(lhs, rhs).has(sympy.Piecewise) else facts & where
@@ -70,7 +70,7 @@ def _distributions(found: Distribution, claimed: Distribution, facts: Facts) -> 
     )
 
 
-def _as_a_function(
+def as_a_function(
     asked: Quantity, found: Basic | Distribution, facts: Facts
 ) -> tuple[Basic, list[Symbol], Facts]:
     """The answer as an expression, the symbols that vary under ∝, and where it is not trivial."""

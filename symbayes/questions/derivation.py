@@ -12,6 +12,7 @@ import sympy
 from sympy import Basic, Expr, S, Symbol
 from sympy.logic.boolalg import Boolean
 
+from symbayes.algebra.build import call, substitute
 from symbayes.algebra.conditions import Condition
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.publish import publish
@@ -156,6 +157,13 @@ class Derivation:
             first = list(expr.variables)
             scale = S.One if expr.normalised else 1 / expr.unevaluated_total()
             expr = everywhere([p._replace(density=scale * p.density) for p in expr.pieces], expr.variables)
+            # At an end of the support, the function takes the density's limit.
+            ends = (
+                expr.atoms(sympy.StrictGreaterThan, sympy.StrictLessThan)
+                if isinstance(expr, sympy.Piecewise)
+                else ()
+            )
+            expr = substitute(expr, {end: call(end.weak.func, *end.args) for end in ends})
         elif not isinstance(expr, Expr | sympy.Tuple):
             raise InputError("This result is not a formula, so it has no numeric function.")
         elif (point := point_of(self.question)) is not None:

@@ -23,7 +23,7 @@ def _is_half_odd(p: Expr) -> bool:
 
 
 def bessel_k_integral(kernel: Kernel) -> Move | None:
-    """∫₀^∞ x^(p-1) e^(-ax - b/x) dx = 2 (b/a)^(p/2) K_p(2√(ab)), for a, b > 0 (DLMF 10.32.10).
+    """∫₀^∞ x^(p-1) e^(-ax - b/x) dx = 2 (b/a)^(p/2) K_p(2√(ab)), for a, b > 0.
 
     A factor log x is the derivative in p, which is known where p is half of an odd number.
     """
@@ -55,7 +55,7 @@ def bessel_k_integral(kernel: Kernel) -> Move | None:
 
 
 def _slope_in_order(p: Expr, z: Expr) -> Expr:
-    """∂K_p(z)/∂p, from DLMF 10.38.7 and the derivative of K_p = K_(p-2) + 2(p-1)/z K_(p-1)."""
+    """∂K_p(z)/∂p, from its value at p = 1/2 and the derivative of K_p = K_(p-2) + 2(p-1)/z K_(p-1)."""
     if p < 0:
         return -_slope_in_order(-p, z)
     if p == S.Half:
@@ -92,7 +92,7 @@ def partial_bessel(kernel: Kernel) -> Move | None:
 
 
 def basset_integral(kernel: Kernel) -> Move | None:
-    """∫₀^∞ cos(ωx) (x² + c²)^(-ν-1/2) dx = √π (ω/2c)^ν K_ν(cω)/Γ(ν + 1/2) (DLMF 10.32.11)."""
+    """∫₀^∞ cos(ωx) (x² + c²)^(-ν-1/2) dx = √π (ω/2c)^ν K_ν(cω)/Γ(ν + 1/2)."""
     found = wave_of(kernel, kernel.powers)
     if not found or len(kernel.powers) != 2 or len(kernel.polynomials) != 1 or kernel.exponent:
         return None
@@ -113,7 +113,7 @@ def basset_integral(kernel: Kernel) -> Move | None:
 def round_the_circle(kernel: Kernel) -> Move | None:
     """With θ = ωx + φ running over one period, and a whole n,
 
-    ∫ e^(κ cos θ) cos nθ dθ = 2π I_n(κ) (DLMF 10.32.3), and
+    ∫ e^(κ cos θ) cos nθ dθ = 2π I_n(κ), and
     ∫ cos nθ / (a + b cos θ) dθ = 2π ρ^n / √(a² - b²) with ρ = -b/(a + √(a² - b²)).
     Higher powers of the denominator are derivatives in a. Half a period from θ = 0 gives half of each.
     """

@@ -33,7 +33,7 @@ def _in_gammas() -> Prose:
 
 
 def beta_integral(kernel: Kernel) -> Move | None:
-    """∫₀¹ x^(a-1) (1-x)^(b-1) dx = B(a, b), for a > 0 and b > 0 (DLMF 5.12.1)."""
+    """∫₀¹ x^(a-1) (1-x)^(b-1) dx = B(a, b), for a > 0 and b > 0."""
     x = kernel.variable
     if kernel.support != UNIT_INTERVAL or len(kernel.powers) != 2 or not kernel.has_shape({x, 1 - x}):
         return None
@@ -59,7 +59,7 @@ def beta_integral(kernel: Kernel) -> Move | None:
 
 
 def partial_beta(kernel: Kernel) -> Move | None:
-    """The same integrand on part of (0, 1) gives incomplete beta functions (DLMF 8.17.1)."""
+    """The same integrand on part of (0, 1) gives incomplete beta functions."""
     x, (lower, upper, _), facts = kernel.variable, kernel.support, kernel.facts
     if len(kernel.powers) != 2 or is_endless(upper) or not kernel.has_shape({x, 1 - x}):
         return None
@@ -80,7 +80,7 @@ def partial_beta(kernel: Kernel) -> Move | None:
 
 
 def beta_on_half_line(kernel: Kernel) -> Move | None:
-    """∫₀^∞ x^(a-1) (1 + x)^(-a-b) dx = B(a, b), for a > 0 and b > 0 (DLMF 5.12.3), at any scale."""
+    """∫₀^∞ x^(a-1) (1 + x)^(-a-b) dx = B(a, b), for a > 0 and b > 0, at any scale."""
     x = kernel.variable
     bases = [base for base in kernel.linear if base != x]
     if kernel.support != POSITIVE_REALS or len(bases) != 1 or not kernel.has_shape({x, *bases}):
@@ -133,7 +133,7 @@ def quadratic_tail(kernel: Kernel) -> Move | None:
 
 
 def euler_integral(kernel: Kernel) -> Move | None:
-    """∫₀¹ x^(a-1) (1-x)^(b-1) (1 - zx)^p dx = B(a, b) 2F1(-p, a; a + b; z), for z < 1 (DLMF 15.6.1)."""
+    """∫₀¹ x^(a-1) (1-x)^(b-1) (1 - zx)^p dx = B(a, b) 2F1(-p, a; a + b; z), for z < 1."""
     x = kernel.variable
     bases = [base for base in kernel.linear if base not in (x, 1 - x) and base in kernel.essential]
     if (

@@ -32,7 +32,7 @@ def _over_power(top: Shown, rate: Expr, shape: Expr) -> Shown:
 
 
 def gamma_integral(kernel: Kernel) -> Move | None:
-    """∫₀^∞ x^(s-1) e^(-rx) dx = Γ(s) / r^s, for s > 0 and r > 0 (DLMF 5.9.1)."""
+    """∫₀^∞ x^(s-1) e^(-rx) dx = Γ(s) / r^s, for s > 0 and r > 0."""
     x = kernel.variable
     if kernel.support != POSITIVE_REALS or not kernel.powers or not kernel.has_shape({x}, {x}):
         return None
@@ -58,7 +58,7 @@ def gamma_integral(kernel: Kernel) -> Move | None:
 
 
 def incomplete_gamma(kernel: Kernel) -> Move | None:
-    """∫ x^(s-1) e^(-rx) dx from 0 to t is γ(s, rt)/r^s, and from t to ∞ is Γ(s, rt)/r^s (DLMF 8.2)."""
+    """∫ x^(s-1) e^(-rx) dx from 0 to t is γ(s, rt)/r^s, and from t to ∞ is Γ(s, rt)/r^s."""
     x, (lower, upper, _), facts = kernel.variable, kernel.support, kernel.facts
     if not kernel.has_shape({x}, {x}) or not facts.nonnegative(lower) or kernel.support == POSITIVE_REALS:
         return None
@@ -83,7 +83,7 @@ def incomplete_gamma(kernel: Kernel) -> Move | None:
 
 
 def gamma_with_wave(kernel: Kernel) -> Move | None:
-    """∫₀^∞ x^(s-1) e^(-rx) cos(ωx + φ) dx = Γ(s) cos(s atan(ω/r) + φ) / (r² + ω²)^(s/2) (DLMF 5.9.6-7)."""
+    """∫₀^∞ x^(s-1) e^(-rx) cos(ωx + φ) dx = Γ(s) cos(s atan(ω/r) + φ) / (r² + ω²)^(s/2)."""
     x, found = kernel.variable, wave_of(kernel, kernel.powers)
     if not found or kernel.support != POSITIVE_REALS or not kernel.has_shape({x, found[0]}, {x}):
         return None
@@ -100,7 +100,7 @@ def gamma_with_wave(kernel: Kernel) -> Move | None:
 
 
 def kummer_integral(kernel: Kernel) -> Move | None:
-    """∫₀¹ x^(a-1) (1-x)^(b-1) e^(cx) dx = B(a, b) 1F1(a; a + b; c), for a, b > 0 (DLMF 13.4.1)."""
+    """∫₀¹ x^(a-1) (1-x)^(b-1) e^(cx) dx = B(a, b) 1F1(a; a + b; c), for a, b > 0."""
     x = kernel.variable
     if kernel.support[:2] != (0, 1) or not kernel.has_shape({x, 1 - x}, {x}):
         return None
@@ -117,7 +117,7 @@ def kummer_integral(kernel: Kernel) -> Move | None:
 
 
 def tricomi_integral(kernel: Kernel) -> Move | None:
-    """∫₀^∞ x^(a-1) (1 + x)^p e^(-zx) dx = Γ(a) U(a, a + p + 1, z), for a, z > 0 (DLMF 13.4.4).
+    """∫₀^∞ x^(a-1) (1 + x)^p e^(-zx) dx = Γ(a) U(a, a + p + 1, z), for a, z > 0.
 
     U is an incomplete gamma function for p = -1, Bessel functions for a whole p - a, and else a 2F0.
     """

@@ -129,7 +129,7 @@ def gaussian_with_wave(kernel: Kernel) -> Move | None:
 
 
 def parabolic_cylinder(kernel: Kernel) -> Move | None:
-    """∫₀^∞ x^(s-1) e^(-ax² + bx) dx, by the even and odd terms of the series for e^(bx) (DLMF 12.5.1)."""
+    """∫₀^∞ x^(s-1) e^(-ax² + bx) dx, by the even and odd terms of the series for e^(bx)."""
     x = kernel.variable
     if kernel.support != POSITIVE_REALS or x not in kernel.essential or not kernel.has_shape({x}, {x, x**2}):
         return None

@@ -19,7 +19,7 @@ _TERMWISE = "geometric series; gamma integral termwise"
 
 
 def zeta_integral(kernel: Kernel) -> Move | None:
-    """∫₀^∞ x^(s-1) e^(-ax) / (1 - z e^(-bx))^m dx = Γ(s) Σ C(k + m - 1, k) z^k/(a + bk)^s (DLMF 25.14.5).
+    """∫₀^∞ x^(s-1) e^(-ax) / (1 - z e^(-bx))^m dx = Γ(s) Σ C(k + m - 1, k) z^k/(a + bk)^s.
 
     The binomial coefficient is a polynomial in a + bk, so the sum is a combination of Lerch's functions.
     """

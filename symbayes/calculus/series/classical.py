@@ -65,7 +65,7 @@ def classical_series(kernel: Kernel) -> Move | None:
 
 
 def partial_series(kernel: Kernel) -> Move | None:
-    """Part of such a series is its total times an incomplete gamma or beta ratio (DLMF 8.4.10, 8.17.5)."""
+    """Part of such a series is its total times an incomplete gamma or beta ratio."""
     ratio, facts, (lower, upper, _) = ratio_of(kernel), kernel.facts, kernel.support
     whole = (
         _whole_series(kernel, ratio) if ratio and not is_endless(lower) and facts.nonnegative(lower) else None
@@ -99,7 +99,7 @@ def partial_series(kernel: Kernel) -> Move | None:
 
 
 def vandermonde(kernel: Kernel) -> Move | None:
-    """2F1(a, b; c; 1) = Γ(c) Γ(c - a - b) / (Γ(c - a) Γ(c - b)) (DLMF 15.4.20).
+    """2F1(a, b; c; 1) = Γ(c) Γ(c - a - b) / (Γ(c - a) Γ(c - b)).
 
     For a = -n it is Vandermonde's (c - b)_n/(c)_n, which is turned round if c comes from a Γ(m - k).
     """

@@ -38,7 +38,7 @@ def in_falling_powers(kernel: Kernel, polynomial: Expr, origin: Expr = S.Zero) -
 
 
 def power_sum(kernel: Kernel) -> Move | None:
-    """Σ k^j over 1 ≤ k ≤ n is Faulhaber's polynomial Σ_i C(j + 1, i) B_i n^(j+1-i)/(j + 1) (DLMF 24.4.7)."""
+    """Σ k^j over 1 ≤ k ≤ n is Faulhaber's polynomial Σ_i C(j + 1, i) B_i n^(j+1-i)/(j + 1)."""
     k, (polynomial, others), (lower, upper, _) = kernel.variable, kernel.factored, kernel.support
     if others or len(kernel.powers) < len(kernel.term.powers) or is_endless(lower) or is_endless(upper):
         return None
@@ -89,7 +89,7 @@ def _geometric_identity(kernel: Kernel, plain: bool) -> tuple[Step, ...]:
 
 
 def zeta_series(kernel: Kernel) -> Move | None:
-    """Σ z^k/(k + c)^s is a zeta function, a logarithm, a polylogarithm or Lerch's function (DLMF 25).
+    """Σ z^k/(k + c)^s is a zeta function, a logarithm, a polylogarithm or Lerch's function.
 
     A polynomial factor is first written in powers of k + c.
     """
@@ -162,7 +162,7 @@ def rational_series(kernel: Kernel) -> Move | None:
 
 
 def cotangent_series(kernel: Kernel) -> Move | None:
-    """Σ 1/(k² + c²) over k ≥ 0 is (1 + πc coth πc)/(2c²) (DLMF 4.36.3)."""
+    """Σ 1/(k² + c²) over k ≥ 0 is (1 + πc coth πc)/(2c²)."""
     if (
         kernel.lower not in (0, 1)
         or not is_endless(kernel.upper)
