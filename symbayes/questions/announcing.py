@@ -18,7 +18,6 @@ from symbayes.questions.naming import definition, has_long_arguments, rebuilt, s
 from symbayes.questions.scene import Working
 from symbayes.questions.statements import density_display, listed
 
-_DUMMIES = ("c", "d", "r", "s", "u", "w", "alpha", "beta", "gamma")
 
 
 def announce(
@@ -37,7 +36,7 @@ def announce(
     if in_names and definitions:
         work.write(Display((named,), boxed=final, end=""), say("where"), *stacked(definitions))
     elif final and not has_long_arguments(shown):
-        work.write(Display((named,), boxed=True, end=""), say(f"with {kind}"), _density(shown, given, work))
+        work.write(Display((named,), boxed=True, end=""), say(f"with {kind}"), density_display(shown, work, given))
     else:
         work.write(Display((named,), boxed=final))
     if not in_names:
@@ -67,23 +66,6 @@ def defined(found: Identified) -> tuple[Step, ...]:
     if found.definitions and has_long_arguments(found.full):
         return say("Write"), *stacked(found.definitions)
     return (say("Write {}.", listed(found.definitions)),) if found.definitions else ()
-
-
-def _density(distribution: Distribution, given: Sequence[Basic], work: Working) -> Display:
-    """Numbers are written into the family's formula, since its constant may have hundreds of digits."""
-    display = density_display(distribution, work, given)
-    if not all(isinstance(value, Expr) and value.is_number for _, value in distribution.arguments):
-        return display
-    general = _general(distribution, work)
-    values = [(a.value, b.value) for a, b in zip(general.arguments, distribution.arguments, strict=True)]
-    filled = Filled(general.formula, (*values, (general.variable, work.letter(general.variable))))
-    return replace(display, statements=(Equation((display.statements[0].sides[0], filled)),))
-
-
-def _general(distribution: Distribution, work: Working) -> Distribution:
-    """The family, with a letter that the problem does not use for each parameter."""
-    letters = (Symbol(name) for name in _DUMMIES if name not in work.taken)
-    return rebuilt(distribution, {keyword: next(letters) for keyword, _ in distribution.arguments}, Facts())
 
 
 def integral_of(found: Identified) -> str:

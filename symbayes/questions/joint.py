@@ -62,6 +62,8 @@ def sheets(factor: Factor, unknowns: Sequence[Symbol]) -> list[Sheet]:
     in_pieces = len({piece.supports for piece in distribution.pieces}) > 1
     if in_pieces and factor.plate and (single := _as_one_product(distribution, unknowns)) is not None:
         return [Sheet(single)]
+    if distribution.name == "Categorical" and factor.plate and distribution.variable not in unknowns:
+        return [Sheet(_last_by_difference(distribution))]
     found = []
     for density, supports in distribution.pieces:
         ranges = dict(zip(distribution.variables, supports, strict=True))
@@ -77,6 +79,18 @@ def sheets(factor: Factor, unknowns: Sequence[Symbol]) -> list[Sheet]:
             Sheet(density, tuple(dict.fromkeys((*conditions, *_choosable(density, unknowns, factor)))), own)
         )
     return found
+
+
+def _last_by_difference(categorical: Distribution) -> Expr:
+    """The last category is the one that no other is, so that the counts of a sample add up to its size."""
+    mass, x, size = categorical.formula, categorical.variable, categorical.support.upper
+    if not size.is_Integer:
+        return mass
+    others = [
+        delta for delta in mass.atoms(sympy.KroneckerDelta) if x in delta.args and size not in delta.args
+    ]
+    last = mass.atoms(sympy.KroneckerDelta).difference(others)
+    return substitute(mass, dict.fromkeys(last, 1 - sympy.Add(*others))) if len(others) == size - 1 else mass
 
 
 def _as_one_product(distribution: Distribution, unknowns: Sequence[Symbol]) -> Expr | None:

@@ -16,7 +16,7 @@ from symbayes.algebra.rational import linear_parts
 from symbayes.algebra.ring import base_and_exponent, raised
 from symbayes.algebra.statistics import Prod, Statistic
 from symbayes.algebra.terms import Term, multiplied
-from symbayes.algebra.tidy import tidy
+from symbayes.algebra.tidy import size, tidy
 from symbayes.models.samples import apart, flattened
 
 
@@ -82,23 +82,30 @@ def grouped(exponent: Expr, unknowns: Sequence[Symbol]) -> Expr:
 
 
 def neat(value: Expr, unknowns: Sequence[Symbol], facts: Facts) -> Expr:
-    """Tidy, except for the exponential, products over a sample, and long sums that hold squares."""
+    """Tidy, except for the exponential, products over a sample, and powers of sums, such as b_n^(-a_n)."""
     plain: list[Expr] = []
     kept: list[Expr] = []
     exponent = S.Zero
     for factor in Mul.make_args(value):
         base, power = base_and_exponent(factor)
+        is_whole = isinstance(base, Prod) or (base.is_Add and not power.is_Rational)
         if base is S.Exp1:
             exponent += power
         else:
-            (kept if (is_long(base) and not power.is_Integer) or isinstance(base, Prod) else plain).append(
-                factor
-            )
-    term = Term.of(Mul(*plain), facts)
-    if not (power := term.powers.get(S.Pi, S.Zero)).is_Rational and S(2) in term.powers:
-        term /= Term(S.One, {S(2): power, S.Pi: power}, facts)
-        kept.append(sympy.Pow(2 * S.Pi, power, evaluate=False))
-    return product(tidy(term.expr, facts), *kept, exponential(grouped(exponent, unknowns)))
+            (kept if is_whole or (is_long(base) and not power.is_Integer) else plain).append(factor)
+    return product(_constant(product(*plain), facts), *kept, exponential(grouped(exponent, unknowns)))
+
+
+def _constant(value: Expr, facts: Facts) -> Expr:
+    """Tidy, with (2π)^(-n/2) in one piece, and with beta functions left alone unless they cancel."""
+    term = Term.of(value, facts)
+    power = term.powers.get(S.Pi, S.Zero)
+    if not power.is_Rational and (term.powers.get(S(2), S.Zero) - power).is_Rational:
+        rest = term / Term(S.One, {S(2): power, S.Pi: power}, facts)
+        return product(tidy(rest.expr, facts), sympy.Pow(2 * S.Pi, power, evaluate=False))
+    tidied = tidy(value, facts)
+    betas = [f for f in value.atoms(sympy.beta) if not f.is_number]
+    return value if len(betas) > 1 and 4 * size(tidied) > 3 * size(value) else tidied
 
 
 def is_long(total: Expr) -> bool:

@@ -197,7 +197,7 @@ class Update(Unknowns):
         before, scene = len(self.work.needs), replace(self.scene, factors=())
         reweighting = Reweighting(self.priors[x], x, given, scene, self.facts.given(*stage.conditions), final)
         posterior = reweighting.normalised(stretches, exact=self._is_for_a_table())
-        self.reconsider(before)
+        self.reconsider(before, stage)
         return posterior
 
     def _show_the_kernel(self, stage: Stage, left: Expr) -> list[Slice]:

@@ -14,10 +14,12 @@ from symbayes.algebra.quantities import Quantity, point_of
 from symbayes.display.render import formula, render
 from symbayes.display.step import Chain, Display, Step, Voice, say
 from symbayes.display.style import Style
+from symbayes.display.tree import Equation, Within, expression
 from symbayes.distributions.describe import describe
 from symbayes.distributions.distribution import Distribution
+from symbayes.distributions.regions import everywhere
 from symbayes.numeric.verdict import Status
-from symbayes.questions.conclusion import is_boxed, stated_value
+from symbayes.questions.conclusion import stated_value
 from symbayes.questions.statements import listed
 
 if TYPE_CHECKING:
@@ -66,9 +68,31 @@ def _result_alone(derivation: Derivation) -> list[Step]:
             first = replace(first, relation="∝")
         return [Chain(question, (first, *rest)), *conditions]
     if isinstance(answer, Distribution):
-        boxed = [step for step in derivation.steps if isinstance(step, Display) and is_boxed(step)]
-        return [replace(step, boxed=False, end=".") for step in boxed]
+        return [_density(derivation)]
     return list(derivation.steps[derivation.steps.index(say("The claim")) :])
+
+
+def _density(derivation: Derivation) -> Display:
+    """As the working boxed it, unless that was in abbreviations or at the end of a chain."""
+    answer, abbreviations = derivation.answer, set(derivation.voice.order) - set(derivation.model.order)
+    for step in derivation.steps:
+        if (
+            isinstance(step, Display)
+            and step.boxed
+            and not expression(step.statements[0]).has(*abbreviations)
+        ):
+            return replace(step, boxed=False, end=".")
+    relation = "=" if answer.normalised else "∝"
+    if len(answer.pieces) > 1:
+        return Display(
+            (Equation((derivation.question, everywhere(answer.pieces, answer.variables)), relation),)
+        )
+    ranges = (
+        Within(*pair)
+        for _, supports in answer.pieces
+        for pair in zip(answer.variables, supports, strict=True)
+    )
+    return Display((Equation((derivation.question, answer.formula), relation),), tuple(ranges))
 
 
 def _verdicts(derivations: Sequence[Derivation]) -> str:

@@ -154,14 +154,17 @@ class Unknowns:
             self.learn(found.learned)
         return found
 
-    def require(self, needs: Sequence[Condition]) -> None:
-        """Under a proper prior the integrals converge, so what they need holds by itself."""
+    def require(self, needs: Sequence[Condition], where: Case = ()) -> None:
+        """Under a proper prior the integrals converge, so what they need holds by itself.
+
+        A need of the unknowns that are left may fail only on a boundary, which has probability zero.
+        """
         for need in needs:
             if self.is_proper:
                 self.learn(Facts((need,)))
             elif not need.expr.has(*self.varying):
                 self.scene.need(need)
-            elif not self.facts.nonnegative(need.expr):
+            elif not self.facts.given(*where).nonnegative(need.expr):
                 raise NoClosedForm(f"An inner integral converges only where {need.relational()}.")
 
     def by_the_engine(self, stage: Stage, heading: Heading) -> list[Sheet]:
@@ -183,14 +186,14 @@ class Unknowns:
             ]
         except Unsolved as failure:
             raise Implicit(str(failure)) from None
-        self.reconsider(before)
+        self.reconsider(before, stage)
         return found
 
-    def reconsider(self, before: int) -> None:
+    def reconsider(self, before: int, stage: Stage) -> None:
         """Pass the needs that the engine has added since through `require`."""
         needs = self.work.needs[before:]
         del self.work.needs[before:]
-        self.require(needs)
+        self.require(needs, stage.conditions)
 
     def by_the_family(self, stage: Stage, heading: Heading, lead: Prose) -> list[Sheet]:
         """Integrate a recognised kernel, whose names have been defined."""
