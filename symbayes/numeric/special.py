@@ -1,6 +1,6 @@
 """Incomplete gamma and beta functions that hold up at large shapes, where mpmath's own fail.
 
-Each is a series or continued fraction (DLMF 8.7.1, 8.9.2, 8.17.22) on the side where it converges quickly,
+Each is a series or continued fraction on the side where it converges quickly,
 and the complement on the other. `context` is an mpmath context, for floats or for any precision.
 """
 

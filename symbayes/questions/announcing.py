@@ -5,19 +5,17 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from sympy import Basic, Expr, Symbol
+from sympy import Basic
 
-from symbayes.algebra.facts import Facts
 from symbayes.display.step import Display, Prose, Step, say
-from symbayes.display.tree import Across, Equation, Filled
+from symbayes.display.tree import Across, Equation
 from symbayes.distributions.describe import describe, noun
 from symbayes.distributions.distribution import Distribution
 from symbayes.models.samples import apart
 from symbayes.questions.identifying import Identified
-from symbayes.questions.naming import definition, has_long_arguments, rebuilt, stacked, subject_of
+from symbayes.questions.naming import definition, has_long_arguments, stacked, subject_of
 from symbayes.questions.scene import Working
 from symbayes.questions.statements import density_display, listed
-
 
 
 def announce(
@@ -36,7 +34,9 @@ def announce(
     if in_names and definitions:
         work.write(Display((named,), boxed=final, end=""), say("where"), *stacked(definitions))
     elif final and not has_long_arguments(shown):
-        work.write(Display((named,), boxed=True, end=""), say(f"with {kind}"), density_display(shown, work, given))
+        work.write(
+            Display((named,), boxed=True, end=""), say(f"with {kind}"), density_display(shown, work, given)
+        )
     else:
         work.write(Display((named,), boxed=final))
     if not in_names:

@@ -20,11 +20,11 @@ from symbayes.questions import fisher, functions, information, intervals, moment
 from symbayes.questions.averages import as_weighted_average
 from symbayes.questions.conjugate import conjugate
 from symbayes.questions.constants import constant
+from symbayes.questions.dependence import independent
 from symbayes.questions.estimates import estimate
 from symbayes.questions.expectation import expectation
 from symbayes.questions.extrema import mode
 from symbayes.questions.joint import data_for
-from symbayes.questions.joints import independent
 from symbayes.questions.likelihood import Likelihood
 from symbayes.questions.naming import spelled_out
 from symbayes.questions.probability import probability

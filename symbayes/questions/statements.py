@@ -12,11 +12,14 @@ from symbayes.algebra.conditions import Condition, Support, conjunction
 from symbayes.algebra.quantities import quantity
 from symbayes.algebra.statistics import index_of, vector_of
 from symbayes.display.step import Display, Prose, say
-from symbayes.display.tree import Equation, Shown, Within
+from symbayes.display.tree import Equation, Filled, Shown, Within
 from symbayes.distributions.describe import describe
 from symbayes.distributions.distribution import Distribution
+from symbayes.distributions.family import find
 from symbayes.models.model import Factor
 from symbayes.questions.scene import Scene, Working
+
+LONGEST_PLAIN_NUMBER = 30
 
 
 def listed(formulas: Sequence[Shown]) -> Prose:
@@ -112,8 +115,24 @@ def _density(
     where = list(zip(values, pieces[0].supports, strict=True)) if pieces else []
     for value, support in where:
         work.shown_facts = work.shown_facts.within(value, support)
-    formula = substitute(distribution.formula, letters)
+    formula = _with_its_numbers(distribution, letters) or substitute(distribution.formula, letters)
     return Display((Equation((left, formula), relation),), tuple(Within(*pair) for pair in where), boxed)
+
+
+def _with_its_numbers(distribution: Distribution, letters: Mapping[Symbol, Symbol]) -> Filled | None:
+    """A family's formula with the numbers written in, where working them out would leave long ones."""
+    family, arguments = find(distribution.name or ""), dict(distribution.arguments)
+    if family is None or not all(isinstance(value, Expr) and value.is_number for value in arguments.values()):
+        return None
+    constant = distribution.formula.as_independent(distribution.variable, as_Add=False)[0]
+    numbers = constant.atoms(sympy.Rational) - {
+        abs(value) ** s for value in arguments.values() for s in (1, -1)
+    }
+    if distribution.support.discrete or all(max(abs(n.p), n.q) <= LONGEST_PLAIN_NUMBER for n in numbers):
+        return None
+    general = family.build((), {keyword: keyword for keyword in arguments})
+    values = [(Symbol(keyword), value) for keyword, value in arguments.items()]
+    return Filled(general.formula, (*values, (general.variable, letters[distribution.variable])))
 
 
 def _region(values: Sequence[Symbol], supports: Sequence[Support]) -> sympy.Basic:
