@@ -13,7 +13,7 @@ from symbayes.cli.outcome import INTERRUPTED, PIPE_CLOSED, complain
 from symbayes.errors import Error
 
 # Each is a module of this package, with a docstring, `add_arguments(parser)` and `run(options) -> status`.
-COMMANDS = ("derive", "check", "build")
+COMMANDS = ("derive", "check", "grade", "build")
 
 
 class _Version(argparse.Action):

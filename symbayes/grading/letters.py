@@ -1,0 +1,186 @@
+"""A student's expressions, put into the problem's letters."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+
+from sympy import Basic, Eq, Expr, S, Symbol
+
+from symbayes.algebra.build import power, substitute
+from symbayes.algebra.facts import Facts
+from symbayes.algebra.quantities import Quantity
+from symbayes.algebra.statistics import Statistic, element, index_of, vector_of
+from symbayes.checker.chains import Chain
+from symbayes.checker.models import POINT, conventions
+from symbayes.checker.sides import FAILURES, Language, exactly, names
+from symbayes.checker.worlds import ordered
+from symbayes.distributions.distribution import Distribution
+from symbayes.grading.key import Key
+from symbayes.grading.prose import spread_named
+from symbayes.models.data import known_values
+from symbayes.notation.laws import Laws
+from symbayes.notation.names import folded, square_name
+
+# Letters that courses exchange, and the power of the variance or the rate that each keyword is.
+_KIN = ("a alpha", "b beta", "m mu", "s sigma", "s2 sigma2", "p theta pi", "lambda theta", "n N", "x y X Y")
+_POWERS = {"var": S.One, "sd": S.Half, "precision": -S.One, "rate": S.One, "scale": -S.One}
+
+
+def respelt(law: Distribution, like: Distribution) -> list[Expr] | None:
+    """The arguments of a distribution, under the keywords of another of its family."""
+    if not law.name or (law.name, law.counts, len(law.arguments)) != (
+        like.name,
+        like.counts,
+        len(like.arguments),
+    ):
+        return None
+    pairs = list(zip(law.arguments, (keyword for keyword, _ in like.arguments), strict=True))
+    if not all(old == new or {old, new} <= _POWERS.keys() for (old, _), new in pairs):
+        return None
+    return [value if old == new else power(value, _POWERS[new] / _POWERS[old]) for (old, value), new in pairs]
+
+
+def renamed(expr: Basic, new: Mapping[str, Basic]) -> Basic:
+    """A sample is renamed with its elements."""
+    symbols = (s for s in expr.atoms(Symbol) if vector_of(s) in new)
+    return substitute(
+        expr,
+        {s: element(str(new[vector_of(s)]), index_of(s)) if index_of(s) else new[s.name] for s in symbols},
+    )
+
+
+class Letters:
+    """What a submission's own letters mean, by its definitions and by the way it restates the problem."""
+
+    def __init__(self, key: Key, chains: Sequence[Chain]) -> None:
+        self.key, self.place = key, {chain: k for k, chain in enumerate(chains)}
+        self._spellings = {folded(name): name for name in sorted(key.letters)}
+        self._languages: dict[Chain, Language] = {}
+        self.definitions: dict[Basic, list[tuple[Chain, Expr]]] = {}
+        self.restated: dict[str, Basic] = {}
+        for chain in chains:
+            with suppress(*FAILURES):
+                (self._note_law if chain.sides[-1].sign == "~" else self._note_equation)(chain)
+
+    def language(self, chain: Chain) -> Language:
+        if chain not in self._languages:
+            sizes = {
+                name: Symbol("n") for name in "xyXY" if self.key.samples and name not in self.key.letters
+            }
+            sizes |= {
+                n: size for name, size in self.key.samples.items() for n in (name, self._other_case(name))
+            }
+            self._languages[chain] = Language(chain, sizes, {}, self.key.settings)
+            self._languages[chain].declared |= self.key.letters & {"e", "pi"}
+        return self._languages[chain]
+
+    def _other_case(self, name: str) -> str:
+        return name if name.swapcase() in self.key.letters else name.swapcase()
+
+    def side(self, chain: Chain, k: int) -> Expr | None:
+        with suppress(*FAILURES):
+            return self.language(chain).first(chain.sides[k].text)
+        return None
+
+    def laws(self, chain: Chain, text: str) -> list[Distribution]:
+        """A family as typed, under each convention that it leaves open, the most usual first."""
+        language, sentence = self.language(chain), chain.formula.sentence
+        if chain.sides[-1].sign != "~" and re.match(r"(?:\\\w+\{|\\)?exp\b", text):
+            return []
+        with suppress(*FAILURES):
+            prefix = r"X \sim " if chain.formula.latex else "X ~ "
+            node = language.tree(prefix + text)
+            spellings = conventions(node.source, node.children[1].items()[0], sentence, self.key.settings)[0]
+            nodes = (language.tree(spelling).children[1].items()[0] for spelling in spellings)
+            laws = [Laws(language.reader(), Facts()).distribution(node, POINT) for node in nodes]
+            said = spread_named(f"{sentence} {chain.formula.text.characters}")
+            return [law for law in laws if law.arguments[-1].keyword == said] or laws
+        return []
+
+    def _note_law(self, chain: Chain) -> None:
+        """`Y ~ Gamma(α, β)` renames the problem's one gamma variable and its arguments."""
+        laws = self.laws(chain, chain.sides[-1].text)
+        stated = [d for d, _ in self.key.model.factors if laws and d.name == laws[0].name]
+        if len(stated) != 1:
+            return
+        law = next((d for d in laws if d.arguments[-1].keyword == stated[0].arguments[-1].keyword), laws[0])
+        pairs = [*zip((value for _, value in law.arguments), respelt(stated[0], law) or (), strict=False)]
+        if all(self.unknown(own) or self.translated(own, chain) == value for own, value in pairs):
+            subject = self.language(chain).tree(chain.sides[0].text)
+            subject = subject.children[0].children[0] if subject.kind == "given" else subject
+            pairs.append(
+                (self.language(chain).reader().variable(subject), Symbol(vector_of(stated[0].variable)))
+            )
+            for own, value in pairs:
+                own, value = (own.base, power(value, S.Half)) if own.is_Pow and own.exp == 2 else (own, value)
+                if own.is_Symbol and self.unknown(own):
+                    self.restated.setdefault(vector_of(own), value)
+
+    def _note_equation(self, chain: Chain) -> None:
+        """`S = Σy` defines a letter, and `P(+ | D) = 0.9` renames an event if the problem has that fact."""
+        head, last = self.side(chain, 0), self.side(chain, -1)
+        if head is None or last is None or any(side.sign not in ("=", ":=", "≈") for side in chain.sides[1:]):
+            return
+        for name, value in ((head, last), (last, head)):
+            letter = name.base if name.is_Pow and name.exp == 2 else name
+            if letter.is_Symbol and self.unknown(letter) and not value.has(letter, Quantity):
+                root = value if letter is name else power(value, S.Half)
+                self.definitions.setdefault(letter, []).append((chain, root))
+                return
+        if isinstance(head, Quantity) and self.unknown(head):
+            for fact in (f for f in self.key.model.events if isinstance(f, Eq) and f.rhs == exactly(last)):
+                new = dict(zip((s.name for s in ordered(head)), ordered(fact.lhs), strict=False))
+                if renamed(head, new) == fact.lhs:
+                    self.restated = {n: new[n] for n in self.unknown(head)} | self.restated
+
+    def unknown(self, expr: Basic) -> list[str]:
+        return sorted(name for name in names(expr) if folded(name) not in self._spellings)
+
+    def _meaning(self, name: str) -> Basic | None:
+        if name in self.restated:
+            return self.restated[name]
+        if square := self._spellings.get(folded(square_name(name))):
+            return power(Symbol(square), S.Half)
+        is_variable = name.swapcase() in self.key.random
+        return Symbol(name.swapcase()) if is_variable else None
+
+    def translated(
+        self, expr: Basic, chain: Chain | None, guesses: Mapping[str, Basic] | None = None
+    ) -> Basic:
+        """With the definitions nearest above the chain written out, then the problem's letters and values."""
+        for _ in range(6 if chain else 0):
+            defined = {s: self._definition(s, chain) for s in expr.free_symbols if s in self.definitions}
+            expr = substitute(expr, defined)
+        everything = {vector_of(s) for s in expr.atoms(Symbol)}
+        new: dict[str, Basic] = {
+            n: Symbol(own) for n in everything if (own := self._spellings.get(folded(n)))
+        }
+        new |= {n: value for n in everything - new.keys() if (value := self._meaning(n)) is not None}
+        return substitute(renamed(expr, {**new, **(guesses or {})}), self.key.model.values)
+
+    def _definition(self, letter: Symbol, chain: Chain | None) -> Expr:
+        """A `where` straight after the formula counts as above it."""
+        found = self.definitions[letter]
+        near = [value for c, value in found if chain and self.place[c] <= self.place[chain] + 2 * c.aside]
+        return near[-1] if near else found[0][1]
+
+    def observed(self, expr: Basic) -> Basic:
+        """With the values of the data."""
+        model = self.key.model
+        index = next((plate.index for _, plate in model.factors if plate), Symbol("i"))
+        for own in {statistic.index for statistic in expr.atoms(Statistic)} - {index}:
+            elements = (s for s in expr.atoms(Symbol) if index_of(s) == own.name)
+            expr = substitute(expr, {own: index} | {s: element(vector_of(s), index) for s in elements})
+        return substitute(
+            expr, known_values(expr, model) | {x: v for x, v in model.observed.items() if x.is_Symbol}
+        )
+
+    def guesses(self, expr: Basic) -> Iterator[tuple[str, Symbol]]:
+        """For a letter that nothing explains, the one letter of its kin that the expression lacks."""
+        spare = {short: own for short, own in self._spellings.items() if own not in names(expr)}
+        for name in self.unknown(expr):
+            kin = {k for group in _KIN if folded(name) in group.split() for k in group.split()} & spare.keys()
+            if len(kin) == 1:
+                yield name, Symbol(spare[kin.pop()])

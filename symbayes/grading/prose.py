@@ -1,0 +1,176 @@
+"""Mathematics typed without delimiters, and what the words round a formula say of it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Set
+
+from symbayes.checker.document import Formula
+from symbayes.notation.names import folded
+from symbayes.notation.vocabulary import FUNCTIONS, GREEK, words
+
+_BRACKETS = r"(?:[^()\[\]\n]|[(\[](?:[^()\[\]\n]|[(\[][^()\[\]\n]*[)\]])*[)\]])*"
+_TOKEN = re.compile(rf"(?:[^\s(\[]|[(\[]{_BRACKETS}[)\]]|[(\[])+")
+_SHORT_WORDS = words("is so we of to by be it as at in if or an on my no do me us up ie eg ok")
+_LABEL = r"(?:\(?(?P<letter>[a-h])\)|(?P<number>[1-9])[.)](?=[\s*])|(?i:part|question|q) ?\(?(?P<either>[a-h1-9])\b[.):]*)"
+_PART = re.compile(
+    rf"(?:^[ \t#*_]*|\\(?:item\[|\w+\*?\{{)|(?<=[.,;] )(?=\()){_LABEL}|\\item\b(?!\[)", re.MULTILINE
+)
+_MARKUP = re.compile(r"\\(?:begin|end)\{\w+\*?\}|\\[A-Za-z]+\*?|[*_#>|{}\[\]\\\u200b]")
+_HEDGES = r"(?:\s*(?:about|approximately|approx|roughly|around|only|just|simply|therefore|thus|then|again|exactly|given by|equal to|an?|the|[:,=≈])(?![a-z]))*"
+_LINK = re.compile(rf"(?:\b(?:is|are|be|equals?|becomes|gives?|get|obtain|find|of|to)\b|[:=]){_HEDGES}\s*$")
+_PLAIN_WORDS = words(
+    "so thus hence therefore then and finally which this that it we i get obtain find have gives give is be equals "
+    "as such also simplifies simplifying reduces to yields leaving leaves at arrive about approximately roughly a an the must"
+)
+_TASK = re.compile(
+    r"\b(?:show|prove|verify|whether|want to|asked|friend|claims?)\b|\b(?:not|would be|instead of|than)\W*$"
+)
+_ASIDE = re.compile(r"\b(?:check|sanity|special case|for example|e\.g|for instance|in particular)\b")
+_SUPPOSING = re.compile(
+    r"(?i)\b(?:if|when|for|with|suppose|take|taking|set|setting)\b[\s$]*\\?(\w+)\s*(?:=|\\to)"
+)
+_STRUCK = re.compile(r"(?:(?<!\S)~~(?!\s)|\\(?:sout|st)\{|<s>|<del>)[^~{}<]*$")
+_DOUBTED = re.compile(r"\s*\?|[^.]{0,40}(?:n't|not) (?:think|right|correct|seem)")
+_CLAUSE_END = re.compile(
+    r"[ \t*]*(?:$|[.,;:!)|}\n(\\]|(?:and|for|where|with|when|if|since|as|because|while|in|which|density|distribution|chance)\b)"
+)
+_CORRECTION = re.compile(
+    r"\b(?:final|actually|correct(?:ed|ion)|oops|redo|wait|sorry|should (?:be|have been))\b"
+)
+# The words for each kind of question. Where two fit, the earlier is meant.
+_KINDS = {
+    "mle": r"mle|maximum.likelihood(?: estimat\w+)?",
+    "mode": r"mode|map(?: estimat\w+)?",
+    "SD": r"standard deviation|sd",
+    "Var": r"variance|var",
+    "E": r"mean|expectation|expected value",
+    "Cov": "covariance",
+    "Corr": "correlation",
+    "fisher": "(?:fisher )?information",
+    "interval": r"(?:\w+ )?interval",
+    "mgf": "mgf|moment.generating function",
+    "cdf": "cdf|distribution function",
+    "value": r"(?:normali\w+ )?constant",
+    "jeffreys": "jeffreys'? prior",
+    "P": "probability|chance",
+    **{kind: kind for kind in ("median", "entropy", "skewness", "kurtosis", "odds", "likelihood")},
+    "p": "posterior(?: distribution| density)?|predictive(?: distribution)?|distribution|density",
+}
+
+
+def loose_formulas(text: str, start: int, stop: int) -> Iterator[slice]:
+    """In prose, each run of tokens that are not words, if it has a number, a bracket or a sign."""
+    for line in re.compile(r"[^\n]{1,2000}").finditer(text, start, stop):
+        opening = re.match(rf"[ \t#*_>]*(?:- |{_LABEL})?", line[0])
+        is_line_start = not line.start() or text[line.start() - 1] == "\n"
+        at = line.start() + (opening.end() if opening and is_line_start else 0)
+        run: list[re.Match[str]] = []
+        for token in (*_TOKEN.finditer(text, at, line.end()), None):
+            is_word = token is None or _is_word(token[0], text[token.end() : token.end() + 3], bool(run))
+            run += [token] if token and not is_word else []
+            if run and (is_word or re.search(r"[.,;:?]\**$", run[-1][0])):
+                typed = text[run[0].start() : run[-1].end()]
+                before = text[at : run[0].start()]
+                # In "posterior mean = 0.6" the sign belongs to the words, and not to the formula above.
+                lead = len(typed) - len(typed.lstrip("*=≈ " if before.strip() else "*"))
+                tail = len(typed.rstrip("*.,;:?"))
+                is_value = bool(re.search(r"(?:^|\bis|:|\([a-h]\))\s*$", before)) and (
+                    not token or run[-1] is token
+                )
+                if lead < tail and re.search(r"\w" if is_value else r"[\d=∝≈~(\[/^]", typed):
+                    yield slice(run[0].start() + lead, run[0].start() + tail)
+                run = []
+
+
+def _is_word(token: str, following: str, within: bool) -> bool:
+    plain = token.strip("*_.,;:!?")
+    if re.search(r"[\\$@&#`]|^\([A-Za-z]+[\s,]+[A-Za-z]{2}|^\((?:[a-z]{3,}|[a-h])\)$|^[{}]", token):
+        return True
+    if plain in ("a", "A", "I"):
+        return not within and bool(re.match(r" \w", following))
+    is_letters = bool(re.fullmatch(r"[^\W\d_]+(?:['’.-][^\W\d_]+)*", plain)) and len(plain) > 1
+    if (
+        not is_letters
+        or plain in GREEK
+        or (plain.endswith(("bar", "hat"))
+        and len(plain) == 4
+        and plain[1] == "b")
+    ):
+        return False
+    is_operand = plain in FUNCTIONS and within and plain not in ("mean", "variance")
+    return not is_operand and (plain.lower() in _SHORT_WORDS or len(re.findall("[A-Za-z]", plain)) > 2)
+
+
+def part_after(prose: str, part: int | None) -> int | None:
+    """Which part, from 0, is being answered after this prose: (b), 2. and Part B all give 1."""
+    for label in _PART.finditer(prose):
+        typed = (label["letter"] or label["number"] or label["either"] or "").lower()
+        following = 0 if part is None else part + 1
+        part = following if not typed else int(typed) - 1 if typed.isdigit() else ord(typed) - ord("a")
+    return part
+
+
+def plain(prose: str) -> str:
+    return " ".join(_MARKUP.sub(" ", _PART.sub(" ", prose)).lower().split())
+
+
+def _lead(formula: Formula) -> str:
+    """Its sentence, up to a formula."""
+    boundary = rf"\n[ \t]*\n(?=[\s\S]*\w)|(?<![\s.][a-z])(?<!approx)[.?!](?:\s|$)|\s\([a-h]\)|{_PART.pattern}"
+    return re.split(boundary, formula.sentence.partition(" … ")[0] + " ", flags=re.MULTILINE)[-1]
+
+
+def lead_in(formula: Formula) -> str:
+    """The words that introduce a formula: those since the formula before, if they name something."""
+    lead, near = plain(_lead(formula)), plain(formula.before)
+    return near if len(near) < len(lead) and topic(near)[0] else lead
+
+
+def is_remark(formula: Formula, parameters: Set[str]) -> bool:
+    """Whether the formula is a task, is disowned, or is about a special case of the `parameters`."""
+    lead = _lead(formula)
+    clause = re.split(r"\b(?:so|therefore|hence|thus|gives|then|we get|we have|final)\b", plain(lead))[-1]
+    is_special = _ASIDE.search(plain(lead)) or any(
+        folded(name) in parameters for name in _SUPPOSING.findall(lead)
+    )
+    is_disowned = _STRUCK.search(formula.before[-200:]) or _DOUBTED.match(formula.after)
+    return bool(is_special or is_disowned or _TASK.search(clause))
+
+
+def ends_clause(formula: Formula) -> bool:
+    """Not so in `the mean is $a$ divided by $b$`."""
+    return formula.display or bool(_CLAUSE_END.match(formula.after))
+
+
+def is_correction(formula: Formula) -> bool:
+    return bool(_CORRECTION.search(f"{plain(formula.before[-300:])} {lead_in(formula)}"))
+
+
+def introduces(said: str) -> bool:
+    """Whether a value may follow these words."""
+    return bool(_LINK.search(said) or re.search(rf"\b(?:{'|'.join(_KINDS.values())})$", said))
+
+
+def is_connective(said: str) -> bool:
+    return set(re.findall(r"[a-z]+", said)) <= _PLAIN_WORDS
+
+
+def topic(said: str) -> tuple[str | None, bool]:
+    """The kind of question that a clause is about, or `answer`; and whether it names that and nothing more."""
+    clause = re.split(r"[,;.] |\band\b|\bwhile\b", said.rstrip(",. "))[-1]
+    for kind, name in {"answer": "answer|result", **_KINDS}.items():
+        if found := re.search(rf"(?:\b(\w+) )?\b(?:{name})\b(?: of \$?\s*\w+\s*\$?(?= ))?", clause):
+            rest = _LINK.sub("", clause[found.end() :])
+            is_plain = found[1] in (None, "the", "its", "my", "our", "final", "posterior", "so", "thus")
+            is_other = found[1] in ("prior", "sample", "conditional", "asymptotic")
+            return "other" if is_other else kind, is_plain and not rest.strip()
+    return None, False
+
+
+def spread_named(sentence: str) -> str | None:
+    """The keyword of a family's last argument, if the sentence names just one."""
+    keywords = {"rate": "rate", "scale": "scale", "var": "variance", "precision": "precision"}
+    keywords["sd"] = "standard deviation|sd"
+    found = [keyword for keyword, word in keywords.items() if re.search(rf"(?i)\b(?:{word})\b", sentence)]
+    return found[0] if len(found) == 1 else None

@@ -1,0 +1,101 @@
+"""Which wrong step stands on the way to an answer, and whether it alone explains a wrong one."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from sympy import Expr
+
+from symbayes.algebra.quantities import quantity
+from symbayes.checker.chains import Chain
+from symbayes.checker.document import Formula
+from symbayes.checker.report import Finding
+from symbayes.checker.sides import FAILURES
+from symbayes.checker.trial import Result
+from symbayes.grading.comparing import Judgement, likeness
+from symbayes.grading.key import Question
+from symbayes.grading.letters import Letters
+from symbayes.grading.prose import is_remark
+from symbayes.models.model import Factor, Model
+from symbayes.questions.answer import answer
+
+
+@dataclass
+class Working:
+    """A step works towards the next final answer below it."""
+
+    formulas: Sequence[Formula]
+    steps: Sequence[tuple[Chain, Finding]]
+    judgements: Mapping[Question, Sequence[Judgement]]
+    finals: Mapping[Question, Judgement | None]
+    letters: Letters
+
+    def __post_init__(self) -> None:
+        self.order = {id(formula.text): k for k, formula in enumerate(self.formulas)}
+        self.ends = {q: self._place(final.offer.chain) for q, final in self.finals.items() if final}
+
+    def _place(self, chain: Chain) -> tuple[int, int, int]:
+        text = chain.formula.text
+        return self.order[id(text)], chain.sides[0].line, text.characters.find(chain.sides[0].text)
+
+    def slip(self, question: Question) -> tuple[Finding | None, bool]:
+        """The first wrong step, and whether the answer follows from it. A bare answer is no step."""
+        final, end = self.finals[question], self.ends[question]
+        assert final is not None
+        start = max((place for place in self.ends.values() if place < end), default=(-1, 0, 0))
+        parameters = self.letters.key.parameters
+        placed = [
+            (self._place(chain), step)
+            for chain, step in self.steps
+            if not is_remark(chain.formula, parameters)
+        ]
+        last = [step for place, step in placed if place == end]
+        is_bare = final.k <= final.offer.start
+        own = [(p, step) for p, step in placed if start < p <= end and not (is_bare and p == end)]
+        slips = [(place, step) for place, step in own if step.verdict == "wrong"]
+        follows = bool(last) and all(step.verdict == "correct" for step in last)
+        if not slips:
+            return self._inherited(question, start, follows) if final.verdict == "wrong" else (None, False)
+        place, slip = slips[0]
+        after = [step for _, step in own[own.index(slips[0]) + 1 :]]
+        is_linked = follows or place == end or self._says_the_same(place, question)
+        return slip, is_linked and all(step.verdict == "correct" for step in after)
+
+    def _inherited(
+        self, asked: Question, start: tuple[int, int, int], follows: bool
+    ) -> tuple[Finding | None, bool]:
+        """Confirmed steps that reach a wrong answer have taken an earlier wrong answer on trust."""
+        for question, final in self.finals.items():
+            if final and final.verdict == "wrong" and self.ends[question] <= start:
+                if not (follows or (question.given == asked.given and self._is_right_under(final, asked))):
+                    continue
+                chain, (slip, is_carried) = final.offer.chain, self.slip(question)
+                side, formula = chain.sides[final.k], chain.formula
+                typed = (chain.sides[0].text, side.sign) if final.k else ("", "")
+                taken = Finding(
+                    side.line, "wrong", final.reason, *typed, side.text, formula.file, formula.cell
+                )
+                return slip if is_carried else taken, True
+        return None, False
+
+    def _is_right_under(self, earlier: Judgement, question: Question) -> bool:
+        """Whether the answer is what the question gives for the student's own wrong distribution."""
+        final = self.finals[question]
+        if not (earlier.law and final and final.failed and question.kind):
+            return False
+        with suppress(*FAILURES):
+            model = Model((Factor(earlier.law),), self.letters.key.model.facts & earlier.law.facts)
+            own = answer(model, quantity(question.kind, *question.asked.operands), check=False).answer
+            return isinstance(own, Expr) and replace(final.failed, left=own, seen=[]).run() is Result.HOLDS
+        return False
+
+    def _says_the_same(self, place: tuple[int, int, int], question: Question) -> bool:
+        """Whether the chain there ends in an equivalent of the final answer, as a kernel does of its family."""
+        there = [found for found in self.judgements[question] if self._place(found.offer.chain) == place]
+        one, *others = (
+            found and found.failed and likeness(found, question, self.letters)
+            for found in (self.finals[question], *there)
+        )
+        return bool(one) and any(other and other.is_like(one) for other in others)
