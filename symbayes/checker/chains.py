@@ -247,6 +247,9 @@ class _Cutter:
         return True
 
     def _statement(self, start: int, stop: int, signs: list[_Mark], first: bool, aside: bool) -> Chain | None:
+        tilde = next((k for k, sign in enumerate(signs) if sign.kind == "~"), 0)
+        if tilde and re.search(r"\||\\mid|\\vert", self.text.characters[start : signs[0].start]):
+            signs = signs[tilde:]
         edges = [start, *(edge for sign in signs for edge in (sign.start, sign.end)), stop]
         left, *rights = (self.text[a:b] for a, b in zip(edges[::2], edges[1::2], strict=True))
         typed, chain = left.characters, self.main
@@ -303,6 +306,11 @@ def _tidy(side: str) -> str:
         shorter := re.sub(r"(?:\\[ ,;:!]|\\q?quad|(?<!\.)(?<!right)\.|[,;~]|\\\\)\s*$", "", side[-12:])
     ) != side[-12:]:
         side = (side[:-12] + shorter).rstrip() + " " * shorter.endswith("\\ ")
+    side = re.sub(r"\\left\s*\.((?:(?!\\left\s*\.).)*?)\\right\s*(?:\||\\r?vert)(?=\s*[_^])", r"\\left[\1\\right]", side[:10_000])
+    side = re.sub(r"(?<![.\d])(?<!right)\.(?=\s*(?:\\\\|\\end|&))|\\\\(?=\s*\\end)", "", side)
+    side = re.sub(r"\\langle\b", r"\\mathrm{E}[", side) if "," not in side.replace("\\,", "") else side
+    side = re.sub(r"\\rangle(?:_\{[^{}]*\})?", "]", side) if r"\langle" not in side else side
+    side = re.sub(r"\\pm\b|±", r"+ \\text{plus or minus} ", side)
     side = re.sub(r"^(?:\\[ ,;:!]|[\s~])+", "", side)
     return re.sub(r"(?<![\d.,_^])([1-9]\d{0,2})((?:,(?:\\!)?\d{3})+)(?![\d])", _thousands, side).strip()
 

@@ -99,10 +99,10 @@ def _steps(context: Context, chain: Chain) -> list[Finding]:
     if any(finding and finding.verdict == "wrong" for finding in findings):
         context.faulty.add(chain)
     context.note(chain, [bool(finding and finding.verdict == "correct") for finding in findings])
-    if chain.sides[-1].sign == "~":
+    for k in (k for k, side in enumerate(chain.sides) if side.sign == "~"):
         with suppress(*FAILURES):
-            for law, subject, given in context.laws_in(chain):
-                findings += _claim_of_law(context, chain, law, subject, given)
+            for law, subject, given in context.laws_in(chain, k):
+                findings += _claim_of_law(context, chain, k, law, subject, given)
                 if law.name:
                     context.note_law(law, is_posterior=bool(given))
     return [finding for finding in findings if finding]
@@ -118,7 +118,7 @@ def _put_right(context: Context, chain: Chain, k: int) -> Finding | None:
 
 
 def _claim_of_law(
-    context: Context, chain: Chain, law: Law, subject: Node, given: Sequence[Node]
+    context: Context, chain: Chain, k: int, law: Law, subject: Node, given: Sequence[Node]
 ) -> list[Finding]:
     """`θ | y ~ Beta(a + y, b + n - y)` claims a density, and so does `X + Y ~ Poisson(a + b)`."""
     language = context.language(chain)
@@ -138,7 +138,7 @@ def _claim_of_law(
                 language.tree(spelling).children[1].items()[0], POINT
             )
             meanings.append((asked, substitute(claimed.formula, {POINT: point})))
-    step = Step(context, chain, len(chain.sides) - 1, meanings)
+    step = Step(context, chain, k, meanings)
     finding = step.judged() if meanings else step.finding("unchecked", "this family is not known")
     if finding and finding.verdict == "wrong":
         context.faulty.add(chain)

@@ -4,23 +4,24 @@ from __future__ import annotations
 
 import re
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from contextlib import suppress
 from itertools import pairwise
 
 import sympy
-from sympy import Basic, Expr
+from sympy import Basic, Expr, S, Symbol
 
+from symbayes.algebra.build import power
 from symbayes.algebra.conditions import Condition
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.quantities import Quantity
-from symbayes.algebra.statistics import index_of, vector_of
+from symbayes.algebra.statistics import Statistic, index_of, vector_of
 from symbayes.checker.chains import STEPS, Chain
 from symbayes.checker.definitions import CONSTANT, Definition, Definitions, implied
 from symbayes.checker.document import Formula
 from symbayes.checker.models import Law, Models, conventions, is_about_events
-from symbayes.checker.sides import FAILURES, Language, exactly, function_name, is_density, names
-from symbayes.checker.views import Trust
+from symbayes.checker.sides import FAILURES, Language, bound_names, decimals, exactly, function_name, is_density, names
+from symbayes.checker.views import Trust, View
 from symbayes.notation.names import square_name, squared, written
 from symbayes.notation.statements import statements
 from symbayes.notation.syntax import Node
@@ -37,6 +38,9 @@ _TOPICS = {
     "independent": r"(?i)\bindependen|\bi\.?i\.?d|random sample|uncorrelated",
     "binary": r"(?i)binary|bernoulli|\bbern\b|indicator|0\s*,\s*1\s*\\?(?:right\\?)?(?:\}|rbrace)|zeros? (?:and|or) ones?",
     "discrete": r"(?i)discrete uniform",
+    "disjoint": r"(?i)disjoint|exclusive|partition|cannot both|incompatible|emptyset|varnothing",
+    "centred": r"(?i)zero.mean|mean (?:of )?\$?(?:zero|0)|cent[e]?red|symmetr|standardi|noise|\berror|residual|epsilon",
+    "unit": r"(?i)(?:sums?|adds?|integrates?)(?: up)? to|normali[sz]|weights",
     "posterior": r"(?i)posterior|updat",
 }
 
@@ -55,7 +59,7 @@ class Context:
         self.heads: dict[str, Node] = {}
         self.rounded: deque[str] = deque(maxlen=REMEMBERED)
         self.chosen: deque[str] = deque(maxlen=FRESH)
-        self.constraints: deque[tuple[set[str], Chain]] = deque(maxlen=FRESH)
+        self.constraints: deque[tuple[Expr, Expr, Chain]] = deque(maxlen=FRESH)
         self.conditions: dict[frozenset[str], tuple[Facts, Chain]] = {}
         self.faulty: set[Chain] = set()
         self._languages: dict[Chain, Language] = {}
@@ -129,7 +133,9 @@ class Context:
         if function_name(subject) and not is_density(subject):
             return Trust.WEAK if definition.guessed else Trust.FULL
         rivals = {d.chain for d in self.definitions.of(subject) if self.is_fresh(d.chain) and not d.guessed}
-        is_value = subject.is_Symbol and not names(definition.value) and not definition.guessed
+        if isinstance(subject, Quantity) and subject.kind in ("E", "Var") and len(rivals) == 1:
+            return Trust.NONE if definition.guessed or subject == self._head else Trust.WEAK
+        is_value = isinstance(subject, Symbol | Statistic) and not names(definition.value) and not definition.guessed
         return Trust.FULL if is_value and len(rivals) == 1 else Trust.NONE
 
     def facts(self) -> Facts:
@@ -138,16 +144,24 @@ class Context:
             tuple(c for f in fresh for c in f.conditions), frozenset(s for f in fresh for s in f.integers)
         )
 
-    def constraint_on(self, letters: set[str]) -> Chain | None:
-        """An equation among just these letters, which a step may be using."""
-        return next(
-            (
-                c
-                for held, c in self.constraints
-                if held and held <= letters and self.is_fresh(c) and self.place[c] != self.at
-            ),
-            None,
-        )
+    def constraints_on(self, letters: Set[str]) -> Iterator[Chain]:
+        """The equations among just these letters, which a step may be using."""
+        for left, right, chain in self.constraints:
+            if (held := names(left) | names(right)) and held <= letters and self.is_fresh(chain):
+                yield chain
+
+    def solutions(self, unknown: Expr, value: Expr) -> Iterator[View]:
+        """The equation just above, with this value for its unknown: θ for θ̂."""
+        for left, right, chain in list(self.constraints)[-1:]:
+            root, value = (unknown.base, power(value, S.Half)) if unknown.is_Pow else (unknown, value)
+            held = names(sympy.Tuple(left, right))
+            name = next((n for n in (root.name, root.name.removesuffix("hat")) if n in held), None)
+            is_near = self.at - self.place[chain] < 4 and self.is_fresh(chain) and not sympy.Tuple(left, right).has(Quantity)
+            if name and is_near and name not in {*names(value), *(s.name for side in (left, right) for s in bound_names(side))}:
+                is_claimed = self.chains[self.at].solving or root.name.endswith("hat")
+                is_whole = names(value) and held - {name, "n"} == names(value) - {"n"} and not decimals(left, right, value)
+                trust = Trust.FULL if is_claimed and is_whole else Trust.NONE
+                yield View(left, right, self.facts(), solves=True).using({Symbol(name): value}, trust, chain)
 
     # Taking note
 
@@ -158,8 +172,8 @@ class Context:
         values = self._values(chain)
         for (left, right), side, holds in zip(pairwise(values), chain.sides[1:], confirmed, strict=True):
             if left is not None and right is not None and side.sign in ("=", "=!") and not holds:
-                if not left.is_Symbol and not function_name(left) and chain not in self.faulty:
-                    self.constraints.append((names(left) | names(right), chain))
+                if not left.is_Symbol and not function_name(left) and not is_about_events(left) and chain not in self.faulty:
+                    self.constraints.append((left, right, chain))
                 if len(values) == 2 and right.is_Symbol and (left.is_Symbol or isinstance(left, Quantity)):
                     self.chosen.append(right.name)
         head, last = values[0], values[-1]
@@ -297,17 +311,14 @@ class Context:
         variable = self.language(chain).reader().variable(squared(node) or node)
         return square_name(variable.name) if squared(node) else vector_of(variable), bool(index_of(variable))
 
-    def laws_in(self, chain: Chain) -> list[tuple[Law, Node, tuple[Node, ...]]]:
+    def laws_in(self, chain: Chain, k: int) -> list[tuple[Law, Node, tuple[Node, ...]]]:
         """For `X | Y ~ Family(...)`: the law of each subject, with its node and what it is given."""
-        left, right = chain.sides[-2:]
+        left, right = chain.sides[k - 1 : k + 1]
         language = self.language(chain)
         node = language.tree(f"X ~ {right.text}" if not chain.formula.latex else f"X \\sim {right.text}")
         family = node.children[1].items()[0]
         spellings, sure = conventions(node.source, family, chain.formula.sentence, self.course)
-        prefix, subject = (
-            node.source[: -len(right.text)],
-            chain.sides[0].text if chain.sides[-2].sign == "=" else left.text,
-        )
+        prefix, subject = node.source[: -len(right.text)], left.text
         parents = {
             written(part) or "" for part in family.walk() if part.kind in ("name", "index", "accent")
         } - {written(family.children[0]) if family.children else "", ""}
@@ -319,13 +330,9 @@ class Context:
                 if written(squared(variable) or variable) or variable.kind == "index"
                 else ("", False)
             )
-            is_posterior = (
-                any(
-                    written(g.children[0] if g.kind == "relation" else g) not in parents
-                    for g in statement.given
-                )
-                and not is_sample
-            )
+            givens = [written(g.children[0] if g.kind in ("relation", "sample") else g) or "" for g in statement.given]
+            is_datum = any(name in law.parents or name.replace("2", "", 1) in law.parents for g in givens if (law := self.models.law(g.rstrip("1"))))
+            is_posterior = is_datum or (not parents.issuperset(givens) and not is_sample)
             head = variable.typed if is_posterior else subject
             plate = ", i = 1..n" * (is_sample and not statement.plate)
             texts = [self._statement(chain, f"{head}{spelling[1:]}{plate}") for spelling in spellings]

@@ -14,6 +14,7 @@ from sympy import Add, Basic, Expr, S, Symbol, preorder_traversal
 
 from symbayes.algebra.build import power, substitute
 from symbayes.algebra.quantities import Quantity, quantity
+from symbayes.algebra.statistics import Mean, Total
 from symbayes.checker.chains import Chain
 from symbayes.checker.sides import FAILURES, bound_names, function_name, is_decimal, names
 from symbayes.checker.views import Trust, View
@@ -40,6 +41,9 @@ def implied(side: Expr, other: Expr, chain: Chain) -> Iterator[Definition]:
     yield Definition(side, other, chain)
     if side.is_Pow and side.base.is_Symbol and side.exp.is_Rational:
         yield Definition(side.base, power(other, 1 / side.exp), chain)
+    elif isinstance(side, Total | Mean) and side.summand.is_Symbol:
+        twin, value = (Mean, other / side.size) if isinstance(side, Total) else (Total, other * side.size)
+        yield Definition(twin(*side.args), value, chain)
     elif isinstance(side, sympy.log):
         yield Definition(side.args[0], sympy.exp(other, evaluate=False), chain)
     elif function_name(side) == "L":
@@ -153,7 +157,7 @@ def _rounds(view: View, lookup: _Lookup, trust: _Trusting, *, one_sided: bool) -
         options = {
             part: choices[0]
             for part, choices in _options(view, lookup).items()
-            if part not in done and _is_wanted(part, choices[0][0], view, one_sided)
+            if (part not in done or not names(choices[0][1])) and _is_wanted(part, choices[0][0], view, one_sided)
         }
         if not options:
             return

@@ -51,7 +51,7 @@ def mending(trial: Trial, *, of_left: bool = False) -> Edit | None:
     side = trial.left if of_left else trial.right
     trial = replace(trial, budget=Budget())
     with suppress(*FAILURES):
-        for edit in islice(_edits(side, letters), min(MOST_EDITS // (5 if trial.is_numerical else 1), 40 * MOST_EDITS // trial.size)):
+        for edit in islice(edits(side, letters), min(MOST_EDITS // (5 if trial.is_numerical else 1), 40 * MOST_EDITS // trial.size)):
             sides = (edit.mended, trial.right) if of_left else (trial.left, edit.mended)
             if trial.is_mended_by(*sides):
                 return edit
@@ -69,7 +69,7 @@ def _is_letter(symbol: Symbol, trial: Trial) -> bool:
     return symbol in free and symbol.name not in {index_of(s) for s in free}
 
 
-def _edits(expr: Expr, letters: Sequence[Symbol]) -> Iterator[Edit]:
+def edits(expr: Expr, letters: Sequence[Symbol]) -> Iterator[Edit]:
     """The commonest slips come first."""
     own = [s for s in letters if expr.has(s)]
     for change in (_signs_and_steps, _factors):
@@ -180,6 +180,9 @@ def _factors(part: Basic, parent: Basic | None, letters: Sequence[Symbol]) -> It
         for factor in factors:
             yield Edit("{} should be multiplied by {}", (part, factor), part * factor)
             yield Edit("{} should be divided by {}", (part, factor), part / factor)
+    if parent is not None and parent.is_Mul and names(part):
+        for size in (s for s in letters if s.name in ("n", "N", "m")):
+            yield Edit("{} should be raised to the power {}", (part, size), power(part, size))
     if part.is_Pow and part.exp != -1:
         for other in (power(part.base, part.exp / 2), power(part.base, part.exp * 2)):
             yield Edit("{} should be {}", (part, other), other)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
@@ -12,10 +12,15 @@ from pathlib import Path
 from symbayes.checker import formats
 from symbayes.checker.macros import Macros, Text
 from symbayes.errors import InputError
+from symbayes.files import read_file
 from symbayes.notation.vocabulary import FUNCTIONS, GREEK, KEYWORDS
 
 MOST_INPUTS = 500
+InProse = Callable[[str, int, int], Iterable[slice]]
+"""Finds formulas that have no delimiters, in the text between two places."""
 
+_Span = tuple[slice, slice, bool]
+"""A formula with its delimiters and without, and whether it is displayed."""
 _ENVIRONMENTS = (
     "equation|align|aligned|alignat|flalign|gather|multline|eqnarray|IEEEeqnarray|displaymath|dmath"
 )
@@ -59,16 +64,7 @@ class Formula:
     ignored: frozenset[int] = frozenset()
 
 
-def read_file(path: Path) -> str:
-    try:
-        return path.read_bytes().decode("utf-8-sig")
-    except OSError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror}.") from None
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not in UTF-8. Save it again with that encoding.") from None
-
-
-def formulas(source: str | Path, format: str | None = None) -> list[Formula]:
+def formulas(source: str | Path, format: str | None = None, in_prose: InProse | None = None) -> list[Formula]:
     """Of a text, or of a file and the files that it inputs. A file's suffix gives its format."""
     path = source if isinstance(source, Path) else None
     named = (format or (path.suffix if path else "md")).lower().lstrip(".")
@@ -76,7 +72,7 @@ def formulas(source: str | Path, format: str | None = None) -> list[Formula]:
     if format and named not in formats.FORMATS:
         raise InputError(f"There is no format {format!r}. The formats are {', '.join(formats.FORMATS)}.")
     text = read_file(source) if isinstance(source, Path) else source
-    finder = _Finder(named if named in formats.FORMATS else "txt", path)
+    finder = _Finder(named if named in formats.FORMATS else "txt", path, in_prose)
     if named != "ipynb":
         return list(finder.read(text, path))
     try:
@@ -87,8 +83,8 @@ def formulas(source: str | Path, format: str | None = None) -> list[Formula]:
 
 
 class _Finder:
-    def __init__(self, format: str, root: Path | None) -> None:
-        self.format, self.root = format, root
+    def __init__(self, format: str, root: Path | None, in_prose: InProse | None) -> None:
+        self.format, self.root, self.in_prose = format, root, in_prose
         self.macros = Macros()
         self.section = 0
         self.visited = {root.resolve()} if root else set()
@@ -104,7 +100,7 @@ class _Finder:
             if command and not included:
                 continue
             part = self.macros.expanded(text[start : command.start() if command else None])
-            spans = list(self._spans(part.characters))
+            spans = self._spans(part.characters)
             edges = [0, *(edge for span in spans for edge in (span[0].start, span[0].stop)), None]
             prose = [part.characters[a:b] for a, b in list(pairwise(edges))[::2]]
             for (whole, inner, display), before, after in zip(spans, prose, prose[1:], strict=False):
@@ -131,15 +127,17 @@ class _Finder:
         self.visited.add(real)
         return path
 
-    def _spans(self, text: str) -> Iterator[tuple[slice, slice, bool]]:
-        """Each formula with its delimiters and without, and whether it is displayed."""
-        at = 0
-        for whole, inner, display in (*_delimited(text, money=self.format != "tex"), (None, None, False)):
-            if self.format == "txt":
-                yield from ((s, s, True) for s in _undelimited(text, at, whole.start if whole else len(text)))
-            if whole and inner:
-                yield whole, inner, display
-                at = whole.stop
+    def _spans(self, text: str) -> list[_Span]:
+        spans = list(_delimited(text, money=self.format != "tex"))
+        if self.format == "txt":
+            spans = _filled(spans, text, _undelimited, display=True)
+        return _filled(spans, text, self.in_prose, display=False) if self.in_prose else spans
+
+
+def _filled(spans: list[_Span], text: str, find: InProse, *, display: bool) -> list[_Span]:
+    gaps = zip((0, *(s[0].stop for s in spans)), (*(s[0].start for s in spans), len(text)), strict=True)
+    found = [(span, span, display) for start, stop in gaps for span in find(text, start, stop)]
+    return sorted((*spans, *found), key=lambda span: span[0].start)
 
 
 def _sentence(text: str, formula: slice) -> str:
@@ -149,7 +147,7 @@ def _sentence(text: str, formula: slice) -> str:
     return f"{before} … {after}"
 
 
-def _delimited(text: str, *, money: bool) -> Iterator[tuple[slice, slice, bool]]:
+def _delimited(text: str, *, money: bool) -> Iterator[_Span]:
     at, unclosed = 0, set()
     while opener := _OPENER.search(text, at):
         at, mark = opener.end(), opener[0]
@@ -181,7 +179,7 @@ def _runs_into_prose(inside: str) -> bool:
 def _undelimited(text: str, start: int, stop: int) -> Iterator[slice]:
     """In plain text, runs of lines that hold a relation and no words, and `X ~ Family(...)` within prose."""
     run: slice | None = None
-    for line in re.compile(r"(?m)^[ \t]*(?:[-*•] )?(.*)$").finditer(text, start, stop):
+    for line in re.compile(r"(?m)^[ \t]*(?:[-*•] +|\(?\w{1,3}\) +|\d{1,2}\. +)?(.*)$").finditer(text, start, stop):
         is_whole = line.end() == len(text) or text[line.end()] == "\n"
         body = re.split(r"(?<=[^\s=∝≈~,]) {3,}(?![\s=∝≈~])", line[1])[0]
         words = {word.lower() for word in _WORD.findall(body)} - FUNCTIONS - GREEK - KEYWORDS - {"for", "and"}

@@ -28,12 +28,13 @@ _SUPPOSED = re.compile(
     r"(?i)\b(?:solv\w+|sett?(?:ing|s)?|equat(?:e|es|ing)|wants?|wish|needs?|requir\w+|such that|so that|satisf\w+|condition|"
     r"suppos\w+|assum\w+|if|iff|when|whenever|unless|whether|hypothesis|constraints?|must|choose|match\w*|given that|say)\b[^.]{0,60}$"
 )
+_CUT_SHORT = re.compile(r"(?:\b(?:than|least|most|times|plus|minus|over|divided by|root of)|[+/×\d]) ?$")
 _EVALUATED = (sympy.Integral, sympy.Sum, sympy.Product, sympy.Derivative, sympy.Limit, sympy.Subs)
 
 
 def is_denied(chain: Chain) -> bool:
     """Whether the text presents the formula as a mistake."""
-    return bool(_DENIED.search(chain.formula.sentence))
+    return bool(_DENIED.search(chain.formula.sentence)) or chain.formula.after.lstrip().startswith("?")
 
 
 def is_supposed(chain: Chain) -> bool:
@@ -51,7 +52,7 @@ def claimed(chain: Chain, k: int, left: Expr, right: Expr) -> Trust:
     if chain.resumed or (chain.sides[k].sign == "≈" and names(right)):
         return Trust.NONE
     if not names(left) | names(right):
-        return Trust.FULL
+        return Trust.NONE if k == 1 and _CUT_SHORT.search(chain.formula.before[-20:]) else Trust.FULL
     if chain.sides[k].cited:
         return Trust.WEAK
     if k > 1:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice, product
+from itertools import islice, permutations, product
 from typing import Any
 
 import sympy
@@ -17,7 +17,7 @@ from symbayes.algebra.build import substitute
 from symbayes.algebra.conditions import nonnegative, positive
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.quantities import Quantity, quantity
-from symbayes.algebra.statistics import index_of, vector_of
+from symbayes.algebra.statistics import Statistic, index_of, vector_of
 from symbayes.checker import intent
 from symbayes.checker.chains import Chain
 from symbayes.checker.context import Context
@@ -35,6 +35,7 @@ from symbayes.notation.vocabulary import GREEK
 from symbayes.numeric.quadrature import Budget
 
 WORK_ON_A_STEP = 100_000
+_STALE = "it needs a fact or a convention that is not stated close by"
 _MLE = re.compile(r"(?i)\bMLE|maximum.likelihood")
 
 
@@ -49,7 +50,7 @@ class Step:
         self.before, self.side = chain.sides[k - 1], chain.sides[k]
         self.tried: list[tuple[View, Trial, Result]] = []
         self.likeliest = 0
-        self.proviso = ""
+        self.proviso = self.partly = ""
         self.budget = Budget(WORK_ON_A_STEP)
 
     def finding(self, verdict: Judgement, reason: str, **more: Any) -> Finding:
@@ -98,7 +99,7 @@ class Step:
         return (
             intent.is_name(self.left)
             or (is_given and is_about_events(self.left))
-            or (is_function and not any(v.derived for v, *_ in self.tried))
+            or (is_function and all(v.left.has(Quantity) or not v.derived for v, *_ in self.tried))
         )
 
     # Confirming
@@ -115,7 +116,7 @@ class Step:
                 self.proviso = f"only if {small} stands for {event.rhs}"
                 yield self.left, substitute(self.right, {small: event.rhs})
                 self.proviso = ""
-        if self._defines() and not self.context.lookup(self.left):
+        if self._defines() and not self.context.lookup(self.left) and not any(v.trust for v, *_ in self.tried[1:]):
             return
         lefts, rights = (self.language.meanings(side.text) for side in (self.before, self.side))
         yield from (pair for pair in islice(product(lefts, rights), 24) if pair != first)
@@ -136,6 +137,9 @@ class Step:
             parameter = substitute(plain.left, {estimate: Symbol(estimate.name.removesuffix("hat"))})
             trust = Trust.FULL if _MLE.search(self.chain.formula.sentence) else Trust.NONE
             asked = replace(plain, left=quantity("mle", parameter), trust=trust)
+        if intent.is_name(plain.left) and self.k == 1 and self.side.sign == "=":
+            with suppress(*FAILURES):
+                yield from context.solutions(plain.left, plain.right)
         derived = []
         for view in context.models.views(asked, independent="independent" in context.topics):
             derived.append(view)
@@ -155,26 +159,28 @@ class Step:
                     yield from islice(context.models.views(view.resting_on(Trust.NONE), independent=True), 2)
 
     def _confirmed(self, view: View) -> Finding | None:
-        if view.left == view.right and view.basis and not view.derived and view.left in (self.left, self.right):
+        is_stated = any(d.value == b for a, b in permutations((self.left, self.right)) for d in self.context.lookup(a) if d.chain in view.basis)
+        if view.left == view.right and is_stated and not view.derived:
             is_settled = any(v.derived and v.trust for v, *_ in self.tried)
             return (
                 None
                 if is_settled or self._defines()
                 else self.finding("unchecked", f"it repeats {self._lines(view)}")
             )
-        if self.tried and not view.derived and not _might_hold(view):
+        if self.tried and not view.derived and not view.solves and not _might_hold(view):
             return None
         for trial, manner in self._trials(view):
             result = trial.run(patience=2 if view.trust and not _new_names(view) else 1)
             self.tried.append((view, trial, result))
             if result is not Result.HOLDS:
                 continue
-            if not trial.seen and (0 not in (self.left, self.right) or trial.left.has(Relational)) and view.left != view.right:
+            if not trial.seen and (0 not in (self.left, self.right, *(view.right,) * view.solves) or trial.left.has(Relational)) and view.left != view.right:
                 continue
             self._settle(view)
             if self.proviso or manner.startswith("only"):
-                return self.finding("unchecked", f"it holds {self.proviso or manner}")
-            if self._defines() and not view.derived and not names(self.right):
+                self.partly = self.partly or f"it holds {self.proviso or manner}"
+                continue
+            if self._defines() and not (view.derived or view.solves or names(self.right)):
                 return None
             is_rounded = any(values.agreement is Agreement.ROUNDED for values in trial.seen)
             if is_rounded:
@@ -216,12 +222,21 @@ class Step:
                     )
             ways = ways or [(trial, "")]
         yield from ways
+        if open_ended := [i for side in (view.left, view.right) for i in side.atoms(sympy.Integral) if len(i.limits) == len(i.limits[0]) == 1]:
+            x = open_ended[0].limits[0][0]
+            upto = view.using({i: sympy.Integral(i.function, (x, sympy.S.Half, x)) for i in open_ended}, Trust.NONE)
+            if not upto.left.has(Quantity):
+                yield replace(trial, left=upto.left, right=upto.right, varied=(x.name,), shifted=True, seen=[]), "up to an added constant"
+        if self.side.sign == "=" and any(side.sign == "∝" for side in self.chain.sides):
+            for varied in islice(intent.variables(self._head(), view.left, view.right), 1):
+                yield replace(trial, varied=varied, seen=[]), "only up to a constant factor"
         new = _new_names(view)
         if _is_abstract(view) and not (view.basis and new):
             first, manner = ways[0]
             yield replace(first, dependence=Dependence.ANY, seen=[]), manner or "for every distribution tried"
             random = chance_in((view.left, view.right))
-            if not new and (len(random) > 1 or any(index_of(s) for s in view.left.free_symbols)):
+            has_covariance = any(q.kind == "Cov" for q in view.right.atoms(Quantity)) and "independent" not in self.context.topics
+            if not new and not has_covariance and (len(random) > 1 or any(index_of(s) for s in view.left.free_symbols)):
                 said = "only " * ("independent" not in self.context.topics)
                 for dependence in (Dependence.INDEPENDENT, Dependence.ALIKE)[
                     : 1 + (not any(random.values()))
@@ -269,6 +284,8 @@ class Step:
     # Refuting
 
     def _refuted(self) -> Finding:
+        if self.partly:
+            return self.finding("unchecked", self.partly)
         for view, _, result in self.tried:
             if result is Result.NEARLY or (result is Result.SOMETIMES and view.trust):
                 how = (
@@ -284,24 +301,26 @@ class Step:
             key=lambda t: (not t[0].derived, t[1].dependence is not Dependence.ANY),
         )
         for view, trial, result in ranked:
-            if trial.shifted or trial.dependence not in (None, Dependence.ANY):
+            if trial.shifted or (bool(trial.varied) != (self.side.sign == "∝")) or trial.dependence not in (None, Dependence.ANY):
                 continue
             trust, why = (
                 (Trust.NONE, trial.obstacle) if result is Result.UNKNOWN else self._comparable(view, trial)
             )
-            reason = reason or why
+            reason = reason or why or ("" if view.trust else _STALE)
             if trust := min(trust, view.trust, Trust.FULL if self._is_estimate(view) else claimed):
                 return self._accused(view, trial, trust)
-        stale = "it would need a fact that is not stated close by"
         return self.finding(
-            "unchecked", reason or (stale if claimed else "it may be a condition or an approximation")
+            "unchecked", reason or "it may be a condition or an approximation"
         )
 
     def _is_estimate(self, view: View) -> bool:
-        return view.derived and intent.is_name(self.left) and names(view.left) == names(view.right)
+        is_derived = view.derived and intent.is_name(self.left) and names(view.left) == names(view.right)
+        return view.solves or is_derived
 
     def _comparable(self, view: View, trial: Trial) -> tuple[Trust, str]:
         """Whether a mismatch could be anything but a mistake, and if so what."""
+        if view.solves:
+            return Trust.FULL, ""
         sizes = names(view.left) | names(view.right)
         sizes -= names(sympy.Tuple(view.left, view.right))
         left, right = names(view.left) | sizes, names(view.right) | sizes
@@ -317,6 +336,11 @@ class Step:
             for limit in i.limits
         ):
             return Trust.NONE, "a range or a constant is left open"
+        points = names(sympy.Tuple(*self.left.operands)) if is_density(self.left) else set(trial.varied)
+        if points and {n.lower() for n in points}.isdisjoint(n.lower() for n in right):
+            return Trust.NONE, f"the right side does not hold {', '.join(sorted(points))}"
+        if view.derived and not trial.varied and (unexplained := (left - right) & names(self.left) - points):
+            return Trust.NONE, f"it may use a value of {', '.join(sorted(unexplained))}"
         trust = Trust.FULL
         if not all(map(names, asked[0] | asked[1])):
             return Trust.NONE, "it needs a function that is not stated close by"
@@ -327,9 +351,7 @@ class Step:
             is_described = any(
                 law and self.context.is_fresh(law.chain) for law in map(self.context.models.law, left)
             )
-            if trial.dependence is None or (
-                asked[0] != asked[1] and (not abstract or is_described or view.basis)
-            ):
+            if trial.dependence is None or (asked[0] != asked[1] and (not abstract or is_described or view.basis)):
                 return Trust.NONE, "it needs a distribution or a function that is not stated close by"
             trust = (
                 Trust.FULL
@@ -362,7 +384,9 @@ class Step:
         return trust, ""
 
     def _accused(self, view: View, trial: Trial, trust: Trust) -> Finding:
-        trial = replace(trial, seen=[], budget=Budget(10 * WORK_ON_A_STEP))
+        is_independent = trial.dependence and "independent" in self.context.topics
+        dependence = Dependence.INDEPENDENT if is_independent else trial.dependence
+        trial = replace(trial, seen=[], budget=Budget(10 * WORK_ON_A_STEP), dependence=dependence)
         if trial.run(patience=5) is not Result.FAILS:
             return self.finding("unchecked", "it holds for some values only")
         is_even = names(view.left) == names(view.right) and not view.basis and not trial.is_closed
@@ -394,7 +418,7 @@ class Step:
             "wrong",
             f"it contradicts {self._lines(view)}" if view.basis else reason,
             as_read=(shown(view.left), shown(view.right)),
-            counterexample=_counterexample(values, trial),
+            counterexample=counterexample(values, trial),
             mistake=hint,
         )
 
@@ -409,19 +433,26 @@ class Step:
         def holds(**changes: Any) -> bool:
             return replace(trial, seen=[], **changes).run(patience=2) in (Result.HOLDS, Result.NEARLY)
 
+        if "plus or minus" in letters:
+            yield "the signs may be meant the other way round"
         if intent.is_denied(self.chain):
             yield "the text presents it as a mistake"
         densities = re.findall(r"([A-Za-z]+)\W*\([^()]*[;|]", self.before.text + self.side.text)
         named = {family.name for family in map(families.find, densities) if family and not view.derived}
+        is_of_a_density = any(map(is_density, self._head().atoms(Quantity)))
+        if is_of_a_density and not self.meanings and re.search(r"(?<!\\)\b(?:Beta|Gamma)\b.*[)\]].*[^\s)\]]|[)\]].*(?<!\\)\b(?:Beta|Gamma)\b", f"{self.before.text} = {self.side.text}".replace(" = ", "\n")):
+            yield "a family's name may stand for its density"
         if named - AGREED - {"F"} or ("discrete" in context.topics and (named or view.derived)):
             yield "authors define this family in different ways"
-        if constraint := context.constraint_on(names(self.left) | names(self.right)):
-            yield f"it may rest on the equation at line {constraint.sides[0].line}"
+        for constraint in context.constraints_on(names(self.left) | names(self.right)):
+            if constraint not in view.basis and not view.solves:
+                yield f"it may rest on the equation at line {constraint.sides[0].line}"
+        if "unit" in context.topics and edit and edit.name.startswith("the factor") and edit.parts[0].has(Statistic, sympy.Sum, Quantity):
+            yield f"it holds only if {shown(edit.parts[0])} = 1"
         if view.derived and not any(q.given for q in self.left.atoms(Quantity)) and not self.meanings:
-            is_updated = "posterior" in context.topics and any(
-                law.name in names(self.left) and law.name.islower() for law in context.models.laws.values()
-            )
-            if (is_updated and not names(self.right) <= names(view.left) - {""}) or (is_updated and not edit):
+            stated = (context.models.law(name, context.models.posteriors) for name in names(self.left))
+            is_parameter = any(name[0].islower() and context.models.law(name) for name in names(self.left))
+            if any(stated) or ("posterior" in context.topics and is_parameter and not (edit and names(self.right))):
                 yield "it may be about the posterior"
         if (
             view.derived
@@ -439,7 +470,7 @@ class Step:
                 yield "it mixes percentages and proportions"
             return
         symbols = [s for s in view.left.free_symbols | view.right.free_symbols if vector_of(s) in letters]
-        symbols.sort(key=str)
+        symbols = sorted((s for s in symbols if vector_of(s) in names(sympy.Tuple(view.left, view.right))), key=str)
         data = [s for s in symbols if index_of(s) or s.name in ("x", "y", "z", "X", "Y")]
         if (
             "binary" in context.topics
@@ -452,14 +483,16 @@ class Step:
             or holds(facts=Facts(tuple(positive(1 - s) for s in symbols)))
         ):
             yield "it holds for some values only"
-        for dependence in (Dependence.CENTRED, Dependence.DISJOINT) if trial.dependence else ():
-            if holds(dependence=dependence):
+        for dependence in (Dependence.CENTRED, Dependence.DISJOINT, Dependence.BINARY) if trial.dependence else ():
+            if dependence.name.lower() in context.topics and holds(dependence=dependence):
                 yield f"it holds only if they are {dependence.value}"
         head = self._head()
         is_kernel = any(side.sign == "∝" for side in self.chain.sides) or (
             letters & intent.CONSTANTS and any(map(function_name, head.atoms(Quantity)))
         )
-        is_likelihood = any(function_name(q) for q in head.atoms(Quantity)) and (not edit or view.basis)
+        functions = [function_name(q) or "'" for q in head.atoms(Quantity)]
+        is_likelihood = any("'" not in name for name in functions) and not head.has(sympy.Derivative)
+        is_likelihood &= not edit or bool(view.basis) or "does not belong" in edit.name
         if not trial.varied and (is_kernel or is_likelihood):
             for varied in islice(intent.variables(head, view.left, view.right), 2):
                 if holds(varied=varied, shifted=self._is_logarithmic()) or (
@@ -485,7 +518,7 @@ def _is_abstract(view: View) -> bool:
     return any(map(is_of_chance, view.left.atoms(Quantity))) or (not names(view.left) and any(map(is_of_chance, view.right.atoms(Quantity))))
 
 
-def _counterexample(values: Values, trial: Trial) -> Counterexample:
+def counterexample(values: Values, trial: Trial) -> Counterexample:
     def plain(value: Any) -> Any:
         return (
             [*map(plain, value)]

@@ -31,7 +31,7 @@ from symbayes.notation.names import square_name, squared
 from symbayes.notation.problem import read_problem
 from symbayes.notation.syntax import Node
 from symbayes.notation.vocabulary import words
-from symbayes.questions.answer import answer
+from symbayes.questions.answer import _attempt, answer
 from symbayes.settings import Settings
 
 MOST_EVENTS = 6
@@ -45,7 +45,7 @@ AGREED = words(
     "Bernoulli Binomial Poisson Beta Gamma Exponential Normal LogNormal ChiSquared Geometric NegativeBinomial Uniform"
 )
 _BY_LETTER = {"H": "entropy", "h": "entropy", "L": "likelihood", "ell": "loglikelihood", "I": "fisher"}
-_REFUTABLE = words("E Var SD Cov P pdf cdf mgf p mle")
+_REFUTABLE = words("E Var SD Cov P pdf cdf mgf p mle mode")
 
 
 @dataclass(eq=False)
@@ -73,7 +73,8 @@ def conventions(text: str, node: Node, sentence: str, course: Settings) -> tuple
     if parts[3] or not last:
         return [text], is_agreed
     if family.reading == "geometric":
-        said = "failures" if "failures" in sentence else "trials" if "number of trials" in sentence else None
+        trials = re.search(r"(?:number of|counts?(?: the)?) (?:\w+ )?trials", sentence)
+        said = "failures" if "failures" in sentence else "trials" if trials else None
         close = text.rindex(")" if ")" in text else text[-1])
         kinds = [course.geometric or said] if course.geometric or said else ["failures", "trials"]
         found = [f"{text[:close]}, counts={kind} {text[close:]}" for kind in kinds]
@@ -82,16 +83,16 @@ def conventions(text: str, node: Node, sentence: str, course: Settings) -> tuple
             cut = text.rindex(",", 0, last[0].start) + 1
             found.append(f"{text[:cut]} 1 - ({text[cut:close]}) {text[close:]}")
         return found, is_agreed
+    plain, typed = (re.sub(r"[\s\\${}()*]|parameter", "", part) for part in (sentence, last[0].typed))
+
+    def is_called(word: str) -> bool:
+        name = re.escape(typed)
+        return bool(re.search(rf"{word}(?:is|=)?{name}(?![\^/])|{name}isthe{word}".replace(" ", ""), plain))
+
     keywords = {"normal": _SPREADS, "gamma": _RATES}.get(family.reading or "")
     if not keywords or (family.reading == "normal" and len(arguments) < 2):
-        return [text], is_agreed
-    plain, typed = (re.sub(r"[\s\\${}()*]|parameter", "", part) for part in (sentence, last[0].typed))
-    typed = re.escape(typed)
-    said_of_it = [
-        k
-        for k, word in keywords.items()
-        if re.search(rf"{word}(?:is|=)?{typed}(?![\^/])|{typed}isthe{word}".replace(" ", ""), plain)
-    ]
+        return [text], is_agreed or (len(arguments) < 3 and is_called("scale"))
+    said_of_it = [keyword for keyword, word in keywords.items() if is_called(word)]
     stated = {"variance": "var"}.get(setting := getattr(course, family.reading or "") or "", setting)
     chosen = (
         ["var"]
@@ -181,6 +182,9 @@ class Models:
         if (key, question) not in self._answers:
             self._answers[key, question] = None
             with suppress(*FAILURES):
+                # What our own rules cannot do would go to SymPy's integrator, for seconds at a time.
+                if model.factors and isinstance(_attempt(model, exactly(question))[1], Error):
+                    return None
                 derived = answer(model, exactly(question), check=False)
                 self._answers[key, question] = derived.answer, derived.facts.given(*derived.needs)
         return self._answers[key, question]

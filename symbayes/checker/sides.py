@@ -12,7 +12,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import lru_cache
-from itertools import islice
+from itertools import islice, product
 
 import sympy
 from sympy import Add, Basic, Expr, Rational, S, Symbol
@@ -20,7 +20,7 @@ from sympy import Add, Basic, Expr, Rational, S, Symbol
 from symbayes.algebra.build import substitute
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.quantities import Quantity, quantity
-from symbayes.algebra.statistics import Statistic, index_of, vector_of
+from symbayes.algebra.statistics import Prod, Statistic, Total, index_of, vector_of
 from symbayes.checker.chains import Chain
 from symbayes.distributions import family as families
 from symbayes.distributions.regions import everywhere
@@ -29,12 +29,13 @@ from symbayes.models.model import Plate
 from symbayes.notation import shapes
 from symbayes.notation.calls import DENSITY_LETTERS
 from symbayes.notation.laws import Laws
-from symbayes.notation.names import written
+from symbayes.notation.names import squared, written
+from symbayes.notation.operators import KINDS
 from symbayes.notation.parser import parse, readings
 from symbayes.notation.reader import Reader
 from symbayes.notation.reading import Reading
 from symbayes.notation.runs import resolve
-from symbayes.notation.scope import Scope
+from symbayes.notation.scope import Scope, at_index
 from symbayes.notation.syntax import Node, NotationError, tree
 from symbayes.notation.tokens import tokenize
 from symbayes.notation.vocabulary import FUNCTIONS, GREEK, QUESTIONS, words
@@ -108,7 +109,7 @@ class _Reader(Reader):
     def value(self, node: Node) -> Expr:
         if node.kind == "call":
             return self._call(node)
-        if node.kind in ("sum", "integral"):
+        if node.kind in ("sum", "integral", "product"):
             return self._across(node)
         if node.kind == "derivative":
             body, *variables = node.children
@@ -130,9 +131,32 @@ class _Reader(Reader):
             return (
                 Reader.value(replace(self, integrated=likely[0]), node) if likely[0] else super().value(node)
             )
+        if node.kind == "add" and (bar := node.children[-1].items("negate")[0]).kind == "evaluated":
+            # In x - x^2 |_0^1 the bar reaches back over the terms that hold its variable.
+            x = bar.children[1].text or self.integrated or "x"
+            loose = [t for t in node.children[:-1] if shapes.mentions(t, x) and not any(p.kind in KINDS for p in t.walk())]
+            if loose and "]" not in bar.typed:
+                last = bar.children[0] if node.children[-1] is bar else tree("negate", bar.children[0])
+                whole = bar._replace(children=(tree("add", *loose, last), *bar.children[1:]))
+                return Add(*(self.value(t) for t in node.children[:-1] if t not in loose), self.value(whole))
+        if node.kind in ("add", "multiply") and len(node.children) > 2 and node.children[-2].kind == "dots":
+            return self._with_dots(node)
         if node.kind == "percent":
             return self.value(node.children[0]) / 100
         return super().value(node)
+
+    def _with_dots(self, node: Node) -> Expr:
+        """Var(X_1) + ... + Var(X_n), where the first terms are the last at 1, 2, ... or at 0, 1, ..."""
+        *first, _, last = (child if child.kind == "dots" else self.value(child) for child in node.children)
+        sizes = dict.fromkeys(index_of(s) or s.name for s in sorted(last.free_symbols, key=str))
+        for size, start in product(map(Symbol, sizes), (1, 0)):
+            if all(term == at_index(last, size, str(k)) for k, term in enumerate(first, start)):
+                i, is_sum = Symbol("i"), node.kind == "add"
+                term = at_index(last, size, "i")
+                if start and any(map(index_of, term.free_symbols)):
+                    return (Total if is_sum else Prod)(term, i, size)
+                return (sympy.Sum if is_sum else sympy.Product)(term, (i, start, size))
+        raise node.error("The terms that these dots stand for are not clear.")
 
     def _dependent(self, body: Node, variables: list[Node]) -> Node:
         """In dy/dx, y is a function of x."""
@@ -153,12 +177,23 @@ class _Reader(Reader):
     def _across(self, node: Node) -> Expr:
         """Over a set. An integral with no limits stands for that over the whole range, sum or not."""
         body, variable, lower, upper = node.children
-        if upper.kind != "absent":
+        if node.kind == "integral" and variable.kind == "group" and not squared(variable):
+            # With d(2x), the limits are still those of x.
+            name = next((x for x in "xzuvwyt" if shapes.mentions(variable, x)), "")
+            x = variable.become("name", name) if name else variable
+            slope = tree("derivative", variable, x)
+            return super().value(node._replace(children=(tree("multiply", body, slope), x, lower, upper)))
+        is_set = lower.text == "in" and node.kind != "product" and upper.kind == "absent"
+        if lower.kind not in ("absent", "name", "number") and variable.kind == "absent" and not is_set:
+            raise lower.error("This range is not read.")
+        if upper.kind != "absent" or node.kind == "product":
             return super().value(node)
-        if lower.kind == "relation" and lower.text == "in":
+        if is_set:
             variable, lower = lower.children[0] if variable.kind == "absent" else variable, lower.children[1]
         name = self.name(variable)
         is_index = any(part.kind == "index" and part.children[1].text == name for part in body.walk())
+        if is_set and (is_index or not name):
+            raise lower.error("This range is not read.")
         if not name or is_index or lower.kind not in ("absent", "name", "group"):
             return super().value(node)
         x = Symbol(name)
@@ -230,7 +265,7 @@ class Language:
         self, chain: Chain, samples: Mapping[str, Expr], heads: Mapping[str, Node], course: Settings
     ):
         self.heads, self.course = heads, course
-        self.latex = chain.formula.latex
+        self.latex, self.head = chain.formula.latex, chain.sides[0].text
         bare = {name for side in chain.sides for name in self._bare_names(side.text)}
         functions = (_FUNCTION_LETTERS - bare) | (heads.keys() - bare - {"p"}) | ({"ell"} & heads.keys())
         self.reading = Reading(self.latex, bare, functions)
@@ -288,6 +323,9 @@ class Language:
                 self.integrated = self.integrated or part.children[1].text
             elif part.kind == "index" and part.children[1].text in ("i", "j") and len(part.children) == 2:
                 self.samples.setdefault(written(part.children[0]) or "", _SIZE)
+            elif part.kind in ("add", "multiply") and len(part.children) > 2 and part.children[-2].kind == "dots":
+                for inner in (p for p in part.children[-1].walk() if p.kind == "index" and p.children[1].kind == "name"):
+                    self._note_sample(inner, inner.children[1])
             elif part.kind == "sample" and part.children[1].kind == "index":
                 self._note_sample(part.children[1], part.children[1].children[1])
         for part in node.walk():
@@ -334,18 +372,43 @@ class Language:
             found: dict[Expr, None] = {}
             with suppress(*FAILURES):
                 self.tree(text)
-                for node in islice(readings(text, self.reading), MOST_READINGS):
-                    for settings in (None, *_CONVENTIONS) if _names_a_family(node) else (None,):
+                for node in islice(filter(_is_plausible, readings(text, self.reading)), MOST_READINGS):
+                    for settings in (None, *_CONVENTIONS) if _names_a_family(self._as_density(node)) else (None,):
                         with suppress(*FAILURES):
                             found[self._value(node, settings)] = None
             self._meanings[text] = list(found)
         return self._meanings[text]
 
+    def _as_density(self, node: Node) -> Node:
+        """After p(θ | y), a side that is only Beta(a, b) or dbeta(a, b) is that density at θ."""
+        head = self._trees.get(self.head)
+        if not head or node.kind != "call" or head.kind != "call" or shapes.stem(head.children[0]) not in DENSITY_LETTERS:
+            return node
+        family, *arguments = node.children
+        first = head.children[1]
+        point = first.children[0].children[0] if first.kind == "given" else first
+        name = next((n for n in (family.text, family.text[1:] * (family.text[:1] == "d")) if families.find(n)), "")
+        is_word = family.typed != rf"\{name}" and name not in ("f", "t", "F")
+        if not name or not is_word or arguments[0].kind == "given" or repr(arguments[0]) == repr(point):
+            return node
+        inside = tree("given", tree("list", point), tree("list", *arguments))
+        return node._replace(children=(family._replace(text=name), inside))
+
     def _value(self, node: Node, settings: Settings | None) -> Expr:
-        value = self.reader(settings).value(node)
+        value = self.reader(settings).value(self._as_density(node))
         if value.has(S.NaN, S.ComplexInfinity):
             raise node.error("This has no value.")
         return value
+
+
+def _is_plausible(node: Node) -> bool:
+    """A sum runs past a plus sign only where its index does."""
+    sums = (part.children for part in node.walk() if part.kind in ("sum", "product") and part.children[0].kind == "add")
+    return all(
+        body.source[: body.start].rstrip().endswith("{")
+        or any(shapes.mentions(term, index.text or "i") for term in body.children[1:])
+        for body, index, *_ in sums
+    )
 
 
 def _label(exponent: Node) -> str | None:

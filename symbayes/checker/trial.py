@@ -16,10 +16,12 @@ from sympy import Basic, Expr, S, Symbol
 from symbayes.algebra.conditions import Condition, nonnegative, positive
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.quantities import Quantity
+from symbayes.algebra.rational import polynomial
 from symbayes.algebra.statistics import Statistic, index_of, vector_of
 from symbayes.checker.rounding import Agreement, Rounding
 from symbayes.checker.sides import FAILURES, bound_names, decimals, exactly, is_decimal
 from symbayes.checker.worlds import Chance, Dependence, World, chance_in, ordered
+from symbayes.errors import Error
 from symbayes.numeric.arithmetic import Number, floats, precise
 from symbayes.numeric.evaluate import converted
 from symbayes.numeric.points import Names, Space
@@ -116,18 +118,25 @@ class Trial:
                 zeros += (is_zero := values.left == values.right == 0 and not self.is_closed)
                 self.seen += [values] * (not is_zero)
                 good, bad = good + bool(values.agreement and not is_zero), bad + (not values.agreement)
-                if (not bad and max(good, zeros - 1) >= enough) or (
+                if (not bad and max(good, zeros - 1) >= enough and self._has_varied()) or (
                     not good and bad >= min(patience, enough + 1)
                 ):
                     break
         except FAILURES as failure:
-            self.obstacle = str(failure) if hasattr(failure, "add_note") and str(failure) else self.obstacle
+            self.obstacle = str(failure) if isinstance(failure, Error) else self.obstacle
             return Result.UNKNOWN
         if not bad and (good >= min(enough, 2) or (zeros > 2 and not branches)):
             return Result.NEARLY if any(v.agreement is Agreement.NEAR for v in self.seen) else Result.HOLDS
         if bad >= min(enough, patience, 2) and (not good or (not branches and bad > good + 1)):
             return Result.FAILS
         return Result.SOMETIMES if good and bad else Result.UNKNOWN
+
+    def _has_varied(self) -> bool:
+        """Small whole numbers repeat, and a letter that has had one value has not been tried."""
+        points = [values.sample.point for values in self.seen]
+        return self.is_closed or not points or all(
+            any(point[s.name] != points[0][s.name] for point in points) for s in self.left.free_symbols | self.right.free_symbols if s.name in points[0] and s.name not in "ij"
+        )
 
     def counterexample(self) -> Values | None:
         """As plain a one as can be found, which still stands at higher precision."""
@@ -302,5 +311,11 @@ def _domain(expr: Basic) -> Iterator[Condition]:
         if base.is_Add and not base.has(Quantity, *_NUMERICAL, sympy.Subs, sympy.Derivative, *_BRANCHING):
             is_summed = any(index_of(s) for s in base.free_symbols) and base.has(Statistic)
             yield (nonnegative if is_summed else positive)(exactly(base))
+    if isinstance(expr, sympy.Integral | sympy.Limit):
+        x, *_, end = expr.limits[0] if isinstance(expr, sympy.Integral) else expr.args[1:3]
+        exponents = [f.args[0] for f in sympy.Mul.make_args(expr.args[0]) if isinstance(f, sympy.exp)]
+        line = end is S.Infinity and exponents and polynomial(sympy.Add(*exponents), x)
+        if line and len(line) == 2 and not line[1].has(Quantity):
+            yield positive(exactly(-line[1]))
     for argument in expr.args:
         yield from _domain(argument)

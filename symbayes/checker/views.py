@@ -25,7 +25,8 @@ class Trust(IntEnum):
 class View:
     """`basis` is the chains that were used. A `derived` view holds values that we worked out from a model.
 
-    `readings` are the statements of that model, each under one convention.
+    `readings` are the statements of that model, each under one convention. A view that `solves` is an
+    earlier equation, with the step's value put in for its unknown.
     """
 
     left: Expr
@@ -35,6 +36,7 @@ class View:
     basis: tuple[Chain, ...] = ()
     derived: bool = False
     readings: tuple[str, ...] = ()
+    solves: bool = False
 
     def using(self, values: dict[Basic, Basic], trust: Trust, *basis: Chain) -> View:
         left, right = substitute(self.left, values), substitute(self.right, values)

@@ -27,7 +27,7 @@ from symbayes.numeric.verdict import Unreliable
 
 MOST_VARIABLES = 7
 MOMENTS = ("E", "Var", "SD", "Cov", "Corr")
-_OF_CHANCE = (*MOMENTS, "P", "odds", "pdf", "cdf", "mgf")
+_OF_CHANCE = (*MOMENTS, "P", "odds", "pdf", "cdf", "mgf", "H()", "h()", "entropy")
 
 Outcome = tuple[float, dict[str, Any]]
 
@@ -40,6 +40,7 @@ class Dependence(Enum):
     ALIKE = "independent and identically distributed"
     CENTRED = "independent with mean zero"
     DISJOINT = "disjoint"
+    BINARY = "binary"
 
 
 def is_of_chance(part: Basic) -> bool:
@@ -73,7 +74,7 @@ def chance_in(exprs: Iterable[Basic]) -> dict[str, bool]:
             if q.kind in ("P", "odds") and (events := list(events_in(part))):
                 found |= {vector_of(event).replace("-", "+"): True for event in events}
             letters = [vector_of(s) for s in ordered(part) if not is_decimal(s) and s.name not in sizes]
-            likely = [name for name in letters if _looks_random(name)]
+            likely = [n for n in letters if _looks_random(n)] or [n for n in letters if n in ("x", "y", "z")]
             is_alone = len(set(letters)) == 1 or part.is_Relational
             for name in likely or letters[: is_alone and letters[:1] != ["c"]]:
                 found.setdefault(name, False)
@@ -103,6 +104,7 @@ class Chance:
             start = point.get(name.lower(), point.get(name, 1.0))
             start = start[k or 0] if isinstance(start, list) else start
             values = [float(start), *(rng.uniform(0.3, 3) for _ in range(1 + (len(places) < 4)))]
+            values = [1.0, 0.0] if dependence is Dependence.BINARY else values
             weights = [rng.uniform(1, 4) for _ in values]
             if dependence is Dependence.CENTRED:
                 mean = sum(w * v for w, v in zip(weights, values, strict=True)) / sum(weights)
@@ -143,6 +145,10 @@ class World(Translator):
     def _other(self, expr: Basic) -> Value:
         if isinstance(expr, Quantity):
             self.effort.spend(5)
+            if self.chance and expr.kind == "mgf" and not expr.given:
+                t, weights = self(expr.operands[1]), sum(weight for weight, _ in self.chance.outcomes)
+                rates = ((w / weights, self.given(outcome)(expr.operands[0])) for w, outcome in self.chance.outcomes)
+                return nodes.combine((w, self.call("exp", nodes.multiply(t, x))) for w, x in rates)
             return (
                 self._by_chance(expr, self.chance) if self.chance and is_of_chance(expr) else self._any(expr)
             )
@@ -247,6 +253,8 @@ class World(Translator):
         match asked.kind:
             case "E" | "P":
                 return mean(first)
+            case "H()" | "h()" | "entropy":
+                return -mean(math.log(mean(x == y for y in first)) for x in first)
             case "odds":
                 return mean(first) / (1 - mean(first))
             case "Var" | "Cov":
@@ -257,7 +265,7 @@ class World(Translator):
                 return covariance(first, last) / math.sqrt(covariance(first, first) * covariance(last, last))
         at = _number(self(asked.operands[1]))
         return mean(
-            math.exp(at * x) if asked.kind == "mgf" else x == at if asked.kind == "pdf" else x <= at
+            x == at if asked.kind == "pdf" else x <= at
             for x in first
         )
 

@@ -198,7 +198,8 @@ class Parser(Cursor):
             script = self.tokens[self.at + ahead + 1 : self.at + ahead + 4]
             index = next((t.text for t in script if t.kind == "name"), "") if script[0].kind == "_" else ""
             return index == self.summed
-        return self.in_integral and token.text == "d" and self.peek(ahead + 1).kind == "name"
+        following = self.peek(ahead + 1).kind
+        return self.in_integral and token.text == "d" and (following == "name" or (following == "(" and token.typed != "d"))
 
     def divisor(self, dividend: Node) -> Node:
         factors = [self.factor()]

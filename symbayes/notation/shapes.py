@@ -128,6 +128,7 @@ def bounded(kind: str, body: Node, lower: Node, upper: Node, last: Node) -> Node
     variable = lower.become("absent")
     if lower.kind == "relation" and lower.text == "=":
         variable, lower = lower.children
+        upper = upper.children[1] if upper.kind == "relation" and upper.text == "=" else upper
     return tree(kind, body, variable, lower, upper, over=[last])
 
 
@@ -144,14 +145,14 @@ def iterated(operator: Node, body: Node, lower: Node, upper: Node, *, only_index
     else:
         _, index, lower, upper = bounded(operator.kind, body, lower, upper, operator).children
     inside, outside = list(body.items("multiply")), list[Node]()
-    while only_indexed and len(inside) > 1 and not _mentions(inside[-1], index.text or "i"):
+    while only_indexed and len(inside) > 1 and not mentions(inside[-1], index.text or "i"):
         outside.insert(0, inside.pop())
     node = tree(operator.kind, joined("multiply", inside), index, lower, upper, over=[operator])
     return joined("multiply", [node, *outside])
 
 
-def _mentions(node: Node, name: str) -> bool:
+def mentions(node: Node, name: str) -> bool:
     """Outside any inner sum or product over the same index."""
     if node.kind in ("sum", "product") and node.children[1].text in (name, ""):
         return False
-    return (node.kind == "name" and node.text == name) or any(_mentions(c, name) for c in node.children)
+    return (node.kind == "name" and node.text == name) or any(mentions(c, name) for c in node.children)

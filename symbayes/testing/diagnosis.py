@@ -11,8 +11,9 @@ from itertools import combinations, islice, product
 import sympy
 from sympy import Add, Expr, Rational, Symbol, Tuple, log, pi, sqrt
 
+from symbayes.algebra.build import substitute
 from symbayes.algebra.roots import Root
-from symbayes.checker.diagnose import MOST_EDITS, _edits, shown
+from symbayes.checker.diagnose import MOST_EDITS, edits, shown
 from symbayes.distributions.constraints import Constraints
 from symbayes.distributions.distribution import Distribution
 from symbayes.distributions.family import find
@@ -36,7 +37,7 @@ def diagnose(judge: Judge, trials: Sequence[Trial], example: Trial) -> Diagnosis
         hint = f'If it is not meant for such points, state the range of {judge.oracle.point}, as in "x > 0".'
         return Fault.OUTSIDE, f"It is right wherever {judge.oracle.point} lies inside the support. {hint}"
     if judge.strict or example.outcome is Outcome.EXCUSED:
-        overflows = judge.call.overflows(judge.oracle.inputs(example.case.inputs))
+        overflows = judge.overflows(example.case, example.reply)
         cause = ", but a value on the way overflows or underflows" * overflows
         return Fault.PRECISION, f"It is right at {'everyday' if judge.strict else 'some'} values{cause}."
     judged = [t for t in trials if t.case.inside and t.outcome in (Outcome.AGREES, Outcome.DIFFERS)]
@@ -72,11 +73,12 @@ class _Evidence:
     def __init__(self, judge: Judge, trials: Sequence[Trial]) -> None:
         self.judge, self.oracle, self.trials = judge, judge.oracle, trials
         self.usable = [t for t in trials if not t.reply.error and all(map(math.isfinite, t.reply.numbers))]
+        self.usable *= any(trial.outcome is Outcome.DIFFERS for trial in self.usable)
         self.formulas: Formulas = (self.usable or trials)[0].reply.formulas
         self.labels = list(self.formulas)
 
     def explanations(self) -> Iterator[Diagnosis]:
-        if any(trial.outcome is Outcome.DIFFERS for trial in self.usable):
+        if self.usable:
             yield from ((Fault.PARAMETERISATION, text) for text, fs in self._readings() if self._fits(fs))
         yield from ((Fault.SWAPPED, text) for text in self._swaps())
         if len(self.labels) == 1 and len(self.usable) > 2:
@@ -88,6 +90,12 @@ class _Evidence:
         for place, (label, formula) in enumerate(self.formulas.items()):
             if self._fits([formula], place):
                 yield f"Its {label} is right."
+            elif shift := next(
+                (s for s in self._shifts() if self._fits([substitute(formula, s)], place)), None
+            ):
+                yield from (
+                    f"It computes the {label} with {written(v)} for {written(x)}." for x, v in shift.items()
+                )
             elif found := next((f for f in _variants(formula, terms) if self._fits([f], place)), None):
                 yield f"It computes {written(found)}{f' for the {label}' * (len(self.labels) > 1)}."
         needed = Names().read(Tuple(*self.formulas.values())).stems()
@@ -98,6 +106,12 @@ class _Evidence:
             and (lacking := sorted(needed - taken))
         ):
             yield f"It does not take {' or '.join(lacking)}, on which the result depends."
+
+    def _shifts(self) -> list[dict[Symbol, Expr]]:
+        counts = (
+            Symbol(name) for name, value in self.trials[0].case.inputs.items() if isinstance(value, int)
+        )
+        return [{x: x + step} for x in counts for step in (1, -1)]
 
     def _fits(self, formulas: Iterable[Expr], start: int = 0) -> bool:
         """Whether the function's numbers, from this place on, are the values of these formulas."""
@@ -160,6 +174,7 @@ class _Evidence:
             same = [
                 _close(g - got, w - want) if is_log else _close(g / w, got / want)
                 for trial, (got, want) in zip(self.usable, pairs, strict=True)
+                if trial.outcome is Outcome.DIFFERS
                 for g, w in self._beside(trial, x)
                 if is_log or (w and want and g)
             ]
@@ -211,4 +226,4 @@ def _variants(formula: Expr, terms: Sequence[Expr]) -> Iterator[Expr]:
     yield from (formula - own + other for own in Add.make_args(formula) for other in terms)
     if not formula.has(Root, sympy.Integral, sympy.Sum):
         letters = [Symbol(name) for name in Names().read(formula).scalars]
-        yield from (edit.mended for edit in islice(_edits(formula, letters), MOST_EDITS))
+        yield from (edit.mended for edit in islice(edits(formula, letters), MOST_EDITS))
