@@ -18,7 +18,7 @@ class Undefined(Error):
 class NoClosedForm(Error):
     """No rule found a closed form. `value` is the number, where the parameters are numbers."""
 
-    def __init__(self, message: str, value: float | None = None) -> None:
+    def __init__(self, message: str, value: float | tuple[float, float] | None = None) -> None:
         super().__init__(message)
         self.value = value
 

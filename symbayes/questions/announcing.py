@@ -5,17 +5,20 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from sympy import Basic
+from sympy import Basic, Symbol
 
+from symbayes.algebra.facts import Facts
 from symbayes.display.step import Display, Prose, Step, say
 from symbayes.display.tree import Across, Equation
 from symbayes.distributions.describe import describe, noun
 from symbayes.distributions.distribution import Distribution
 from symbayes.models.samples import apart
 from symbayes.questions.identifying import Identified
-from symbayes.questions.naming import definition, has_long_arguments, stacked, subject_of
+from symbayes.questions.naming import definition, has_long_arguments, rebuilt, stacked, subject_of
 from symbayes.questions.scene import Working
 from symbayes.questions.statements import density_display, listed
+
+_DUMMIES = ("c", "d", "r", "s", "u", "w", "alpha", "beta", "gamma")
 
 
 def announce(
@@ -66,6 +69,12 @@ def defined(found: Identified) -> tuple[Step, ...]:
     if found.definitions and has_long_arguments(found.full):
         return say("Write"), *stacked(found.definitions)
     return (say("Write {}.", listed(found.definitions)),) if found.definitions else ()
+
+
+def _general(distribution: Distribution, work: Working) -> Distribution:
+    """The family, with a letter that the problem does not use for each parameter."""
+    letters = (Symbol(name) for name in _DUMMIES if name not in work.taken)
+    return rebuilt(distribution, {keyword: next(letters) for keyword, _ in distribution.arguments}, Facts())
 
 
 def integral_of(found: Identified) -> str:

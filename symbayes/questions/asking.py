@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
+from typing import TypeAlias
 
 from sympy import Basic, Expr, S, Tuple
 
@@ -33,7 +34,7 @@ from symbayes.questions.scene import Working
 from symbayes.questions.staging import opening, staged
 from symbayes.questions.whole import distribution_of, is_parameter
 
-Answer = Basic | Distribution
+Answer: TypeAlias = Basic | Distribution
 
 # Each takes the quantity's operands, and then the scene.
 _OF_VARIABLES: dict[str, Callable[..., Answer]] = {

@@ -51,7 +51,11 @@ def claim(model: Model, lhs: Expr, rhs: Expr | Distribution, relation: str = "="
     needs = tuple(dict.fromkeys(c for d in derived.values() for c in d.needs))
     voice = next((d.voice for d in derived.values()), Voice(facts, (), model.order, model.spellings))
     result = _RESULTS[verdict.status]
-    steps = [say("The claim"), Display((_statement(lhs, rhs, relation),), end=""), say(_OUTCOMES[result])]
+    steps: list[Step] = [
+        say("The claim"),
+        Display((_statement(lhs, rhs, relation),), end=""),
+        say(_OUTCOMES[result]),
+    ]
     steps += [_example(verdict.counterexample)] if verdict.counterexample else []
     return Derivation(model, lhs, result, needs, facts, (*working, *steps), voice, verdict)
 
