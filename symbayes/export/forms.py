@@ -172,6 +172,7 @@ _SPELLINGS: dict[str, Callable[..., Expr]] = {
     "binomial": lambda n, k: _gamma(n + 1) / _gamma(k + 1) / _gamma(n - k + 1),
     "betainc_regularized": _share,
     "erfinv": _erfinv,
+    "KroneckerDelta": lambda i, j: build.cases((S.One, build.call(sympy.Eq, i, j)), (S.Zero, S.true)),
     "polygamma": lambda n, z: op("digamma", z) if n == 0 else op("polygamma", n, z),
     "harmonic": lambda n, s=1: (
         op("digamma", n + 1) + S.EulerGamma if s == 1 else op("zeta", s) - op("zeta", s, n + 1)

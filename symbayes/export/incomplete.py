@@ -1,6 +1,6 @@
 """The regularised incomplete gamma and beta functions in ball arithmetic, for shapes of any size.
 
-A series of positive terms serves where it is short (DLMF 8.7.1, 8.17.8). Otherwise the smaller tail is
+A series of positive terms serves where it is short. Otherwise the smaller tail is
 integrated: in s = log x, or s = logit x, both integrands are log-concave, so they fall steadily away from the
 end of the tail, and the work does not grow with the shapes. FLINT's own functions may take a second to fail.
 """

@@ -193,7 +193,7 @@ def _hyper(count: arb, *rest: arb) -> arb:
         case [a, b], [c]:
             return _real(z.hypgeom_2f1(a, b, c))
         case [a, b], [] if not z.is_zero():
-            # The series diverges, and stands for Tricomi's function (DLMF 13.6.21).
+            # The series diverges, and stands for Tricomi's function.
             return _real((-1 / z) ** a * (-1 / z).hypgeom_u(a, 1 + a - b))
     return _real(z.hypgeom(upper, lower))
 

@@ -105,6 +105,12 @@ def test_a_decimal_in_the_problem_is_met_by_the_same_float():
     assert f([0.1, 0.7, 0.3, 0.1, 0.1]).tolist() == [0.25, 0.75, 0, 0.25, 0.25]
 
 
+def test_a_category_picks_its_own_probability():
+    f = sb.derive("X ~ Categorical([p, q, 1 - p - q])", "pdf(X, x)").numeric()
+    assert f([0, 1, 2, 2.5, 3], 0.25, 0.125) == pytest.approx([0, 0.25, 0.125, 0, 0.625])
+    assert f(2, 0, 1) == 1
+
+
 def test_no_real_value_is_nan_with_a_warning():
     x = sympy.Symbol("x")
     with pytest.warns(RuntimeWarning, match="x = -1"):
