@@ -18,8 +18,15 @@ LARGEST_POWER_BITS = 2500
 _FACTORIAL_LIKE = (sympy.gamma, sympy.factorial, sympy.binomial, sympy.loggamma, sympy.polygamma)
 # At whole numbers SymPy expands the first two into long sums that cancel.
 _NEVER_EVALUATED = (sympy.lowergamma, sympy.uppergamma, sympy.beta, sympy.expint)
-_EVALUATED_ON_NUMBERS = (*_FACTORIAL_LIKE, sympy.Abs, sympy.Max, sympy.Min, sympy.floor, sympy.ceiling)
-_EVALUATED_ON_NUMBERS += (sympy.log,)
+_EVALUATED_ON_NUMBERS = (
+    *_FACTORIAL_LIKE,
+    sympy.Abs,
+    sympy.Max,
+    sympy.Min,
+    sympy.floor,
+    sympy.ceiling,
+    sympy.log,
+)
 # SymPy turns erfc(-z) into 2 - erfc(z), which cancels, and spends 50 ms on each polylogarithm.
 _EVALUATED_AT_THE_ENDS = (sympy.erfc, sympy.polylog, sympy.besseli, sympy.besselk, sympy.Ei, sympy.lerchphi)
 # No power of these simplifies.

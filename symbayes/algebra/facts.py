@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from sympy import Add, Expr, KroneckerDelta, Mul, Symbol, ceiling, floor
 
 from symbayes.algebra.conditions import Condition, Support
-from symbayes.algebra.signs import ALLOWED, ANY, NEGATIVE, POSITIVE, ZERO, feasible, possible_signs
+from symbayes.algebra.knowledge import feasible, possible_signs
+from symbayes.algebra.signs import ALLOWED, ANY, NEGATIVE, POSITIVE, ZERO
 from symbayes.algebra.statistics import Greatest, Least, Mean, Total, index_of, vector_of
 
 

@@ -122,7 +122,9 @@ class Prover:
 
 def _ends(place: int, x: Poly, bounds: list[Bound]) -> tuple[list[Bound], list[Bound], list[Bound]]:
     """The lower ends of x, its upper ends, and the bounds that do not hold x."""
-    lowers, uppers, rest = [], [], []
+    lowers: list[Bound] = []
+    uppers: list[Bound] = []
+    rest = []
     for bound in bounds:
         slope = bound.poly.derivative(place)
         if slope.is_zero():

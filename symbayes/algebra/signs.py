@@ -1,65 +1,45 @@
-"""The signs that an expression can take under some conditions."""
+"""Sets of signs, and those that follow from the form of an expression."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from functools import lru_cache, reduce
-from itertools import combinations
 
 import sympy
-from sympy import Add, Expr, Mul, Rational, S, Symbol
+from sympy import Expr, S, Symbol
 
-from symbayes.algebra import inequalities
-from symbayes.algebra.build import Held, base_and_exponent, substitute
+from symbayes.algebra.build import Held, base_and_exponent
 from symbayes.algebra.conditions import Condition
-from symbayes.algebra.inequalities import Bound, Prover, contradictory
-from symbayes.algebra.rational import factors
-from symbayes.algebra.ring import Poly, Ring
 from symbayes.algebra.statistics import (
-    Greatest,
-    Least,
-    Mean,
     Prod,
     Statistic,
-    Total,
-    element,
-    index_of,
-    vector_of,
 )
 
 POSITIVE, ZERO, NEGATIVE = 1, 2, 4
 ANY = POSITIVE | ZERO | NEGATIVE
-MOST_FUNCTIONS_COMPARED = 4
 DECIDED = (POSITIVE, ZERO, NEGATIVE)
 ALLOWED = {">": POSITIVE, ">=": POSITIVE | ZERO, "=": ZERO, "!=": POSITIVE | NEGATIVE}
 
-_ODD_AND_INCREASING = (sympy.erf, sympy.erfi, sympy.erfinv, sympy.atan, sympy.sinh, sympy.tanh, sympy.sign)
-_ODD_AND_INCREASING += (sympy.asin, sympy.asinh, sympy.atanh, Held)
+ODD_AND_INCREASING = (
+    sympy.erf,
+    sympy.erfi,
+    sympy.erfinv,
+    sympy.atan,
+    sympy.sinh,
+    sympy.tanh,
+    sympy.sign,
+    sympy.asin,
+    sympy.asinh,
+    sympy.atanh,
+    Held,
+)
 _POSITIVE_ON_POSITIVES = (sympy.gamma, sympy.beta, sympy.lowergamma, sympy.besseli, sympy.polylog)
-_RANGES = {sympy.erf: (-1, 1, ">"), sympy.tanh: (-1, 1, ">"), sympy.erfc: (0, 2, ">")}
-_RANGES |= {sympy.sin: (-1, 1, ">="), sympy.cos: (-1, 1, ">="), sympy.acos: (0, S.Pi, ">=")}
-_RANGES |= {sympy.asin: (-S.Pi / 2, S.Pi / 2, ">="), sympy.atan: (-S.Pi / 2, S.Pi / 2, ">")}
-
-
-def possible_signs(expr: Expr, conditions: tuple[Condition, ...], integers: frozenset[Symbol]) -> int:
-    if expr.is_Rational:
-        return POSITIVE if expr.p > 0 else NEGATIVE if expr.p else ZERO
-    return _knowledge(conditions, integers).signs(expr)
-
-
-def feasible(conditions: tuple[Condition, ...], integers: frozenset[Symbol]) -> bool:
-    """False where some condition is shown to fail, given those before it."""
-    return all(
-        possible_signs(condition.expr, conditions[:i], integers) & ALLOWED[condition.relation]
-        for i, condition in enumerate(conditions)
-    ) and not contradictory(_knowledge(conditions, integers).bounds(S.Zero, everything=True)[1])
 
 
 def _flipped(signs: int) -> int:
     return signs & ZERO | (NEGATIVE if signs & POSITIVE else 0) | (POSITIVE if signs & NEGATIVE else 0)
 
 
-def _product(a: int, b: int) -> int:
+def of_product(a: int, b: int) -> int:
     return (b if a & POSITIVE else 0) | (_flipped(b) if a & NEGATIVE else 0) | (a & ZERO)
 
 
@@ -72,7 +52,7 @@ def _magnitude(signs: int) -> int:
     return signs & ZERO | (POSITIVE if signs & ~ZERO else 0)
 
 
-class _Form:
+class Form:
     """The signs that are stated, or that follow from them by the form of an expression alone."""
 
     def __init__(self, conditions: tuple[Condition, ...]) -> None:
@@ -95,10 +75,10 @@ class _Form:
 
     def _by_form(self, expr: Expr) -> int:
         if expr.is_Mul:
-            return reduce(_product, map(self.signs, expr.args))
+            return reduce(of_product, map(self.signs, expr.args))
         if expr.is_Pow or isinstance(expr, sympy.exp):
             return self._of_power(*base_and_exponent(expr))
-        if not _symbols(expr) and expr.is_number:
+        if not symbols_of(expr) and expr.is_number:
             value = expr.evalf(15, maxn=2000)
             exact = value.is_Number and value is not S.NaN and getattr(value, "_prec", 2) > 1
             return (POSITIVE if value > 0 else NEGATIVE if value < 0 else ANY) if exact else ANY
@@ -118,7 +98,7 @@ class _Form:
         first = expr.args[0]
         if isinstance(expr, Prod):
             return ANY if self.signs(first) & NEGATIVE else self.signs(first)
-        if isinstance(expr, (Statistic, *_ODD_AND_INCREASING)):
+        if isinstance(expr, (Statistic, *ODD_AND_INCREASING)):
             signs = self.signs(first)
             return ANY if signs == POSITIVE | NEGATIVE else signs
         if isinstance(expr, sympy.Abs):
@@ -141,178 +121,6 @@ class _Form:
         return POSITIVE if all(self.signs(e) == POSITIVE for e in _positive_if(expr)) else ANY
 
 
-class _Knowledge(_Form):
-    """Where the form does not decide a sign, it is proved."""
-
-    def __init__(self, conditions: tuple[Condition, ...], integers: frozenset[Symbol]) -> None:
-        super().__init__(conditions)
-        self.conditions = conditions
-        self.integers = integers
-        self.quick = _Form(conditions)
-        self.constrained = {vector_of(s) for c in conditions for s in _symbols(c.expr)}
-
-    def _find(self, expr: Expr) -> int:
-        signs = self.quick.signs(expr)
-        if signs in DECIDED or expr.is_number or self._is_free(expr):
-            return signs
-        signs &= self._by_form(expr)
-        return signs if signs in DECIDED else signs & self._by_proof(expr)
-
-    def _is_free(self, expr: Expr) -> bool:
-        """Whether a term is a multiple of a letter that nothing else holds: then any sign is possible."""
-        terms = [term.as_coeff_Mul()[1] for term in Add.make_args(expr)]
-        return any(
-            x.is_Symbol and vector_of(x) not in self.constrained and sum(x in _symbols(t) for t in terms) == 1
-            for x in terms
-        )
-
-    def _by_proof(self, expr: Expr) -> int:
-        plain = expr.is_Add or expr.is_Symbol or isinstance(expr, Statistic)
-        if not plain and not any(
-            _symbols(expr) <= _symbols(c.expr) and c.expr.has(expr) for c in self.conditions
-        ):
-            return ANY
-        if expr.has(S.Infinity, S.NegativeInfinity, S.NaN):
-            return ANY
-        if means := expr.atoms(Mean):
-            return self.signs(substitute(expr, {m: Total(*m.args) / m.size for m in means}))
-        if expr.is_Add and (by_squares := self._by_squares(expr)) in DECIDED:
-            return by_squares
-        number, found = factors(expr) if expr.is_Add else (S.One, ((expr, 1),))
-        if len(found) != 1 or found[0][1] != 1 or (expr.is_Add and not found[0][0].is_Add):
-            parts = (self._of_power(factor, S(times)) for factor, times in found)
-            signs = reduce(_product, parts, self.signs(number))
-            if signs in DECIDED:
-                return signs
-        else:
-            signs = ANY
-        ring, bounds = self.bounds(expr)
-        top, bottom = ring.fraction(expr)
-        return signs & _product(_proved(ring, top, bounds), _proved(ring, bottom, bounds) & ~ZERO or ANY)
-
-    def _by_squares(self, expr: Expr) -> int:
-        """√A - B has the sign of A - B², where B is not negative."""
-        roots = [
-            t
-            for t in expr.args
-            if any(f.is_Pow and f.exp is S.Half and f.base.is_Add for f in Mul.make_args(t))
-        ]
-        if len(roots) != 1 or self.signs(roots[0]) not in (POSITIVE, NEGATIVE):
-            return ANY
-        side, rest = self.signs(roots[0]), expr - roots[0]
-        return ANY if self.signs(rest) & side else _product(side, self.signs(roots[0] ** 2 - rest**2))
-
-    def bounds(self, expr: Expr, *, everything: bool = False) -> tuple[Ring, list[Bound]]:
-        """The conditions that bear on expr, and what its functions imply, as polynomials."""
-        symbols, waiting = set(expr.free_symbols), [c for c in self.conditions if c.relation != "!="]
-        waiting += self._of_elements(expr)
-        known: list[Condition] = []
-        while near := [c for c in waiting if everything or not symbols.isdisjoint(_symbols(c.expr))]:
-            waiting = [c for c in waiting if c not in near]
-            known += near
-            symbols.update(*(_symbols(c.expr) for c in near))
-        if means := {m: Total(*m.args) / m.size for c in known for m in c.expr.atoms(Mean)}:
-            known = [Condition(substitute(c.expr, means), c.relation) for c in known]
-        ring = Ring(expr, *(c.expr for c in known))
-        functions = [
-            ring.generator(i) for i, pair in enumerate(ring.generators) if pair[1] != 1 or pair[0].args
-        ]
-        functions += [base for base, exponent in ring.generators if base.is_NumberSymbol and exponent == 1]
-        implied = [c for f in functions for c in self._without(f)._implied_by(f)]
-        implied += [
-            c
-            for f, g in combinations(functions[:MOST_FUNCTIONS_COMPARED], 2)
-            for c in self._without(f)._in_order(f, g)
-        ]
-        if implied:
-            known += implied
-            ring = Ring(expr, *(c.expr for c in known))
-        return ring, self._polynomials(ring, known)
-
-    def _without(self, function: Expr) -> _Knowledge:
-        """What a function's arguments are known to be, which must not depend on the function itself."""
-        pieces = (function, *function.atoms(sympy.Function, sympy.Pow, Statistic))
-        plain = tuple(c for c in self.conditions if _is_polynomial(c.expr) and not c.expr.has(*pieces))
-        return _knowledge(plain, self.integers)
-
-    def _polynomials(self, ring: Ring, known: list[Condition]) -> list[Bound]:
-        whole = [exponent == 1 and base in self.integers for base, exponent in ring.generators]
-        bounds, fractions = [], []
-        for condition in known:
-            top, bottom = ring.fraction(condition.expr)
-            if not bottom.is_constant():
-                fractions.append((top, bottom, condition.relation))
-                continue
-            top = top / bottom
-            if condition.relation == "=":
-                bounds += [Bound(top, False), Bound(-top, False)]
-            else:
-                bounds.append(_tightened(Bound(top, condition.relation == ">"), whole))
-        for top, bottom, relation in fractions:
-            below = _proved(ring, bottom, bounds) & ~ZERO
-            if below in (POSITIVE, NEGATIVE):
-                bounds.append(Bound(top if below == POSITIVE else -top, relation == ">"))
-        return bounds
-
-    def _implied_by(self, f: Expr) -> Iterator[Condition]:
-        if f.is_number:
-            value = f.evalf(20)
-            if value.is_Float and 1e-50 < abs(value) < 1e50:
-                centre = Rational(value)
-                yield from (Condition(abs(centre) / 10**15 + s * (f - centre), ">") for s in (1, -1))
-                return
-        yield from _conditions(f, self._by_form(f))
-        base, exponent = base_and_exponent(f)
-        if exponent != 1 and (base is S.Exp1 or not self.signs(base) & NEGATIVE):
-            above_one = POSITIVE if base is S.Exp1 else self.signs(base - 1)
-            yield from _conditions(f - 1, _product(above_one, self.signs(exponent)))
-        elif f.func in _RANGES:
-            low, high, relation = _RANGES[f.func]
-            yield from (Condition(f - low, relation), Condition(high - f, relation))
-        elif isinstance(f, sympy.Max | sympy.Min):
-            yield from (Condition(f - a if isinstance(f, sympy.Max) else a - f, ">=") for a in f.args)
-        elif isinstance(f, sympy.Abs):
-            yield from (Condition(f + s * f.args[0], ">=") for s in (1, -1))
-        elif isinstance(f, sympy.floor):
-            yield from (Condition(f.args[0] - f, ">="), Condition(f + 1 - f.args[0], ">"))
-        elif isinstance(f, sympy.ceiling):
-            yield from (Condition(f - f.args[0], ">="), Condition(f.args[0] + 1 - f, ">"))
-
-    def _in_order(self, f: Expr, g: Expr) -> Iterator[Condition]:
-        """A monotone function keeps the order of its arguments, or reverses it."""
-        if f.func is g.func and isinstance(f, (*_ODD_AND_INCREASING, sympy.erfc, sympy.log, sympy.exp)):
-            yield from _conditions(
-                g - f if isinstance(f, sympy.erfc) else f - g, self.signs(f.args[0] - g.args[0])
-            )
-
-    def _of_elements(self, expr: Expr) -> Iterator[Condition]:
-        """A condition on every y[i] holds for y[1], for the greatest and the least, and summed."""
-        if not any("[" in s.name for s in expr.free_symbols):
-            return
-        statistics = sorted(expr.atoms(Statistic), key=sympy.default_sort_key)
-        for condition, relation in self.conditions:
-            running = [s for s in _symbols(condition) if index_of(s).isidentifier()]
-            if not running or condition.has(Statistic):
-                continue
-            vectors = {vector_of(s) for s in running}
-            for index in sorted({index_of(s) for s in expr.free_symbols if vector_of(s) in vectors} - {""}):
-                moved = substitute(condition, {s: element(vector_of(s), index) for s in running})
-                if moved != condition:
-                    yield Condition(moved, relation)
-            for statistic in statistics:
-                if isinstance(statistic, Greatest | Least) and running == [statistic.summand]:
-                    yield Condition(substitute(condition, {running[0]: statistic}), relation)
-                elif isinstance(statistic, Total) and statistic.summand in running and relation != "!=":
-                    yield Condition(
-                        Add(*(_summed(t, running, statistic) for t in Add.make_args(condition))), relation
-                    )
-
-
-def _summed(term: Expr, running: list[Symbol], like: Statistic) -> Expr:
-    constant, varying = term.as_independent(*running, as_Add=False)
-    return constant * (like.size if varying == 1 else Total(varying, like.index, like.size))
-
-
 def _positive_if(f: Expr) -> tuple[Expr, ...]:
     """Expressions whose being positive makes the function so."""
     if isinstance(f, _POSITIVE_ON_POSITIVES):
@@ -328,43 +136,6 @@ def _positive_if(f: Expr) -> tuple[Expr, ...]:
     return () if isinstance(f, sympy.erfc | sympy.cosh) else (S.Zero,)
 
 
-def _conditions(expr: Expr, signs: int) -> Iterator[Condition]:
-    relation = ">=" if signs & ZERO else ">"
-    if not signs & NEGATIVE:
-        yield Condition(expr, relation)
-    if not signs & POSITIVE:
-        yield Condition(-expr, relation)
-
-
-def _tightened(bound: Bound, whole: list[bool]) -> Bound:
-    """For whole numbers, n > 0 is n - 1 >= 0."""
-    poly = bound.poly
-    integral = all(w for w, degree in zip(whole, poly.degrees(), strict=False) if degree > 0)
-    if bound.strict and integral and all(c.q == 1 for c in poly.coeffs()):
-        return Bound(poly - 1, False)
-    return bound
-
-
-def _proved(ring: Ring, poly: Poly, bounds: list[Bound]) -> int:
-    above = Prover(ring).prove(poly, bounds)
-    if above == inequalities.POSITIVE:
-        return POSITIVE
-    below = Prover(ring).prove(-poly, bounds)
-    if below == inequalities.POSITIVE:
-        return NEGATIVE
-    return ZERO | (0 if below else POSITIVE) | (0 if above else NEGATIVE)
-
-
 @lru_cache(maxsize=4096)
-def _symbols(expr: Expr) -> frozenset[Symbol]:
+def symbols_of(expr: Expr) -> frozenset[Symbol]:
     return frozenset(expr.free_symbols)
-
-
-@lru_cache(maxsize=4096)
-def _is_polynomial(expr: Expr) -> bool:
-    if expr.is_Pow:
-        return expr.exp.is_Integer and _is_polynomial(expr.base)
-    return all(map(_is_polynomial, expr.args)) if expr.is_Add or expr.is_Mul else not expr.args
-
-
-_knowledge = lru_cache(maxsize=256)(_Knowledge)

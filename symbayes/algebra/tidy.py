@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from functools import lru_cache
+from typing import Any
 
 import sympy
 from sympy import Add, Basic, Expr, Mul, S
@@ -88,7 +89,7 @@ def _with_tidy_functions(expr: Expr, facts: Facts) -> Expr:
     return expr if tuple(arguments) == expr.args else call(expr.func, *arguments)
 
 
-def extreme(which: type, candidates: list[Expr], facts: Facts) -> Expr:
+def extreme(which: Any, candidates: list[Expr], facts: Facts) -> Expr:
     """`Max` or `Min` of the candidates, without those that the facts show cannot win."""
     side = 1 if which is sympy.Max else -1
     flat = [part for c in candidates for part in (c.args if isinstance(c, which) else (c,))]

@@ -8,7 +8,7 @@ import sympy
 from sympy import Add, Expr, S
 
 from symbayes.algebra.build import cases, substitute
-from symbayes.algebra.conditions import conjunction, nonnegative
+from symbayes.algebra.conditions import Condition, conjunction, nonnegative
 from symbayes.algebra.logs import log_as_written
 from symbayes.algebra.parts import settled
 from symbayes.algebra.quantities import quantity
@@ -34,7 +34,8 @@ def _log_density(distribution: Distribution, scene: Scene) -> Expr:
         raise NoClosedForm("The components of this mixture overlap only in part.")
     branches = []
     for supports, group in densities.items():
-        inside, region = scene.facts, []
+        inside = scene.facts
+        region: list[Condition] = []
         for x, support in zip(distribution.variables, supports, strict=True):
             inside = inside.within(x, support)
             region += support.conditions(x, closed=True)
