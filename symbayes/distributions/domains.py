@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Annotated
 
-from sympy import Expr, S
+from sympy import Expr, S, log
 
 from symbayes.distributions.constraints import Constraints
 from symbayes.distributions.formula import Formula
@@ -29,6 +29,8 @@ class Domain:
         unreal = value.is_number and not value.is_Rational and not value.n().is_real
         if unreal or value.has(S.Infinity, S.NegativeInfinity, S.ComplexInfinity, S.NaN, S.ImaginaryUnit):
             raise InputError(f"{what} must be real and finite, not {value}")
+        if isinstance(value, log) and not constraints.positive(value.args[0]):
+            raise InputError(f"{what} is {value}, so {value.args[0]} must be positive")
         if (
             (self.whole and not constraints.whole(value))
             or (self.above_zero and not constraints.positive(value, soft=self.above_zero == "soft"))

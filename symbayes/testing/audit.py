@@ -15,20 +15,21 @@ import numpy as np
 from hypothesis import Phase
 from hypothesis import strategies as st
 
+from symbayes.algebra.roots import Root
 from symbayes.errors import InputError
 from symbayes.numeric.verdict import Unreliable
 from symbayes.questions.derivation import Derivation
 from symbayes.testing.calls import Call
 from symbayes.testing.diagnosis import diagnose, is_on_a_boundary, written
 from symbayes.testing.draws import Case, Draws
-from symbayes.testing.oracle import Oracle
+from symbayes.testing.oracle import Oracle, precisely
 from symbayes.testing.report import Audit, Counterexample, Fault
 from symbayes.testing.strategies import Choices
 from symbayes.testing.trials import Judge, Outcome, Trial
 
 ENOUGH = 12
 """A sweep stops at this many failures inside the support."""
-MOST_SHRINKS = 60
+MOST_SHRINKS = 80
 
 
 def assert_agrees(function: Callable[..., Any], *problem: str | Derivation, **options: Any) -> None:
@@ -84,6 +85,8 @@ def audit(
         return report
     worst = min(failures, key=lambda trial: _kind(judge, trial))
     shrunk = _shrunk(judge, draws, worst, seed)
+    if judge.strict:
+        _confirm(shrunk)
     fault, diagnosis = diagnose(judge, trials, shrunk)
     lost = digits_lost(shrunk) if fault is Fault.PRECISION else None
     diagnosis += f" Here it loses {lost} of 16 digits." if lost else ""
@@ -133,10 +136,9 @@ def _shrunk(judge: Judge, draws: Draws, found: Trial, seed: int) -> Trial:
     tried = {repr(found.case): found}
 
     @st.composite
-    def variations(draw: st.DrawFn) -> Case | None:
-        kept = [name for name in inputs if draw(st.booleans())]
-        stays = size if draw(st.booleans()) else None
-        return draws.draw(Choices(draw), {name: inputs[name] for name in kept}, stays, plain=True)
+    def variations(draw: st.DrawFn, keeping: bool) -> Case | None:
+        kept = {name: value for name, value in inputs.items() if keeping and draw(st.booleans())}
+        return draws.draw(Choices(draw), kept, size if keeping and draw(st.booleans()) else None, plain=True)
 
     def fails_alike(case: Case | None) -> bool:
         if case and repr(case) not in tried and len(tried) < MOST_SHRINKS:
@@ -144,12 +146,24 @@ def _shrunk(judge: Judge, draws: Draws, found: Trial, seed: int) -> Trial:
         trial = tried.get(repr(case))
         return trial is not None and trial.outcome is found.outcome and _kind(judge, trial) <= kind
 
-    if not hypothesis.currently_in_test_context():
-        settings = hypothesis.settings(database=None, deadline=None, phases=(Phase.generate, Phase.shrink))
+    phases = (Phase.generate, Phase.shrink)
+    settings = hypothesis.settings(database=None, deadline=None, max_examples=25, phases=phases)
+    for keeping in () if hypothesis.currently_in_test_context() else (False, True):
         with suppress(hypothesis.errors.NoSuchExample):
-            hypothesis.find(variations(), fails_alike, settings=settings, random=Random(seed))
+            hypothesis.find(variations(keeping), fails_alike, settings=settings, random=Random(seed))
+            break
     alike = (trial for trial in tried.values() if fails_alike(trial.case))
     return min(alike, key=lambda trial: len(repr(trial.case.inputs)))
+
+
+def _confirm(trial: Trial) -> None:
+    """The exported function's value is put to mpmath, except a root, which there could take minutes."""
+    for formula, value in zip(trial.reply.formulas.values(), trial.expected, strict=True):
+        other = math.nan if formula.has(Root) else precisely(formula, trial.case.inputs)
+        if math.isfinite(other) and abs(other - value) > 1e-3 * abs(value) + 1e-300:
+            raise Unreliable(
+                f"Our two values of {formula} at {trial.case.inputs} differ. Please report this."
+            )
 
 
 def _counterexample(judge: Judge, trial: Trial) -> Counterexample:

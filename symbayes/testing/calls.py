@@ -60,7 +60,7 @@ class Call:
             elif p.default is p.empty and p.kind is not p.VAR_POSITIONAL:
                 raise InputError(
                     f"The function takes {p.name}, but the problem's names are: "
-                    f"{', '.join(spelled) or 'none'}. Rename it in the statements, or wrap the function in a lambda."
+                    f"{', '.join(spelled) or 'none'}. Rename it, or wrap the function in a lambda."
                 )
         taken = [p for p in parameters if p.name in names]
         positional = [p.name for p in taken if p.kind in (p.POSITIONAL_ONLY, p.VAR_POSITIONAL)]

@@ -55,7 +55,10 @@ class Reach(NamedTuple):
         if self.extreme and self.is_extreme(rng):
             return float(f"{self.extreme ** (k / 500 - 1):.1e}")
         if kind == 0:
-            return min(max(_PLAIN[k % len(_PLAIN)], 1 / self.everyday), self.everyday)
+            return min(
+                max(_PLAIN[k if self.plain else int(len(_PLAIN) * (k / 1000) ** 2)], 1 / self.everyday),
+                self.everyday,
+            )
         return float(f"{(self.everyday if kind > 2 else min(self.everyday, 4)) ** (k / 500 - 1):.2e}")
 
 

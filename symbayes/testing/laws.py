@@ -59,9 +59,9 @@ def assert_laws(
         raise InputError("The laws rest on the density, so give pdf or logpdf too.")
     items = [derive(*model, f"p({of})", check=False)] if of else model
     problem = model_in(items)
-    subject, law, draws = _setting(problem, items[0])
+    law, draws = _setting(problem, items[0])
     x, rng = law.variable, Random(seed)
-    derived = {} if functions else dict(_derived(subject, x))
+    derived = {} if functions else dict(_derived(law, x))
     functions = functions or {name: found.numeric() for name, found in derived.items()}
     judged: set[str] = set()
     for case in draws.sweep(examples, seed):
@@ -85,28 +85,25 @@ def assert_laws(
         )
 
 
-def _setting(model: Model, found: Statement) -> tuple[Distribution | Derivation, Distribution, Draws]:
-    """What to ask about, its distribution in a fresh letter, and the draws."""
-    subject: Distribution | Derivation
+def _setting(model: Model, found: Statement) -> tuple[Distribution, Draws]:
+    """The distribution, in a fresh letter and with all that is known; and the draws."""
+    law, facts, question = model.factors[-1].distribution if model.factors else None, model.facts, Tuple()
     if isinstance(found, Derivation):
-        subject, law, facts, question = found, found.answer, found.facts, found.question
-    elif model.factors:
-        law, facts, question = model.factors[-1].distribution, model.facts, Tuple()
-        subject = replace(law, facts=facts & law.facts)
-    if not model.factors or not isinstance(law, Distribution):
+        law, facts, question = found.answer, found.facts, found.question
+    if not isinstance(law, Distribution):
         raise InputError('State a distribution, or just a support, as in "p(x) ∝ 1, x > 0".')
     if not is_univariate(law):
         raise InputError('The laws are for one variable. Choose it, as in of="theta[1]".')
     law = law.at(x := fresh("x", (*law.letters, *model.order)))
     used = [x, *(piece.density for piece in law.pieces), *sorted(law.letters, key=str)]
     draws = Draws(model, question, used, facts.within(x, law.support), _TAME, Placed(x.name, law))
-    return subject, law, draws
+    return replace(law, facts=facts & law.facts), draws
 
 
-def _derived(subject: Distribution | Derivation, x: Symbol) -> Iterator[tuple[str, Derivation]]:
+def _derived(law: Distribution, x: Symbol) -> Iterator[tuple[str, Derivation]]:
     for name in FUNCTIONS:
         with suppress(Undefined, NoClosedForm):
-            yield name, getattr(variables, name)(subject, *[x] * (name in AT_A_POINT), check=False)
+            yield name, getattr(variables, name)(law, *[x] * (name in AT_A_POINT), check=False)
 
 
 def _exists(found: Derivation, x: Symbol, given: Inputs) -> bool:

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+import warnings
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property, reduce
+from functools import cache, cached_property, reduce
 
 import sympy
 from sympy import Basic, Expr, Symbol, Tuple
@@ -18,7 +19,8 @@ from symbayes.distributions.distribution import Distribution
 from symbayes.distributions.family import find
 from symbayes.distributions.recognise import recognise
 from symbayes.distributions.regions import everywhere
-from symbayes.errors import InputError, NoClosedForm
+from symbayes.errors import Error, InputError, NoClosedForm
+from symbayes.export.function import NumericFunction
 from symbayes.models.model import Model
 from symbayes.notation.derive import derive_all
 from symbayes.numeric.arithmetic import Number
@@ -135,6 +137,19 @@ class Oracle:
     @property
     def _stated(self) -> set[Symbol]:
         return {s for law, _ in self.model.factors for s in (*law.variables, *law.letters)}
+
+    def limit(self, formula: Expr, inputs: Inputs) -> float:
+        """The value by the exported function, which is quick at extremes too, and takes limits at boundaries."""
+        try:
+            function, names = self._exported(formula)
+            with warnings.catch_warnings(action="ignore"):
+                return float(function(**{name: inputs[name] for name in names}))
+        except Error:
+            return float(precisely(formula, inputs))
+
+    @cached_property
+    def _exported(self) -> Callable[[Expr], tuple[NumericFunction, set[str]]]:
+        return cache(lambda f: (NumericFunction(f, self.facts), Names().read(f).stems()))
 
     def inputs(self, drawn: Inputs) -> Inputs:
         return with_stated(self.model, drawn)

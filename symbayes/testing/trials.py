@@ -9,6 +9,7 @@ from enum import Enum, auto
 from typing import Any
 
 import numpy as np
+from sympy import Tuple, beta, binomial, factorial, gamma
 
 from symbayes.algebra.statistics import vector_of
 from symbayes.numeric.arithmetic import Number
@@ -61,37 +62,49 @@ class Judge:
 
     def trial(self, case: Case) -> Trial:
         reply = self.reply(case.inputs)
-        if not self.strict and not reply.error:
-            # Floats that agree with a separate computation need no second opinion.
-            quick = [roughly(formula, case.inputs) for formula in reply.formulas.values()]
-            if all(map(math.isfinite, quick)) and max(self._excess(reply, quick)) <= 0:
-                return Trial(case, reply, quick, Outcome.AGREES)
         if reply.error and not case.inside:
             return Trial(case, reply, (), Outcome.REFUSED)
-        expected = [precisely(formula, case.inputs) for formula in reply.formulas.values()]
-        return Trial(case, reply, expected, self._outcome(case, reply, expected))
+        # What agrees with a quick computation of our own needs no second opinion.
+        quick = self._quickly(reply.formulas, case.inputs)
+        if not reply.error and max(self._excess(reply, quick)) <= 0:
+            return Trial(case, reply, quick, Outcome.AGREES)
+        expected = quick if self.strict else [precisely(f, case.inputs) for f in reply.formulas.values()]
+        return Trial(case, reply, expected, self._outcome(case, reply, expected, quick))
 
     def reply(self, inputs: Inputs) -> Reply:
         found = self.call(self.oracle.inputs(inputs), lambda result: self._read(result, inputs))
         return Reply(self.oracle.formulas, error=found.error) if isinstance(found, Raised) else found
 
-    def _outcome(self, case: Case, reply: Reply, expected: Sequence[Number]) -> Outcome:
+    def _quickly(self, formulas: Formulas, inputs: Inputs) -> list[Number]:
+        if self.strict:
+            return [self.oracle.limit(formula, inputs) for formula in formulas.values()]
+        rough = ((formula, roughly(formula, inputs)) for formula in formulas.values())
+        return [value if math.isfinite(value) else precisely(formula, inputs) for formula, value in rough]
+
+    def _outcome(
+        self, case: Case, reply: Reply, expected: Sequence[Number], quick: Sequence[Number]
+    ) -> Outcome:
         largest = 1e300 if self.strict else 1e100
         if any(value != value or largest < abs(value) < math.inf for value in expected):
             return Outcome.UNKNOWN
-        excess = [math.inf] * len(expected) if reply.error else self._excess(reply, expected)
-        if max(excess) <= 0:
-            return Outcome.AGREES
-        nearby = [] if reply.error else list(_nudged(case.inputs))
-        moved = ([precisely(f, inputs) for f in reply.formulas.values()] for inputs in nearby)
-        if nearby and _covers(moved, expected, excess):
-            return Outcome.AGREES
+        if not reply.error:
+            excess = self._excess(reply, expected)
+            moved = (self._quickly(reply.formulas, inputs) for inputs in _nudged(case.inputs))
+            if max(excess) <= 0 or _covers(moved, quick, excess):
+                return Outcome.AGREES
         if self.strict or not case.inside:
             return Outcome.DIFFERS
         noise = (self.reply(inputs).numbers for inputs in _nudged(case.inputs, 64 * NUDGE))
-        is_noise = nearby and _covers(noise, reply.numbers, [gap / 8 for gap in excess])
-        excused = is_noise or self.call.overflows(self.oracle.inputs(case.inputs))
-        return Outcome.EXCUSED if excused else Outcome.DIFFERS
+        is_noise = not reply.error and _covers(noise, reply.numbers, [gap / 8 for gap in excess])
+        return Outcome.EXCUSED if is_noise or self.overflows(case, reply) else Outcome.DIFFERS
+
+    def overflows(self, case: Case, reply: Reply) -> bool:
+        """Gamma functions overflow in silence past 171, and leave 0, inf or nan."""
+        calls = Tuple(*reply.formulas.values()).atoms(gamma, factorial, binomial, beta)
+        is_spoilt = any(not got or not math.isfinite(got) for got in reply.numbers)
+        if is_spoilt and any(roughly(argument, case.inputs) > 130 for f in calls for argument in f.args):
+            return True
+        return self.call.overflows(self.oracle.inputs(case.inputs))
 
     def _excess(self, reply: Reply, expected: Sequence[Number]) -> list[float]:
         """By how much each error is more than is allowed."""
