@@ -37,7 +37,7 @@ ARGUMENTS = {
     "Arcsin": (m, m + a), "Benini": (a, b, s), "Beta": (a, b), "BetaNoncentral": (a, b, c), "BetaPrime": (a, b),
     "BoundedPareto": (a, c, c + d), "Cauchy": (m, s), "Chi": (n,), "ChiNoncentral": (n, c), "ChiSquared": (n,),
     "Dagum": (c, a, b), "Davis": (b, a + 1, c), "Erlang": (n, b), "ExGaussian": (m, s, b), "Exponential": (b,),
-    "ExponentialPower": (m, s, b), "FDistribution": (n, j), "FisherZ": (n, j), "Frechet": (a, s, m),
+    "ExponentialPower": (m, s, b), "FDistribution": (n, j), "FisherZ": (n, j), "Frechet": (a, s, c),
     "Gamma": (a, s), "GammaInverse": (a, b), "GaussianInverse": (a, b), "Gompertz": (b, c), "Gumbel": (s, m),
     "Kumaraswamy": (a, b), "Laplace": (m, s), "Levy": (m, c), "LogCauchy": (m, s), "Logistic": (m, s),
     "LogLogistic": (c, b), "LogitNormal": (m, s), "LogNormal": (m, s), "Lomax": (a, s), "Maxwell": (s,),

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import permutations
 
 import sympy
-from sympy import Add, Expr, S, Symbol
+from sympy import Expr, S, Symbol
 
 from symbayes.algebra.build import call, cases, substitute
 from symbayes.algebra.conditions import REALS, Support, conjunction
@@ -31,19 +31,28 @@ def assembled(parts: list[Part], y: Symbol, scene: Scene, *, discrete: bool) -> 
     parts = [smooth for part in parts for smooth in opened(part, [y], facts, _CORNERS)]
     if len(parts) > 1:
         parts = cells(parts, facts, continuous=not discrete)
-    densities: dict[Support, list[Expr]] = {}
+    densities: dict[Support, list[Part]] = {}
     for value, conditions in (part for part in parts if part.value != 0):
         # That y/2 is whole, say, bounds no stretch.
         gaps = tuple(c for c in conditions if ">" not in c.relation and c.expr.has(sympy.floor))
         bounded = Part(value, tuple(c for c in conditions if c not in gaps))
         for _, support, left in slices(bounded, y, REALS._replace(discrete=discrete), facts, split=False):
             density = tidy(value, facts.given(*left).within(y, support))
-            guarded = cases((density, conjunction((*left, *gaps))), (S.Zero, S.true))
-            densities.setdefault(support, []).append(guarded)
+            densities.setdefault(support, []).append(Part(density, left + gaps))
     if not densities:
         raise Undefined(f"The condition {scene.event} has probability zero.")
-    pieces = _joined([Piece(Add(*values), (support,)) for support, values in densities.items()], y, facts)
+    pieces = _joined([Piece(_guarded(group), (support,)) for support, group in densities.items()], y, facts)
     return Distribution((y,), tuple(_mirrored(pieces, y, facts)), scene.facts)
+
+
+def _guarded(disjoint: list[Part]) -> Expr:
+    """The parts as one formula, which is zero where none of them holds."""
+    *others, last = disjoint
+    if len(others) == len(last.conditions) == 1 and others[0].conditions == (last.conditions[0].negated(),):
+        last = Part(last.value)
+    return cases(
+        *((value, conjunction(conditions)) for value, conditions in (*others, last)), (S.Zero, S.true)
+    )
 
 
 def _joined(pieces: list[Piece], y: Symbol, facts: Facts) -> list[Piece]:
@@ -90,7 +99,9 @@ def named(distribution: Distribution, target: Symbol, scene: Scene) -> Distribut
     family = _family(distribution, scene)
     if family is None:
         return distribution
-    statement, words = describe(family, target, scene.given, conditions=False)
+    statement, words = describe(
+        family, work.known.get(("stands for", target), target), scene.given, conditions=False
+    )
     work.say("That is,")
     work.write(Display((statement,), end="" if words.template else "."))
     if words.template:

@@ -204,7 +204,8 @@ def stretches_of(part: Part, x: Symbol, support: Support, facts: Facts) -> list[
     """The engine splits at |x - m| by itself, and does it better where the whole support is wanted."""
     cut = any(c.expr.has(x) for c in part.conditions)
     smooth = opened(part, [x], facts.within(x, support), KINKS if cut else _CORNERS)
-    return [stretch for piece in smooth for stretch in slices(piece, x, support, facts)]
+    found = [stretch for piece in smooth for stretch in slices(piece, x, support, facts)]
+    return sorted(found, key=lambda stretch: stretch.support.lower != support.lower)
 
 
 def gathered(parts: list[Part], scene: Scene) -> Expr:

@@ -19,6 +19,7 @@ from symbayes.display.tree import Plus, dotted, times
 from symbayes.errors import NoClosedForm, Undefined
 from symbayes.models.samples import multiplied_out
 from symbayes.questions.eliminate import average, gathered
+from symbayes.questions.finite import outcomes
 from symbayes.questions.independence import independent_groups
 from symbayes.questions.law import alone_if_possible
 from symbayes.questions.phrases import lead_in, withdrawn
@@ -54,6 +55,7 @@ def _derived(g: Expr, scene: Scene) -> Expr:
         return first(lambda: _by_linearity(g, scene), lambda: _averaged(g, scene))
     return first(
         lambda: _by_linearity(g, scene),
+        lambda: _through_a_law(g, scene) if _is_finite(g, scene) else None,
         lambda: _averaged(g, scene) if _is_tame(g, scene) else None,
         lambda: _through_a_law(g, scene),
         lambda: _absolutely(g, scene),
@@ -75,6 +77,16 @@ def _averaged(g: Expr, scene: Scene) -> Expr:
         result = reason.sign * S.Infinity
     work.conclude(left, result)
     return result
+
+
+def _is_finite(g: Expr, scene: Scene) -> bool:
+    """Whether g is a function of several variables with few outcomes, whose values can be tabulated."""
+    written = scene.written_out(g)
+    return (
+        len(scene.random(g)) > 1
+        and written.free_symbols <= set(scene.variables)
+        and outcomes(scene) is not None
+    )
 
 
 def _has_one_sign(g: Expr, scene: Scene) -> bool:
@@ -200,15 +212,20 @@ def _of_totals(g: Expr, scene: Scene) -> Expr:
     shared = [x for factor in scene.factors if not factor.plate for x in factor.distribution.variables]
     member = replace(scene.holding(*shared) if shared else scene, definitions={})
     opening, cumulants = withdrawn(work), Cumulants(lambda f: expectation(f, member), member.facts)
-    terms = []
-    for product, c in linear_parts(written, *member.variables).items():
-        if (mean := cumulants.of(product)) is None:
-            raise NoClosedForm(f"No rule gives {scene.label('E', g)}, which is not a polynomial in sums.")
-        terms.append(c * mean)
-    given_shared = settled(Add(*terms), scene.with_supports(scene.factors))
+    terms = linear_parts(written, *member.variables)
+    means = {f: cumulants.of(f) for f in terms}
+    if None in means.values():
+        raise NoClosedForm(f"No rule gives {scene.label('E', g)}, which is not a polynomial in sums.")
+    given_shared = settled(Add(*(c * means[f] for f, c in terms.items())), scene.with_supports(scene.factors))
+    named = Plus(tuple(c if f == 1 else times(c, member.label("E", f)) for f, c in terms.items()))
+    filled = Plus(tuple(dotted(c, means[f]) for f, c in terms.items()))
     lead_in(work, say("As the members are independent,"), *([] if shared else opening))
-    expanded = Line(member.label("E", written), say("in terms of sums"))
-    work.chain(member.label("E", g), expanded, Line(given_shared, say("member by member")))
+    work.chain(
+        member.label("E", g),
+        Line(named, say("linearity")),
+        Line(filled, say("member by member")),
+        Line(given_shared, say("simplify")),
+    )
     result = expectation(given_shared, scene) if shared else given_shared
     work.conclude(scene.label("E", g), result)
     return result

@@ -129,6 +129,12 @@ class _Page:
             return Divergent(f"{reason} {opposite}")
         return reason
 
+    def _clauses(self) -> list[Prose]:
+        """Take from the opening what applies to every part, as "With X held fixed," does and "The mean is" does not."""
+        clauses = [phrase for phrase in self.opening if phrase.template.endswith(",")]
+        self.opening = [phrase for phrase in self.opening if phrase not in clauses]
+        return clauses
+
     def write_by_cases(self, heading: Heading) -> None:
         """The total for each range of the letters on which the stretches depend."""
         cases = [integral.stretch.conditions for integral, _ in self.done]
@@ -137,18 +143,18 @@ class _Page:
             return
         found = overlaps(cases, self.facts.given(*self.work.needs), continuous=not self.work.summed)
         if len(found) > 1:
-            self.work.say("The range of {} differs from case to case.", self.x)
+            lead_in(self.work, *self._clauses(), say("The range of {} differs from case to case.", self.x))
         for case, members in found:
             self.write_total(heading, members, case)
 
     def write_total(self, heading: Heading, members: Sequence[int], case: Case = ()) -> Expr:
-        phrases = [where(case, self.facts, self.work), *self.opening]
-        self.opening = []
+        phrases = [where(case, self.facts, self.work), *self._clauses()]
+        opening, self.opening = self.opening, []
         if len(members) == 1 and members[0] not in self.seen:
-            return self._write_alone(heading, members[0], phrases)
+            return self._write_alone(heading, members[0], [*phrases, *opening])
         if self._unseen(members):
-            self.write_apart(members, case, phrases[:1] if case else [])
-            phrases[0] = say("So")
+            self.write_apart(members, case, phrases)
+            phrases = [say("So")]
         shown = [self.done[i][0].shown(self.x) for i in members]
         values = [self.done[i][1].value for i in members]
         total = tidy(Add(*values), self.facts.given(*self.work.needs, *case))
@@ -162,7 +168,7 @@ class _Page:
             if any(isinstance(term, Across) for term in shown):
                 lines.append(Line(Plus(tuple(values)), say("as found above")))
             lines.append(Line(total, say("add")))
-        lead_in(self.work, *phrases)
+        lead_in(self.work, *phrases, *opening)
         self.work.write(Chain(heading.left, tuple(lines)))
         return total
 
@@ -172,7 +178,8 @@ class _Page:
         self.seen.add(i)
         closed = tuple(dropwhile(_is_open, worked.lines))
         reasons = [line.reason for line in worked.lines[: len(worked.lines) - len(closed) + 1]]
-        pattern = integral.density, worked.preamble, [r and r.template.partition(",")[0] for r in reasons]
+        moves = [reason and reason.template.partition(",")[0] for reason in reasons]
+        pattern = integral.density, integral.stretch.support, worked.preamble, moves
         repeats = integral.density is not None and self.work.known.get("pattern") == pattern
         self.work.known["pattern"] = pattern
         if repeats and len(reasons) > 1 and not heading.before:

@@ -11,6 +11,7 @@ import sympy
 from sympy import Add, Expr, Mul, S, Symbol
 
 from symbayes.algebra.build import call, substitute
+from symbayes.algebra.conditions import Support, conjunction
 from symbayes.algebra.parts import Part, opened
 from symbayes.algebra.rational import polynomial
 from symbayes.display.tree import Equation
@@ -46,6 +47,7 @@ def alone(target: Expr, scene: Scene) -> tuple[Symbol, Scene]:
         name = target if target.is_Symbol else work.fresh("W", "V", "U")
         if name != target:
             work.say("Put {}.", Equation((name, target)))
+            work.known["stands for", name] = target
             scene = replace(scene, definitions={**scene.definitions, name: function})
         work.known[key] = name, renamed(_law(name, scene), name)
         work.write(*opening)
@@ -140,10 +142,29 @@ def _by_its_cdf(target: Symbol, scene: Scene) -> Distribution | None:
     if scene.event is not S.true or any(is_counted(x, scene) for x in scene.random(target)):
         return None
     y = scene.work.letter(target)
-    cdf = chance(call(sympy.Le, target, y), scene)
-    slopes = [Part(value.diff(y), case) for value, case in opened(Part(cdf), [y], scene.facts)]
+    inside = _range(target, scene).conditions(y)
+    if inside:
+        scene.work.say("Take {}.", conjunction(inside))
+    there = replace(scene, stated=scene.stated.given(*inside))
+    cdf = chance(call(sympy.Le, target, y), there)
+    slopes = [Part(value.diff(y), inside + case) for value, case in opened(Part(cdf), [y], there.facts)]
     scene.work.say("The density is the derivative of this.")
     return named(assembled(slopes, y, scene, discrete=False), target, scene)
+
+
+def _range(target: Symbol, scene: Scene) -> Support:
+    """Bounds on the target, where zero or the ends of the variables' supports can serve."""
+    facts, pieces = scene.with_supports(scene.factors), smooth_pieces(target, scene)
+    supports = (s for factor in scene.factors for piece in factor.distribution.pieces for s in piece.supports)
+    ends = [end for s in supports for end in s[:2] if not end.is_infinite and not scene.random(end)]
+
+    def bound(side: int) -> Expr:
+        holding = (
+            e for e in (*ends, S.Zero) if all(facts.nonnegative(side * (piece - e)) for piece in pieces)
+        )
+        return next(holding, -side * S.Infinity)
+
+    return Support(bound(1), bound(-1))
 
 
 def _in_steps(target: Symbol, scene: Scene) -> Distribution | None:

@@ -9,7 +9,7 @@ from sympy import Expr, S, Symbol
 from symbayes.algebra.build import product, substitute
 from symbayes.algebra.conditions import Condition, Support, nonnegative, positive
 from symbayes.algebra.facts import Facts
-from symbayes.algebra.parts import Part, fewest
+from symbayes.algebra.parts import Part, fewest, opened
 from symbayes.algebra.rational import polynomial
 from symbayes.algebra.terms import Term
 from symbayes.algebra.tidy import is_zero, tidy
@@ -96,7 +96,7 @@ def _as_stated(distribution: Distribution, scene: Scene, facts: Facts) -> Distri
             f"{what} has no finite total. {reason} For an improper prior, write ∝ for =."
         ) from None
     facts = facts.given(*work.needs)
-    if is_zero(total - 1, facts) or compare(total, S.One, facts).counterexample is None:
+    if _may_be_one(total, facts):
         del work.steps[start:]
         work.taken.remove(name.name)
         work.known.pop("pattern", None)
@@ -110,6 +110,14 @@ def _as_stated(distribution: Distribution, scene: Scene, facts: Facts) -> Distri
         raise InputError(f"{what} adds up to {total}, not 1. {mend}")
     require_nonnegative(distribution, scene, facts)
     return distribution
+
+
+def _may_be_one(total: Expr, facts: Facts) -> bool:
+    """A total that the algebra does not reduce to 1 is given the benefit of the doubt, unless numbers refute it."""
+    if is_zero(total - 1, facts):
+        return True
+    cases = opened(Part(total), total.free_symbols, facts) or [Part(total)]
+    return not any(compare(value, S.One, facts.given(*case)).counterexample for value, case in cases)
 
 
 def _total_by_rules(distribution: Distribution, scene: Scene, facts: Facts, name: Symbol) -> Expr:

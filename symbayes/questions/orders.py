@@ -47,12 +47,21 @@ def of_one_rank(member: Scene, n: Expr, k: Expr, name: Symbol) -> Distribution:
     for cdf, case in stretches:
         facts = member.facts.given(*case)
         slope = tidy(cdf.diff(t), facts)
-        formula = _density([k], n, [member.label("cdf", member.variables[0], t)], [member.label("p", t)])
+        formula = _density(
+            [k],
+            n,
+            [member.label("cdf", member.variables[0], t)],
+            [member.label("pdf", member.variables[0], t)],
+        )
         filled = _density([k], n, [cdf], [slope])
         parts.append(Part(tidy(filled.expr, facts), case))
         lead_in(work, where(case, member.stated, work))
-        lines = Line(formula, say("independence")), Line(filled, say("substitute")), Line(parts[-1].value)
-        work.write(Chain(member.label("pdf", name, t), lines))
+        lines = (
+            Line(formula, say("independence")),
+            Line(filled, say("substitute")),
+            Line(parts[-1].value, say("simplify")),
+        )
+        work.write(Chain(member.label("p", t), lines))
     return named(assembled(parts, t, member, discrete=False), name, member)
 
 

@@ -67,7 +67,8 @@ def _as_a_range(conditions: Case, x: Symbol, facts: Facts) -> Shown | None:
         bounds[bound[0]] = bound[1], condition.relation == ">"
     lower, above = bounds.get(S.One, (S.NegativeInfinity, False))
     upper, below = bounds.get(S.NegativeOne, (S.Infinity, False))
-    if S.One in bounds and all(map(facts.is_integer, (x, *(end for end, _ in bounds.values())))):
+    listable = len(bounds) == 2 or (S.One in bounds and not any(c.expr.has(x) for c in facts.conditions))
+    if listable and all(map(facts.is_integer, (x, *(end for end, _ in bounds.values())))):
         return Within(x, Support(lower + int(above), upper - int(below), discrete=True))
     to_the_top = call(sympy.Lt if below else sympy.Le, x, upper)
     if len(bounds) == 2:

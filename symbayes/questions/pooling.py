@@ -92,6 +92,7 @@ def _name(statistic: Statistic, scene: Scene, *letters: str) -> Symbol:
     if name is None:
         name = scene.work.fresh(*letters)
         scene.work.say("Put {}.", Equation((name, statistic)))
+        scene.work.known["stands for", name] = statistic
     return name
 
 

@@ -87,10 +87,9 @@ class Cumulants:
     def _of_a_member(self, totals: Totals) -> Expr:
         """The same relation, for one member, solved for the cumulant of them all."""
         if ("cumulant", totals) not in self.known:
-            lower = (
-                self._of_a_member(block) * self._product(rest) for block, rest in _splits(totals) if rest
-            )
-            self.known["cumulant", totals] = tidy(self._product(totals) - Add(*lower), self.facts)
+            splits = [(block, rest) for block, rest in _splits(totals) if rest]
+            lower = Add(*(self._of_a_member(block) * self._product(rest) for block, rest in splits))
+            self.known["cumulant", totals] = tidy(self._product(totals) - lower, self.facts)
         return self.known["cumulant", totals]
 
     def _product(self, totals: Totals) -> Expr:
