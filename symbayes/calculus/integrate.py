@@ -116,7 +116,14 @@ class _Problem:
         mentions: tuple[Basic, ...] = (self.body, self.x, *self.support[:2], *self.facts.integers)
         mentions += tuple(condition.expr for condition in self.facts.conditions)
         names = frozenset(s.name.partition("[")[0] for expr in mentions for s in expr.free_symbols)
-        return Kernel(Term(), self.x, self.support, self.facts, names).part(self.body)
+        kernel = Kernel(Term(), self.x, self.support, self.facts, names)
+        # The laws of exponents fail for 0^(n-x), which only marks where x = n.
+        marks = {
+            p: cases((S.One, Condition(p.exp, "=").relational()), (S.Zero, S.true))
+            for p in self.body.atoms(sympy.Pow)
+            if p.base is S.Zero and p.exp.has(self.x) and kernel.inside.nonnegative(p.exp)
+        }
+        return kernel.part(substitute(self.body, marks) if marks else self.body)
 
     def _case(self, condition: Condition, worked: Worked) -> tuple[Step, ...]:
         chain = Chain(Across(self.body, self.x, self.support), worked.lines)

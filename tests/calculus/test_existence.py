@@ -94,6 +94,19 @@ def test_a_removable_pole_has_a_case_of_its_own(work, kernel, span, point, expec
     assert evaluate(work(kernel, span).value, point) == pytest.approx(float(expected))
 
 
+def test_a_pole_survives_differentiation_in_the_exponent(work):
+    worked = work("x**w*log(x)/((1+x)*(2+x)**2)", "0,oo")
+    assert [all(evaluate(n.relational(), {"w": w}) for n in worked.needs) for w in (0.5, 1)] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("kernel", "span", "expected"),
+    [("x*binomial(n,x)*0**(n-x)", "0..n", 4), ("0**(n-x)", "1..n", 1), ("(x+3)*0**x", "0..oo", 3)],
+)
+def test_a_power_of_zero_picks_out_one_term(work, kernel, span, expected):
+    assert evaluate(work(kernel, span).value, {"n": 4}) == expected
+
+
 @pytest.mark.parametrize(("m", "expected"), [(-1, 1.5), (0, 0.5), (0.25, 0.3125), (1, 0.5), (3, 2.5)])
 def test_a_kink_of_unknown_position_gives_cases(work, m, expected):
     assert evaluate(work("Abs(x-m)", "0,1").value, {"m": m}) == pytest.approx(expected)

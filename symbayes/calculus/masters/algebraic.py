@@ -178,8 +178,8 @@ def rational_mellin(kernel: Kernel) -> Move | None:
             case _:
                 return None
     decay = -sum((len(kernel.polynomials[base]) - 1) * e for base, e in others.items())
-    # With a small symbol in s, the caller takes the limit at such a pole.
-    poles = () if s.has(*kernel.small) else tuple(s - j for j in range(1, decay))
+    # Where s is a number but for a small symbol, the caller takes the limit at such a pole.
+    poles = () if s.free_symbols <= kernel.small else tuple(s - j for j in range(1, decay))
     needs = (positive(s), positive(decay - s))
     return Move(
         say("partial fractions, then beta integrals"),
