@@ -118,6 +118,9 @@ class Translator:
             log, exponent = self.log(expr.base), self(expr.exp)
             if log == LOG_ZERO and isinstance(exponent, Node):
                 return choose(compared(exponent, "="), 0, multiply(log, self.call("sign", exponent)))
+            if isinstance(log, Node) and isinstance(exponent, Node) and all(x.whole for x in log.variables):
+                # A discrete base may yet be 0, and n log 0 - x log 0 would then swamp every other term.
+                return choose(compared(exponent, "="), 0, multiply(exponent, log))
             return multiply(exponent, log)
         if expr.is_Rational and expr.p:
             return self.arithmetic.math.log(abs(expr.p)) - self.arithmetic.math.log(expr.q)
