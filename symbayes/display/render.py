@@ -13,7 +13,7 @@ from symbayes.display.latex import latex
 from symbayes.display.layout import Layout
 from symbayes.display.step import Chain, Display, Prose, Step, Table, Voice
 from symbayes.display.style import Style
-from symbayes.display.tables import Parts, grids, laid
+from symbayes.display.tables import Parts, grids, laid, spare_room
 from symbayes.display.text import text
 from symbayes.display.tree import Shown
 from symbayes.display.writers import LatexWriter, MarkdownWriter, TextWriter
@@ -81,6 +81,8 @@ class _Document:
         self._close_paragraph()
         for grid in grids(table, self.layout, self.writer.page):
             header, *body = ([self._written(cell) for cell in cells] for cells in grid)
+            if type(self.writer) is LatexWriter and (room := spare_room(grid, self.writer.page)):
+                body = [[*cells, self.writer.wrapped(last, room)] for *cells, last in body]
             total = body.pop() if table.total else []
             most = self.writer.most_rows
             for start in range(0, len(body) or 1, most):
@@ -143,19 +145,22 @@ def _sentences(steps: Sequence[Step]) -> Iterator[tuple[Step, ...]]:
 
 def _unrepeated(sentences: Iterable[tuple[Step, ...]]) -> Iterator[tuple[Step, ...]]:
     """Leave out a sentence that says nothing new. Joining words go with the display that they lead to."""
-    said: list[Step] = []
+    said: list[object] = []
     for sentence in sentences:
         content = [s for s in sentence if not isinstance(s, Prose) or s.formulas or "." in s.template]
-        if not content or any(step not in said for step in content):
-            said += content
+        if not content or any(_gist(step) not in said for step in content):
+            said += (_gist(step) for step in content)
             displays = [step for step in content if isinstance(step, Display)]
             said += [replace(display, boxed=False, end=end) for display in displays for end in (".", ",", "")]
-            said += [_unboxed(chain) for chain in content if isinstance(chain, Chain)]
+            said += [_gist(chain, box=False) for chain in content if isinstance(chain, Chain)]
             yield sentence
 
 
-def _unboxed(chain: Chain) -> Chain:
-    return Chain(chain.left, tuple(replace(line, boxed=False) for line in chain.lines))
+def _gist(step: Step, box: bool = True) -> object:
+    """Two chains say the same if they lead from one start to one end in as many lines."""
+    if not isinstance(step, Chain) or not step.lines:
+        return step
+    return step.left, len(step.lines), step.lines[-1].right, box and _is_answer(step)
 
 
 def _is_answer(step: Chain | Display) -> bool:

@@ -16,6 +16,7 @@ from symbayes.display.step import Prose, Table, say
 from symbayes.display.tree import Rounded, Shown
 
 Parts: TypeAlias = list[str | Box]
+MOST_UNFOLDED = 24
 
 
 def laid(prose: Prose, layout: Layout) -> Parts:
@@ -35,7 +36,24 @@ def grids(table: Table, layout: Layout, page: Page) -> Iterator[list[tuple[Parts
             yield list(zip(*group, strict=True))
             del group[1:]
         group.append(column)
-    yield list(zip(*group, strict=True))
+    yield list(zip(*(_folded(group, page) if len(others) == 1 and not table.total else group), strict=True))
+
+
+def spare_room(grid: list[tuple[Parts, ...]], page: Page) -> float | None:
+    """What the other columns leave for the last, if that is too little for it."""
+    *others, last = (_width(list(column), page) for column in zip(*grid, strict=True))
+    return page.room - sum(others) - 2 * page.gutter if sum(others) + last > page.room else None
+
+
+def _folded(pair: list[list[Parts]], page: Page) -> list[list[Parts]]:
+    """Two long columns in up to three parts, side by side."""
+    size = len(pair[0]) - 1
+    parts = min(3, int(page.room // sum(_width(column, page) for column in pair)))
+    if size <= MOST_UNFOLDED or parts < 2:
+        return pair
+    depth = -(-size // parts)
+    padded = [[*column, *[[]] * depth] for column in pair]
+    return [[column[0], *column[1 + k * depth :][:depth]] for k in range(parts) for column in padded]
 
 
 def _column(cells: Sequence[Shown], layout: Layout) -> list[Parts]:

@@ -48,6 +48,10 @@ class LatexWriter:
         name = "align*" if tag is None else "align"
         return f"\\begin{{{name}}}\n" + " \\\\\n".join(lines) + f"\n\\end{{{name}}}"
 
+    def wrapped(self, cell: str, room: float) -> str:
+        """A cell that may run over several lines."""
+        return rf"\parbox[t]{{{room:.0f}pt}}{{\raggedleft {cell}\strut}}"
+
     def table(self, header: Sequence[str], rows: Cells, total: Sequence[str]) -> str:
         def line(cells: Sequence[str]) -> str:
             return " & ".join(f"{{{c}}}" if c.startswith(("[", "*")) else c for c in cells) + r" \\"

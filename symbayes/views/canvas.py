@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import re
+import threading
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,7 @@ COLOURS = ("#0072B2", "#D55E00", "#000000", "#009E73", "#CC79A7", "#E69F00", "#5
 DASHES = ("-", "--", ":", "-.", (0, (8, 2)), (0, (5, 1, 1, 1, 1, 1)), (0, (2, 2)), (0, (1, 3)))
 MARKERS = "os^DvPX*"
 PALE = "#C6DEEE"
+_PARSER = threading.Lock()  # matplotlib has one parser of mathematics for all threads.
 _PLAINER = {r"\le": r"\leq", r"\ge": r"\geq", r"\ne": r"\neq", r"\lvert": "|", r"\rvert": "|"}
 
 
@@ -48,7 +50,8 @@ def typeset(latex: str, plain: str) -> str:
     """A formula for a label. matplotlib knows only part of LaTeX, and the rest is given as plain text."""
     source = re.sub(r"\\[a-z]+", lambda command: _PLAINER.get(command[0], command[0]), f"${latex}$")
     try:
-        mathtext.MathTextParser("path").parse(source)
+        with _PARSER:
+            mathtext.MathTextParser("path").parse(source)
     except ValueError:
         return plain.replace("$", r"\$")
     return source
@@ -64,7 +67,8 @@ def picture(drawn: Any, format: str, *, dpi: int = 200) -> bytes:
     """The same bytes each time: no date, and no random names. The background is white on a dark page too."""
     metadata: dict[str, Any] = {"pdf": {"CreationDate": None}, "svg": {"Date": None}, "png": {}}[format]
     metadata["Software" if format == "png" else "Creator"] = "symbayes"
-    drawn.savefig(buffer := io.BytesIO(), format=format, dpi=dpi, metadata=metadata, facecolor="white")
+    with _PARSER:
+        drawn.savefig(buffer := io.BytesIO(), format=format, dpi=dpi, metadata=metadata, facecolor="white")
     if format != "svg":
         return buffer.getvalue()
     numbers: dict[bytes, int] = {}

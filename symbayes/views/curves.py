@@ -43,12 +43,10 @@ class Curve:
     def of(law: Distribution, *, normalise: bool = True) -> Curve:
         """Of a distribution in numbers."""
         expr = everywhere(law.pieces, law.variables, law.variables)
-        # At a boundary such as p = 0, the mass holds 0^x.
-        zeros = {
-            z: cases((S.One, sympy.Eq(z.exp, 0)), (S.Zero, S.true))
-            for z in expr.atoms(sympy.Pow)
-            if z.base == 0
-        }
+        # At a boundary such as p = 0 the mass holds 0^x, which is 1 or 0 as a Kronecker delta is.
+        tests = {z: z.args for z in expr.atoms(sympy.KroneckerDelta)}
+        tests |= {z: (z.exp, 0) for z in expr.atoms(sympy.Pow) if z.base == 0}
+        zeros = {z: cases((S.One, sympy.Eq(*sides)), (S.Zero, S.true)) for z, sides in tests.items()}
         curve = Curve(substitute(expr, zeros), law.variable, tuple(support for _, (support,) in law.pieces))
         if law.normalised or not normalise:
             return curve

@@ -1,4 +1,4 @@
-"""Every kind of plot. Curves differ in dashes or markers as well as in colour."""
+"""Every kind of plot."""
 
 from __future__ import annotations
 
@@ -12,30 +12,39 @@ import numpy as np
 import sympy
 from sympy import Basic, Expr, S, Symbol
 
-from symbayes.algebra.build import cases, substitute
+from symbayes.algebra.build import substitute
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.quantities import point_of, quantity
-from symbayes.display.tree import Equation, Rounded, Shown
+from symbayes.display.tree import Rounded
 from symbayes.distributions.distribution import Distribution
 from symbayes.errors import InputError, NoClosedForm, Undefined
 from symbayes.questions.derivation import Derivation
 from symbayes.views import PLOTS
 from symbayes.views.canvas import COLOURS, DASHES, MARKERS, PALE, Figure, dressed, format_of, picture
-from symbayes.views.curves import POINTS, Curve, Window, stretch, window_of
-from symbayes.views.labels import label
+from symbayes.views.curves import POINTS, Curve, stretch, window_of
+from symbayes.views.drawing import (
+    MOST_BARS,
+    draw,
+    dress,
+    ends_of,
+    family_label,
+    label,
+    shade,
+    window_for,
+    with_value,
+)
 from symbayes.views.subject import (
     OF_THE_LIKELIHOOD,
     Case,
     Subject,
     given_values,
     in_numbers,
-    named,
     needing,
     span,
 )
 from symbayes.views.tree import tree
 
-MOST_BARS, MOST_PANELS, MOST_DRAWS = 120, 24, 10**6
+MOST_PANELS, MOST_DRAWS = 24, 10**6
 _DRAWS, _SEED = Symbol("draws"), Symbol("seed")
 
 
@@ -92,54 +101,8 @@ def _fitting(subject: Subject) -> str:
             return "updates" if several else "posterior"
         return "density"
     free = found.free_symbols - {s for s, values in subject.values.items() if len(values) == 1}
+    free |= found.free_symbols & {point_of(subject.derivation.question)}
     return "curve" if free and isinstance(found, Expr) else "density"
-
-
-def _window(subject: Subject, curves: Sequence[Curve], marks: Sequence[float] = ()) -> Window:
-    at = subject.points(curves[0].x)
-    return _ends(at) if at else window_of(curves, marks)
-
-
-def _ends(values: Sequence[Expr]) -> Window:
-    if len(set(values)) < 2:
-        raise InputError("The letter on the axis needs a range, as in x = 0..5.")
-    return float(min(values)), float(max(values))
-
-
-def _draw(ax: Any, curves: Sequence[Curve], names: Sequence[str], window: Window, top: float = 0) -> None:
-    """Lines for densities. Masses are bars, side by side while there is room, and otherwise points."""
-    if len(curves) > len(COLOURS):
-        raise InputError(f"One plot holds at most {len(COLOURS)} curves, and here are {len(curves)}.")
-    gap = 0.0
-    for k, (curve, name) in enumerate(zip(curves, names, strict=True)):
-        at, count = curve.grid(window), len(curves)
-        style = {"color": COLOURS[k], "label": name}
-        if not curve.discrete or len(at) > MOST_BARS:
-            ax.plot(at, curve(at), linestyle=DASHES[k], linewidth=1.7, **style)
-            continue
-        gap = np.diff(at).min(initial=1)
-        if count == 1 or (count <= 3 and len(at) * count <= 36 and all(c.discrete for c in curves)):
-            width = 0.8 * gap / count
-            fill = {"color": (PALE, "white", "#444444")[k], "hatch": "////" * (k == 1), "linewidth": 0.7}
-            ax.bar(at + (k - (count - 1) / 2) * width, curve(at), width, edgecolor=COLOURS[k], **style | fill)
-        else:
-            ax.plot(at, curve(at), marker=MARKERS[k], markersize=4, linewidth=0.6, linestyle=":", **style)
-    top = top or max(curve.height(window) for curve in curves)
-    ax.set(
-        xlim=(window[0] - 0.7 * gap, window[1] + 0.7 * gap),
-        ylim=(0, (1.08 + 0.11 * min(sum(map(bool, names)), 4)) * top or 1),
-    )
-
-
-def _dress(ax: Any, subject: Subject, curve: Curve, x: Shown = None) -> None:
-    whole = curve.discrete and all(support.lower.is_Integer for support in curve.supports)
-    dressed(ax, label(subject, x or curve.x), "Probability" if curve.discrete else "Density", whole=whole)
-    if curve.discrete and not whole and len(curve.supports) < 12:
-        ax.set_xticks(curve.grid(curve.ends))
-
-
-def _name(subject: Subject, law: Distribution) -> str:
-    return label(subject, family) if (family := named(law)) else ""
 
 
 def _densities(subjects: Sequence[Subject], ax: Any) -> None:
@@ -151,20 +114,20 @@ def _densities(subjects: Sequence[Subject], ax: Any) -> None:
             numeric = in_numbers(law, case)
             curves.append(Curve.of(numeric))
             whose = label(each, each.derivation.question) if len(subjects) > 1 else ""
-            names.append(label(each, *each.differing(case)) or _name(each, numeric) or whose)
+            names.append(label(each, *each.differing(case)) or family_label(each, numeric) or whose)
     if len(curves) > 1:
-        _draw(ax, curves, names, _window(subject, curves))
+        draw(ax, curves, names, window_for(subject, curves))
     else:
         event, marks, words = _asked(subject, curves[0].x, case)
-        window = _window(subject, curves, marks)
-        _draw(ax, curves, [""], window)
+        window = window_for(subject, curves, marks)
+        draw(ax, curves, [""], window)
         ax.set_title(names[0], fontsize="medium")
         if event is not None:
-            _shade(ax, curves[0], event, window, marks, words)
+            shade(ax, curves[0], event, window, marks, words)
         elif marks:
             ax.axvline(marks[0], color=COLOURS[1], linestyle="--", label=words)
         ax.set_ylim(top=ax.get_ylim()[1] * (1.1 if words else 1))
-    _dress(ax, subject, curves[-1], Symbol("Value") if len({curve.x for curve in curves}) > 1 else None)
+    dress(ax, subject, curves[-1], Symbol("Value") if len({curve.x for curve in curves}) > 1 else None)
 
 
 def _asked(subject: Subject, x: Symbol, case: Case) -> tuple[Basic | None, list[float], str]:
@@ -186,7 +149,7 @@ def _asked(subject: Subject, x: Symbol, case: Case) -> tuple[Basic | None, list[
         )
     if not isinstance(found, Expr) or not found.is_finite:
         return None, [], ""
-    words = label(subject, _with_value(question, found))
+    words = label(subject, with_value(question, found))
     if kind == "P":
         event = substitute(question.operands[0], {subject.variable: x})
     elif kind in ("cdf", "sf"):
@@ -195,23 +158,6 @@ def _asked(subject: Subject, x: Symbol, case: Case) -> tuple[Basic | None, list[
         return None, [float(found)], words
     comparisons = (c.args for c in event.atoms(sympy.Rel) if x in c.args)
     return event, [float(side) for sides in comparisons for side in sides if side.is_number], words
-
-
-def _with_value(left: Shown, value: Expr) -> Equation:
-    return Equation((left, Rounded(value)), "=" if (1000 * value).is_Integer and value < 10 else "≈")
-
-
-def _shade(ax: Any, curve: Curve, event: Basic, window: Window, marks: list[float], words: str) -> None:
-    at = curve.grid(window)
-    if not curve.discrete:
-        hair = 1e-9 * (window[1] - window[0])
-        at = np.unique([*at, *(mark + side for mark in marks for side in (-hair, hair))])
-    inside = Curve(cases((S.One, event), (S.Zero, S.true)), curve.x, curve.supports)(at) > 0
-    if curve.discrete and len(at) <= MOST_BARS:
-        ax.bar(at[inside], curve(at[inside]), 0.8 * np.diff(at).min(initial=1), color=COLOURS[0], label=words)
-    else:
-        heights = np.minimum(curve(at), 2 * ax.get_ylim()[1])
-        ax.fill_between(at, heights, where=inside, color=COLOURS[0], alpha=0.35, linewidth=0, label=words)
 
 
 def _one_case(subject: Subject, *but: Basic) -> Case:
@@ -235,23 +181,23 @@ def _posterior(subject: Subject, ax: Any) -> None:
     low, high = window_of([posterior])
     width = high - low
     near = [c for c in (prior, likelihood) if c.bulk and c.bulk[1] - c.bulk[0] < 3 * width]
-    window = _window(subject, [posterior, *near])
+    window = window_for(subject, [posterior, *near])
     improper = prior.bulk is None
     prior = prior.with_unit_area(window) if improper else Curve.of(before)
     curves = [posterior, prior, likelihood.with_unit_area(window)]
     names = [
-        f"Posterior {_name(subject, after)}",
-        "Prior (scaled)" if improper else f"Prior {_name(subject, before)}",
+        f"Posterior {family_label(subject, after)}",
+        "Prior (scaled)" if improper else f"Prior {family_label(subject, before)}",
         "Likelihood (scaled)",
     ]
-    _draw(
+    draw(
         ax,
         curves,
         names,
         window,
         min(max(c.height(window) for c in curves if c.bulk), 3 * posterior.height(window)),
     )
-    _dress(ax, subject, posterior)
+    dress(ax, subject, posterior)
 
 
 def _updates(subject: Subject, figure: Any, axes: Any) -> None:
@@ -262,7 +208,7 @@ def _updates(subject: Subject, figure: Any, axes: Any) -> None:
     curves = list(map(Curve.of, laws))
     # A vague prior would squeeze every later panel into a spike.
     bounded = all(math.isfinite(end) for end in curves[0].ends)
-    window = _window(subject, curves if bounded or len(curves) < 3 else curves[1:])
+    window = window_for(subject, curves if bounded or len(curves) < 3 else curves[1:])
     columns = min(len(stages), 2 if len(stages) == 4 else 3)
     if axes is None:
         figure.set_size_inches(6.4, 0.5 + 1.45 * (rows := math.ceil(len(stages) / columns)))
@@ -270,11 +216,11 @@ def _updates(subject: Subject, figure: Any, axes: Any) -> None:
     if np.size(axes) < len(stages):
         raise InputError(f"There are {len(stages)} panels, so give that many axes.")
     for k, (stage, law, curve, ax) in enumerate(zip(stages, laws, curves, np.ravel(axes), strict=False)):
-        _draw(ax, [curve], [""], window)
+        draw(ax, [curve], [""], window)
         if not curve.discrete:
-            _shade(ax, curve, S.true, window, [], "")
-        _dress(ax, subject, curve)
-        title = f"{label(subject, *stage.seen) or 'Prior'}\n{_name(subject, law)}"
+            shade(ax, curve, S.true, window, [], "")
+        dress(ax, subject, curve)
+        title = f"{label(subject, *stage.seen) or 'Prior'}\n{family_label(subject, law)}"
         ax.set_title(title.strip(), fontsize="small")
         ax.tick_params(labelsize="small")
         ax.set(
@@ -292,7 +238,7 @@ def _likelihood(subject: Subject, ax: Any) -> None:
         marks = [float(best)] if isinstance(best, Expr) and best.is_finite else []
     except (Undefined, NoClosedForm):
         marks = []
-    window = _window(subject, [curve], marks if curve.bulk else [*marks, *(5 * mark for mark in marks)])
+    window = window_for(subject, [curve], marks if curve.bulk else [*marks, *(5 * mark for mark in marks)])
     at = curve.grid(window)
     heights = curve.log(at)
     top = heights[np.isfinite(heights)].max(initial=-1e300)
@@ -305,9 +251,9 @@ def _likelihood(subject: Subject, ax: Any) -> None:
         ax.set(xlim=window, ylim=(top - curve.log_scale - 8, top - curve.log_scale + 1))
     else:
         height = curve.__call__
-        _draw(ax, [curve], [""], window, 1.1 * curve.height(window))
+        draw(ax, [curve], [""], window, 1.1 * curve.height(window))
     for mark in marks:
-        words = f"Maximum at {label(subject, _with_value(theta, best))}"
+        words = f"Maximum at {label(subject, with_value(theta, best))}"
         ax.plot(
             mark,
             height(np.array([mark])),
@@ -332,7 +278,7 @@ def _curve(subject: Subject, ax: Any) -> None:
     domains = [span(x, given_values(derivation.facts, case)) for case in settings]
     window = stretch(min(float(d.lower) for d in domains), max(float(d.upper) for d in domains))
     if x in subject.values:
-        window = _ends(subject.values[x])
+        window = ends_of(subject.values[x])
     elif x == point_of(derivation.question) and subject.kind in ("pdf", "logpdf", "cdf", "sf"):
         law = subject.law()
         window = window_of([Curve.of(in_numbers(law, case)) for case in settings])
@@ -372,28 +318,27 @@ def _simulated(subject: Subject) -> tuple[Curve, np.ndarray, Case, str]:
     if not (size.is_Integer and 2 <= size <= MOST_DRAWS and seed.is_Integer and seed >= 0):
         raise InputError(f"draws is a whole number from 2 to {MOST_DRAWS}, and seed one from 0 up.")
     curve = Curve.of(law := in_numbers(law, case))
-    return curve, curve.draws(int(size), int(seed)), case, _name(subject, law)
+    return curve, curve.draws(int(size), int(seed)), case, family_label(subject, law)
 
 
 def _histogram(subject: Subject, ax: Any) -> None:
     """Each bar is a share of all the draws, those out of view included."""
     curve, draws, _, name = _simulated(subject)
-    window, words = _window(subject, [curve]), f"{len(draws)} draws"
+    window, words = window_for(subject, [curve]), f"{len(draws)} draws"
     at = curve.grid(window)
     if curve.discrete and len(at) <= MOST_BARS:
         heights, width = np.array([np.mean(draws == v) for v in at]), 0.8 * np.diff(at).min(initial=1)
         ax.plot(at, curve(at), "o", color=COLOURS[2], markersize=4, label=name or "Mass")
     else:
-        width = (window[1] - window[0]) / min(60, 2 * len(draws) ** 0.4)
-        width = math.ceil(width) if curve.discrete else width
-        edges = np.arange(
-            math.floor(window[0]) - 0.5 if curve.discrete else window[0], window[1] + width, width
-        )
+        low, high = max(window[0], curve.ends[0]), min(window[1], curve.ends[1])
+        count = min(60, round(2 * len(draws) ** 0.4))
+        width = math.ceil((high - low) / count) if curve.discrete else (high - low) / count
+        edges = (math.floor(low) - 0.5 if curve.discrete else low) + width * np.arange(count + 1)
         ax.plot(at, curve(at), color=COLOURS[2], linewidth=1.7, label=name or "Density")
         at, heights = edges[:-1] + width / 2, np.histogram(draws, edges)[0] / len(draws) / width
     ax.bar(at, heights, width, color=PALE, edgecolor=COLOURS[0], linewidth=0.6, label=words)
     ax.set_ylim(0, 1.2 * max(heights.max(), curve.height(window)))
-    _dress(ax, subject, curve)
+    dress(ax, subject, curve)
 
 
 def _running_mean(subject: Subject, ax: Any) -> None:
@@ -409,7 +354,7 @@ def _running_mean(subject: Subject, ax: Any) -> None:
         mean = subject.ask("E", subject.variable)
         value = substitute(mean.answer, case)
         if value.is_finite and all(Facts().decide(need.substituted(case)) for need in mean.needs):
-            words = label(subject, _with_value(mean.question, value))
+            words = label(subject, with_value(mean.question, value))
             ax.axhline(float(value), color=COLOURS[1], linestyle="--", label=words)
     except (Undefined, NoClosedForm):
         pass

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import NamedTuple, TypeAlias
@@ -15,9 +16,9 @@ from symbayes.algebra.conditions import REALS, Support
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.parts import Part, slices
 from symbayes.algebra.quantities import Quantity, quantity
-from symbayes.algebra.statistics import Statistic, vector_of
+from symbayes.algebra.statistics import Statistic, index_of, vector_of
 from symbayes.display.step import Voice
-from symbayes.display.tree import Named, Shown, equation
+from symbayes.display.tree import Named, Rounded, Shown, equation
 from symbayes.distributions.describe import describe
 from symbayes.distributions.distribution import Distribution
 from symbayes.errors import InputError, Undefined
@@ -112,8 +113,10 @@ class Subject:
             law = answer(replace(self.model, observed=unseen), quantity("p", x, given=self.given)).answer
         if not isinstance(law, Distribution) or len(law.variables) > 1 or law.simplex:
             raise InputError("This needs the distribution of one variable. Ask for one, as in p(X).")
-        small = Symbol(law.variable.name.lower())
-        return law if small in law.letters or law.variable.name[1:].isalpha() else law.at(small)
+        name = re.sub(r"\[(.*)\]", r"_\1", law.variable.name)
+        is_parameter = any(x in other.letters for other, _ in self.model.factors)
+        small = Symbol(name if is_parameter or name[1:].isalpha() else name.lower())
+        return law if small in law.letters else replace(law, tied=()).at(small)
 
     def points(self, x: Symbol) -> Values | None:
         """The values given for the variable, under either of its letters."""
@@ -231,11 +234,20 @@ def named(law: Distribution) -> Named | None:
     if law.parts or law.name not in _AMBIGUOUS:
         return shown
     *first, (keyword, last) = law.arguments
-    return Named(shown.family, (*(value for _, value in first), equation(Symbol(keyword), last)))
+    arguments = (*(short(value) for _, value in first), equation(Symbol(keyword), short(last)))
+    return Named(shown.family, arguments)
 
 
-def needing(letters: Iterable[Symbol], which: str = "") -> InputError:
-    names = sorted({vector_of(letter) for letter in letters})
+def short(value: Expr) -> Shown:
+    """Rounded, if it is a number that is neither a simple fraction nor a short decimal."""
+    is_plain = value.is_Rational and (value.q < 100 or 10**6 % value.q == 0)
+    return Rounded(value) if value.is_number and not is_plain else value
+
+
+def needing(letters: Collection[Symbol], which: str = "") -> InputError:
+    if samples := sorted(vector_of(letter) for letter in letters if index_of(letter)):
+        return InputError(f"This needs numbers. State the data, as in {samples[0]} = [3, 1, 4].")
+    names = sorted(letter.name for letter in letters)
     return InputError(
         f"This needs numbers. Give values to {which}{', '.join(names)}, as in {names[0]} = 1, 2."
     )

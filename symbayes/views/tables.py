@@ -32,7 +32,7 @@ from symbayes.views import TABLES
 from symbayes.views.curves import Curve, Window, stretch, window_of
 from symbayes.views.subject import OF_THE_LIKELIHOOD, Case, Subject, given_values, in_numbers, named, span
 
-MOST_UNFOLDED = 24
+MOST_WHOLE_NUMBERS = 72
 _FACTS = {
     "E": "Mean",
     "Var": "Variance",
@@ -182,7 +182,7 @@ def _steps(window: Window, whole: bool) -> list[Rational]:
     low, high = window
     unit = Rational(10) ** math.floor(math.log10((high - low) / 10 or 1))
     step = next(unit * k for k in (1, 2, 5) if k == 5 or (high - low) / float(unit * k) < 18)
-    step = S.One if whole and high - low <= 3 * MOST_UNFOLDED else step
+    step = S.One if whole and high - low <= MOST_WHOLE_NUMBERS else step
     return [step * k for k in range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)]
 
 
@@ -194,18 +194,14 @@ def _grid(
     subject: Subject,
     cases: list[Case],
 ) -> list[Step]:
-    """One column for each case. A long table of one case is folded into several side by side."""
+    """One column for each case."""
     places = max((len(f"{float(v):.12f}".rstrip("0").partition(".")[2]) for v in at), default=0)
     points = [v if not places or any(10**12 % v.q for v in at) else Rounded(v, places) for v in at]
     rows = list(zip(points, *map(_cells, columns), strict=True))
     if len(cases) > 1:
         header = (x, *(_commas(subject.differing(case)) for case in cases))
         return [say("The values of {}:", heading), Table(header, tuple(rows))]
-    if len(rows) <= MOST_UNFOLDED:
-        return [Table((x, heading), tuple(rows))]
-    depth = math.ceil(len(rows) / 3)
-    rows += [("", "")] * (3 * depth - len(rows))
-    return [Table((x, heading) * 3, tuple(sum(rows[k::depth], ()) for k in range(depth)))]
+    return [Table((x, heading), tuple(rows))]
 
 
 def _cells(column: Sequence[Expr]) -> list[Shown]:
@@ -262,7 +258,7 @@ def _summary(subject: Subject, kind: str, x: Expr, case: Case) -> Shown:
 
 
 def _facts(subject: Subject) -> list[Step]:
-    """Whatever the rules can derive of the usual summaries."""
+    """Those of the usual summaries that can be derived and confirmed."""
     if subject.values:
         raise InputError("The facts table takes no values. Give them as statements.")
     law, X = subject.law(), subject.variable
@@ -288,7 +284,8 @@ def _facts(subject: Subject) -> list[Step]:
             value = "infinite" if derived.answer.has(S.Infinity) else derived.answer
             if derived.answer.is_Piecewise and derived.answer.has(S.Infinity):
                 value = "does not exist"
-            rows.append((name, say("{}, for {}", value, listed(needs)) if needs else value))
+            if derived.verified or isinstance(value, str):
+                rows.append((name, say("{}, for {}", value, listed(needs)) if needs else value))
     if law.name in (None, "Table"):
         return [Table(("", X), tuple(rows))]
     statement, words = describe(law, X, subject.given)

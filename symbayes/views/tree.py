@@ -8,12 +8,11 @@ import sympy
 from sympy import Basic, Expr, S
 
 from symbayes.algebra.quantities import Quantity, quantity
-from symbayes.display.tree import Rounded, Shown
 from symbayes.errors import InputError
 from symbayes.events.answer import solve
 from symbayes.views.canvas import COLOURS, SIZE, Figure
-from symbayes.views.labels import label
-from symbayes.views.subject import Subject
+from symbayes.views.drawing import label
+from symbayes.views.subject import Subject, short
 
 MOST_LEAVES = 32
 
@@ -36,7 +35,7 @@ def tree(subject: Subject, ax: Any) -> None:
                 raise InputError(f"The tree would have over {MOST_LEAVES} leaves.")
             truth = {case: case in path for level in levels for case in level if case.is_Symbol}
             bold = wanted.xreplace(truth) in (True, S.true)
-            words = label(subject, _short(chance))
+            words = label(subject, short(chance))
             ax.text(
                 depth + 0.4,
                 -len(leaves),
@@ -53,9 +52,7 @@ def tree(subject: Subject, ax: Any) -> None:
             ax.plot((depth, depth + 1), (middle, height), **style)
             centred = {"ha": "center", "va": "center", "bbox": box}
             ax.text(depth + 1, height, label(subject, case), **centred)
-            ax.text(
-                depth + 0.5, (middle + height) / 2, label(subject, _short(p)), fontsize="small", **centred
-            )
+            ax.text(depth + 0.5, (middle + height) / 2, label(subject, short(p)), fontsize="small", **centred)
         return middle, any(bold for _, bold in ends)
 
     grow((), S.One)
@@ -84,7 +81,3 @@ def _chance(subject: Subject, case: Basic, path: tuple[Basic, ...]) -> Expr:
     if not isinstance(found, Expr):
         raise InputError(f"The tree needs {question}, which the facts leave open.")
     return found
-
-
-def _short(p: Expr) -> Shown:
-    return Rounded(p) if p.is_number and not (p.is_Rational and (p.q < 1000 or 10**6 % p.q == 0)) else p

@@ -225,3 +225,8 @@ def test_a_failed_write_leaves_the_document_whole(run, tmp_path, monkeypatch):
     (tmp_path / "a.tex").write_text(text := block(GAMMA, "E[X]"))
     assert run("a.tex") == (2, "symbayes: a.tex: No space left on device.\n")
     assert (os.listdir(tmp_path), (tmp_path / "a.tex").read_text()) == (["a.tex"], text)
+
+
+def test_a_mean_is_not_derived_again_for_the_variance(results):
+    (text,) = results(["X ~ Uniform(a, b)", "E[X]", "Var[X]"])
+    assert text.count(r"\operatorname{E}[X] &=") == 1

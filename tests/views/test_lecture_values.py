@@ -104,10 +104,8 @@ def rounds_to(value, printed):
 
 
 def cells(sheet):
-    """The numbers in every second column, read down each in turn."""
     (table,) = sheet.steps
-    columns = list(zip(*table.rows, strict=True))[1::2]
-    return [getattr(cell, "value", cell) for column in columns for cell in column]
+    return [getattr(cell, "value", cell) for _, cell in table.rows]
 
 
 @pytest.mark.parametrize("problem", EXACT)

@@ -1,9 +1,12 @@
 import re
+import shutil
+import subprocess
 
 import pytest
 
 import symbayes as sb
 from symbayes.cli.main import main
+from symbayes.display.render import standalone
 
 TEST = ("P(D) = 0.02", "P(T | D) = 0.90", "P(not T | not D) = 0.95", "P(D | T)")
 COIN = ("theta ~ Beta(1, 1)", "y[i] ~ Bernoulli(theta), i = 1..n", "y = [1, 0, 1]", "p(theta | y)")
@@ -39,6 +42,11 @@ def test_a_likelihood_keeps_its_constant_even_below_the_range_of_floats():
 def test_a_likelihood_from_summaries_says_that_its_constant_is_missing():
     problem = ("y[i] ~ Poisson(lam), i = 1..3", "sum(y) = 6", "likelihood(lam)")
     assert rows(problem)[0] == ["λ", "L(λ), up to a constant"]
+
+
+def test_a_long_table_is_folded_with_each_value_beside_its_own_point():
+    found = rows(("X ~ Poisson(m)", "Var[X]"), m="1..25")
+    assert found[1] == ["1", "1", "10", "10", "19", "19"] and found[-1] == ["9", "9", "18", "18"]
 
 
 def test_updates_take_a_sample_value_by_value():
@@ -85,3 +93,18 @@ def test_the_command_prints_a_table_in_each_format(capsys):
     assert "\\midrule\nTotal & $67$ & $933$ & $1000$ \\\\\n\\bottomrule" in capsys.readouterr().out
     main(["derive", "X ~ Poisson(m)", "Var[X]", "--table", "--for", "m=1,2", "--format", "markdown"])
     assert capsys.readouterr().out.endswith("| $1$ | $1$ |\n| $2$ | $2$ |\n")
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
+def test_long_and_wide_tables_fit_the_page(tmp_path):
+    sheets = [
+        sb.derive("y ~ Binomial(100, theta)", "y = 65", "mle(theta)").table(theta="0.001..0.999 by 0.004"),
+        sb.derive("X ~ Poisson(lam)", "p(X)").table(lam="1..9", x="0..60"),
+        sb.derive("X ~ Normal(0, 1)", "cdf(X, x)").table(x="-1.0..1.0"),
+        sb.derive("theta ~ Beta(a, b)", *COIN[1:]).table(),
+        *(sb.derive(f"X ~ {law}", "p(X)").table() for law in ("Beta(a, b)", "LogNormal(m, sd=s)", "F(c, d)")),
+    ]
+    (tmp_path / "a.tex").write_text(standalone("\n\n".join(sheet.latex() for sheet in sheets)), "utf-8")
+    command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "-draftmode", "a.tex"]
+    run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace", timeout=60)
+    assert run.returncode == 0 and "Overfull" not in run.stdout, run.stdout[-1500:]
