@@ -89,14 +89,14 @@ def scipy_function(family: str, method: str) -> Callable[..., float]:
     return function
 
 
-def scipy_audits(family: str, **options: Any) -> Iterator[tuple[str, Audit]]:
+def scipy_audits(family: str, **options: Any) -> Iterator[Audit]:
     """Of every method whose quantity exists."""
     for question, method in METHODS.items():
         try:
             derived = sb.derive(f"X ~ {family}", question)
         except sb.Undefined:
             continue
-        yield method, audit(scipy_function(family, method), derived, **options)
+        yield audit(scipy_function(family, method), derived, **options)
 
 
 def show_conjugate() -> None:
@@ -107,7 +107,7 @@ def show_conjugate() -> None:
 def show_scipy(extremes: bool = False) -> None:
     passed = tried = 0
     for family in FAMILIES:
-        for method, report in scipy_audits(family, extremes=extremes):
+        for report in scipy_audits(family, extremes=extremes):
             passed, tried = passed + bool(report), tried + 1
             if not report:
                 lost = f", {report.digits_lost} digits" if report.digits_lost else ""

@@ -39,7 +39,7 @@ def assert_agrees(function: Callable[..., Any], *problem: str | Derivation, **op
     """
     __tracebackhide__ = True
     if not (report := audit(function, *problem, **options)):
-        raise AssertionError(str(report)) from report.counterexample and report.counterexample.error
+        raise AssertionError(str(report)) from getattr(report.counterexample, "error", None)
 
 
 def audit(
@@ -76,7 +76,7 @@ def audit(
         draws = oracle.draws(extremes=True, whole=call.whole)
         trials = [*trials, *_sweep(judge, draws, 2 * examples, seed)]
     counts = Counter(trial.outcome for trial in trials)
-    tally = (counts[outcome] for outcome in (Outcome.AGREES, Outcome.REFUSED, Outcome.EXCUSED))
+    tally = (counts[Outcome.AGREES], counts[Outcome.REFUSED], counts[Outcome.EXCUSED])
     formulas = {label: written(formula) for label, formula in trials[0].reply.formulas.items()}
     report = Audit(oracle.question, formulas, *tally)
     if not (failures := _failures(trials)):
@@ -85,7 +85,7 @@ def audit(
         return report
     worst = min(failures, key=lambda trial: _kind(judge, trial))
     shrunk = _shrunk(judge, draws, worst, seed)
-    if judge.strict:
+    if judge.strict and not is_on_a_boundary(oracle, shrunk.case):
         _confirm(shrunk)
     fault, diagnosis = diagnose(judge, trials, shrunk)
     lost = digits_lost(shrunk) if fault is Fault.PRECISION else None

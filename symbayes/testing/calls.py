@@ -16,6 +16,8 @@ import scipy.special
 from symbayes.distributions.spelling import SYNONYMS
 from symbayes.errors import InputError
 from symbayes.export.arguments import identifier
+from symbayes.notation.names import folded
+from symbayes.notation.vocabulary import GREEK_LETTERS
 from symbayes.testing.draws import Inputs
 
 _SYNONYMS = SYNONYMS | {"beta": ("b", "rate", "scale"), "sigma2": ("var",), "stdev": ("sd",)}
@@ -51,12 +53,15 @@ class Call:
                 f"Give a function with named arguments, such as a lambda; not {function!r}."
             ) from None
         spelled = {identifier(name): name for name in offered}
+        loosely = {_loose(name): name for name in offered}
         names: dict[str, str] = {}
         for place, p in enumerate(parameters):
             if p.kind is p.VAR_KEYWORD:
                 names |= spelled
             elif name := first if first and not place else spelled.get(p.name):
                 names[p.name] = name
+            elif p.default is p.empty and _loose(p.name) in loosely:
+                names[p.name] = loosely[_loose(p.name)]
             elif p.default is p.empty and p.kind is not p.VAR_POSITIONAL:
                 raise InputError(
                     f"The function takes {p.name}, but the problem's names are: "
@@ -98,6 +103,11 @@ class Call:
         values |= {keyword: self.column(list(v)) for keyword, v in values.items() if isinstance(v, list)}
         positional = [values.pop(keyword) for keyword in self.names if keyword in self.positional]
         return self.function(*positional, **values)
+
+
+def _loose(name: str) -> str:
+    """What λ, lam and lambda share, and X and x."""
+    return folded(name.translate(str.maketrans(GREEK_LETTERS))).lower()
 
 
 def fields_of(result: Any) -> dict[str, list[Any]]:

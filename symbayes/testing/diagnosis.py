@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import operator
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -164,8 +165,7 @@ class _Evidence:
             ratio = next((got / want for got, want in pairs if want), 0)
             if ratio and all(_close(got, ratio * want) for got, want in pairs):
                 yield f"It is the right value times {_named(ratio)}."
-        gap = min(pairs, key=lambda pair: abs(pair[1]))
-        gap = gap[0] - gap[1]
+        gap = operator.sub(*min(pairs, key=lambda pair: abs(pair[1])))
         if gap and all(abs(got - want - gap) <= 1e-6 * abs(gap) + 1e-12 * abs(want) for got, want in pairs):
             yield f"It is the right value {'plus' if gap > 0 else 'minus'} {_named(abs(gap))}."
         x, asked = self.oracle.point, self.oracle.question

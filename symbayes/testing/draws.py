@@ -123,7 +123,7 @@ class Draws:
 
     def sweep(self, count: int, seed: int) -> Iterator[Case]:
         """Different cases, of which there may be fewer than `count`."""
-        rng, seen = Random(seed), set()
+        rng, seen = Random(seed), set[str]()
         for _ in range(2 * count):
             if len(seen) < count and (case := self.draw(rng)) and repr(case) not in seen:
                 seen.add(repr(case))
@@ -248,7 +248,9 @@ class _Walk(Walk):
         if peak := find_peak(line, 0.0, 1.0, floats().eps):
             found = line(peak[0] + widths * peak[1])[1]
             if isinstance(found, tuple) and (self.reach.extreme or 1e-6 < abs(found[1]) < 1e6):
-                x = _tidy(*found, digits=(1 if self.reach.plain else 3) + max(0, round(-math.log10(peak[1]))))
+                x = _tidy(
+                    found[0], found[1], (1 if self.reach.plain else 3) + max(0, round(-math.log10(peak[1])))
+                )
                 yield from [x] * (lower < x < upper)
 
 

@@ -57,7 +57,7 @@ def assert_laws(
         raise InputError(f"There is no law for {unknown[0]}. Give any of {', '.join(FUNCTIONS)}.")
     if functions and not functions.keys() & {"pdf", "logpdf"}:
         raise InputError("The laws rest on the density, so give pdf or logpdf too.")
-    items = [derive(*model, f"p({of})", check=False)] if of else model
+    items = [derive(*map(str, model), f"p({of})", check=False)] if of else model
     problem = model_in(items)
     law, draws = _setting(problem, items[0])
     x, rng = law.variable, Random(seed)

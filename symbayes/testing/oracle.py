@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import math
 import warnings
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, cached_property, reduce
 
 import sympy
 from sympy import Basic, Expr, Symbol, Tuple
+from sympy.core.relational import Relational
 
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.quantities import Quantity, quantity
@@ -55,7 +57,14 @@ class Oracle:
                 raise InputError(
                     f"{found.question} has no formula to compare with. For a claim, use assert_holds."
                 )
-        return Oracle(derivations)
+            if getattr(found.question, "kind", "") in ("likelihood", "loglikelihood"):
+                raise InputError(f"{found.question} drops constants. Ask for p(y) or log(p(y)).")
+        oracle = Oracle(derivations)
+        if indices := Names().read(Tuple(*oracle.formulas.values())).indices:
+            raise InputError(
+                f"The answer is one for each {min(indices)}. Ask about one element, such as y[1]."
+            )
+        return oracle
 
     @property
     def model(self) -> Model:
@@ -106,7 +115,7 @@ class Oracle:
         # The work of mpmath on series and roots grows with their arguments.
         slow = everything.has(Root, sympy.Integral, sympy.Sum)
         extreme = 1e4 if slow else 1e6 if everything.has(*_BY_SERIES) else 1e12
-        counts = drawn_whole(used).union(map(Symbol, whole))
+        counts = (drawn_whole(used) - self._stated).union(map(Symbol, whole))
         if (placed := self._placed) and placed.distribution.support.discrete:
             on_integers = all(self.facts.is_integer(p.supports[0].lower) for p in placed.distribution.pieces)
             counts |= {Symbol(placed.name)} if on_integers else set()
@@ -124,22 +133,24 @@ class Oracle:
         if found := self.distribution:
             return Placed(found.variable.name, found) if is_univariate(found) else None
         asked = sorted(self.derivations[0].question.atoms(Quantity), key=str)
-        for operands, given in ((_at_a_point(q), q.given) for q in asked):
-            if operands and operands[1].is_Symbol and operands[1] not in self._stated:
+        for variable, x, given in (found for q in asked for found in _at_a_point(q)):
+            if x.is_Symbol and x not in self._stated and variable.free_symbols & self._stated:
                 try:
-                    law = answer(self.model, quantity("p", operands[0], given=given), check=False).answer
+                    law = answer(self.model, quantity("p", variable, given=given), check=False).answer
                 except (NoClosedForm, InputError):
                     return None
                 if isinstance(law, Distribution) and is_univariate(law):
-                    return Placed(operands[1].name, law, outside=True)
+                    return Placed(x.name, law, outside=True)
         return None
 
     @property
     def _stated(self) -> set[Symbol]:
-        return {s for law, _ in self.model.factors for s in (*law.variables, *law.letters)}
+        return {s for law, _ in self.model.factors for s in (*law.variables, *law.letters)}.union(
+            self.model.definitions
+        )
 
     def limit(self, formula: Expr, inputs: Inputs) -> float:
-        """The value by the exported function, which is quick at extremes too, and takes limits at boundaries."""
+        """The value by the exported function, which is quick at extremes and takes limits at boundaries."""
         try:
             function, names = self._exported(formula)
             with warnings.catch_warnings(action="ignore"):
@@ -150,6 +161,23 @@ class Oracle:
     @cached_property
     def _exported(self) -> Callable[[Expr], tuple[NumericFunction, set[str]]]:
         return cache(lambda f: (NumericFunction(f, self.facts), Names().read(f).stems()))
+
+    def is_rare(self, inputs: Inputs) -> bool:
+        """Whether a truncation or a given event lies far out in a tail, which is no everyday case."""
+        return any(roughly(chance, inputs) < 1e-4 for chance in self._chances)
+
+    @cached_property
+    def _chances(self) -> list[Expr]:
+        cut = (law.variable for law, _ in self.model.factors if law.name == "Truncated")
+        questions = [quantity("normalizer", x) for x in cut]
+        for asked in Tuple(*(found.question for found in self.derivations)).atoms(Quantity):
+            given = [part for part in asked.given if part.is_Symbol]
+            questions += [quantity("P", part, given=given) for part in asked.given if part not in given]
+        chances = []
+        for question in questions:
+            with suppress(Error):
+                chances.append(answer(self.model, question, check=False).answer)
+        return [chance for chance in chances if isinstance(chance, Expr) and chance.free_symbols]
 
     def inputs(self, drawn: Inputs) -> Inputs:
         return with_stated(self.model, drawn)
@@ -172,11 +200,13 @@ def with_stated(model: Model, drawn: Inputs) -> Inputs:
     return {**drawn, **data, **stated}
 
 
-def _at_a_point(asked: Quantity) -> Sequence[Basic] | None:
-    """X and x, for pdf(X, x) or P(X < x)."""
+def _at_a_point(asked: Quantity) -> Iterator[tuple[Basic, Basic, Sequence[Basic]]]:
+    """X, x and what is given, for pdf(X, x | y), P(X < x | y) or E[X | X > x, y]."""
+    given = [part for part in asked.given if part.is_Symbol]
     if asked.kind in ("pdf", "logpdf", "cdf", "sf"):
-        return asked.operands
-    return asked.operands[0].args if asked.kind == "P" and asked.operands[0].is_Relational else None
+        yield asked.operands[0], asked.operands[1], asked.given
+    for event in sorted(asked.atoms(Relational), key=str):
+        yield from ((event.lhs, event.rhs, given), (event.rhs, event.lhs, given))
 
 
 def is_univariate(distribution: Distribution) -> bool:
@@ -184,7 +214,7 @@ def is_univariate(distribution: Distribution) -> bool:
 
 
 def _flat(labelled: Iterable[tuple[str, Basic]]) -> dict[str, Expr]:
-    flat = {}
+    flat: dict[str, Expr] = {}
     for label, value in labelled:
         several = isinstance(value, Tuple)
         flat |= {f"{label}[{k}]": part for k, part in enumerate(value, 1)} if several else {label: value}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from operator import attrgetter
 from random import Random
 from typing import Any
 
@@ -105,4 +106,4 @@ def _reach(extremes: bool) -> Reach:
 
 def _inputs(draws: Draws) -> st.SearchStrategy[Inputs]:
     cases = st.composite(lambda draw: draws.draw(Choices(draw)))()
-    return cases.filter(lambda case: case is not None and case.inside).map(lambda case: case.inputs)
+    return cases.filter(lambda case: case is not None and case.inside).map(attrgetter("inputs"))

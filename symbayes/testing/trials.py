@@ -27,7 +27,7 @@ class Outcome(Enum):
     REFUSED = auto()
     """The function raised an exception off the support, which is one right way to answer."""
     EXCUSED = auto()
-    """The function overflowed, or its own rounding noise is as large as its error."""
+    """The function overflows or is mere rounding noise, or the derived formula fails in floats too."""
     UNKNOWN = auto()
     """The oracle has no value to compare with."""
 
@@ -75,11 +75,10 @@ class Judge:
         found = self.call(self.oracle.inputs(inputs), lambda result: self._read(result, inputs))
         return Reply(self.oracle.formulas, error=found.error) if isinstance(found, Raised) else found
 
-    def _quickly(self, formulas: Formulas, inputs: Inputs) -> list[Number]:
-        if self.strict:
-            return [self.oracle.limit(formula, inputs) for formula in formulas.values()]
-        rough = ((formula, roughly(formula, inputs)) for formula in formulas.values())
-        return [value if math.isfinite(value) else precisely(formula, inputs) for formula, value in rough]
+    def _quickly(self, formulas: Formulas, inputs: Inputs) -> list[float]:
+        return [
+            (self.oracle.limit if self.strict else roughly)(formula, inputs) for formula in formulas.values()
+        ]
 
     def _outcome(
         self, case: Case, reply: Reply, expected: Sequence[Number], quick: Sequence[Number]
@@ -87,16 +86,24 @@ class Judge:
         largest = 1e300 if self.strict else 1e100
         if any(value != value or largest < abs(value) < math.inf for value in expected):
             return Outcome.UNKNOWN
+        if any(
+            abs(want) == math.inf and got * want > 0 and 1e100 < abs(got) < math.inf
+            for got, want in zip(reply.numbers, expected, strict=False)
+        ):
+            return Outcome.UNKNOWN  # The true value may be finite, beyond the largest float.
         if not reply.error:
             excess = self._excess(reply, expected)
             moved = (self._quickly(reply.formulas, inputs) for inputs in _nudged(case.inputs))
             if max(excess) <= 0 or _covers(moved, quick, excess):
                 return Outcome.AGREES
+        if not self.strict and self.oracle.is_rare(case.inputs):
+            return Outcome.UNKNOWN
         if self.strict or not case.inside:
             return Outcome.DIFFERS
         noise = (self.reply(inputs).numbers for inputs in _nudged(case.inputs, 64 * NUDGE))
         is_noise = not reply.error and _covers(noise, reply.numbers, [gap / 8 for gap in excess])
-        return Outcome.EXCUSED if is_noise or self.overflows(case, reply) else Outcome.DIFFERS
+        is_delicate = max(self._excess(Reply(reply.formulas, quick), expected)) > 0
+        return Outcome.EXCUSED if is_noise or is_delicate or self.overflows(case, reply) else Outcome.DIFFERS
 
     def overflows(self, case: Case, reply: Reply) -> bool:
         """Gamma functions overflow in silence past 171, and leave 0, inf or nan."""

@@ -78,6 +78,23 @@ def test_arguments_are_matched_by_name_in_any_kind_of_signature():
     )
 
 
+def test_other_spellings_of_a_name_serve():
+    assert_agrees(lambda λ, θ: λ * θ, "X ~ Gamma(lambda, scale=theta)", "E[X]", examples=5)
+    assert_agrees(lambda x, n, p: stats.binom.pmf(x, n, p), "X ~ Binomial(n, p)", "p(X)", examples=5)
+
+
+def test_a_tie_may_be_broken_either_way():
+    assert_agrees(lambda m: math.ceil(m) - 1, "X ~ Poisson(m)", "mode(X)")
+
+
+def test_a_truncation_far_out_in_a_tail_is_no_everyday_case():
+    def mean(a, b, c):
+        return a / b * (1 - special.gammainc(a + 1, b * c)) / (1 - special.gammainc(a, b * c))
+
+    assert_agrees(mean, "X ~ Truncated(Gamma(a, rate=b), c, oo)", "E[X]")
+    assert not audit(lambda a, b, c: mean(a, b, c) + c, "X ~ Truncated(Gamma(a, rate=b), c, oo)", "E[X]")
+
+
 def test_an_argument_annotated_int_is_drawn_whole():
     def erlang(x: float, a: int, b: float) -> float:
         return b**a * x ** (a - 1) * math.exp(-b * x) / math.factorial(a - 1)
@@ -139,6 +156,8 @@ def test_unusable_input_says_what_to_do():
         audit(lambda shape, b: shape / b, GAMMA, "E[X]")
     with pytest.raises(sb.InputError, match="use assert_holds"):
         audit(lambda a: a, GAMMA, "E[X] = a/b")
+    with pytest.raises(sb.InputError, match="drops constants"):
+        audit(lambda h: h, "y ~ Poisson(h)", "likelihood(h)")
     with pytest.raises(sb.InputError, match="Give a function"):
         audit(GAMMA, GAMMA, "E[X]")
 
@@ -179,4 +198,4 @@ def test_the_fault_in_conjugate_models_is_found_with_no_hint():
 
 @pytest.mark.parametrize("family", ["Weibull(c, scale=s)", "Geometric(p)"])
 def test_scipy_passes_by_default(family):
-    assert [str(report) for _, report in LIBRARIES["scipy_audits"](family, examples=30) if not report] == []
+    assert [str(report) for report in LIBRARIES["scipy_audits"](family, examples=30) if not report] == []

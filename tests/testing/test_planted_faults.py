@@ -1,7 +1,7 @@
 """Sound functions as authors write them, each with the slips that authors make."""
 
-from math import comb, erf, erfc, exp, factorial, gamma, inf, lgamma, log, pi, sqrt
 from functools import cache
+from math import comb, erf, erfc, exp, factorial, gamma, inf, lgamma, log, pi, sqrt
 
 import numpy as np
 import pytest
@@ -66,7 +66,8 @@ EVERYDAY = {
     f"{BETA}; logpdf(X, x)": (
         lambda x, a, b: (a - 1) * log(x) + (b - 1) * log(1 - x) - special.betaln(a, b),
         (lambda x, a, b: (b - 1) * log(x) + (a - 1) * log(1 - x) - special.betaln(a, b), SWAPPED, "a and b"),
-        (lambda x, a, b: (a - 1) * log(x) + (b - 1) * log(1 - x) + special.betaln(a, b), CONSTANT, "normalizing"),
+        (lambda x, a, b: (a - 1) * log(x) + (b - 1) * log(1 - x) + special.betaln(a, b),
+         CONSTANT, "normalizing"),
     ),
     f"{NORMAL}; pdf(X, x)": (
         lambda x, m, s: exp(-(((x - m) / s) ** 2) / 2) / (s * sqrt(2 * pi)),
@@ -175,7 +176,8 @@ EXTREME = {
     ),
     f"{NORMAL}; logpdf(X, x)": (
         lambda x, m, s: -(((x - m) / s) ** 2) / 2 - log(s * sqrt(2 * pi)),
-        (lambda x, m, s: np.log(np.exp(-(((x - m) / s) ** 2) / 2) / (s * sqrt(2 * pi))), PRECISION, "underflows"),
+        (lambda x, m, s: np.log(np.exp(-(((x - m) / s) ** 2) / 2) / (s * sqrt(2 * pi))),
+         PRECISION, "underflows"),
     ),
     f"{EXPONENTIAL}; cdf(X, x)": (
         lambda x, b: -np.expm1(-b * max(x, 0)),
