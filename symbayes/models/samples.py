@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 import sympy
 from sympy import Add, Basic, Expr, Mul, S, Symbol
 
-from symbayes.algebra.build import substitute
+from symbayes.algebra.build import product, substitute
 from symbayes.algebra.conditions import Condition
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.logs import log_of
@@ -31,7 +31,7 @@ def apart(term: Expr, symbols: Sequence[Symbol]) -> tuple[Expr, Expr]:
     """The factors free of the symbols, and the others."""
     factors = Mul.make_args(term)
     varying = [f for f in factors if f.has(*symbols)]
-    return Mul(*(f for f in factors if f not in varying)), Mul(*varying)
+    return product(*(f for f in factors if f not in varying)), product(*varying)
 
 
 def flattened(term: Expr) -> Expr:
@@ -40,7 +40,9 @@ def flattened(term: Expr) -> Expr:
     nested = [f.is_Pow and f.exp.is_Integer and (f.base.is_Mul or f.base.is_Pow) for f in factors]
     if not any(nested):
         return term
-    return Mul(*(flattened(f.base) ** f.exp if deep else f for f, deep in zip(factors, nested, strict=True)))
+    return product(
+        *(flattened(f.base) ** f.exp if deep else f for f, deep in zip(factors, nested, strict=True))
+    )
 
 
 def numbering(expr: Basic, plate: Plate, j: int) -> dict[Basic, Basic]:
@@ -70,8 +72,8 @@ def collapse(density: Expr, plate: Plate, unknowns: Sequence[Symbol], facts: Fac
             outside.append(Prod(collapse(base.summand, plate, unknowns, facts), base.index, base.size))
         else:
             (tangled if base.has(*unknowns) or power.has(*unknowns) else known).append(raised(base, power))
-    products = (_product(Mul(*group), plate) for group in (known, tangled))
-    return Mul(*outside, *products, raised(S.Exp1, _summed_exponent(exponent, plate, unknowns, facts)))
+    products = (_product(product(*group), plate) for group in (known, tangled))
+    return product(*outside, *products, raised(S.Exp1, _summed_exponent(exponent, plate, unknowns, facts)))
 
 
 def _product(factor: Expr, plate: Plate) -> Expr:

@@ -14,6 +14,7 @@ from symbayes.distributions.describe import describe, noun
 from symbayes.distributions.distribution import Distribution
 from symbayes.models.samples import apart
 from symbayes.questions.identifying import Identified
+from symbayes.questions.kernels import reciprocal
 from symbayes.questions.naming import definition, has_long_arguments, rebuilt, stacked, subject_of
 from symbayes.questions.scene import Working
 from symbayes.questions.statements import density_display, listed
@@ -89,7 +90,7 @@ def identity(found: Identified, work: Working) -> tuple[Step, ...]:
     general = _general(replace(short, arguments=_by_precision(short)) if found.square else short, work)
     x = general.variable
     constant, kernel = apart(general.formula, [x])
-    statement = Equation((Across(kernel, x, general.support), 1 / constant))
+    statement = Equation((Across(kernel, x, general.support), reciprocal(constant)))
     return say(f"We use the {integral_of(found)},"), Display((statement,), general.facts.conditions)
 
 

@@ -114,13 +114,13 @@ class TotalProbability(Unknowns):
 
     def _integrated(self, x: Symbol, densities: list[Density]) -> Density:
         joint = multiplied(density.sheets for density in densities)
-        stage = self.take(x, joint, wants_names=False)
+        stage = self.take(x, joint)
         name, opening, found = (
             self._label(x, densities),
             self._opening(densities, self.priors[x]),
             stage.found,
         )
-        if found is None or found.total is None:
+        if found is None or found.integral is None:
             is_plain = len(self.priors[x].variables) == len(joint) == 1
             heading = Heading(name, say("substitute"), before=opening)
             return Density(name, self.by_the_engine(stage, heading if is_plain else Heading(name, _TOTAL)))

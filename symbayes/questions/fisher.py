@@ -16,6 +16,7 @@ from symbayes.algebra.rational import linear_parts
 from symbayes.algebra.statistics import vector_of
 from symbayes.algebra.terms import Term
 from symbayes.algebra.tidy import tidy
+from symbayes.calculus.derivative import derivative
 from symbayes.display.step import Display, Line, say
 from symbayes.display.tree import Applied, Derivative, Equation, Plus, Shown, dotted, times
 from symbayes.errors import NoClosedForm, Undefined
@@ -63,7 +64,11 @@ def _in_one_observation(theta: Symbol, factor: Factor, scene: Scene) -> Expr:
     )
     name = sympy.log(quantity("p", *variables, given=[theta]), evaluate=False)
     kinks = [f for f in logarithm.atoms(sympy.Abs) if f.has(theta)]
-    raw = _squared_slope(logarithm, kinks, theta) if kinks else -logarithm.diff(theta).diff(theta)
+    raw = (
+        _squared_slope(logarithm, kinks, theta) if kinks else -derivative(derivative(logarithm, theta), theta)
+    )
+    if raw.has(sympy.Derivative):
+        raise NoClosedForm(f"No formula was found for the derivative of the log density in {theta}.")
     weights = {f: tidy(c, inside) for f, c in _by_function(raw, variables).items()}
     curvature = Add(*(c * f for f, c in weights.items()))
 

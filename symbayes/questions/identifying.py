@@ -6,7 +6,8 @@ That gives a posterior, and an integral too: a kernel integrates to the reciproc
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from sympy import Add, Expr, S, Symbol
 
@@ -20,7 +21,7 @@ from symbayes.distributions.distribution import Distribution
 from symbayes.distributions.recognise import recognise
 from symbayes.distributions.shares import recognise_dirichlet
 from symbayes.models.samples import apart
-from symbayes.questions.kernels import Factored, factored, is_long
+from symbayes.questions.kernels import Factored, factored, is_long, reciprocal
 from symbayes.questions.naming import Names, abbreviated, has_long_arguments, with_values
 from symbayes.questions.scene import Working
 from symbayes.questions.squares import Square
@@ -28,64 +29,71 @@ from symbayes.questions.squares import Square
 _SEALED = Symbol("?sum")
 
 
+class Integral(NamedTuple):
+    """The function is constant × kernel, and the kernel integrates to `total`."""
+
+    constant: Expr
+    kernel: Expr
+    total: Expr
+
+
 @dataclass(frozen=True)
 class Identified:
-    """constant × kernel, where the kernel is that of `short`, and `full` is the same without new names.
+    """A recognised distribution, in `full` and `short`, which is in the names that the `definitions` give.
 
-    `total` is the kernel's integral, or None where the density does not give it away. `needs` are the
-    family's constraints that the facts leave open.
+    `needs` are the family's constraints that the facts leave open, and `learned` is what holds of the names.
+    There is no `integral` where none was asked for, or the density does not give it away.
     """
 
     full: Distribution
     short: Distribution
-    constant: Expr
-    kernel: Expr
-    total: Expr | None
-    needs: tuple[Condition, ...] = ()
+    needs: tuple[Condition, ...]
+    learned: Facts
     definitions: Sequence[Equation] = ()
     square: Square | None = None
-    learned: Facts = field(default_factory=Facts)
+    integral: Integral | None = None
 
 
 @dataclass(frozen=True)
 class Identifier:
-    """Names kernels in the variable of `prior`, in its spelling. The `others` are unknown as well."""
+    """Names kernels in x, in the spelling of its prior. The `others` are unknown as well.
+
+    Long parameters are always abbreviated. With `wants_names`, any sum is.
+    """
 
     prior: Distribution
     x: Symbol
     others: Sequence[Symbol]
     work: Working
     facts: Facts
+    wants_names: bool = False
+    wants_integral: bool = True
 
-    def identified(self, value: Expr, support: Support, *, wants_names: bool) -> Identified | None:
-        """Long parameters are always given names. Any sum is, where the caller `wants_names`."""
+    def identified(self, value: Expr, support: Support) -> Identified | None:
         parts = factored(value, self.x, self.facts.within(self.x, support))
         if support == REALS and (square := Square.of(parts, self.x, self.facts)):
             return self._normal(parts, square)
-        found = self._recognised(parts, support)
-        if found is None:
+        if (recognised := self._recognised(parts, support)) is None:
             return None
-        named = self._with_names(found, parts.rest, parts.kernel, wants_names)
-        if support.discrete:
-            return named
-        facts = (self.facts & named.short.facts).within(self.x, named.short.support)
-        own = factored(named.short.formula, self.x, facts)
-        if not parts.is_like(own):
-            return named
-        return replace(named, kernel=own.kernel, total=1 / own.rest)
+        found = self._with_names(recognised)
+        if support.discrete or not self.wants_integral:
+            return found
+        short = found.short
+        own = factored(short.formula, self.x, (self.facts & short.facts).within(self.x, short.support))
+        integral = Integral(parts.rest, own.kernel, reciprocal(own.rest))
+        return replace(found, integral=integral) if parts.is_like(own) else found
 
-    def shares(self, value: Expr, *, wants_names: bool) -> Identified | None:
+    def shares(self, value: Expr) -> Identified | None:
         """A vector of shares is recognised whole."""
         variables = self.prior.variables
         constant, kernel = apart(value, variables)
-        found = recognise_dirichlet(kernel, self.prior, self.facts)
-        if found is None:
+        if (recognised := recognise_dirichlet(kernel, self.prior, self.facts)) is None:
             return None
-        named = self._with_names(found, constant, kernel, wants_names)
-        scale, own = apart(named.short.formula, variables)
+        found = self._with_names(recognised)
+        scale, own = apart(found.short.formula, variables)
         # The kernel may hide a constant, as (2θ)^y does.
-        hidden = S.One if found.simplex else Term.of(kernel, self.facts).split(*variables)[0].expr
-        return replace(named, constant=product(constant, hidden), kernel=own, total=1 / scale)
+        hidden = S.One if recognised.simplex else Term.of(kernel, self.facts).split(*variables)[0].expr
+        return replace(found, integral=Integral(product(constant, hidden), own, reciprocal(scale)))
 
     @property
     def _may_name(self) -> bool:
@@ -94,18 +102,21 @@ class Identifier:
 
     def named_square(self, square: Square) -> tuple[Square, Facts]:
         names = Names(self.work)
-        return square.named(
-            self.prior, self.others, names, self.facts
-        ) if self._may_name else square, names.facts
+        if self._may_name:
+            square = square.named(self.prior, self.others, names, self.facts)
+        return square, names.facts
 
     def _normal(self, parts: Factored, square: Square) -> Identified:
         square, learned = self.named_square(square)
-        needs = tuple(c for c in [positive(square.weight)] if not self.facts.decide(c))
+        needs = () if self.facts.positive(square.weight) else (positive(square.weight),)
         facts = (self.facts & learned).given(*needs)
         normal = square.normal(self.prior, facts)
+        found = Identified(normal, normal, needs, learned, square=square)
+        if not self.wants_integral:
+            return found
         constant = product(parts.constant, exponential(square.remainder(parts.offset, facts)))
-        total = 1 / apart(normal.formula, [self.x])[0]
-        return Identified(normal, normal, constant, square.kernel, total, needs, (), square, learned)
+        total = reciprocal(apart(normal.formula, [self.x])[0])
+        return replace(found, integral=Integral(constant, square.kernel, total))
 
     def _recognised(self, parts: Factored, support: Support) -> Distribution | None:
         """A long rate is sealed meanwhile, so that it comes back as it was written."""
@@ -119,12 +130,10 @@ class Identifier:
         found = recognise(sealed.kernel, self.x, support, self.facts.given(positive(_SEALED)), like)
         return found and with_values(found, {_SEALED: rate})
 
-    def _with_names(self, found: Distribution, constant: Expr, kernel: Expr, wanted: bool) -> Identified:
-        needs = tuple(
-            c for c in found.facts.conditions if c not in self.facts.conditions and not self.facts.decide(c)
-        )
-        names, short = Names(self.work), found
-        definitions: list[Equation] = []
-        if self._may_name and (wanted or has_long_arguments(found, self.others)):
-            short, definitions = abbreviated(found, self.prior, self.others, names, self.facts.given(*needs))
-        return Identified(found, short, constant, kernel, None, needs, definitions, None, names.facts)
+    def _with_names(self, found: Distribution) -> Identified:
+        needs = tuple(c for c in found.facts.conditions if not self.facts.decide(c))
+        names = Names(self.work)
+        if not (self._may_name and (self.wants_names or has_long_arguments(found, self.others))):
+            return Identified(found, found, needs, names.facts)
+        short, definitions = abbreviated(found, self.prior, self.others, names, self.facts.given(*needs))
+        return Identified(found, short, needs, names.facts, definitions)

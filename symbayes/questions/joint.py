@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import product
 from typing import NamedTuple
 
 import sympy
 from sympy import Basic, Expr, Mul, S, Symbol
 
-from symbayes.algebra.build import cases, power, substitute
+from symbayes.algebra.build import cases, power, product, substitute
 from symbayes.algebra.conditions import Condition, Support, conjunction, nonnegative, positive
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.quantities import Quantity, quantity
@@ -45,11 +45,11 @@ class Density(NamedTuple):
 def multiplied(joints: Iterable[list[Sheet]]) -> list[Sheet]:
     return [
         Sheet(
-            Mul(*(sheet.value for sheet in choice)),
+            product(*(sheet.value for sheet in choice)),
             tuple(c for sheet in choice for c in sheet.conditions),
             {x: support for sheet in choice for x, support in sheet.supports.items()},
         )
-        for choice in product(*joints)
+        for choice in itertools.product(*joints)
     ]
 
 
@@ -100,7 +100,7 @@ def _as_one_product(distribution: Distribution, unknowns: Sequence[Symbol]) -> E
         return None
     if any(end.has(*unknowns) for support in supports for end in support[:2]):
         return None
-    return Mul(*(power(density, _indicator(x, support)) for density, (support,) in distribution.pieces))
+    return product(*(power(density, _indicator(x, support)) for density, (support,) in distribution.pieces))
 
 
 def _indicator(x: Symbol, support: Support) -> Expr:

@@ -108,6 +108,10 @@ def _constant(value: Expr, facts: Facts) -> Expr:
     return value if len(betas) > 1 and 4 * size(tidied) > 3 * size(value) else tidied
 
 
+def reciprocal(value: Expr) -> Expr:
+    return raised(value, S.NegativeOne)
+
+
 def is_long(total: Expr) -> bool:
     """Whether it is a sum with further sums inside its terms, as b + k(ȳ - m)² is."""
     return total.is_Add and any(term.has(Add) for term in total.args)

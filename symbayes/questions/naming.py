@@ -6,9 +6,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from sympy import Add, Basic, Expr, Mul, S, Symbol, Tuple
+from sympy import Add, Basic, Expr, Mul, Pow, S, Symbol, Tuple
 
-from symbayes.algebra.build import substitute
+from symbayes.algebra.build import power, substitute
 from symbayes.algebra.conditions import Condition, positive
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.statistics import index_of, vector_of
@@ -122,8 +122,14 @@ def spelled_out(answer: Basic | Distribution, work: Working) -> Basic | Distribu
     """With each abbreviation, and each constant that was found, replaced by its value."""
     values = {**work.names, **work.constants}
     if not isinstance(answer, Distribution):
-        return sifted(substitute(answer, values))
+        return sifted(substitute(answer, values | _roots(answer, work.names)))
     return with_values(answer, values)
+
+
+def _roots(expr: Basic, names: dict[Symbol, Expr]) -> dict[Basic, Basic]:
+    """√(1/v + n) for 1/√v_n. A name for a power of a sum is always that of a positive one."""
+    powers = (p for p in expr.atoms(Pow) if p.base in names and names[p.base].is_Pow)
+    return {p: power(names[p.base].base, names[p.base].exp * p.exp) for p in powers if p.exp.is_Rational}
 
 
 def with_values(distribution: Distribution, values: dict[Basic, Basic]) -> Distribution:

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import sympy
-from sympy import Add, Expr, Mul, Symbol
+from sympy import Add, Expr, Symbol
 
-from symbayes.algebra.build import substitute
+from symbayes.algebra.build import product, substitute
 from symbayes.algebra.conditions import nonnegative
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.statistics import Mean, Prod, Statistic, Total, index_of, vector_of
@@ -126,7 +126,7 @@ class Observing:
             return value
         members = range(1, plate.size + 1)
         products = {
-            p: Mul(*(substitute(p.summand, numbering(p.summand, plate, j)) for j in members))
+            p: product(*(substitute(p.summand, numbering(p.summand, plate, j)) for j in members))
             for p in value.atoms(Prod)
             if p.has(*self.unknowns) and p.index == plate.index
         }

@@ -77,6 +77,11 @@ class Update(Unknowns):
         self.needed, self.final, self.used = needed, final, used
         self.chain: list[Factor] = []
 
+    @property
+    def wants_integrals(self) -> bool:
+        """The last unknown is not integrated out."""
+        return bool(self.left)
+
     def posterior(self) -> list[Factor]:
         """The distribution of each needed unknown given those before it."""
         self.factors = [self._normalised(factor) for factor in self.factors]
@@ -174,7 +179,7 @@ class Update(Unknowns):
         x, _, found = stage
         self.work.say("Next, {} out {}.", "sum" if self.priors[x].support.discrete else "integrate", x)
         heading = Heading(self._label(self.left), say("marginalise"), "∝")
-        if found is None or found.total is None:
+        if found is None or found.integral is None:
             return self.by_the_engine(stage, heading)
         self.work.write(*(defined(found) if is_new else ()))
         heading = heading._replace(before=heading.leading_to(self.across(whole, found.short)))

@@ -21,7 +21,7 @@ from symbayes.distributions.distribution import Distribution
 from symbayes.distributions.family import find
 from symbayes.distributions.formula import Formula
 from symbayes.models.samples import flattened
-from symbayes.questions.kernels import Factored
+from symbayes.questions.kernels import Factored, reciprocal
 from symbayes.questions.naming import LONGEST_ARGUMENT, Names, stem
 from symbayes.questions.statements import listed
 
@@ -52,10 +52,9 @@ class Square:
         if parts.powers.powers or parts.weights.keys() - {x} != {x**2}:
             return None
         precision, pull = -2 * parts.weights[x**2], parts.weights.get(x, S.Zero)
-        unit = _common_factor(
-            [t for total in (precision, pull) for t in Add.make_args(total) if t != 0], facts
-        )
-        weight, pull = (Add(*(t / unit for t in Add.make_args(total))) for total in (precision, pull))
+        terms = [term for total in (precision, pull) for term in Add.make_args(total) if term != 0]
+        unit = _common_factor(terms, facts)
+        weight, pull = (_divided(total, unit) for total in (precision, pull))
         if facts.nonnegative(-weight):
             return None
         centre = tidy(pull / weight, facts) if weight.is_number and pull.is_number else pull / weight
@@ -63,11 +62,11 @@ class Square:
 
     @property
     def precision(self) -> Expr:
-        return self.unit * self.short_weight
+        return product(self.unit, self.short_weight)
 
     @property
     def kernel(self) -> Expr:
-        return exponential(Mul(-S.Half, self.precision, (self.x - self.centre) ** 2))
+        return exponential(product(-S.Half, self.precision, raised(self.x - self.centre, TWO)))
 
     def named(self, prior: Distribution, others: Sequence[Symbol], names: Names, facts: Facts) -> Square:
         """With letters like the prior's for a weight that is a sum, and for a centre that is a fraction."""
@@ -80,10 +79,8 @@ class Square:
             name = names.updated(letter, value)
             names.assume(positive(name))
             definition = Equation((name**power, self.weight))
-            square = replace(
-                self, short_weight=name**power, definitions=(definition,), values=((name, value),)
-            )
-            square = replace(square, centre=self.pull / square.short_weight)
+            square = replace(self, short_weight=name**power, centre=self.pull / name**power)
+            square = replace(square, definitions=(definition,), values=((name, value),))
         if self.centre.is_Atom or self.centre.is_number or self.weight == 1 or self.centre.has(*others):
             return square
         name = names.updated(stem(arguments[0].value, "m") if arguments else "m", self.centre)
@@ -157,18 +154,22 @@ class Square:
         return Applied(sympy.exp, (times(S.NegativeOne, top if below == 1 else Over(top, below)),))
 
 
+def _divided(total: Expr, unit: Expr) -> Expr:
+    return Add(*(product(term, reciprocal(unit)) for term in Add.make_args(total)))
+
+
 def _common_factor(terms: list[Expr], facts: Facts) -> Expr:
     """The positive powers of letters that all the terms hold."""
     first, *rest = (Formula.of(flattened(term)).powers for term in terms)
     shared = (raised(b, e) for b, e in first.items() if all(other.get(b) == e for other in rest))
-    return Mul(*(factor for factor in shared if not factor.is_number and facts.positive(factor)))
+    return product(*(factor for factor in shared if not factor.is_number and facts.positive(factor)))
 
 
 def _root(variance: Expr, facts: Facts) -> Expr:
     """σ/√k for σ²/k."""
     factors = Mul.make_args(variance)
     sums = [factor for factor in factors if base_and_exponent(factor)[0].is_Add]
-    plain = Mul(*(factor for factor in factors if factor not in sums))
+    plain = product(*(factor for factor in factors if factor not in sums))
     return product((Term.of(plain, facts) ** S.Half).expr, *map(_half, sums))
 
 

@@ -84,6 +84,10 @@ class Unknowns:
         """What a name must not hide, and a condition of the answer cannot restrict."""
         return self.left
 
+    @property
+    def wants_integrals(self) -> bool:
+        return True
+
     def learn(self, facts: Facts) -> None:
         self.scene = replace(self.scene, stated=self.scene.stated & facts)
 
@@ -112,9 +116,9 @@ class Unknowns:
         self.learn(names.facts.given(*(c for sheet in found for c in ordered_extremes(sheet.conditions))))
         return Density(density.label, found)
 
-    def take(self, x: Symbol, joint: list[Sheet], *, wants_names: bool) -> Stage:
+    def take(self, x: Symbol, joint: list[Sheet], *, wants_names: bool = False) -> Stage:
         """Remove x from those left, and see the joint density as a function of it."""
-        if found := self._shares(x, joint, wants_names):
+        if self._is_share(x) and (found := self._shares(x, joint, wants_names)):
             return Stage(x, [(joint[0], [])], found)
         self.left.remove(x)
         facts = self.facts
@@ -123,29 +127,23 @@ class Unknowns:
         if len(stage.stretches) != 1:
             return stage
         ((value, support, conditions),) = stage.stretches
-        identifier = self.identifier(x, facts.given(*conditions))
-        return stage._replace(
-            found=self._accepted(identifier.identified(value, support, wants_names=wants_names))
-        )
+        identifier = self.identifier(x, facts.given(*conditions), wants_names=wants_names)
+        return stage._replace(found=self._accepted(identifier.identified(value, support)))
 
-    def identifier(self, x: Symbol, facts: Facts) -> Identifier:
-        return Identifier(self.priors[x], x, self.varying, self.work, facts)
+    def identifier(self, x: Symbol, facts: Facts, *, wants_names: bool = False) -> Identifier:
+        prior = self.priors[x]
+        others = [v for v in self.varying if not (self._is_share(x) and v in prior.variables)]
+        return Identifier(prior, x, others, self.work, facts, wants_names, self.wants_integrals)
 
     def _shares(self, x: Symbol, joint: list[Sheet], wants_names: bool) -> Identified | None:
         """The whole vector that x belongs to. If it is Dirichlet, none of it is left."""
-        prior = self.priors[x]
-        if not self._is_share(x) or len(joint) > 1 or joint[0].conditions:
-            return None
-        others = [v for v in self.varying if v not in prior.variables]
-        found = Identifier(prior, x, others, self.work, self.facts).shares(
-            joint[0].value, wants_names=wants_names
-        )
+        prior, is_plain = self.priors[x], len(joint) == 1 and not joint[0].conditions
+        identifier = self.identifier(x, self.facts, wants_names=wants_names)
+        found = identifier.shares(joint[0].value) if is_plain else None
         if found:
             self.left = [v for v in self.left if v not in prior.variables]
         elif prior.simplex:
-            raise NoClosedForm(
-                f"With a symbolic length, the posterior of {subject_of(prior)} must be Dirichlet."
-            )
+            raise NoClosedForm(f"With a symbolic length, {subject_of(prior)} must stay Dirichlet.")
         return self._accepted(found)
 
     def _accepted(self, found: Identified | None) -> Identified | None:
@@ -198,15 +196,18 @@ class Unknowns:
     def by_the_family(self, stage: Stage, heading: Heading, lead: Prose) -> list[Sheet]:
         """Integrate a recognised kernel, whose names have been defined."""
         found = stage.found
-        assert found is not None and found.total is not None
-        constant, total = self._shown(found.constant, heading), neat(found.total, (), self.facts)
+        assert found is not None and found.integral is not None
+        constant, total = (
+            self._shown(found.integral.constant, heading),
+            neat(found.integral.total, (), self.facts),
+        )
         value, by = product(constant, total), say(integral_of(found))
         # Tidying would turn the many gamma functions of a Dirichlet integral into binomial coefficients.
         value = value if self._is_share(stage.x) else self._shown(value, heading)
         moved = say("complete the square" if found.square else "add exponents")
         lines = [
             *heading.before,
-            Line(times(constant, self.across(found.kernel, found.short)), moved, heading.relation),
+            Line(times(constant, self.across(found.integral.kernel, found.short)), moved, heading.relation),
         ]
         if size(value) + 2 < size(constant) + size(total) < LONGEST_SHOWN_APART:
             lines += [Line(dotted(constant, total), by), Line(value, say("simplify"), heading.relation)]

@@ -136,10 +136,8 @@ class Reweighting:
             return None
         found = []
         for (value, (support,)), part in zip(kernel.pieces, prior.parts, strict=True):
-            component = Identifier(part, self.x, (), work, facts).identified(
-                value, support, wants_names=False
-            )
-            if component is None or component.total is None:
+            component = Identifier(part, self.x, (), work, facts).identified(value, support)
+            if component is None or component.integral is None:
                 return None
             found.append(component)
             facts = (facts & component.learned).given(*component.needs)
@@ -169,17 +167,16 @@ class Reweighting:
         return mixture
 
     def _share(self, weight: Symbol, piece: Piece, component: Identified, facts: Facts) -> Expr:
-        assert component.total is not None
+        assert component.integral is not None
+        constant, kernel, total = component.integral
         work, support = self.scene.work, piece.supports[0]
-        share = neat(product(component.constant, component.total), (), facts)
+        share = neat(product(constant, total), (), facts)
         work.write(*defined(component), *identity(component, work), say("Then"))
         moved = say("complete the square" if component.square else "add exponents")
         work.chain(
             weight,
             Line(Across(piece.density, self.x, support), say("likelihood times component"), "∝"),
-            Line(
-                times(neat(component.constant, (), facts), Across(component.kernel, self.x, support)), moved
-            ),
+            Line(times(neat(constant, (), facts), Across(kernel, self.x, support)), moved),
             Line(share, say(integral_of(component))),
         )
         return share
