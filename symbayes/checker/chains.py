@@ -12,11 +12,14 @@ from symbayes.checker.macros import Text, closing_braces
 from symbayes.notation.vocabulary import RELATIONS, SIGNS, TEXT_FONTS
 
 STEPS = ("=", "∝", "≈")
+EITHER_SIGN = "plus or minus"
+"""The letter that stands for the sign in a ± b."""
 
 _LAYOUT = r"(?:equation|align|aligned|alignat|alignedat|gather|gathered|split|multline|multlined|eqnarray)\*?"
 _UNSEEN = re.compile(
     rf"\\(?:begin|end)\s*\{{{_LAYOUT}\}}(?:\{{\d\}}|\[[tb]\])?|^\{{(?:\d|[rclRCL]+)\}}|\(\\#[^()]*\)|\{{#[^{{}}]*\}}"
-    r"|\\(?:label|tag\*?|hspace\*?|vspace\*?|color|textcolor)\s*\{(?:[^{}]|\{[^{}]*\})*\}|(?<=\\\\)\*?\s*\[[-\d. ]+[a-z]{2}\]"
+    r"|\\(?:label|tag\*?|hspace\*?|vspace\*?|color|textcolor)\s*\{(?:[^{}]|\{[^{}]*\})*\}"
+    r"|(?<=\\\\)\*?\s*\[[-\d. ]+[a-z]{2}\]"
     r"|\\(?:nonumber|notag|qedhere|displaybreak|qed|square|blacksquare|Box|checkmark|hfill|displaystyle)\b|\u200b|\{\}"
 )
 _MARK = re.compile(
@@ -306,11 +309,15 @@ def _tidy(side: str) -> str:
         shorter := re.sub(r"(?:\\[ ,;:!]|\\q?quad|(?<!\.)(?<!right)\.|[,;~]|\\\\)\s*$", "", side[-12:])
     ) != side[-12:]:
         side = (side[:-12] + shorter).rstrip() + " " * shorter.endswith("\\ ")
-    side = re.sub(r"\\left\s*\.((?:(?!\\left\s*\.).)*?)\\right\s*(?:\||\\r?vert)(?=\s*[_^])", r"\\left[\1\\right]", side[:10_000])
+    side = re.sub(
+        r"\\left\s*\.((?:(?!\\left\s*\.).)*?)\\right\s*(?:\||\\r?vert)(?=\s*[_^])",
+        r"\\left[\1\\right]",
+        side[:10_000],
+    )
     side = re.sub(r"(?<![.\d])(?<!right)\.(?=\s*(?:\\\\|\\end|&))|\\\\(?=\s*\\end)", "", side)
     side = re.sub(r"\\langle\b", r"\\mathrm{E}[", side) if "," not in side.replace("\\,", "") else side
     side = re.sub(r"\\rangle(?:_\{[^{}]*\})?", "]", side) if r"\langle" not in side else side
-    side = re.sub(r"\\pm\b|±", r"+ \\text{plus or minus} ", side)
+    side = re.sub(r"\\pm\b|±", rf"+ \\text{{{EITHER_SIGN}}} ", side)
     side = re.sub(r"^(?:\\[ ,;:!]|[\s~])+", "", side)
     return re.sub(r"(?<![\d.,_^])([1-9]\d{0,2})((?:,(?:\\!)?\d{3})+)(?![\d])", _thousands, side).strip()
 

@@ -16,7 +16,7 @@ from symbayes.algebra.quantities import quantity
 from symbayes.checker.chains import STEPS, Chain, chains
 from symbayes.checker.context import Context
 from symbayes.checker.document import Formula, formulas
-from symbayes.checker.judge import Step
+from symbayes.checker.judge import finding_at, judge
 from symbayes.checker.macros import Text
 from symbayes.checker.models import POINT, Law
 from symbayes.checker.report import Finding, Report
@@ -86,7 +86,7 @@ def judged(
 def _steps(context: Context, chain: Chain) -> list[Finding]:
     findings: list[Finding | None] = []
     for k, side in enumerate(chain.sides[1:], 1):
-        finding = Step(context, chain, k).judged() if side.sign in STEPS else None
+        finding = judge(context, chain, k) if side.sign in STEPS else None
         if (
             finding
             and finding.verdict == "wrong"
@@ -112,7 +112,7 @@ def _put_right(context: Context, chain: Chain, k: int) -> Finding | None:
     """A slip that is mended on the next line breaks two steps, and only the first is to blame."""
     shorter = replace(chain, sides=[*chain.sides[: k - 1], chain.sides[k]])
     context.place[shorter] = context.at
-    found = Step(context, shorter, k - 1).judged()
+    found = judge(context, shorter, k - 1)
     reason = f"it follows from the side before the slip at line {chain.sides[k - 1].line}"
     return replace(found, reason=reason) if found and found.verdict == "correct" else None
 
@@ -138,8 +138,11 @@ def _claim_of_law(
                 language.tree(spelling).children[1].items()[0], POINT
             )
             meanings.append((asked, substitute(claimed.formula, {POINT: point})))
-    step = Step(context, chain, k, meanings)
-    finding = step.judged() if meanings else step.finding("unchecked", "this family is not known")
+    finding = (
+        judge(context, chain, k, meanings)
+        if meanings
+        else finding_at(chain, k, "unchecked", "this family is not known")
+    )
     if finding and finding.verdict == "wrong":
         context.faulty.add(chain)
     return [finding] if finding else []

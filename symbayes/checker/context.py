@@ -19,8 +19,18 @@ from symbayes.algebra.statistics import Statistic, index_of, vector_of
 from symbayes.checker.chains import STEPS, Chain
 from symbayes.checker.definitions import CONSTANT, Definition, Definitions, implied
 from symbayes.checker.document import Formula
-from symbayes.checker.models import Law, Models, conventions, is_about_events
-from symbayes.checker.sides import FAILURES, Language, bound_names, decimals, exactly, function_name, is_density, names
+from symbayes.checker.families import conventions
+from symbayes.checker.models import Law, Models, is_about_events
+from symbayes.checker.sides import (
+    FAILURES,
+    Language,
+    bound_names,
+    decimals,
+    exactly,
+    function_name,
+    is_density,
+    names,
+)
 from symbayes.checker.views import Trust, View
 from symbayes.notation.names import square_name, squared, written
 from symbayes.notation.statements import statements
@@ -36,10 +46,12 @@ AHEAD = 4
 _INTRODUCES = re.compile(r"(?i)\b(?:let|suppose|suppose that|assume|assume that|if|consider|variables?)\W*$")
 _TOPICS = {
     "independent": r"(?i)\bindependen|\bi\.?i\.?d|random sample|uncorrelated",
-    "binary": r"(?i)binary|bernoulli|\bbern\b|indicator|0\s*,\s*1\s*\\?(?:right\\?)?(?:\}|rbrace)|zeros? (?:and|or) ones?",
+    "binary": r"(?i)binary|bernoulli|\bbern\b|indicator"
+    r"|0\s*,\s*1\s*\\?(?:right\\?)?(?:\}|rbrace)|zeros? (?:and|or) ones?",
     "discrete": r"(?i)discrete uniform",
     "disjoint": r"(?i)disjoint|exclusive|partition|cannot both|incompatible|emptyset|varnothing",
-    "centred": r"(?i)zero.mean|mean (?:of )?\$?(?:zero|0)|cent[e]?red|symmetr|standardi|noise|\berror|residual|epsilon",
+    "centred": r"(?i)zero.mean|mean (?:of )?\$?(?:zero|0)|cent[e]?red|symmetr"
+    r"|standardi|noise|\berror|residual|epsilon",
     "unit": r"(?i)(?:sums?|adds?|integrates?)(?: up)? to|normali[sz]|weights",
     "posterior": r"(?i)posterior|updat",
 }
@@ -106,10 +118,8 @@ class Context:
             if later.formula.section == chain.formula.section:
                 found = self._implied[later] = self._implied.get(later) or list(self._definitions_in(later))
                 self._ahead.add(d for d in found if not d.subject.has(Quantity) or later.aside)
-                if (
-                    later.formula is chain.formula
-                    or (not later.formula.display
-                    and len(later.formula.before) < 30)
+                if later.formula is chain.formula or (
+                    not later.formula.display and len(later.formula.before) < 30
                 ):
                     self._note_condition(later)
 
@@ -135,7 +145,10 @@ class Context:
         rivals = {d.chain for d in self.definitions.of(subject) if self.is_fresh(d.chain) and not d.guessed}
         if isinstance(subject, Quantity) and subject.kind in ("E", "Var") and len(rivals) == 1:
             return Trust.NONE if definition.guessed or subject == self._head else Trust.WEAK
-        is_value = isinstance(subject, Symbol | Statistic) and not names(definition.value) and not definition.guessed
+        is_value = isinstance(subject, Symbol | Statistic) and not definition.guessed
+        is_value &= names(definition.value) <= {
+            s.name for t in subject.atoms(Statistic) for s in t.size.free_symbols
+        }
         return Trust.FULL if is_value and len(rivals) == 1 else Trust.NONE
 
     def facts(self) -> Facts:
@@ -156,10 +169,23 @@ class Context:
             root, value = (unknown.base, power(value, S.Half)) if unknown.is_Pow else (unknown, value)
             held = names(sympy.Tuple(left, right))
             name = next((n for n in (root.name, root.name.removesuffix("hat")) if n in held), None)
-            is_near = self.at - self.place[chain] < 4 and self.is_fresh(chain) and not sympy.Tuple(left, right).has(Quantity)
-            if name and is_near and name not in {*names(value), *(s.name for side in (left, right) for s in bound_names(side))}:
+            is_near = (
+                self.at - self.place[chain] < 4
+                and self.is_fresh(chain)
+                and not sympy.Tuple(left, right).has(Quantity)
+            )
+            if (
+                name
+                and is_near
+                and name
+                not in {*names(value), *(s.name for side in (left, right) for s in bound_names(side))}
+            ):
                 is_claimed = self.chains[self.at].solving or root.name.endswith("hat")
-                is_whole = names(value) and held - {name, "n"} == names(value) - {"n"} and not decimals(left, right, value)
+                is_whole = (
+                    names(value)
+                    and held - {name, "n"} == names(value) - {"n"}
+                    and not decimals(left, right, value)
+                )
                 trust = Trust.FULL if is_claimed and is_whole else Trust.NONE
                 yield View(left, right, self.facts(), solves=True).using({Symbol(name): value}, trust, chain)
 
@@ -172,12 +198,17 @@ class Context:
         values = self._values(chain)
         for (left, right), side, holds in zip(pairwise(values), chain.sides[1:], confirmed, strict=True):
             if left is not None and right is not None and side.sign in ("=", "=!") and not holds:
-                if not left.is_Symbol and not function_name(left) and not is_about_events(left) and chain not in self.faulty:
+                if (
+                    not left.is_Symbol
+                    and not function_name(left)
+                    and not is_about_events(left)
+                    and chain not in self.faulty
+                ):
                     self.constraints.append((left, right, chain))
                 if len(values) == 2 and right.is_Symbol and (left.is_Symbol or isinstance(left, Quantity)):
                     self.chosen.append(right.name)
         head, last = values[0], values[-1]
-        if head is None or last is None or any(side.sign not in STEPS + (":=",) for side in chain.sides[1:]):
+        if head is None or last is None or any(side.sign not in (*STEPS, ":=") for side in chain.sides[1:]):
             return
         if (
             is_about_events(head)
@@ -229,9 +260,7 @@ class Context:
             ):
                 with suppress(*FAILURES):
                     found = implied(side, CONSTANT * value if "∝" in between else value, chain)
-                    yield from (
-                        d._replace(guessed=d.guessed or k > other) for d in found
-                    )
+                    yield from (d._replace(guessed=d.guessed or k > other) for d in found)
 
     def _note_condition(self, chain: Chain) -> None:
         signs = {side.sign for side in chain.sides[1:]}
@@ -330,8 +359,15 @@ class Context:
                 if written(squared(variable) or variable) or variable.kind == "index"
                 else ("", False)
             )
-            givens = [written(g.children[0] if g.kind in ("relation", "sample") else g) or "" for g in statement.given]
-            is_datum = any(name in law.parents or name.replace("2", "", 1) in law.parents for g in givens if (law := self.models.law(g.rstrip("1"))))
+            givens = [
+                written(g.children[0] if g.kind in ("relation", "sample") else g) or ""
+                for g in statement.given
+            ]
+            is_datum = any(
+                name in law.parents or name.replace("2", "", 1) in law.parents
+                for g in givens
+                if (law := self.models.law(g.rstrip("1")))
+            )
             is_posterior = is_datum or (not parents.issuperset(givens) and not is_sample)
             head = variable.typed if is_posterior else subject
             plate = ", i = 1..n" * (is_sample and not statement.plate)

@@ -93,7 +93,11 @@ def _applied(definition: Definition, use: Basic) -> Expr | None:
     for parameter, argument in zip(parameters, arguments, strict=True):
         if parameter.is_Pow and parameter.base.is_Symbol and parameter.exp == 2 and not order:
             values[parameter.base] = parameter.base if parameter == argument else power(argument, S.Half)
-        elif parameter.is_Symbol and not is_decimal(parameter) and (value.has(parameter) or parameter == argument):
+        elif (
+            parameter.is_Symbol
+            and not is_decimal(parameter)
+            and (value.has(parameter) or parameter == argument)
+        ):
             values[parameter] = argument
         else:
             return None
@@ -157,7 +161,8 @@ def _rounds(view: View, lookup: _Lookup, trust: _Trusting, *, one_sided: bool) -
         options = {
             part: choices[0]
             for part, choices in _options(view, lookup).items()
-            if (part not in done or not names(choices[0][1])) and _is_wanted(part, choices[0][0], view, one_sided)
+            if (part not in done or not names(choices[0][1]))
+            and _is_wanted(part, choices[0][0], view, one_sided)
         }
         if not options:
             return

@@ -51,7 +51,10 @@ def mending(trial: Trial, *, of_left: bool = False) -> Edit | None:
     side = trial.left if of_left else trial.right
     trial = replace(trial, budget=Budget())
     with suppress(*FAILURES):
-        for edit in islice(edits(side, letters), min(MOST_EDITS // (5 if trial.is_numerical else 1), 40 * MOST_EDITS // trial.size)):
+        for edit in islice(
+            edits(side, letters),
+            min(MOST_EDITS // (5 if trial.is_numerical else 1), 40 * MOST_EDITS // trial.size),
+        ):
             sides = (edit.mended, trial.right) if of_left else (trial.left, edit.mended)
             if trial.is_mended_by(*sides):
                 return edit
@@ -170,7 +173,9 @@ def _factors(part: Basic, parent: Basic | None, letters: Sequence[Symbol]) -> It
         for k, argument in enumerate(part.args):
             rest = (Mul if part.is_Mul else Add)(*part.args[:k], *part.args[k + 1 :])
             yield Edit(f"the {'factor' if part.is_Mul else 'term'} {{}} does not belong", (argument,), rest)
-    is_inner = parent is not None and (parent.is_Add or isinstance(parent, sympy.exp) or parent.is_Pow and part is parent.exp)
+    is_inner = parent is not None and (
+        parent.is_Add or isinstance(parent, sympy.exp) or (parent.is_Pow and part is parent.exp)
+    )
     if parent is None or (is_inner and names(part)):
         factors = (
             (S(2), *(s for s in letters if not is_decimal(s)))

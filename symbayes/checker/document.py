@@ -179,7 +179,9 @@ def _runs_into_prose(inside: str) -> bool:
 def _undelimited(text: str, start: int, stop: int) -> Iterator[slice]:
     """In plain text, runs of lines that hold a relation and no words, and `X ~ Family(...)` within prose."""
     run: slice | None = None
-    for line in re.compile(r"(?m)^[ \t]*(?:[-*•] +|\(?\w{1,3}\) +|\d{1,2}\. +)?(.*)$").finditer(text, start, stop):
+    for line in re.compile(r"(?m)^[ \t]*(?:[-*•] +|\(?\w{1,3}\) +|\d{1,2}\. +)?(.*)$").finditer(
+        text, start, stop
+    ):
         is_whole = line.end() == len(text) or text[line.end()] == "\n"
         body = re.split(r"(?<=[^\s=∝≈~,]) {3,}(?![\s=∝≈~])", line[1])[0]
         words = {word.lower() for word in _WORD.findall(body)} - FUNCTIONS - GREEK - KEYWORDS - {"for", "and"}

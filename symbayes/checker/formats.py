@@ -22,7 +22,10 @@ _VERBATIM = re.compile(
 _TEX_MARKS = re.compile(
     r"(?m)\\[\\%]|%|\\begin\s*\{|\\verb\*?[^A-Za-z\s]|\\iffalse\b|^<<.*>>=|\\end\{document\}"
 )
-_PROSE_BLOCK = re.compile(r"\{+\s*(block2?|theorem|lemma|corollary|proposition|definition|example|exercise|proof|solution|remark|=latex|=tex)\b")  # fmt: skip
+_PROSE_BLOCK = re.compile(
+    r"\{+\s*(block2?|theorem|lemma|corollary|proposition|definition|example|exercise|proof|solution|remark"
+    r"|=latex|=tex)\b"
+)
 _SPANS = re.compile(r"<!--.*?(?:-->|\Z)|(?<![`\\])(`+)(?!`)(?:[^`\n]|\n(?!\s*\n)){1,500}?\1(?!`)", re.DOTALL)
 
 

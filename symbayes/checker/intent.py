@@ -20,13 +20,15 @@ CONSTANTS = words("c C K k Z const constant Const cst c0 c1 c2 C0 C1 C2 c' C'")
 """Names that may absorb whatever is free of the variable."""
 
 _DENIED = re.compile(
-    r"(?i)\b(?:mistake\w*|wrong\w*|incorrect\w*|false(?![- ](?:pos|neg|disc|alarm))|fallac\w+|erroneous\w*|tempt\w+|naive\w*"
-    r"|absurd|contradict\w*|nonsense|not (?:true|correct|valid|the case|hold|follow|generally|in general|necessarily|always)"
-    r"|(?:n't|cannot|never) (?:hold|say|write|conclude|have|true)|disprove|find the error|is it true)\b"
+    r"(?i)\b(?:mistake\w*|wrong\w*|incorrect\w*|false(?![- ](?:pos|neg|disc|alarm))|fallac\w+|erroneous\w*"
+    r"|tempt\w+|naive\w*|absurd|contradict\w*|nonsense|disprove|find the error|is it true"
+    r"|not (?:true|correct|valid|the case|hold|follow|generally|in general|necessarily|always)"
+    r"|(?:\w+n't|cannot|never|not) (?:hold|say|write|conclude|have|true))\b"
 )
 _SUPPOSED = re.compile(
-    r"(?i)\b(?:solv\w+|sett?(?:ing|s)?|equat(?:e|es|ing)|wants?|wish|needs?|requir\w+|such that|so that|satisf\w+|condition|"
-    r"suppos\w+|assum\w+|if|iff|when|whenever|unless|whether|hypothesis|constraints?|must|choose|match\w*|given that|say)\b[^.]{0,60}$"
+    r"(?i)\b(?:solv\w+|sett?(?:ing|s)?|equat(?:e|es|ing)|wants?|wish|needs?|requir\w+|such that|so that"
+    r"|satisf\w+|condition|suppos\w+|assum\w+|if|iff|when|whenever|where|unless|whether|hypothesis"
+    r"|constraints?|must|choose|match\w*|given that|say|roots? of|obeys?)\b[^.]{0,60}$"
 )
 _CUT_SHORT = re.compile(r"(?:\b(?:than|least|most|times|plus|minus|over|divided by|root of)|[+/×\d]) ?$")
 _EVALUATED = (sympy.Integral, sympy.Sum, sympy.Product, sympy.Derivative, sympy.Limit, sympy.Subs)
@@ -83,11 +85,18 @@ def variables(head: Expr | None, left: Expr, right: Expr) -> Iterator[tuple[str,
         _letters(parts)
         for parts in (first.operands[-1:] if first.kind == "pdf" else first.operands, first.given)
     )
-    yield before
     # A sampling density is also read as a likelihood, and θ is often left out of its arguments.
-    if min(map(_unlikeliness, before), default=9) > 2:
-        parameters = after or [n for n in map(vector_of, ordered(right)) if _unlikeliness(n) < 3]
-        yield from ((name,) for name in dict.fromkeys(parameters) if _unlikeliness(name) < 3)
+    is_of_data = all(re.fullmatch(r"(?i)[xyzkd]|[xyz][_\d].*|data|.*bar", name) for name in before)
+    if is_of_data and after and min(map(_unlikeliness, after)) < 3:
+        yield tuple(name for name in after if _unlikeliness(name) < 3)
+    yield before
+    if is_of_data or min(map(_unlikeliness, before), default=9) > 2 > min(
+        map(_unlikeliness, after), default=9
+    ):
+        parameters = after or [
+            name for name in dict.fromkeys(map(vector_of, ordered(right))) if name not in before
+        ]
+        yield from ((name,) for name in sorted(parameters, key=_unlikeliness) if name[0].isalpha())
     if not is_density(first) and len(before) > 1:
         yield from ((name,) for name in before)
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -20,16 +19,13 @@ from symbayes.checker.chains import Chain
 from symbayes.checker.sides import FAILURES, exactly, function_name, is_density, names
 from symbayes.checker.views import Trust, View
 from symbayes.checker.worlds import events_in, ordered
-from symbayes.distributions import family as families
 from symbayes.distributions.distribution import Distribution
 from symbayes.distributions.regions import everywhere
 from symbayes.errors import Error
 from symbayes.models.model import Model
 from symbayes.notation.events import opposites
-from symbayes.notation.laws import call_of
-from symbayes.notation.names import square_name, squared
+from symbayes.notation.names import square_name
 from symbayes.notation.problem import read_problem
-from symbayes.notation.syntax import Node
 from symbayes.notation.vocabulary import words
 from symbayes.questions.answer import _attempt, answer
 from symbayes.settings import Settings
@@ -38,12 +34,6 @@ MOST_EVENTS = 6
 POINT = Symbol("x′")
 """Where two densities are compared, if the text names no point."""
 
-_SPREADS = {"var": "variance", "sd": "(?:standard deviation|sd)", "precision": "precision"}
-_RATES = {"rate": "(?:rate|inverse scale)", "scale": "(?<!inverse)scale"}
-# Authors agree on these families, up to the conventions that are tried.
-AGREED = words(
-    "Bernoulli Binomial Poisson Beta Gamma Exponential Normal LogNormal ChiSquared Geometric NegativeBinomial Uniform"
-)
 _BY_LETTER = {"H": "entropy", "h": "entropy", "L": "likelihood", "ell": "loglikelihood", "I": "fisher"}
 _REFUTABLE = words("E Var SD Cov P pdf cdf mgf p mle mode")
 
@@ -60,51 +50,8 @@ class Law:
     is_sample: bool = False
 
 
-def conventions(text: str, node: Node, sentence: str, course: Settings) -> tuple[list[str], bool]:
-    """A family as typed, with a keyword for each usual reading; and whether those are all that are usual."""
-    parts = call_of(node)
-    family = parts and families.find(parts[1])
-    if not parts or not family:
-        return [], False
-    arguments, last = parts[2], parts[2][-1:]
-    is_agreed = family.name in AGREED and not re.search(
-        r"(?i)discrete unif|\\\{", sentence * (family.name == "Uniform") + text
-    )
-    if parts[3] or not last:
-        return [text], is_agreed
-    if family.reading == "geometric":
-        trials = re.search(r"(?:number of|counts?(?: the)?) (?:\w+ )?trials", sentence)
-        said = "failures" if "failures" in sentence else "trials" if trials else None
-        close = text.rindex(")" if ")" in text else text[-1])
-        kinds = [course.geometric or said] if course.geometric or said else ["failures", "trials"]
-        found = [f"{text[:close]}, counts={kind} {text[close:]}" for kind in kinds]
-        if len(arguments) == 2 and "success" not in sentence and not course.geometric:
-            # Some books give the negative binomial the probability of the outcome that is counted.
-            cut = text.rindex(",", 0, last[0].start) + 1
-            found.append(f"{text[:cut]} 1 - ({text[cut:close]}) {text[close:]}")
-        return found, is_agreed
-    plain, typed = (re.sub(r"[\s\\${}()*]|parameter", "", part) for part in (sentence, last[0].typed))
-
-    def is_called(word: str) -> bool:
-        name = re.escape(typed)
-        return bool(re.search(rf"{word}(?:is|=)?{name}(?![\^/])|{name}isthe{word}".replace(" ", ""), plain))
-
-    keywords = {"normal": _SPREADS, "gamma": _RATES}.get(family.reading or "")
-    if not keywords or (family.reading == "normal" and len(arguments) < 2):
-        return [text], is_agreed or (len(arguments) < 3 and is_called("scale"))
-    said_of_it = [keyword for keyword, word in keywords.items() if is_called(word)]
-    stated = {"variance": "var"}.get(setting := getattr(course, family.reading or "") or "", setting)
-    chosen = (
-        ["var"]
-        if keywords is _SPREADS and squared(last[0])
-        else said_of_it or [stated] * bool(stated) or [*keywords]
-    )
-    cut = max(text.rfind(mark, 0, last[0].start) for mark in ("," if len(arguments) > 1 else "([")) + 1
-    return [f"{text[:cut]} {keyword}= {text[cut:]}" for keyword in chosen], is_agreed
-
-
 class Models:
-    """`laws` are by variable. `posteriors` are those stated given data, and `events` the known probabilities."""
+    """`laws` are by variable, `posteriors` those stated given data, and `events` known probabilities."""
 
     def __init__(self, course: Settings, is_fresh: Callable[[Chain], bool]) -> None:
         self.course, self.is_fresh = course, is_fresh
@@ -124,10 +71,14 @@ class Models:
     def views(self, view: View, *, independent: bool) -> Iterator[View]:
         """With what can be derived in the place of each E[...], P(...) and density, under each convention."""
         asked = sorted(view.left.atoms(Quantity) | view.right.atoms(Quantity), key=str)
-        if not asked and not _open_ranges(view):
+        if not asked and not open_integrals(view):
             return
         yield from self._about_events(view, asked)
-        mentioned = [vector_of(s) for part in (*asked, *_open_ranges(view)) for s in ordered(part)]
+        mentioned = [
+            vector_of(s)
+            for part in (*asked, *(i.variables[0] for i in open_integrals(view)))
+            for s in ordered(part)
+        ]
         direct = list(dict.fromkeys(filter(None, map(self.law, mentioned))))
         subjects = list(
             dict.fromkeys(
@@ -152,6 +103,17 @@ class Models:
                 for spellings in islice(product(*(law.spellings for law in laws)), 9):
                     start = view.resting_on(trust if sure else Trust.NONE, *(law.chain for law in laws))
                     yield from self._derived(replace(start, readings=spellings), laws, is_posterior)
+
+    def settle(self, readings: Sequence[str]) -> None:
+        """A stated density shows which convention the document uses."""
+        for law in self.laws.values():
+            if len(readings) == 1 and readings[0] in law.spellings:
+                law.spellings, law.sure = [readings[0]], True
+
+    def distrust(self, chains: Sequence[Chain]) -> None:
+        """A density that fits no convention shows that the family's name means something else here."""
+        for law in self.laws.values():
+            law.sure &= law.chain not in chains
 
     def _with_parents(self, laws: Sequence[Law]) -> list[Law]:
         found = list(laws)
@@ -253,10 +215,10 @@ def is_about_events(expr: Basic) -> bool:
     )
 
 
-def _open_ranges(view: View) -> list[Symbol]:
-    """The variables of the integrals and sums that have no limits."""
-    integrals = (part for side in (view.left, view.right) for part in side.atoms(sympy.Integral))
-    return sorted((limit[0] for part in integrals for limit in part.limits if len(limit) == 1), key=str)
+def open_integrals(view: View) -> list[sympy.Integral]:
+    """The integrals, and sums, that have no limits."""
+    found = view.left.atoms(sympy.Integral) | view.right.atoms(sympy.Integral)
+    return sorted((part for part in found if len(part.limits) == len(part.limits[0]) == 1), key=str)
 
 
 def _renamed(expr: Basic, new: Mapping[str, str]) -> Basic:
@@ -277,7 +239,7 @@ def _with_symbols(facts: Facts, change: Callable[[Basic], Basic]) -> Facts:
 
 
 class _Asker:
-    """Puts a document's quantities as questions to one model, and gathers the facts that the answers assume."""
+    """Puts a document's quantities as questions to one model, and gathers what the answers assume."""
 
     def __init__(
         self, models: Models, view: View, model: Model, laws: Sequence[Law], is_posterior: bool
@@ -356,7 +318,11 @@ class _Asker:
             s.name in self.laws and self.laws[s.name].is_sample for s in ordered(operands[0])
         )
         is_joint = len(operands) > 1 and kind == "p" and not all(x.is_Symbol for x in operands)
-        if is_whole_sample or is_joint or not (is_of_parameter or all(not s.isdisjoint(self.laws) for s in subjects)):
+        if (
+            is_whole_sample
+            or is_joint
+            or not (is_of_parameter or all(not s.isdisjoint(self.laws) for s in subjects))
+        ):
             return None
         wanted = quantity(
             "p" if point is not None else kind, *operands, given=() if is_of_parameter else given
@@ -381,10 +347,8 @@ class _Asker:
         elif kind in ("cdf", "P") and (support := self._support(ordered(operands[0])[0])):
             points = [s for s in ordered(wanted) if s.name not in self.laws and names(s) - parameters]
             facts = facts.within(points[0], support) if len(points) == 1 else facts
-        if (
-            not isinstance(value, Expr)
-            or (value.has(S.Infinity, S.NaN, Quantity)
-            and not value.has(sympy.Integral, sympy.Sum))
+        if not isinstance(value, Expr) or (
+            value.has(S.Infinity, S.NaN, Quantity) and not value.has(sympy.Integral, sympy.Sum)
         ):
             return None
         squares = {

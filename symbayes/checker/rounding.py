@@ -73,7 +73,7 @@ class Rounding:
     def agreement(
         self, left: float, right: float, digits: Mapping[str, bool], gap: Callable[[str, float], float]
     ) -> Agreement:
-        """`digits` says of each decimal whether it is new on the right. `gap` is left - right with one moved."""
+        """`digits` says of each decimal if it is new on the right. `gap` is left - right with one moved."""
         size, difference = max(abs(left), abs(right)), left - right
         if not digits and not self.result:
             return Agreement.NONE

@@ -57,7 +57,7 @@ class Result(Enum):
 
 
 class Sample(NamedTuple):
-    """A point, a second one where only proportionality is claimed, and a joint distribution if one is needed."""
+    """A point, a second one where only proportionality is claimed, and perhaps a joint distribution."""
 
     point: Point
     moved: Point | None = None
@@ -75,7 +75,7 @@ class Values(NamedTuple):
 
 @dataclass
 class Trial:
-    """Whether left = right; or, with `varied`, whether their ratio (or `shifted`, difference) is free of those.
+    """Whether left = right; or, with `varied`, whether their ratio (`shifted`, difference) is free of them.
 
     With a `dependence`, expectations and probabilities are taken in a small random joint distribution.
     """
@@ -100,7 +100,9 @@ class Trial:
     def run(self, patience: int = 3) -> Result:
         """`patience` is the number of disagreements, with no agreement, at which to give up."""
         both = sympy.Tuple(self.left, self.right)
-        roots = (p for p in both.atoms(sympy.Pow) if p.base.is_Pow and not p.exp.is_Integer and p.base.base.is_Add)
+        roots = (
+            p for p in both.atoms(sympy.Pow) if p.base.is_Pow and not p.exp.is_Integer and p.base.base.is_Add
+        )
         branches = both.has(*_BRANCHING) or any(roots)
         enough = 1 if self.is_closed else 5 if branches else 2 if self.is_numerical else 3
         good = bad = zeros = exhausted = 0
@@ -134,8 +136,14 @@ class Trial:
     def _has_varied(self) -> bool:
         """Small whole numbers repeat, and a letter that has had one value has not been tried."""
         points = [values.sample.point for values in self.seen]
-        return self.is_closed or not points or all(
-            any(point[s.name] != points[0][s.name] for point in points) for s in self.left.free_symbols | self.right.free_symbols if s.name in points[0] and s.name not in "ij"
+        return (
+            self.is_closed
+            or not points
+            or all(
+                any(point[s.name] != points[0][s.name] for point in points)
+                for s in self.left.free_symbols | self.right.free_symbols
+                if s.name in points[0] and s.name not in "ij"
+            )
         )
 
     def counterexample(self) -> Values | None:
@@ -158,7 +166,9 @@ class Trial:
 
     def is_mended_by(self, left: Expr, right: Expr) -> bool:
         """Whether these sides agree at the points already tried."""
-        other = Trial(left, right, self.facts, self.varied, self.shifted, self.dependence, self.rounding, self.budget)
+        other = Trial(
+            left, right, self.facts, self.varied, self.shifted, self.dependence, self.rounding, self.budget
+        )
         try:
             found = (other.at(values.sample) for values in self.seen[:3])
             return bool(self.seen) and all(v and v.agreement > Agreement.NEAR and v.left for v in found)
@@ -171,7 +181,12 @@ class Trial:
         doubtful = careful or values is None or values.left == 0
         if values and not values.agreement:
             # A gap may be lost digits only where it is small, or where one side all but vanishes.
-            doubtful |= not 1e-4 < abs(values.left - values.right) / max(abs(values.left), abs(values.right)) < 1 - 1e-6 and values.left * values.right >= 0
+            doubtful |= (
+                not 1e-4
+                < abs(values.left - values.right) / max(abs(values.left), abs(values.right))
+                < 1 - 1e-6
+                and values.left * values.right >= 0
+            )
         if doubtful and not sample.chance and (careful or not self.is_numerical):
             return self._compared(sample, careful=True)
         return values

@@ -5,11 +5,13 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
 
-from sympy import Basic, Expr
+from sympy import Basic, Expr, Tuple
 
 from symbayes.algebra.build import substitute
 from symbayes.algebra.facts import Facts
+from symbayes.algebra.quantities import Quantity
 from symbayes.checker.chains import Chain
+from symbayes.checker.sides import names
 
 
 class Trust(IntEnum):
@@ -37,6 +39,21 @@ class View:
     derived: bool = False
     readings: tuple[str, ...] = ()
     solves: bool = False
+
+    @property
+    def letters(self) -> frozenset[str]:
+        return names(self.left) | names(self.right)
+
+    @property
+    def new_letters(self) -> set[str]:
+        """Those on the right only, whatever their case."""
+        return {n.lower() for n in names(Tuple(self.left, self.right))} - {
+            n.lower() for n in names(self.left)
+        }
+
+    @property
+    def quantities(self) -> tuple[set[Quantity], set[Quantity]]:
+        return self.left.atoms(Quantity), self.right.atoms(Quantity)
 
     def using(self, values: dict[Basic, Basic], trust: Trust, *basis: Chain) -> View:
         left, right = substitute(self.left, values), substitute(self.right, values)

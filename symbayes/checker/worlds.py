@@ -64,7 +64,7 @@ def _looks_random(name: str) -> bool:
 
 
 def chance_in(exprs: Iterable[Basic]) -> dict[str, bool]:
-    """The names that are random, and whether each is an event. Capitals are, and whatever is averaged alone."""
+    """The random names, and whether each is an event. Capitals are, and whatever is averaged alone."""
     asked = sorted((q for expr in exprs for q in expr.atoms(Quantity) if is_of_chance(q)), key=str)
     sizes = {s.name for q in asked for t in q.atoms(Statistic) for s in (t.index, *t.size.free_symbols)}
     found: dict[str, bool] = {}
@@ -147,7 +147,10 @@ class World(Translator):
             self.effort.spend(5)
             if self.chance and expr.kind == "mgf" and not expr.given:
                 t, weights = self(expr.operands[1]), sum(weight for weight, _ in self.chance.outcomes)
-                rates = ((w / weights, self.given(outcome)(expr.operands[0])) for w, outcome in self.chance.outcomes)
+                rates = (
+                    (w / weights, self.given(outcome)(expr.operands[0]))
+                    for w, outcome in self.chance.outcomes
+                )
                 return nodes.combine((w, self.call("exp", nodes.multiply(t, x))) for w, x in rates)
             return (
                 self._by_chance(expr, self.chance) if self.chance and is_of_chance(expr) else self._any(expr)
@@ -264,10 +267,7 @@ class World(Translator):
             case "Corr":
                 return covariance(first, last) / math.sqrt(covariance(first, first) * covariance(last, last))
         at = _number(self(asked.operands[1]))
-        return mean(
-            x == at if asked.kind == "pdf" else x <= at
-            for x in first
-        )
+        return mean(x == at if asked.kind == "pdf" else x <= at for x in first)
 
 
 def _number(value: Value) -> float:

@@ -13,7 +13,8 @@ from symbayes.algebra.facts import Facts
 from symbayes.algebra.quantities import Quantity
 from symbayes.algebra.statistics import Statistic, element, index_of, vector_of
 from symbayes.checker.chains import Chain
-from symbayes.checker.models import POINT, conventions
+from symbayes.checker.families import conventions
+from symbayes.checker.models import POINT
 from symbayes.checker.sides import FAILURES, Language, exactly, names
 from symbayes.checker.worlds import ordered
 from symbayes.distributions.distribution import Distribution

@@ -1,0 +1,95 @@
+"""One link of a chain, with both of its sides read."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+
+import sympy
+from sympy import Expr
+
+from symbayes.algebra.quantities import Quantity
+from symbayes.checker import intent
+from symbayes.checker.chains import Chain, Side
+from symbayes.checker.context import Context
+from symbayes.checker.rounding import Figure, Rounding, figure
+from symbayes.checker.sides import FAILURES, Language, Unreadable, function_name, is_decimal, names
+from symbayes.checker.views import View
+
+
+@dataclass(frozen=True)
+class Step:
+    """The link into side k. A claim made with ~ brings its own `meanings`: a pair for each convention."""
+
+    context: Context
+    chain: Chain
+    k: int
+    left: Expr
+    right: Expr
+    meanings: tuple[tuple[Expr, Expr], ...] = ()
+
+    @property
+    def before(self) -> Side:
+        return self.chain.sides[self.k - 1]
+
+    @property
+    def side(self) -> Side:
+        return self.chain.sides[self.k]
+
+    @property
+    def typed(self) -> str:
+        return f"{self.before.text}\n{self.side.text}"
+
+    @property
+    def language(self) -> Language:
+        return self.context.language(self.chain)
+
+    @cached_property
+    def head(self) -> Expr:
+        """What the chain is about."""
+        with suppress(Unreadable):
+            return self.language.first(self.chain.sides[0].text)
+        return self.left
+
+    @cached_property
+    def functions(self) -> list[str]:
+        """The unknown functions in the head: the L of log L(θ)."""
+        return [name for name in map(function_name, self.head.atoms(Quantity)) if name]
+
+    @property
+    def is_logarithmic(self) -> bool:
+        return self.head.has(sympy.log) or any(re.match(r"ell|l$|l_|LL", name) for name in self.functions)
+
+    @property
+    def is_of_a_kernel(self) -> bool:
+        return any(side.sign == "∝" for side in self.chain.sides)
+
+    def variables(self, view: View) -> Iterator[tuple[str, ...]]:
+        """What may be varied under ∝, in the case of letter that the view uses."""
+        for varied in intent.variables(self.head, view.left, view.right):
+            yield tuple(dict.fromkeys(name if name in view.letters else name.swapcase() for name in varied))
+
+    def figure(self, side: Side) -> Figure | None:
+        with suppress(*FAILURES):
+            return figure(self.language.tree(side.text))
+        return None
+
+    def rounding(self, view: View) -> Rounding:
+        """A value taken from elsewhere may have been worked out from rounded numbers, or read off a table."""
+        result = self.figure(self.side) if view.right == self.right and not names(view.left) else None
+        shown = {*self.context.rounded, *([self.left.name] if is_decimal(self.left) and self.k == 1 else ())}
+        drift = 0.03 if view.basis else 0.005
+        return Rounding(shown, set(self.context.chosen), result, self.side.sign == "≈", drift)
+
+    def cited(self, view: View) -> str:
+        """The places on which a view rests."""
+        here, places = self.chain.formula, []
+        for chain in view.basis:
+            file, cell = chain.formula.file, chain.formula.cell
+            elsewhere = f"{file} " * (file != here.file) + f"cell {cell} " * (cell != here.cell)
+            is_given = self.context.place[chain] < self.context.given
+            places.append("the problem" if is_given else f"{elsewhere}line {chain.sides[0].line}")
+        return ", ".join(list(dict.fromkeys(places))[:4])

@@ -1,0 +1,97 @@
+"""Whole documents: the first wrong line is found, right work is confirmed, and no claim is invented."""
+
+from pathlib import Path
+
+import pytest
+from sympy import Symbol, gamma, symbols
+
+import symbayes as sb
+from symbayes.checker.diagnose import mistake
+
+BLOCKS = (Path(__file__).parent / "documents.txt").read_text("utf-8").split("\n=== ")[1:]
+
+
+def verdicts(text, **options):
+    return [finding.verdict for finding in sb.check(text, **options)]
+
+
+@pytest.mark.parametrize("block", BLOCKS, ids=lambda block: block.split()[0])
+def test_document(block):
+    head, _, text = block.partition("\n")
+    _, format, expected, *line = head.split()
+    report = sb.check(text, format)
+    assert [finding.line for finding in report.wrong][:1] == [*map(int, line)]
+    assert expected != "correct" or report.counts["correct"]
+
+
+def test_a_slip_is_blamed_once():
+    carried = r"$$(a+b)^2 = a^2 + ab + b^2 = a(a+b) + b^2$$"
+    mended = r"$$(a+b)^2 = a^2 + ab + b^2 = a^2 + 2ab + b^2$$"
+    assert verdicts(carried) == verdicts(mended) == ["wrong", "correct"]
+
+
+def test_moments_that_follow_from_a_wrong_posterior_are_not_blamed():
+    text = r"""Let $y \mid \theta \sim \text{Bin}(20, \theta)$ and $\theta \sim \text{Beta}(1, 1)$, with $y = 5$.
+    So $\theta \mid y \sim \text{Beta}(5, 15)$, and $E[\theta \mid y] = 1/4$."""
+    assert verdicts(text) == ["wrong", "correct"]
+
+
+def test_a_statement_of_the_problem_holds_in_every_section():
+    text = "# One\n$$E[X] = a/b$$\n# Two\n$$E[X^2] = a/b^2$$"
+    assert verdicts(text) == ["unchecked", "unchecked"]
+    assert verdicts(text, given=["X ~ Gamma(a, rate=b)"]) == ["correct", "wrong"]
+
+
+def test_a_course_settles_its_conventions():
+    text = r"Let $X \sim \text{Gamma}(a, b)$. Then $E[X] = ab$."
+    assert verdicts(text) == ["correct"]
+    assert verdicts(text, settings=sb.Settings(gamma="rate")) == ["wrong"]
+
+
+def test_a_counterexample_shows_the_two_sides():
+    (finding,) = sb.check(r"$$\int_0^b x^2 \, dx = b^3/2$$")
+    example = finding.counterexample
+    b = example.point["b"]
+    assert (example.left, example.right) == pytest.approx((b**3 / 3, b**3 / 2))
+
+
+a, b, p = symbols("a b p")
+
+
+@pytest.mark.parametrize(
+    ("wrong", "right", "words"),
+    [
+        (gamma(a) / b**a, gamma(a) / b ** (a + 1), "exponent of b is off by one"),
+        (a * b**2, a / b**2, "b"),
+        (a * p + b, a * p - b, "sign of b"),
+        (a * p / (1 - p) ** 2, a * (1 - p) / p**2, "p and 1 − p"),
+    ],
+)
+def test_the_edit_that_mends_an_expression(wrong, right, words):
+    edit = mistake(wrong, right)
+    assert words in str(edit)
+    assert (edit.mended - right).equals(0)
+
+
+def test_equal_or_unrelated_expressions_have_no_edit():
+    assert mistake(a * (a + 1), a**2 + a) is None
+    assert mistake(a + b, gamma(a * b) + Symbol("c")) is None
+
+
+@pytest.mark.parametrize("format", ["text", "latex", "markdown"])
+@pytest.mark.parametrize(
+    "problem",
+    [
+        ("X ~ Binomial(n, p)", "Var[X]"),
+        ("X ~ Weibull(k, scale=s)", "E[X]"),
+        ("q ~ Beta(a, b)", "y[i] ~ Geometric(q), i = 1..n", "p(q | y)"),
+        ("theta ~ Normal(m, var=w)", "y ~ Normal(theta, var=v)", "p(theta | y)"),
+        ("y ~ Binomial(n, theta)", "mle(theta)"),
+        ("P(D) = 0.01", "P(T | D) = 0.9", "P(T | not D) = 0.05", "P(D | T)"),
+    ],
+    ids=lambda problem: problem[-1],
+)
+def test_our_own_derivations_are_read_back(problem, format):
+    report = sb.check(getattr(sb.derive(*problem, check=False), format)(), format)
+    assert not report.wrong
+    assert report.counts["correct"]
