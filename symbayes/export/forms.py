@@ -7,7 +7,7 @@ The rewrites here are identities that hold everywhere, so ball arithmetic and fl
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
-from functools import cache
+from functools import cache, lru_cache
 
 import sympy
 from sympy import Add, Basic, Expr, Mul, Pow, S, pi
@@ -94,14 +94,15 @@ def replaced(expr: Basic, values: Mapping[Basic, Basic]) -> Basic:
     return summed(new) if new.is_Add else log(*new.args) if name_of(new) == "log" else new
 
 
-def symbols_of(expr: Basic) -> set[sympy.Symbol]:
+@lru_cache(maxsize=4096)
+def symbols_of(expr: Basic) -> frozenset[sympy.Symbol]:
     """The symbols that need a value. A statistic binds its index, and the elements that carry the index."""
     if isinstance(expr, Statistic):
         inside = {s for s in symbols_of(expr.summand) if expr.index.name not in (s.name, index_of(s))}
-        return inside | symbols_of(expr.size)
+        return symbols_of(expr.size) | inside
     if expr.is_Symbol:
-        return {expr}
-    found = set().union(*map(symbols_of, expr.args))
+        return frozenset({expr})
+    found = frozenset().union(*map(symbols_of, expr.args))
     return found & expr.free_symbols if isinstance(expr, Root | sympy.Integral | sympy.Sum) else found
 
 
