@@ -23,16 +23,12 @@ from symbayes.grading.letters import Letters
 
 _SIGNS = {"", "=", ":=", "≈", "∝", "~", "in"}
 _BOXED = re.compile(r"\\(?:boxed|fbox)\b")
-_ARGUMENT = re.compile(r"(?:with|and|,)[ ,]*(?:the )?(shape|rate|scale|mean|variance|precision|standard deviation|parameter)?[a-z ]{0,14}$")  # fmt: skip
-_GOES_ON = re.compile(
-    r"\W*(?:(?:and )?(?:which|this|that) (?:is|equals|becomes|(?:simplifies|reduces) to)|or|i\.e\.)(?: about| approximately| just)?\W*"
-)
 _ALIKE = {"hdi": "interval", "normalizer": "value", "pdf": "p"}
 
 
 @dataclass(frozen=True)
 class Offer:
-    """The sides of a chain from `start` on. Unless it is `sure` to be meant for the question, it cannot be wrong."""
+    """The sides of a chain from `start` on. It can be wrong only if `sure` to be meant as the answer."""
 
     chain: Chain
     start: int
@@ -41,8 +37,14 @@ class Offer:
 
     @property
     def is_final(self) -> bool:
-        formula = self.chain.formula
-        return bool(_BOXED.search(formula.text.characters)) or prose.is_correction(formula)
+        return _is_boxed(self.chain) or prose.is_correction(self.chain.formula)
+
+
+def _is_boxed(chain: Chain) -> bool:
+    """A box round a whole equation is gone from its sides."""
+    typed = chain.formula.text.characters
+    opened = (typed[box.end() :].lstrip("{ \n") for box in _BOXED.finditer(typed))
+    return bool(_BOXED.search(chain.text)) or any(inside.startswith(chain.sides[0].text) for inside in opened)
 
 
 def all_chains(formulas: Sequence[Formula]) -> list[Chain]:
@@ -72,7 +74,7 @@ def _in_words(first: Formula, second: Formula, found: Sequence[Chain]) -> Chain 
     family = re.search(
         r"(inverse.gamma|negative binomial|\w+)(?: distribution| density)?,? with\b[a-z ]*$", said
     )
-    keyword = _ARGUMENT.fullmatch(between)
+    keyword = re.fullmatch(r"(?:and|,)[a-z ,]{0,40}", between)
     values = [c.sides[-1] for c in found[-2:] if c.formula is first or c.formula is second]
     if not (
         family and keyword and len(values) == 2 and (known := families.find(re.sub(r"\W", "", family[1])))
@@ -90,7 +92,7 @@ def _in_words(first: Formula, second: Formula, found: Sequence[Chain]) -> Chain 
 
 
 class Finder:
-    """`offers` are for each question in order. `owners` says which question each chain works towards."""
+    """`offers` are for each question, in order. The `latest` are of the last chain with a subject."""
 
     def __init__(self, formulas: Sequence[Formula], found: Sequence[Chain], letters: Letters) -> None:
         self.letters, self.questions = letters, letters.key.questions
@@ -107,6 +109,7 @@ class Finder:
             if all(side.sign in _SIGNS for side in chain.sides):
                 offered = list(self._offered(chain))
                 is_disowned = is_denied(chain) and not prose.is_correction(chain.formula)
+                is_disowned |= prose.is_cut_short(chain.formula)
                 if is_disowned or prose.is_remark(chain.formula, letters.key.parameters):
                     offered = []
                 for question, offer in offered:
@@ -161,17 +164,22 @@ class Finder:
         """A formula with no head of its own, or with one such as μ or `mean`."""
         formula, head = chain.formula, self.letters.side(chain, 0)
         near, said = prose.plain(formula.before), prose.lead_in(formula)
-        is_bare, boxed = len(chain.sides) == 1, bool(_BOXED.search(formula.text.characters))
+        is_bare, boxed = len(chain.sides) == 1, _is_boxed(chain)
         is_first = self.previous is None or self.previous.formula is not formula
         starts_line = (
             formula.display or not near or bool(re.search(r"\n[^a-z]*(?:\w\))?\W*$", formula.before))
         )
         is_introduced = (
-            boxed or starts_line or follows_sign or prose.introduces(near) or self._is_family(chain)
+            boxed
+            or starts_line
+            or follows_sign
+            or prose.goes_on(near)
+            or prose.introduces(near)
+            or self._is_family(chain)
         )
         if is_bare and not (is_introduced and prose.ends_clause(formula)):
             return
-        if is_bare and _GOES_ON.fullmatch(near) and any(o.chain is self.previous for _, o in self.latest):
+        if is_bare and prose.goes_on(near) and any(o.chain is self.previous for _, o in self.latest):
             yield from ((question, replace(offer, chain=chain, start=0)) for question, offer in self.latest)
             return
         if (
@@ -187,9 +195,11 @@ class Finder:
                 return
         is_letter = not is_bare and head is not None and head.is_Symbol and bool(names(head))
         is_worded = not is_bare and bool(prose.topic(prose.plain(chain.sides[0].text))[0])
+        if not (is_first or is_worded or boxed or is_letter) or (chain.aside and not boxed):
+            return
         said = prose.plain(chain.sides[0].text) if is_worded else said if is_first else ""
         kind, is_exact = prose.topic(said)
-        start = int(is_worded or is_letter)
+        start, is_sum = int(is_worded or is_letter), head is not None and not names(head)
         if self._is_family(chain) and "prior" not in said and kind in (None, "p", "answer"):
             for question, offer in self.latest:
                 if question.variables:
@@ -211,7 +221,9 @@ class Finder:
         elif (kind == "answer" or (not kind and (boxed or prose.is_connective(said)))) and not is_stated:
             if default is not None:
                 is_whole_part = sum(p == part for p in self.parts.values()) == 1 and part is not None
-                sure = (boxed or is_exact or self.is_alone or is_whole_part) and not is_letter
+                sure = (boxed or is_exact or self.is_alone or is_whole_part) and (
+                    is_bare or is_sum or is_worded
+                )
                 yield self.questions[default], Offer(chain, start, sure)
             elif is_bare:
                 yield from (

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -19,7 +20,7 @@ from symbayes.checker.judge import counterexample
 from symbayes.checker.models import POINT
 from symbayes.checker.rounding import Agreement, Figure, Rounding, figure
 from symbayes.checker.sides import FAILURES, decimals, exactly, function_name, is_decimal, names
-from symbayes.checker.trial import Result, Sample, Trial
+from symbayes.checker.trial import Result, Trial
 from symbayes.distributions.distribution import Distribution
 from symbayes.distributions.regions import everywhere
 from symbayes.errors import Error
@@ -29,6 +30,7 @@ from symbayes.grading.letters import Letters, renamed, respelt
 from symbayes.grading.marks import Likeness, Verdict
 from symbayes.models.data import outermost
 from symbayes.numeric.equivalence import compare
+from symbayes.numeric.evaluate import evaluate
 from symbayes.numeric.verdict import Status
 from symbayes.questions.naming import with_values
 
@@ -53,7 +55,8 @@ class Judgement:
     read_as: str | None = None
     unfinished: bool = False
     failed: Trial | None = None
-    about: str = ""
+    part: str = ""
+    mistake: str = ""
     meaning: Basic = S.Zero
     is_rough: bool = False
     law: Distribution | None = None
@@ -66,6 +69,8 @@ def judge(offer: Offer, question: Question, letters: Letters) -> Judgement:
     if earlier and found.is_rough:
         before = _Comparison(offer, earlier[-1], question, letters).judgement()
         found = found if before.unfinished or before.verdict == "unchecked" else before
+    if names(found.meaning) and re.search(r"\\text\w*\{\s*or\b", offer.chain.formula.text.characters):
+        return replace(found, verdict="unchecked", reason="it offers alternatives")
     if found.verdict == "wrong" and not offer.sure:
         reason = "this differs from the key, but may not be meant as the answer"
         return replace(found, verdict="unchecked", reason=reason)
@@ -107,7 +112,7 @@ class _Comparison:
 
     def _own(self, expr: Basic) -> Basic:
         """In the problem's letters, with its data."""
-        known = renamed(self.letters.translated(expr, self.chain), self.offer.letters)
+        known = renamed(self.letters.translated(expr, self.chain, self.offer.letters), self.offer.letters)
         self.guessed |= self.letters.guesses(known)
         known = substitute(renamed(known, self.guessed), self.letters.key.model.values)
         return self.letters.observed(known)
@@ -143,8 +148,9 @@ class _Comparison:
         is_open = claimed.has(sympy.Integral, sympy.Derivative, sympy.Limit, sympy.Subs) or any(open_sums)
         if claimed.has(Quantity) or (is_open and not question.value.has(sympy.Integral, sympy.Sum)):
             return self._found("unchecked", "the working stops before an answer", unfinished=True)
-        if question.value.has(*question.variables) and not claimed.has(*question.variables):
-            return self._found("unchecked", "it is read neither as a family nor as a density")
+        if (x := question.point) is not None and question.value.has(x) and not claimed.has(x):
+            # A number is most likely the value outside the support.
+            return self._found("unchecked", f"it is not a function of {x}", unfinished=not names(claimed))
         if is_kernel and not is_free:
             return self._found("unchecked", "it is given only up to a constant", unfinished=True)
         varied = tuple(x.name for x in question.variables or question.asked.operands) if is_free else ()
@@ -155,7 +161,7 @@ class _Comparison:
             has_constant = claimed.as_independent(*question.variables, as_Add=False)[0] != 1
             if self._compared(question.value, claimed, "", varied).verdict == "correct":
                 reason = "the kernel is right, but its constant is missing"
-                constant = replace(found, about="the kernel is right, and the constant is not")
+                constant = replace(found, mistake="the kernel is right, and the constant is not")
                 found = constant if has_constant else self._found("unchecked", reason)
         prefix = "∝ " * (is_proportional and bool(varied))
         return replace(found, read_as=prefix + self._written(claimed), meaning=claimed)
@@ -211,10 +217,14 @@ class _Comparison:
         )
         about = f"the argument {called[worst]}" if called else f"the {('lower', 'upper')[worst]} end"
         crossed = (self._component(*pair).verdict for pair in zip(expected, claimed[::-1], strict=True))
-        if found[worst].failed and all(verdict == "correct" for verdict in crossed):
-            about = "the two are swapped"
+        mistake = "the two are swapped" * (bool(found[worst].failed) and set(crossed) == {"correct"})
         return replace(
-            found[worst], about=about, read_as=self._written(claimed), meaning=claimed, is_rough=False
+            found[worst],
+            part=about,
+            mistake=mistake,
+            read_as=self._written(claimed),
+            meaning=claimed,
+            is_rough=False,
         )
 
     def _component(self, expected: Expr, claimed: Expr) -> Judgement:
@@ -292,6 +302,8 @@ class _Comparison:
             yield "it is right if its own letters mean something else"
         if self.question.kind == "fisher" and any(holds(claimed * size) for size in key.samples.values()):
             yield "it is the information in one observation"
+        if self.question.kind == "normalizer" and holds(1 / claimed):
+            yield "it is the reciprocal of the key, which is also called the constant"
         if self.question.kind == "P" and not names(claimed) and "%" not in self.text and holds(claimed / 100):
             yield "it is right if it is a percentage"
         if claimed.has(*self.question.variables) and any(len(d.name) > 3 for d in decimals(claimed)):
@@ -302,22 +314,20 @@ def diagnosis(found: Judgement, key: Key) -> tuple[str | None, str | None]:
     """For a wrong answer, the mistake's name if one edit mends it, and a counterexample."""
     if (trial := found.failed) is None:
         return None, None
-    edit: object = mending(trial) if "swapped" not in found.about else None
-    for keyword, s in (a for law, _ in key.model.factors for a in law.arguments if a.value.is_Symbol):
-        if keyword in _CONFUSED and trial.is_mended_by(
-            trial.left, substitute(trial.right, {s: s ** _CONFUSED[keyword][0]})
-        ):
-            edit = f"the {keyword} {key.questions[0].shown(s)} is used as a {_CONFUSED[keyword][1]}"
-    is_part = found.about.startswith(("the argument", "the lower", "the upper"))
-    mistake = (
-        (str(edit) if edit else f"{found.about} is wrong") if is_part else found.about or (edit and str(edit))
-    )
-    values = found.failed.counterexample()
-    example = values and str(counterexample(values, found.failed))
-    if example:
-        example = example.replace("the left side", "the key").replace("the right side", "this answer")
-        example = f"for {found.about}, " * is_part + example.replace("the right by", "this answer by")
+    mistake = found.mistake or _confusion(trial, key) or str(mending(trial) or "")
+    example = str(counterexample(values, trial)) if (values := trial.counterexample()) else ""
+    example = re.sub(r"the right(?: side)?", "this answer", example.replace("the left side", "the key"))
+    if found.part:
+        return mistake or f"{found.part} is wrong", f"for {found.part}, {example}"
     return mistake or None, example or None
+
+
+def _confusion(trial: Trial, key: Key) -> str | None:
+    for keyword, s in (a for law, _ in key.model.factors for a in law.arguments if a.keyword in _CONFUSED):
+        exponent, other = _CONFUSED[keyword]
+        if s.is_Symbol and trial.is_mended_by(trial.left, substitute(trial.right, {s: s**exponent})):
+            return f"the {keyword} {key.questions[0].shown(s)} is used as a {other}"
+    return None
 
 
 def likeness(found: Judgement, question: Question, letters: Letters) -> Likeness | None:
@@ -327,7 +337,7 @@ def likeness(found: Judgement, question: Question, letters: Letters) -> Likeness
     if not any(map(names, parts)):
         shown = found.failed.rounding.result if found.failed else None
         with suppress(*FAILURES):
-            values = tuple(Trial(part, part).at(Sample({})).right for part in parts)
+            values = tuple(float(evaluate(exactly(part), {})) for part in parts)
             return Likeness(values, shown.unit if shown and decimals(*parts) else 0)
     free = (s for s in key.model.order if s not in key.model.values and s.name not in key.samples)
     totals = (Total(element(name, "i"), Symbol("i"), size) for name, size in key.samples.items())

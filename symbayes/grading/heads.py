@@ -7,25 +7,33 @@ from typing import NamedTuple
 
 import sympy
 from sympy import Basic, Eq, Symbol
+from sympy.core.relational import Relational
 
 from symbayes.algebra.build import substitute
 from symbayes.algebra.quantities import Quantity, point_of, quantity
-from symbayes.algebra.statistics import vector_of
 from symbayes.checker.sides import exactly, function_name, names
 from symbayes.grading.key import Key, Question
 from symbayes.grading.letters import Letters, renamed
+from symbayes.notation.names import folded
 
 _BY_LETTER = {
     **dict.fromkeys(("p", "f", "pi", "xi", "g", "h", "m"), "p"),
-    "F": "cdf", "S": "sf", "M": "mgf", "I": "fisher", "J": "fisher", "H": "entropy",
-    "L": "likelihood", "ell": "loglikelihood", "l": "loglikelihood",
+    "F": "cdf",
+    "S": "sf",
+    "M": "mgf",
+    "I": "fisher",
+    "J": "fisher",
+    "H": "entropy",
+    "L": "likelihood",
+    "ell": "loglikelihood",
+    "l": "loglikelihood",
 }
 _ESTIMATE = re.compile(r"(?i)(.+?)(?=_?hat|_m)_?(?:hat)?(?:_(n|mle?|map))?")
 _OF_A_PARAMETER = ("mle", "fisher", "likelihood", "loglikelihood", "jeffreys")
 
 
 class Naming(NamedTuple):
-    """It is `sure` unless a bar or a letter had to be supplied. `letters` are what the head calls the point."""
+    """It is `sure` unless a bar or a letter had to be supplied. `letters` rename the point."""
 
     sure: bool
     letters: dict[str, Basic]
@@ -40,7 +48,9 @@ class _Shape(NamedTuple):
 
 def naming(head: Basic, question: Question, letters: Letters) -> Naming | None:
     key, asked = letters.key, question.asked
-    head = exactly(letters.translated(_estimate(head), None))
+    # In P(X ≤ x), x must not become X.
+    tails = {r.rhs.name: r.rhs for r in head.atoms(Relational) if r.rhs.is_Symbol and letters.unknown(r.rhs)}
+    head = exactly(letters.translated(_estimate(head), None, {n: s for n, s in tails.items() if n.islower()}))
     if head == asked or (question.kind == "value" and head == asked.operands[0]):
         return Naming(True, {})
     if not isinstance(head, Quantity) or not question.kind:
@@ -49,16 +59,21 @@ def naming(head: Basic, question: Question, letters: Letters) -> Naming | None:
     found = _shape(head, key, wanted.given)
     new: dict[str, Basic] = {}
     sure = True
+    strange, missing = (
+        letters.unknown(sympy.Tuple(*found.subjects, *found.given)),
+        [*names(asked) - names(head)],
+    )
     if not found.subjects:
         # In F(x) or f(y), only the letter hints at the variable.
-        hinted = {n for name in names(found.point) for n in (name, name.swapcase())} & key.random
+        below = (function_name(head) or "").partition("_")[2]
+        said = [folded(below)] if below else names(found.point)
+        hinted = {own for own in key.random for name in said if folded(own) in (name, name.swapcase())}
         if hinted and hinted.isdisjoint(names(sympy.Tuple(*asked.operands[:1]))):
             return None
         sure, found = bool(hinted) or len(key.random) == 1, found._replace(subjects=wanted.subjects)
-    elif len(strange := letters.unknown(sympy.Tuple(*found.subjects, *found.given))) == 1:
-        if len(missing := {*names(asked) - names(head)}) == 1:
-            new, sure = {strange[0]: Symbol(missing.pop())}, False
-            found = _shape(renamed(head, new), key, wanted.given)
+    elif len(strange) == len(missing) == 1:
+        new, sure = {strange[0]: Symbol(missing[0])}, False
+        found = _shape(renamed(head, new), key, wanted.given)
     if (found.kind, found.subjects) != (wanted.kind.replace("jeffreys", "p"), wanted.subjects):
         return None
     target = wanted.point if wanted.point is not None else next(iter(question.variables), None)
@@ -66,14 +81,22 @@ def naming(head: Basic, question: Question, letters: Letters) -> Naming | None:
         subject = question.asked.operands[0]
         if target is None and found.point in (subject, key.model.observed.get(subject)):
             pass
-        elif target is not None and target.is_Symbol and found.point.is_Symbol:
+        elif target is not None and target == question.point and _is_free(found.point, key):
             new |= {found.point.name: target}
         else:
             return None
+    elif found.point is None and target is not None and target != wanted.subjects[0] and wanted.kind == "p":
+        if not (target == question.point and wanted.subjects[0].is_Symbol) and question.kind != "p":
+            return None
+        new |= {str(asked.operands[0]): target} if question.kind != "p" else {}
     if found.given != wanted.given and wanted.kind not in _OF_A_PARAMETER:
         lacks_data = not found.given and all(g.is_Symbol for g in wanted.given) and not key.model.events
         return Naming(False, new) if lacks_data else None
     return Naming(sure, new)
+
+
+def _is_free(point: Basic, key: Key) -> bool:
+    return point.is_Symbol and folded(point.name) not in key.parameters
 
 
 def _estimate(head: Basic) -> Basic:
@@ -103,6 +126,8 @@ def _shape(asked: Quantity, key: Key, data: frozenset[Basic]) -> _Shape:
         kind, subjects = "mgf", (variable,)
     elif kind == "P" and isinstance(subjects[0], Eq):
         kind, subjects, point = "p", (subjects[0].lhs,), subjects[0].rhs
+    elif kind == "P" and (tail := _tail(subjects[0], key)):
+        kind, subjects, point = tail
     elif kind == "P" and subjects[0].is_Symbol and subjects[0].name in key.random:
         kind = "p"
     if kind == "p" and key.model.events and not key.random:
@@ -113,13 +138,23 @@ def _shape(asked: Quantity, key: Key, data: frozenset[Basic]) -> _Shape:
     )
 
 
+def _tail(event: Basic, key: Key) -> tuple[str, tuple[Basic], Basic] | None:
+    """P(X ≤ x) is the cdf at x. For a count, P(X < 5) is the cdf at 4."""
+    if not event.is_Relational or event.rel_op == "!=":
+        return None
+    event = event if names(event.lhs) & key.random else event.reversed
+    if not event.lhs.is_Symbol or names(event.rhs) & (key.random - {event.lhs.name}):
+        return None
+    step = int(event.rel_op in ("<", ">=") and event.lhs.name in key.counts)
+    return "cdf" if "<" in event.rel_op else "sf", (event.lhs,), event.rhs - step
+
+
 def _plainly(expr: Basic, key: Key) -> Basic:
     """With defined variables written out, and each inequality closed: X < 5 is X ≤ 4 for a count."""
-    counts = {vector_of(d.variable) for d, _ in key.model.factors if d.support.discrete and d.name}
     expr = substitute(expr, key.model.definitions)
     closed = {}
     for bound in expr.atoms(sympy.Lt, sympy.Le, sympy.Gt, sympy.Ge):
-        is_step = bound.rel_op in "<>" and not counts.isdisjoint(names(bound))
+        is_step = bound.rel_op in "<>" and not key.counts.isdisjoint(names(bound))
         closed[bound] = sympy.Ge(bound.gts - bound.lts - int(is_step), 0, evaluate=False)
     return substitute(expr, closed)
 

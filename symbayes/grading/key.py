@@ -9,7 +9,7 @@ from functools import cached_property
 from sympy import Basic, Expr, Symbol, Tuple
 
 from symbayes.algebra.facts import Facts
-from symbayes.algebra.quantities import Quantity
+from symbayes.algebra.quantities import Quantity, point_of
 from symbayes.algebra.statistics import vector_of
 from symbayes.checker.sides import decimals, exactly
 from symbayes.display.render import formula
@@ -59,6 +59,12 @@ class Question:
         return self.asked.given if self.kind else ()
 
     @property
+    def point(self) -> Symbol | None:
+        """The letter in which the answer is a function, if a student may choose another."""
+        at = point_of(self.asked) if point_of(self.asked) is not None else next(iter(self.variables), None)
+        return at if at is not None and at.is_Symbol else None
+
+    @property
     def law(self) -> Distribution | None:
         return found if isinstance(found := self.derivation.answer, Distribution) else None
 
@@ -104,6 +110,10 @@ class Key:
     def random(self) -> set[str]:
         variables = (x for factor in self.model.factors for x in factor.distribution.variables)
         return {vector_of(x) for x in (*variables, *self.model.definitions)}
+
+    @cached_property
+    def counts(self) -> set[str]:
+        return {vector_of(law.variable) for law, _ in self.model.factors if law.name and law.support.discrete}
 
     @cached_property
     def samples(self) -> Mapping[str, Expr]:

@@ -6,20 +6,21 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 
-from sympy import Basic, Eq, Expr, S, Symbol
+from sympy import Basic, Eq, Expr, S, Symbol, Tuple
 
 from symbayes.algebra.build import power, substitute
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.quantities import Quantity
 from symbayes.algebra.statistics import Statistic, element, index_of, vector_of
 from symbayes.checker.chains import Chain
+from symbayes.checker.definitions import implied
 from symbayes.checker.families import conventions
 from symbayes.checker.models import POINT
 from symbayes.checker.sides import FAILURES, Language, exactly, names
 from symbayes.checker.worlds import ordered
 from symbayes.distributions.distribution import Distribution
 from symbayes.grading.key import Key
-from symbayes.grading.prose import spread_named
+from symbayes.grading.prose import lead_in, spread_named
 from symbayes.models.data import known_values
 from symbayes.notation.laws import Laws
 from symbayes.notation.names import folded, square_name
@@ -73,6 +74,8 @@ class Letters:
             sizes |= {
                 n: size for name, size in self.key.samples.items() for n in (name, self._other_case(name))
             }
+            vectors = (x for law, plate in self.key.model.factors for x in law.variables if index_of(x))
+            sizes = {vector_of(x): Symbol("K") for x in vectors} | sizes
             self._languages[chain] = Language(chain, sizes, {}, self.key.settings)
             self._languages[chain].declared |= self.key.letters & {"e", "pi"}
         return self._languages[chain]
@@ -102,19 +105,21 @@ class Letters:
 
     def _note_law(self, chain: Chain) -> None:
         """`Y ~ Gamma(α, β)` renames the problem's one gamma variable and its arguments."""
-        laws = self.laws(chain, chain.sides[-1].text)
-        stated = [d for d, _ in self.key.model.factors if laws and d.name == laws[0].name]
-        if len(stated) != 1:
+        laws, language = self.laws(chain, chain.sides[-1].text), self.language(chain)
+        head = language.tree(chain.sides[0].text)
+        subject = language.reader().variable(head.children[0].children[0] if head.kind == "given" else head)
+        alike = [d for d, _ in self.key.model.factors if laws and d.name == laws[0].name]
+        named = [d for d in alike if folded(vector_of(d.variable)).lower() == vector_of(subject).lower()]
+        if len(named or alike) != 1:
             return
-        law = next((d for d in laws if d.arguments[-1].keyword == stated[0].arguments[-1].keyword), laws[0])
-        pairs = [*zip((value for _, value in law.arguments), respelt(stated[0], law) or (), strict=False)]
+        (stated,) = named or alike
+        is_prior = self.key.random.isdisjoint(map(vector_of, stated.letters))
+        if is_prior and (head.kind == "given" or "posterior" in lead_in(chain.formula)):
+            return
+        law = next((d for d in laws if d.arguments[-1].keyword == stated.arguments[-1].keyword), laws[0])
+        pairs = [*zip((value for _, value in law.arguments), respelt(stated, law) or (), strict=False)]
         if all(self.unknown(own) or self.translated(own, chain) == value for own, value in pairs):
-            subject = self.language(chain).tree(chain.sides[0].text)
-            subject = subject.children[0].children[0] if subject.kind == "given" else subject
-            pairs.append(
-                (self.language(chain).reader().variable(subject), Symbol(vector_of(stated[0].variable)))
-            )
-            for own, value in pairs:
+            for own, value in (*pairs, (subject, Symbol(vector_of(stated.variable)))):
                 own, value = (own.base, power(value, S.Half)) if own.is_Pow and own.exp == 2 else (own, value)
                 if own.is_Symbol and self.unknown(own):
                     self.restated.setdefault(vector_of(own), value)
@@ -124,12 +129,12 @@ class Letters:
         head, last = self.side(chain, 0), self.side(chain, -1)
         if head is None or last is None or any(side.sign not in ("=", ":=", "≈") for side in chain.sides[1:]):
             return
-        for name, value in ((head, last), (last, head)):
-            letter = name.base if name.is_Pow and name.exp == 2 else name
-            if letter.is_Symbol and self.unknown(letter) and not value.has(letter, Quantity):
-                root = value if letter is name else power(value, S.Half)
-                self.definitions.setdefault(letter, []).append((chain, root))
-                return
+        for side, other in ((head, last), (last, head)) if not Tuple(head, last).has(Quantity) else ():
+            new = [name for name in self.unknown(side) if Symbol(name) not in self.definitions]
+            for letter, value, _, is_solved in implied(side, other, chain):
+                if letter.is_Symbol and self.unknown(letter) and (not is_solved or new == [letter.name]):
+                    self.definitions.setdefault(letter, []).append((chain, value))
+                    return
         if isinstance(head, Quantity) and self.unknown(head):
             for fact in (f for f in self.key.model.events if isinstance(f, Eq) and f.rhs == exactly(last)):
                 new = dict(zip((s.name for s in ordered(head)), ordered(fact.lhs), strict=False))

@@ -58,7 +58,7 @@ def _final(judgements: Sequence[Judgement]) -> Judgement | None:
     finished = [found for found in judgements if not found.unfinished]
     sure = [k for k, found in enumerate(finished) if found.offer.sure]
     if not sure:
-        return (finished or judgements or [None])[-1]
+        return next(reversed(finished or judgements), None)
     at = max(sure, key=lambda k: (finished[k].offer.is_final, k))
     final = finished[at]
     for k, other in enumerate(finished):
@@ -72,19 +72,16 @@ def _final(judgements: Sequence[Judgement]) -> Judgement | None:
         if is_rival and (
             is_hedged or is_later or (not final.offer.is_final and (is_narrower or mine.file != its.file))
         ):
-            reason = f"there are two different answers; the other is at line {other.offer.chain.sides[other.k].line}"
-            return replace(final, verdict="unchecked", reason=reason)
+            line = other.offer.chain.sides[other.k].line
+            return replace(final, verdict="unchecked", reason=f"there is a different answer at line {line}")
     return final
 
 
 def _concludes(earlier: Judgement, later: Judgement) -> bool:
     """Whether the later follows on, and is not about something else, such as a special case."""
-    said, (old, new) = (
-        plain(later.offer.chain.formula.before),
-        (names(found.meaning) for found in (earlier, later)),
-    )
+    said = plain(later.offer.chain.formula.before)
     names_the_kernel = (earlier.read_as or "").startswith("∝") and not (later.read_as or "").startswith("∝")
-    return names_the_kernel or (is_connective(said) and old <= new)
+    return names_the_kernel or (is_connective(said) and names(earlier.meaning) <= names(later.meaning))
 
 
 def _mark(submission: Submission, question: Question, final: Judgement | None, working: Working) -> Mark:

@@ -26,7 +26,7 @@ class Problem(NamedTuple):
 
 
 class Likeness(NamedTuple):
-    """Equivalent answers have the same `values`. One that is a rounded number has the `unit` of its last digit."""
+    """Equivalent answers have the same `values`. A rounded number has the `unit` of its last digit."""
 
     values: tuple[float, ...]
     unit: float = 0

@@ -22,7 +22,7 @@ LONGEST_CELL = 1000
 
 
 class Output:
-    """Each submission is written out as it comes. The results take their places only when all are complete."""
+    """Each submission is written as it comes. The results take their places once all are complete."""
 
     def __init__(self, folder: Path, key: Sequence[Shown], items: Sequence[str], overwrite: bool) -> None:
         if not overwrite and (old := [name for name in NAMES if (folder / name).exists()]):
@@ -73,7 +73,7 @@ class Output:
 
 
 def cell(value: object) -> str:
-    """Text that a spreadsheet cannot take for a formula or a date, even where it splits rows at semicolons."""
+    """Text that a spreadsheet cannot take for a formula or a date, even if it splits rows at semicolons."""
     text = printable("" if value is None else str(value))[:LONGEST_CELL]
     return re.sub(r"""(^|;)(?=[\s"]*[-=+@＝＋－＠])|^(?=\d+[-/:]\d+$)""", lambda found: f"{found[0]}'", text)
 

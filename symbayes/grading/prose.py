@@ -12,16 +12,25 @@ from symbayes.notation.vocabulary import FUNCTIONS, GREEK, words
 _BRACKETS = r"(?:[^()\[\]\n]|[(\[](?:[^()\[\]\n]|[(\[][^()\[\]\n]*[)\]])*[)\]])*"
 _TOKEN = re.compile(rf"(?:[^\s(\[]|[(\[]{_BRACKETS}[)\]]|[(\[])+")
 _SHORT_WORDS = words("is so we of to by be it as at in if or an on my no do me us up ie eg ok")
-_LABEL = r"(?:\(?(?P<letter>[a-h])\)|(?P<number>[1-9])[.)](?=[\s*])|(?i:part|question|q) ?\(?(?P<either>[a-h1-9])\b[.):]*)"
+_LABEL = (
+    r"(?:\(?(?P<letter>[a-h])\)|(?P<number>[1-9])[.)](?=[\s*])"
+    r"|(?i:part|question|q) ?\(?(?P<either>[a-h1-9])\b[.):]*)"
+)
 _PART = re.compile(
     rf"(?:^[ \t#*_]*|\\(?:item\[|\w+\*?\{{)|(?<=[.,;] )(?=\()){_LABEL}|\\item\b(?!\[)", re.MULTILINE
 )
 _MARKUP = re.compile(r"\\(?:begin|end)\{\w+\*?\}|\\[A-Za-z]+\*?|[*_#>|{}\[\]\\\u200b]")
-_HEDGES = r"(?:\s*(?:about|approximately|approx|roughly|around|only|just|simply|therefore|thus|then|again|exactly|given by|equal to|an?|the|[:,=≈])(?![a-z]))*"
+_ABOUT = "about|approximately|approx|roughly|around|only|just|simply|exactly"
+_HEDGES = rf"(?:\s*(?:{_ABOUT}|therefore|thus|then|again|given by|equal to|an?|the|[:,=≈])(?![a-z]))*"
+_GOES_ON = re.compile(
+    rf"\W*(?:(?:and )?(?:which|this|that) (?:is|equals|becomes|\w+s to)|or|i\.e\.)(?: (?:{_ABOUT}))?\W*"
+)
+_ARITHMETIC = re.compile(r"\s*(?:over|divided|times|multiplied|squared|cubed|plus|minus|out of|to the)\b")
 _LINK = re.compile(rf"(?:\b(?:is|are|be|equals?|becomes|gives?|get|obtain|find|of|to)\b|[:=]){_HEDGES}\s*$")
 _PLAIN_WORDS = words(
-    "so thus hence therefore then and finally which this that it we i get obtain find have gives give is be equals "
-    "as such also simplifies simplifying reduces to yields leaving leaves at arrive about approximately roughly a an the must"
+    "so thus hence therefore then and finally which this that it we i get obtain find have gives give is be "
+    "equals as such also simplifies simplifying reduces to yields leaving leaves at arrive a an the must "
+    + _ABOUT.replace("|", " ")
 )
 _TASK = re.compile(
     r"\b(?:show|prove|verify|whether|want to|asked|friend|claims?)\b|\b(?:not|would be|instead of|than)\W*$"
@@ -33,7 +42,8 @@ _SUPPOSING = re.compile(
 _STRUCK = re.compile(r"(?:(?<!\S)~~(?!\s)|\\(?:sout|st)\{|<s>|<del>)[^~{}<]*$")
 _DOUBTED = re.compile(r"\s*\?|[^.]{0,40}(?:n't|not) (?:think|right|correct|seem)")
 _CLAUSE_END = re.compile(
-    r"[ \t*]*(?:$|[.,;:!)|}\n(\\]|(?:and|for|where|with|when|if|since|as|because|while|in|which|density|distribution|chance)\b)"
+    r"[ \t*]*(?:$|[.,;:!)|}\n(\\]"
+    r"|(?:and|or|for|where|with|when|if|since|as|because|while|which|density|distribution|chance)\b)"
 )
 _CORRECTION = re.compile(
     r"\b(?:final|actually|correct(?:ed|ion)|oops|redo|wait|sorry|should (?:be|have been))\b"
@@ -85,18 +95,14 @@ def loose_formulas(text: str, start: int, stop: int) -> Iterator[slice]:
 
 def _is_word(token: str, following: str, within: bool) -> bool:
     plain = token.strip("*_.,;:!?")
-    if re.search(r"[\\$@&#`]|^\([A-Za-z]+[\s,]+[A-Za-z]{2}|^\((?:[a-z]{3,}|[a-h])\)$|^[{}]", token):
+    if re.search(r"[\\$@&#`]|^\([A-Za-z]+[\s,]+[A-Za-z]{2}|^\((?:[a-z]{3,}|[a-h])\)$|^\{", token):
+        return True
+    if token.count("}") > token.count("{"):
         return True
     if plain in ("a", "A", "I"):
         return not within and bool(re.match(r" \w", following))
     is_letters = bool(re.fullmatch(r"[^\W\d_]+(?:['’.-][^\W\d_]+)*", plain)) and len(plain) > 1
-    if (
-        not is_letters
-        or plain in GREEK
-        or (plain.endswith(("bar", "hat"))
-        and len(plain) == 4
-        and plain[1] == "b")
-    ):
+    if not is_letters or plain in GREEK or re.fullmatch(r".bar|[^Ww]hat", plain):
         return False
     is_operand = plain in FUNCTIONS and within and plain not in ("mean", "variance")
     return not is_operand and (plain.lower() in _SHORT_WORDS or len(re.findall("[A-Za-z]", plain)) > 2)
@@ -138,9 +144,18 @@ def is_remark(formula: Formula, parameters: Set[str]) -> bool:
     return bool(is_special or is_disowned or _TASK.search(clause))
 
 
+def is_cut_short(formula: Formula) -> bool:
+    """As in `$E[X] = a$ divided by $b$`."""
+    return bool(_ARITHMETIC.match(formula.after))
+
+
 def ends_clause(formula: Formula) -> bool:
-    """Not so in `the mean is $a$ divided by $b$`."""
     return formula.display or bool(_CLAUSE_END.match(formula.after))
+
+
+def goes_on(said: str) -> bool:
+    """Whether these words equate the next formula with the last."""
+    return bool(_GOES_ON.fullmatch(said))
 
 
 def is_correction(formula: Formula) -> bool:
@@ -157,7 +172,7 @@ def is_connective(said: str) -> bool:
 
 
 def topic(said: str) -> tuple[str | None, bool]:
-    """The kind of question that a clause is about, or `answer`; and whether it names that and nothing more."""
+    """The kind of question that a clause is about, or `answer`; and whether it says no more than that."""
     clause = re.split(r"[,;.] |\band\b|\bwhile\b", said.rstrip(",. "))[-1]
     for kind, name in {"answer": "answer|result", **_KINDS}.items():
         if found := re.search(rf"(?:\b(\w+) )?\b(?:{name})\b(?: of \$?\s*\w+\s*\$?(?= ))?", clause):

@@ -6,28 +6,16 @@ import shutil
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from html import escape
+from importlib.resources import files
 from pathlib import Path
 from typing import NamedTuple
 
 from symbayes.grading.marks import OUTCOMES, Mark, Marked, Shown
 
 _HEAD = """<!DOCTYPE html>
-<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<title>Marks</title><style>
-body { font: 16px/1.5 system-ui, sans-serif; max-width: 62rem; margin: 2rem auto; padding: 0 1rem; color: #1c1c1c }
-h2 { margin-top: 2.5rem; border-bottom: 1px solid #bbb } h3, h4 { margin-bottom: .4rem } p { margin: .5rem 0 }
-table { border-collapse: collapse; width: 100% } th { font-weight: 600 } a { color: #17508c }
-td, th { padding: .45rem .6rem; border-bottom: 1px solid #ddd; text-align: left; overflow-wrap: break-word }
-math { font-size: 1.1em; font-family: "Latin Modern Math", "STIX Two Math", "Cambria Math", math }
-small { color: #555 } .count { text-align: center } .note { color: #a01818; font-size: .85rem }
-.right, .correct { background: #d9f0dc } .right-with-slip { background: #eaf2c8 } .carried { background: #fde3c8 }
-.wrong, .step-wrong { background: #fbd9d9 } .unchecked { background: #e6e6e6 } .tag { padding: .1rem .4rem }
-.working { border-left: 3px solid #ccc; margin: .7rem 0; padding-left: 1rem; overflow-wrap: anywhere }
-.display { margin: .5rem 0 .5rem 1.5rem; overflow-x: auto } .display span { margin: .25rem 0 }
-.working span { display: inline-block } .answer { outline: 2px solid #444; padding: .1rem .3rem }
-.step-wrong { border-bottom: 3px solid #a01818 } section { margin-top: 2rem; content-visibility: auto }
-</style></head><body>"""
+<html lang="en"><head><meta charset="utf-8"><title>Marks</title>
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">"""
 
 
 class _Entry(NamedTuple):
@@ -76,14 +64,17 @@ class Report:
             page.write("</body></html>\n")
 
     def _summary(self) -> Iterator[str]:
-        yield f"{_HEAD}<h1>Marks for {self.size:,} submission{'s' * (self.size != 1)}</h1>"
-        yield f"<p><code>{'<br>'.join(map(escape, self.items))}</code></p><h2>The class at a glance</h2><table>"
-        yield f"<tr><th>Key</th>{''.join(f'<th class={o}>{words}</th>' for o, words in OUTCOMES.items())}</tr>"
+        style = files(__package__).joinpath("report.css").read_text(encoding="utf-8")
+        yield f"{_HEAD}<style>\n{style}</style></head><body>"
+        yield f"<h1>Marks for {self.size:,} submission{'s' * (self.size != 1)}</h1>"
+        yield f"<p><code>{'<br>'.join(map(escape, self.items))}</code></p>"
+        yield "<h2>The class at a glance</h2><table><tr><th>Key</th>"
+        yield from (f'<th class="{outcome}">{words}</th>' for outcome, words in OUTCOMES.items())
         for shown, counts in zip(self.key, self.counts, strict=True):
-            yield f"<tr><td>{shown.html}</td>{''.join(f'<td class=count>{counts[o]}</td>' for o in OUTCOMES)}</tr>"
-        yield "</table><h2>Wrong answers, with equivalent ones together</h2>" + "<p>None.</p>" * (
-            not any(self.wrong)
-        )
+            yield f"</tr><tr><td>{shown.html}</td>"
+            yield from (f'<td class="count">{counts[outcome]}</td>' for outcome in OUTCOMES)
+        yield "</tr></table><h2>Wrong answers, with equivalent ones together</h2>"
+        yield "<p>None.</p>" * (not any(self.wrong))
         for shown, entries in zip(self.key, self.wrong, strict=True):
             yield f"<h3>{escape(shown.question)}</h3><table>" * bool(entries)
             for group in _grouped(entries):
@@ -96,7 +87,8 @@ class Report:
         yield f"<h2>For a person to look at</h2>{'<p>None.</p>' * (not self.unchecked)}<table>"
         for entry in self.unchecked:
             yield _row(entry.link, escape(entry.mark.question), escape(entry.mark.reason), entry.answer)
-        yield "</table><h2>Every submission</h2><p>Each final answer is framed, and each wrong step is marked ✗.</p>"
+        yield "</table><h2>Every submission</h2>"
+        yield "<p>Each final answer is framed, and each wrong step is marked ✗.</p>"
 
 
 def _row(*cells: str) -> str:

@@ -17,23 +17,14 @@ from symbayes.grading.comparing import Judgement
 from symbayes.grading.key import Question
 from symbayes.grading.marks import Shown
 from symbayes.grading.submissions import Submission
+from symbayes.notation.vocabulary import words
 
 LONGEST_SHOWN = 2000
 _TAGS = re.compile(
     r"math|m(?:[inos]|row|frac|sqrt|root|su[bp]|subsup|under|over|underover|text|space|style|table|tr|td)"
 )
-_ATTRIBUTES = (
-    "stretchy",
-    "fence",
-    "form",
-    "linethickness",
-    "mathvariant",
-    "accent",
-    "width",
-    "minsize",
-    "maxsize",
-)
-_UNCONVERTIBLE = (
+_ATTRIBUTES = words("stretchy fence form linethickness mathvariant accent width minsize maxsize")
+_UNCONVERTIBLE: tuple[type[Exception], ...] = (
     *(error for error in vars(exceptions).values() if isinstance(error, type)),
     *(StopIteration, LookupError, ValueError, RecursionError),
 )
@@ -52,14 +43,18 @@ def mathml(latex: str) -> str:
 
 
 def _serialised(node: Element) -> str:
-    """Only presentation elements and their plain attributes pass, so there can be no link, style or markup."""
-    tag = node.tag if _TAGS.fullmatch(node.tag) else "mrow"
-    kept = ((name, node.attrib[name]) for name in _ATTRIBUTES if name in node.attrib)
-    attributes = "".join(
-        f' {name}="{value}"' for name, value in kept if re.fullmatch(r"[a-z-]+|\d(\.\d+)?(em)?", value)
-    )
-    attributes += ' displaystyle="true"' * (tag == "math")
-    return f"<{tag}{attributes}>{escape(unescape(node.text or ''))}{''.join(map(_serialised, node))}</{tag}>"
+    """Only presentation elements and plain attributes pass, so there can be no link, style or markup."""
+    tag, text = node.tag if _TAGS.fullmatch(node.tag) else "mrow", unescape(node.text or "")
+    tag, text = ("mo", "∼") if text == "~" else (tag, text.replace("¯", "‾"))
+    kept = {
+        k: v
+        for k, v in node.attrib.items()
+        if k in _ATTRIBUTES and re.fullmatch(r"[a-z-]+|\d[.\d]{0,4}\w{0,2}", v)
+    }
+    kept |= {"displaystyle": "true"} if tag == "math" else {"accent": "true"} if tag == "mover" else {}
+    kept |= {"mathvariant": "normal"} if re.fullmatch("[Α-Ω]", text) else {}
+    attributes = "".join(f' {name}="{value}"' for name, value in kept.items())
+    return f"<{tag}{attributes}>{escape(text)}{''.join(map(_serialised, node))}</{tag}>"
 
 
 def _code(text: str) -> str:
@@ -103,11 +98,12 @@ def working(
     def sides(chain: Chain) -> Iterator[str]:
         for side in chain.sides[chain.resumed :]:
             step = verdicts.get((id(chain.formula), side.line, side.text))
-            classes = [f"step-{step.verdict}"] * bool(step) if step else []
+            classes = [f"step-{step.verdict}"] if step else []
             classes += [f"answer {answers[id(side)]}"] if id(side) in answers else []
             title = escape(f"line {side.line}{f': {step.reason}' if step else ''}")
             yield "<br>" * (side.starts_row and chain.formula.display)
-            yield f'{_sign(side)}<span class="{" ".join(classes)}" title="{title}">{_side(side, chain.formula)}</span>'
+            yield f'{_sign(side)}<span class="{" ".join(classes)}" title="{title}">'
+            yield f"{_side(side, chain.formula)}</span>"
             if step and step.verdict == "wrong":
                 yield f' <b class="note">✗ line {step.line}: {escape(step.mistake or step.reason)}</b> '
 
@@ -121,11 +117,8 @@ def working(
             f'<div class="display">{"<br>".join(own)}</div>' if formula.display else ", ".join(own),
         ]
         following = found[k + 1] if k + 1 < len(found) else None
-        parts += (
-            [_prose(formula.after), "<br>"]
-            if following is None or following.before is not formula.after
-            else []
-        )
+        if following is None or following.before is not formula.after:
+            parts += [_prose(formula.after), "<br>"]
     return "".join(parts)
 
 

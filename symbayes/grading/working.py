@@ -92,10 +92,9 @@ class Working:
         return False
 
     def _says_the_same(self, place: tuple[int, int, int], question: Question) -> bool:
-        """Whether the chain there ends in an equivalent of the final answer, as a kernel does of its family."""
-        there = [found for found in self.judgements[question] if self._place(found.offer.chain) == place]
-        one, *others = (
-            found and found.failed and likeness(found, question, self.letters)
-            for found in (self.finals[question], *there)
-        )
-        return bool(one) and any(other and other.is_like(one) for other in others)
+        """Whether the chain there ends in an equivalent of the answer, as a kernel is of its family."""
+        final = self.finals[question]
+        there = [j for j in self.judgements[question] if j.failed and self._place(j.offer.chain) == place]
+        own = likeness(final, question, self.letters) if final and final.failed and there else None
+        others = (likeness(found, question, self.letters) for found in there)
+        return own is not None and any(other and other.is_like(own) for other in others)

@@ -31,7 +31,7 @@ def marked(items, text, format="md"):
     return mark(key(*items), Submission("student", text=text, format=format.strip("-") or None))
 
 
-@pytest.mark.parametrize(("items", "format", "text", "expected"), cases())
+@pytest.mark.parametrize(("items", "format", "text", "expected"), list(cases()))
 def test_verdicts(items, format, text, expected):
     marks = marked(items, text, format).marks
     pairs = zip(marks, expected, strict=True)
