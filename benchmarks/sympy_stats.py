@@ -2,13 +2,14 @@
 
     python benchmarks/sympy_stats.py [--ours] [NAME ...]
 
-symbayes gets only the density and the support, through `from_sympy`. An answer of ours counts if the cross-check
-confirms it, or if it is "does not exist" for a distribution listed in HEAVY. One of SymPy's counts if it comes
-within the time limit, holds no integral or infinite sum, and agrees with ours at one point. Each question runs
-in a fresh fork, so this needs a POSIX system.
+symbayes gets only the density and the support, through `from_sympy`. An answer of ours counts if the cross-
+check confirms it, or if it is "does not exist" for a distribution listed in HEAVY. One of SymPy's counts if
+it comes within the time limit, holds no integral or infinite sum, and agrees with ours at one point. Each
+question runs in a fresh fork, so this needs a POSIX system.
 """
 
 import multiprocessing
+import signal
 import sys
 from collections import Counter
 
@@ -18,7 +19,7 @@ from sympy.stats import crv_types, drv_types, frv_types
 
 import symbayes as sb
 
-LIMIT = 10
+LIMIT = 5
 a, b, c, d, s = sympy.symbols("a b c d s", positive=True)
 m, r = sympy.symbols("m r", real=True)
 n, j, k = sympy.symbols("n j k", positive=True, integer=True)
@@ -34,23 +35,23 @@ POINT |= {m: Rational(2, 5), r: Rational(-3, 5), n: 7, j: 9, k: 6}
 
 # SymPy's assumptions cannot say 0 < p < 1 or l < u, so such parameters are built from positive ones.
 ARGUMENTS = {
-    "Arcsin": (m, m + a), "Benini": (a, b, s), "Beta": (a, b), "BetaNoncentral": (a, b, c), "BetaPrime": (a, b),
-    "BoundedPareto": (a, c, c + d), "Cauchy": (m, s), "Chi": (n,), "ChiNoncentral": (n, c), "ChiSquared": (n,),
-    "Dagum": (c, a, b), "Davis": (b, a + 1, c), "Erlang": (n, b), "ExGaussian": (m, s, b), "Exponential": (b,),
-    "ExponentialPower": (m, s, b), "FDistribution": (n, j), "FisherZ": (n, j), "Frechet": (a, s, c),
-    "Gamma": (a, s), "GammaInverse": (a, b), "GaussianInverse": (a, b), "Gompertz": (b, c), "Gumbel": (s, m),
+    "Arcsin": (m, m + a), "Benini": (a, b, s), "Beta": (a, b), "BetaNoncentral": (a, b, c),
+    "BetaPrime": (a, b), "BoundedPareto": (a, c, c + d), "Cauchy": (m, s), "Chi": (n,),
+    "ChiNoncentral": (n, c), "ChiSquared": (n,), "Dagum": (c, a, b), "Davis": (b, a + 1, c),
+    "Erlang": (n, b), "ExGaussian": (m, s, b), "Exponential": (b,), "ExponentialPower": (m, s, b),
+    "FDistribution": (n, j), "FisherZ": (n, j), "Frechet": (a, s, c), "Gamma": (a, s),
+    "GammaInverse": (a, b), "GaussianInverse": (a, b), "Gompertz": (b, c), "Gumbel": (s, m),
     "Kumaraswamy": (a, b), "Laplace": (m, s), "Levy": (m, c), "LogCauchy": (m, s), "Logistic": (m, s),
     "LogLogistic": (c, b), "LogitNormal": (m, s), "LogNormal": (m, s), "Lomax": (a, s), "Maxwell": (s,),
     "Moyal": (m, s), "Nakagami": (a, c), "Normal": (m, s), "Pareto": (c, a), "PowerFunction": (a, m, m + c),
     "QuadraticU": (m, m + a), "RaisedCosine": (m, s), "Rayleigh": (s,), "Reciprocal": (c, c + d),
     "ShiftedGompertz": (b, c), "StudentT": (a,), "Trapezoidal": (m, m + a, m + a + b, m + a + b + c),
     "Triangular": (m, m + a + b, m + a), "Uniform": (m, m + a), "UniformSum": (3,), "VonMises": (m, c),
-    "Wald": (a, b), "Weibull": (s, a), "WignerSemicircle": (s,),
-    "FlorySchulz": (p,), "Geometric": (p,), "Hermite": (c, d), "Logarithmic": (p,), "NegativeBinomial": (c, p),
-    "Poisson": (c,), "Skellam": (c, d), "YuleSimon": (a,), "Zeta": (a + 1,),
-    "Bernoulli": (p,), "BetaBinomial": (n, a, b), "Binomial": (n, p), "Die": (n,), "DiscreteUniform": ([a, b, c],),
-    "Hypergeometric": (n + j + k, n + k, k), "IdealSoliton": (6,), "Rademacher": (),
-    "RobustSoliton": (6, Rational(1, 2), Rational(1, 3)),
+    "Wald": (a, b), "Weibull": (s, a), "WignerSemicircle": (s,), "FlorySchulz": (p,), "Geometric": (p,),
+    "Hermite": (c, d), "Logarithmic": (p,), "NegativeBinomial": (c, p), "Poisson": (c,), "Skellam": (c, d),
+    "YuleSimon": (a,), "Zeta": (a + 1,), "Bernoulli": (p,), "BetaBinomial": (n, a, b), "Binomial": (n, p),
+    "Die": (n,), "DiscreteUniform": ([a, b, c],), "Hypergeometric": (n + j + k, n + k, k),
+    "IdealSoliton": (6,), "Rademacher": (), "RobustSoliton": (6, Rational(1, 2), Rational(1, 3)),
 }  # fmt: skip
 # These build a variable from the user's own density, or have values that are not numbers.
 NOT_FAMILIES = {"ContinuousRV", "DiscreteRV", "FiniteRV", "Coin"}
@@ -88,18 +89,20 @@ def theirs(name, ask, expected):
 
 
 def forked(job, *arguments):
+    """The job's result, from a child that is stopped after LIMIT seconds of CPU time."""
     context = multiprocessing.get_context("fork")
     reader, writer = context.Pipe(duplex=False)
-    process = context.Process(target=lambda: writer.send(job(*arguments)))
+
+    def child():
+        signal.setitimer(signal.ITIMER_VIRTUAL, LIMIT)
+        writer.send(job(*arguments))
+
+    process = context.Process(target=child)
     process.start()
-    writer.close()
-    try:
-        return reader.recv() if reader.poll(LIMIT) else ("out of time", None)
-    except EOFError:
-        return "crashed", None
-    finally:
-        process.kill()
-        process.join()
+    process.join()
+    if reader.poll():
+        return reader.recv()
+    return "out of time" if process.exitcode == -signal.SIGVTALRM else "crashed", None
 
 
 def main():

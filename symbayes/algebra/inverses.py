@@ -19,7 +19,7 @@ MOST_HALF_TURNS = 6
 class Inverse(NamedTuple):
     """On the stretch `where`, f equals a value when `inner` equals `undone`.
 
-    There f rises with `inner` if `direction` is positive, and runs between `low` and `high`, if it has such bounds.
+    There f rises with `inner` if `direction` is positive. Its range may have ends, `low` and `high`.
     """
 
     inner: Expr

@@ -173,7 +173,7 @@ def _end(bound: Condition, x: Symbol, support: Support, facts: Facts) -> Expr:
 
 
 def _winners(which: type, own: Expr, cuts: list[Expr], facts: Facts, split: bool) -> list[tuple[Expr, Case]]:
-    """The `Max` or `Min` of a support's own end and the cuts. An own end that is such an extreme stays whole."""
+    """The `Max` or `Min` of a support's own end and the cuts. An own end that is one stays whole."""
     end = extreme(which, [own, *cuts], facts)
     if not (split and isinstance(end, which)):
         return [(end, ())]
@@ -216,7 +216,7 @@ def overlaps(
 
 
 def _relaxed(condition: Condition, relation: Relation) -> Condition:
-    """With or without its boundary. That is more than a point for |x| - x >= 0, so such a condition is kept."""
+    """With or without its boundary. That of |x| - x >= 0 is more than a point, so it is left alone."""
     is_smooth = ">" in condition.relation and not condition.expr.has(*FLAT_IN_PLACES)
     return Condition(condition.expr, relation) if is_smooth else condition
 

@@ -167,7 +167,7 @@ def _by_form(condition: Condition, x: Symbol, facts: Facts) -> list[Case] | None
 
 
 def _by_squaring(parts: dict[Expr, Expr], condition: Condition, x: Symbol, facts: Facts) -> list[Case] | None:
-    """A + B against zero, where A is a multiple of a square root. If their signs differ, compare their squares."""
+    """A + B against zero, for a multiple A of a square root. If their signs differ, compare squares."""
     radicals = [f for f in parts if all(base_and_exponent(g)[1] is S.Half for g in Mul.make_args(f))]
     if not 0 < len(radicals) < 3 or not (side := facts.sign(parts[radicals[0]])):
         return None
@@ -253,7 +253,8 @@ def _undo_floor(inner: Expr, value: Expr, side: int, relation: Relation, facts: 
 
 def wholeness(expr: Expr, facts: Facts) -> Case:
     """That expr is a whole number, unless that is known."""
-    return () if facts.is_integer(expr) else (Condition(expr - call(sympy.floor, expr), "="),)
+    rest = Add(*(term for term in Add.make_args(expr) if not facts.is_integer(term)))
+    return () if facts.is_integer(expr) else (Condition(rest - call(sympy.floor, rest), "="),)
 
 
 def _by_factors(condition: Condition, x: Symbol, facts: Facts) -> list[Case] | None:

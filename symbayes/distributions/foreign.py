@@ -64,7 +64,7 @@ def _finite(law: Any) -> Distribution:
 
 
 def _in_pieces(whole: Distribution) -> Distribution:
-    """SymPy's support is often too wide. The real one shows in a `Piecewise`, or in where the powers are real."""
+    """SymPy's support is often too wide. The true one shows in a `Piecewise`, or where powers are real."""
     x, facts, pieces = whole.variable, whole.facts, []
     for part in _unit_by_unit(whole):
         for density, case in opened(part, [x], facts.within(x, whole.support), (sympy.Piecewise,)):

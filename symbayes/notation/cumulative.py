@@ -57,7 +57,7 @@ def _replaced(node: Node, old: Node, new: Node) -> Node:
 
 
 def differentiated(stated: Distribution, statement: Statement, known: Facts) -> Distribution:
-    """The density or mass function, of a `stated` distribution whose pieces hold the cdf or its complement."""
+    """The density or mass function. The `stated` distribution's pieces hold the cdf or its complement."""
     x, facts, comparison = stated.variable, known & stated.facts, statement.cumulative
     cdf = [Piece(f if "<" in comparison else 1 - f, supports) for f, supports in stated.pieces]
     if stated.support.discrete:
@@ -93,7 +93,7 @@ def _jumps(cdf: Piece, k: Symbol, facts: Facts) -> Iterator[Piece]:
 
 
 def _refuse_jumps(cdf: list[Piece], x: Symbol, statement: Statement, facts: Facts) -> None:
-    """F must rise from 0 to 1 without a break. At an infinite end, the test of the density's total sees to it."""
+    """F must rise from 0 to 1 without a break. At infinite ends, the test of the total sees to it."""
     start, end = cdf[0].supports[0].lower, cdf[-1].supports[0].upper
     joins: list[tuple[Expr, Expr, Expr, Expr]] = [
         (S.Zero, start, cdf[0].density, start),
@@ -106,6 +106,6 @@ def _refuse_jumps(cdf: list[Piece], x: Symbol, statement: Statement, facts: Fact
             above - below, facts
         ):
             raise statement.node.error(
-                f"This distribution function jumps from {below} to {above} at {v}. State a variable with an atom as "
-                "a function of another, such as min(X, c)."
+                f"This distribution function jumps from {below} to {above} at {v}. "
+                "State a variable with an atom as a function of another, such as min(X, c)."
             )

@@ -87,7 +87,7 @@ def _mirrored(pieces: list[Piece], y: Symbol, facts: Facts) -> list[Piece]:
 
 
 def named(distribution: Distribution, target: Symbol, scene: Scene) -> Distribution:
-    """Show the density, unless the working has just ended on it, and say which family it belongs to, if any."""
+    """Show the density, unless the working has just ended on it, and name its family, if any."""
     work, y = scene.work, distribution.variable
     work.letters[y] = y
     last = work.steps[-1]

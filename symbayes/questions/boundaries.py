@@ -18,6 +18,9 @@ def open_where_singular(result: Basic) -> Basic:
     for value, condition in (pair.args for pair in result.args):
         inside = [arg for f in value.atoms(sympy.Function) for arg in f.args]
         poles = {p.base for arg in inside for p in arg.atoms(sympy.Pow) if p.exp.could_extract_minus_sign()}
+        # A numerator that vanishes with it, as γ(a, x) does in γ(a, x)/x^a, leaves 0/0.
+        if value.has(sympy.lowergamma, sympy.betainc):
+            poles |= {p.base for p in value.atoms(sympy.Pow) if p.exp.could_extract_minus_sign()}
         poles |= {f for log in value.atoms(sympy.log) for f in sympy.Mul.make_args(log.args[0])}
         ends = [
             c

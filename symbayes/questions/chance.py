@@ -1,4 +1,4 @@
-"""The probability of an event straight from the joint distribution: by counting, independence or integration."""
+"""The probability of an event from the joint distribution: by counting, independence or integration."""
 
 from __future__ import annotations
 
@@ -130,7 +130,7 @@ def _without_extremes(event: Basic) -> Basic:
 
 
 def possible(value: Expr, scene: Scene) -> Expr:
-    """The chance of the scene's event, which must not be zero. Where it could be, that becomes a condition."""
+    """The chance of the scene's event, which must not be zero. If it could be, that is a condition."""
     if value == 0:
         raise Undefined(f"The condition {scene.event} has probability zero.")
     if isinstance(value, sympy.Piecewise) and value.args[-1].expr == 0:

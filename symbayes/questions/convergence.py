@@ -23,8 +23,8 @@ from symbayes.questions.scene import Scene, hulls
 class Integrator:
     """Integrates over x. What an integral needs of the parameters becomes a condition of the answer.
 
-    The scene's other variables are still to be integrated over, and those that are `kept` are the arguments of a
-    density. Neither kind can be restricted by a condition.
+    The scene's other variables are still to be integrated over, and those that are `kept` are the
+    arguments of a density. Neither kind can be restricted by a condition.
     """
 
     x: Symbol

@@ -39,7 +39,7 @@ def average(
 ) -> list[Part]:
     """Average the parts over every variable of the scene but those to `keep`, children first.
 
-    The result is the quantity `kind` of `subject`. Each stage is that quantity given the variables still left.
+    The result is the quantity `kind` of `subject`. Each stage is that quantity given the variables left.
     The `first` stage may be given a heading of its own, whose left side is ignored.
     """
     work, opening, staged = scene.work, withdrawn(scene.work), False
@@ -184,7 +184,7 @@ def _with_the_definition(
 
 
 def point_by_point(distribution: Distribution, *, pairs: bool = True) -> list[Piece]:
-    """Write out a mass function that is a list of cases, as a categorical one is; with `pairs`, any with two values."""
+    """Write out a categorical mass function, which is a list of cases; with `pairs`, any with two values."""
     pieces = []
     for density, supports in distribution.pieces:
         lower, upper, discrete = supports[0]

@@ -63,7 +63,7 @@ def _derived(g: Expr, scene: Scene) -> Expr:
 
 
 def _averaged(g: Expr, scene: Scene) -> Expr:
-    """From the definition. With several variables, that is right only if it converges absolutely or g has one sign."""
+    """From the definition. With several variables, E[|g|] must be finite or g have one sign."""
     written, work, left = scene.written_out(g), scene.work, scene.label("E", g)
     parts = [Part(written)]
     if isinstance(written, sympy.Piecewise) and len(written.args) == 2 and written.args[1].expr == 0:
@@ -199,7 +199,7 @@ def _is_worth_expanding(written: Expr, scene: Scene) -> bool:
 
 def _independent(product: Expr, scene: Scene) -> list[Expr]:
     """The factors of a product, multiplied together into independent ones."""
-    factors = []
+    factors: list[Expr] = []
     for factor in Mul.make_args(product) if product != 1 else ():
         exponential = isinstance(factor, sympy.exp)
         factors += map(sympy.exp, Add.make_args(expand(factor.args[0]))) if exponential else [factor]

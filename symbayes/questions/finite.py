@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from operator import add, mul
 
 import sympy
 from sympy import Add, Basic, Expr, Mul, S, Symbol, Tuple
@@ -26,6 +27,7 @@ MOST_OUTCOMES = 2000
 MOST_PAIRS = 100_000
 MOST_OUTCOMES_SHOWN = 12
 MOST_ROWS_SHOWN = 30
+_OPERATIONS: dict[type, Callable[[Expr, Expr], Expr]] = {Add: add, Mul: mul, sympy.Max: max, sympy.Min: min}
 
 Outcome = tuple[dict[Symbol, Expr], Expr]
 Tally = dict[Expr, Expr]
@@ -38,7 +40,7 @@ def outcomes(scene: Scene) -> list[Outcome] | None:
         return None
     found: list[Outcome] = [({}, S.One)]
     for distribution, _ in scene.factors:
-        grown = []
+        grown: list[Outcome] = []
         for values, probability in found:
             for density, supports in distribution.pieces:
                 points = _points(values, list(zip(distribution.variables, supports, strict=True)))
@@ -109,7 +111,7 @@ def counted(event: Basic, scene: Scene) -> Expr | None:
 
 
 def tally(expr: Expr, scene: Scene) -> Tally | None:
-    """The values of an expression. Independent terms are taken in one at a time, so ten dice are no trouble."""
+    """The values of an expression. Independent terms are taken in one at a time, as ten dice must be."""
     if scene.event is S.true and isinstance(expr, Add | Mul | sympy.Max | sympy.Min):
         groups = independent_groups(expr.args, scene)
         if len(groups) > 1:
@@ -136,7 +138,7 @@ def combined(operation: type, tallies: Iterable[Tally | None]) -> Tally | None:
 
 
 def _paired(operation: type, first: Tally, second: Tally) -> Tally:
-    apply = {Add: lambda u, v: u + v, Mul: lambda u, v: u * v, sympy.Max: max, sympy.Min: min}[operation]
+    apply = _OPERATIONS[operation]
     found = _gathered((apply(u, v), p * q) for u, p in first.items() for v, q in second.items())
     return {value: mass if mass.is_Rational else expand(mass) for value, mass in found.items()}
 

@@ -32,7 +32,9 @@ def density(kind: str, target: Expr, point: Expr, scene: Scene) -> Expr:
         for formula, (support,) in distribution.pieces
         if (where := _region(point, support, facts)) is not None
     ]
-    parts = [Part(substitute(formula, {x: point}), where) for formula, where in reached]
+    parts = [
+        Part(_inside(substitute(formula, {x: point}), where, facts), where) for formula, where in reached
+    ]
     supports = [support for _, (support,) in distribution.pieces]
     if (
         distribution.name == "Mixture"
@@ -45,7 +47,10 @@ def density(kind: str, target: Expr, point: Expr, scene: Scene) -> Expr:
             work.say("Then")
             work.chain(left, Line(Filled(reached[0][0], ((x, point),)), say("substitute")))
         parts = [
-            Part(_limit(distribution, point) if value.has(*_NO_VALUE) else tidy(value, facts), where)
+            Part(
+                _limit(distribution, reached[0][0], point) if value.has(*_NO_VALUE) else tidy(value, facts),
+                where,
+            )
             for value, where in parts
         ]
     if kind == "logpdf":
@@ -59,6 +64,17 @@ def density(kind: str, target: Expr, point: Expr, scene: Scene) -> Expr:
     else:
         work.conclude(left, result)
     return result
+
+
+def _inside(value: Expr, where: Case, facts: Facts) -> Expr:
+    """Without the case distinctions that the piece's own range settles."""
+    if (
+        not value.has(sympy.Piecewise)
+        or any(map(facts.is_integer, (c.expr for c in where)))
+        or value.has(sympy.floor)
+    ):
+        return value
+    return tidy(value, facts.given(*(positive(c.expr) for c in where if ">" in c.relation)))
 
 
 def _region(point: Expr, support: Support, facts: Facts) -> Case | None:
@@ -83,9 +99,9 @@ def _added(parts: list[Part], facts: Facts, *, continuous: bool) -> list[Part]:
     return [cell for cell in cells(parts, facts, continuous=continuous) if cell.value != 0]
 
 
-def _limit(distribution: Distribution, end: Expr) -> Expr:
-    """The density at an end of its support, where its formula is 0·∞ or has a pole."""
-    formula, x = distribution.formula, distribution.variable
+def _limit(distribution: Distribution, formula: Expr, end: Expr) -> Expr:
+    """The density at an end of a piece, where its formula is 0·∞ or has a pole."""
+    x = distribution.variable
     if formula.free_symbols != {x}:
         raise NoClosedForm(
             f"The density's formula has no value at {end}. Ask for it at a letter, or give numbers."

@@ -78,7 +78,7 @@ def _shown(values: Sequence[Expr], plate: Plate | None) -> Shown:
 
 
 def _mass(function: Term, z: Symbol, k: Symbol) -> Piece | None:
-    """The coefficient of z^k in c z^s e^(λz), or in c z^s (a + bz)^n, by the exponential or binomial series."""
+    """The coefficient of z^k in c z^s e^(λz) or c z^s (a + bz)^n, by the exponential or binomial series."""
     facts, (constant, kernel) = function.facts, function.split(z)
     start, rest = kernel.powers.get(z, S.Zero), kernel.without(z).powers
     if len(rest) != 1:

@@ -45,7 +45,7 @@ class Integral(NamedTuple):
 
     stretch: Slice
     function: Expr | None = None
-    density: Expr | None = None
+    density: Expr = S.One
     label: Expr | None = None
     whole: bool = False
 
@@ -130,7 +130,7 @@ class _Page:
         return reason
 
     def _clauses(self) -> list[Prose]:
-        """Take from the opening what applies to every part, as "With X held fixed," does and "The mean is" does not."""
+        """Take from the opening what applies to every part: "With X held fixed," but not "The mean is"."""
         clauses = [phrase for phrase in self.opening if phrase.template.endswith(",")]
         self.opening = [phrase for phrase in self.opening if phrase not in clauses]
         return clauses
@@ -180,7 +180,7 @@ class _Page:
         reasons = [line.reason for line in worked.lines[: len(worked.lines) - len(closed) + 1]]
         moves = [reason and reason.template.partition(",")[0] for reason in reasons]
         pattern = integral.density, integral.stretch.support, worked.preamble, moves
-        repeats = integral.density is not None and self.work.known.get("pattern") == pattern
+        repeats = integral.function is not None and self.work.known.get("pattern") == pattern
         self.work.known["pattern"] = pattern
         if repeats and len(reasons) > 1 and not heading.before:
             lead_in(self.work, say("In the same way,"), *phrases)
@@ -231,4 +231,4 @@ def _is_open(line: Line) -> bool:
 def _shows_the_density(line: Line, x: Symbol) -> bool:
     """Whether the line writes the integrand out, so that the one above it can say p(x)."""
     found = _integrals_in(line.right)
-    return len(found) == 1 and found[0].variable == x and not found[0].support.discrete and not line.detail
+    return len(found) == 1 and found[0].variable == x and not found[0].support.discrete

@@ -101,7 +101,8 @@ def _is_a_table(distribution: Distribution) -> bool:
 
 def _of_scattered_values(target: Symbol, scene: Scene) -> None:
     raise NoClosedForm(
-        f"{target} takes values that are not whole numbers, and too many to list. Ask for P({target} = t), or its cdf."
+        f"{target} takes values that are not whole numbers, and too many to list. "
+        f"Ask for P({target} = t), or its cdf."
     )
 
 

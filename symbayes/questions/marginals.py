@@ -11,7 +11,7 @@ from sympy import Expr, S, Symbol
 from symbayes.algebra.build import substitute
 from symbayes.algebra.parts import Part
 from symbayes.distributions.distribution import Distribution
-from symbayes.errors import NoClosedForm
+from symbayes.errors import InputError, NoClosedForm
 from symbayes.models.model import Factor
 from symbayes.questions.assembly import assembled, named, renamed
 from symbayes.questions.chance import chance, indicator, possible
@@ -55,27 +55,26 @@ def given_an_equation(scene: Scene) -> Scene:
     equation = scene.event
     if not isinstance(equation, sympy.Eq):
         return scene
-    function, value = equation.lhs - equation.rhs, S.Zero
-    if not scene.random(equation.rhs):
-        function, value = equation.args
-    facts = scene.with_supports(scene.factors)
-    if all(is_counted(x, scene) for x in scene.random(function)) or facts.is_integer(
-        scene.written_out(function)
-    ):
+    function, value = (equation.lhs - equation.rhs, S.Zero) if scene.random(equation.rhs) else equation.args
+    if scene.with_supports(scene.factors).is_integer(scene.written_out(function)):
+        if value.is_Symbol and not scene.facts.is_integer(value):
+            raise InputError(
+                f"{function} is a whole number, so {value} must be. State {value} in 0..oo, say."
+            )
         return scene
-    free, y = replace(scene, event=S.true), sympy.Dummy()
-    change = change_of(function, y, free)
+    if all(is_counted(x, scene) for x in scene.random(function)):
+        return scene
+    free, y = replace(scene, event=S.true).about(function), sympy.Dummy()
+    others = tuple(factor for factor in scene.factors if factor not in free.factors)
+    change = None if any(free.parents(factor) for factor in others) else change_of(function, y, free)
     if change is None or len(change.roots) != 1 or len(change.rest.variables) != 1:
-        raise NoClosedForm(
-            f"No rule conditions on {equation.lhs} = {equation.rhs}, which has probability zero."
-        )
+        raise NoClosedForm(f"No rule conditions on {function} = {value}, which has probability zero.")
     (v,), root = change.rest.variables, substitute(change.roots[0].value, {y: value})
     parts = [part.substituted({y: value}) for part in change.parts([Part(S.One)])]
     distribution = _on_the_curve(parts, v, function, value, replace(change.rest, event=equation))
     definitions = {name: substitute(e, {change.x: root}) for name, e in scene.definitions.items()}
-    return replace(
-        free, factors=(Factor(renamed(distribution, v)),), definitions={**definitions, change.x: root}
-    )
+    factors = (Factor(renamed(distribution, v)), *others)
+    return replace(free, factors=factors, definitions={**definitions, change.x: root})
 
 
 def _on_the_curve(parts: list[Part], v: Symbol, function: Expr, value: Expr, scene: Scene) -> Distribution:

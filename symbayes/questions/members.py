@@ -1,4 +1,4 @@
-"""Statistics of a sample rewritten as others that are easier: in single members, or as sums of independent terms."""
+"""Statistics of a sample rewritten in single members, or as sums of independent terms."""
 
 from __future__ import annotations
 
@@ -59,7 +59,7 @@ def written_out(statistics: Sequence[Statistic], scene: Scene) -> Scene | None:
 
 
 def set_apart(numbered: Sequence[Symbol], statistics: Sequence[Statistic], scene: Scene) -> Scene | None:
-    """With y[1], say, as a variable of its own, and each sum as its term plus the sum over the other members."""
+    """With y[1], say, as a variable of its own, and each sum as its term plus the sum over the rest."""
     member = one_member(statistics[0], scene)
     sums = all(isinstance(s, Total | Mean) and not s.summand.has(Statistic) for s in statistics)
     if not sums or len(member.variables) > 1 or not all(are_alike(s, member) for s in statistics):
@@ -99,8 +99,8 @@ def rotated(statistic: Statistic, scene: Scene) -> tuple[Total, Expr] | None:
         return None
     total = Total((y - distribution.arguments[0].value) ** 2, statistic.index, statistic.size - 1)
     scene.work.say(
-        "An orthogonal change of variables leaves normal members independent. It turns {} into a sum distributed as "
-        "{}, which is independent of the sample mean.",
+        "An orthogonal change of variables leaves normal members independent. It turns {} into a sum "
+        "distributed as {}, which is independent of the sample mean.",
         Total(*statistic.args),
         total,
     )

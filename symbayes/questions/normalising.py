@@ -113,7 +113,7 @@ def _as_stated(distribution: Distribution, scene: Scene, facts: Facts) -> Distri
 
 
 def _may_be_one(total: Expr, facts: Facts) -> bool:
-    """A total that the algebra does not reduce to 1 is given the benefit of the doubt, unless numbers refute it."""
+    """A total that the algebra does not reduce to 1 passes unless numbers refute it."""
     if is_zero(total - 1, facts):
         return True
     cases = opened(Part(total), total.free_symbols, facts) or [Part(total)]
@@ -133,7 +133,7 @@ def _total_by_rules(distribution: Distribution, scene: Scene, facts: Facts, name
 
 
 def _unknown_constant(distribution: Distribution, total: Expr, scene: Scene) -> Symbol | None:
-    """A letter that is only an overall factor. Among other letters, it must be one that nothing constrains."""
+    """A letter that is only an overall factor. Among other letters, nothing must constrain it."""
     ends = {
         x for _, supports in distribution.pieces for s in supports for end in s[:2] for x in end.free_symbols
     }

@@ -109,9 +109,11 @@ def _density(ranks: Sequence[Expr], n: Expr, cdfs: Sequence[Expr], densities: Se
 
 
 def _of_counts(member: Scene, n: Expr, k: Expr, name: Symbol) -> Distribution:
-    """The k-th smallest is at most t when at least k members are. Its mass is the jump in that probability."""
+    """The k-th smallest is at most t when at least k members are. Its mass is the jump in that chance."""
     work, (x,), t = member.work, member.variables, member.work.letter(name)
-    words = "Now {} is at most {} when at least {} of the {} members are, and its mass is the jump in that probability."
+    words = (
+        "Now {} is at most {} when at least {} of the {} members are. Its mass is the jump in that chance."
+    )
     if (masses := tally(x, member)) is not None:
         values = sorted(masses)
         reached = [_at_least(k, n, Add(*(masses[v] for v in values[:i]))) for i in range(1, len(values))]
@@ -119,11 +121,10 @@ def _of_counts(member: Scene, n: Expr, k: Expr, name: Symbol) -> Distribution:
         jumps = (after - before for before, after in pairwise((S.Zero, *reached, S.One)))
         return as_a_table(dict(zip(values, jumps, strict=True)), name, member)
     support = member.factors[0].distribution.support
-    (cdf, case), *others = _cdf(member, t)
+    cdf, *others = (part.value for part in _cdf(member, t))
     facts = member.facts.within(t, support)
-    if len(others) > 1 or (
-        others and not tidy(substitute(cdf, {t: support.upper}), facts) == others[0].value
-    ):
+    # The last value of a finite support may be a case of its own, which the formula covers too.
+    if others and others != [tidy(substitute(cdf, {t: support.upper}), facts)]:
         raise NoClosedForm("No rule gives the order statistics of a mass function in pieces.")
     before = tidy(substitute(cdf, {t: t - 1}), facts)
     work.say(words, name, t, k, n)

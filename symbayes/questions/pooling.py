@@ -37,7 +37,7 @@ _ORDERED = (Least, Ranked, Greatest)
 def with_statistics(exprs: Sequence[Basic], scene: Scene, *, moments: bool) -> Scene:
     """Give the statistics in the expressions a distribution, or write a small sample out.
 
-    Where only `moments` are wanted, a polynomial in sums needs neither. What no rule reaches is left as it is.
+    Where only `moments` are wanted, a polynomial in sums needs neither. What no rule reaches is left alone.
     """
     found = _statistics(exprs, scene)
     if not found:

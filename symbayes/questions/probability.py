@@ -46,7 +46,7 @@ def _is_normal(subject: Expr, scene: Scene) -> bool:
 
 
 def given_event(left: Expr, kind: str, subject: Basic, joint: Callable[[Scene], Expr], scene: Scene) -> Expr:
-    """Divide by the probability of the scene's event. `joint` derives the numerator without that condition."""
+    """Divide by the probability of the scene's event. `joint` derives the numerator without it."""
     unconditional, opening = scene.without_event(), withdrawn(scene.work)
     bottom = possible(probability(scene.event, unconditional), scene)
     top = settled(joint(unconditional), scene.facts)

@@ -19,7 +19,7 @@ from symbayes.distributions.distribution import Distribution, Piece
 from symbayes.errors import InputError, NoClosedForm
 from symbayes.numeric.evaluate import evaluate
 from symbayes.questions.eliminate import point_by_point
-from symbayes.questions.law import alone
+from symbayes.questions.law import alone_if_possible
 from symbayes.questions.probability import probability
 from symbayes.questions.scene import Scene
 
@@ -29,7 +29,9 @@ def quantile(target: Expr, level: Expr, scene: Scene) -> Expr:
     between = (positive(level), positive(1 - level))
     if level not in (0, 1) and False in map(scene.facts.decide, between):
         raise InputError(f"A quantile's level lies between 0 and 1, and {level} does not. Write 0.95 or 95%.")
-    x, there = alone(target, scene)
+    if (lone := alone_if_possible(target, scene)) is None:
+        raise NoClosedForm(f"No rule gives the quantiles of {target}, which has both atoms and a density.")
+    x, there = lone
     distribution, work = there.factors[0].distribution, scene.work
     support, points = distribution.support, point_by_point(distribution)
     if level in (0, 1):
