@@ -74,7 +74,9 @@ def defined(found: Identified) -> tuple[Step, ...]:
 
 def _general(distribution: Distribution, work: Working) -> Distribution:
     """The family, with a letter that the problem does not use for each parameter."""
-    letters = (Symbol(name) for name in _DUMMIES if name not in work.taken)
+    # Beside a differential, d would be a poor name for a factor of the exponent.
+    unwanted = work.taken | ({"d"} if distribution.name == "Normal" else set())
+    letters = (Symbol(name) for name in _DUMMIES if name not in unwanted)
     return rebuilt(distribution, {keyword: next(letters) for keyword, _ in distribution.arguments}, Facts())
 
 

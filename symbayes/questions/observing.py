@@ -11,10 +11,11 @@ from sympy import Add, Expr, Symbol
 from symbayes.algebra.build import product, substitute
 from symbayes.algebra.conditions import nonnegative
 from symbayes.algebra.facts import Facts
+from symbayes.algebra.quantities import Quantity
 from symbayes.algebra.statistics import Mean, Prod, Statistic, Total, index_of, vector_of
 from symbayes.algebra.tidy import tidy
 from symbayes.display.step import Line, Prose, say
-from symbayes.display.tree import Equation, Shown
+from symbayes.display.tree import Equation
 from symbayes.errors import NoClosedForm
 from symbayes.models.model import Plate
 from symbayes.models.samples import apart, collapse, for_all, numbering, separated
@@ -40,7 +41,7 @@ class Observing:
     exact: bool = False
     names: Names | None = None
 
-    def likelihood(self, member: list[Sheet], plate: Plate | None, left: Shown) -> list[Sheet]:
+    def likelihood(self, member: list[Sheet], plate: Plate | None, left: Quantity) -> list[Sheet]:
         """The density of all the members, called `left`."""
         work = self.scene.work
         if len({sheet.conditions for sheet in member}) > 1:
@@ -54,19 +55,25 @@ class Observing:
                 c for each in conditions for c in for_all(each, plate, self.unknowns, self.facts)
             )
         inside = replace(self, facts=self.facts.given(*member[0].conditions, *conditions))
-        lines = inside._of_a_sample(density, plate) if plate else inside._of_one(density)
+        lines = inside._of_a_sample(density, plate, left) if plate else inside._of_one(density)
         sheet = with_data(Sheet(lines[-1].right, conditions), work)
         if sheet.value != lines[-1].right:
-            filled = self._line(sheet.value, say("put in the data"), drops=not self.exact)
+            filled = self._line(sheet.value, say("put in the data"))
             lines.append(replace(filled, relation="=") if filled.right == sheet.value else filled)
         if self.exact and len(lines) == 1 and self.unknowns:
             return [sheet]
-        if sheet.conditions:
-            work.say("The likelihood is zero unless {}, and there", listed(sheet.conditions))
-        else:
-            work.say("The likelihood is" if self.unknowns else "The joint density is")
+        work.write(self._lead(left, sheet))
         work.chain(left, *lines)
         return [sheet._replace(value=self._abbreviated(sheet.value))]
+
+    def _lead(self, left: Quantity, sheet: Sheet) -> Prose:
+        if not self.unknowns:
+            return say("The joint density is")
+        is_partial = len(left.given) > len(names_of(self.unknowns, self.scene))
+        subject = say("As a function of {}, the", self._named()) if is_partial else "The"
+        if sheet.conditions:
+            return say("{} likelihood is zero unless {}, and there", subject, listed(sheet.conditions))
+        return say("{} likelihood is", subject)
 
     def _abbreviated(self, value: Expr) -> Expr:
         """S_uy for Σ(u - ū)(y - ȳ), where there are such cross products."""
@@ -93,24 +100,24 @@ class Observing:
             lines.append(Line(apart(density, self.unknowns)[1], self._dropping(), "∝"))
         return lines
 
-    def _of_a_sample(self, density: Expr, plate: Plate) -> list[Line]:
-        given = say(" given {}", self._named()) if self.unknowns else ""
+    def _of_a_sample(self, density: Expr, plate: Plate, left: Quantity) -> list[Line]:
+        given = say(" given {}", listed(left.given)) if left.given else ""
         collapsed = self._written_out(collapse(density, plate, self.unknowns, self.facts), plate)
         lines = [
             Line(Prod(density, *plate), say("independence{}", given)),
-            self._line(collapsed, self._dropping(), drops=not self.exact),
+            self._line(collapsed, self._dropping()),
         ]
         value = lines[-1].right
         if (opened := separated(value, self.unknowns, self.facts)) != value:
             means = sorted(opened.atoms(Mean), key=str)
             reason = say("centre on {}", listed(means)) if means else say("expand the square")
-            lines.append(self._line(opened, reason, drops=not self.exact))
+            lines.append(self._line(opened, reason))
         elif mean := self._as_a_mean(value):
             lines.append(Line(substitute(value, dict([mean])), say("{}", Equation(mean))))
         return lines
 
-    def _line(self, value: Expr, reason: Prose, *, drops: bool) -> Line:
-        if drops:
+    def _line(self, value: Expr, reason: Prose) -> Line:
+        if not self.exact:
             return Line(kernel_of(value, self.unknowns, self.facts), reason, "∝")
         return Line(value if value.is_number else neat(value, self.unknowns, self.facts), reason)
 

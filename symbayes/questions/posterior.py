@@ -17,7 +17,7 @@ from symbayes.algebra.parts import Slice
 from symbayes.algebra.quantities import quantity
 from symbayes.calculus.integrate import Divergent
 from symbayes.display.step import Line, say
-from symbayes.display.tree import Within, dotted, times
+from symbayes.display.tree import Shown, Within, dotted, times
 from symbayes.distributions.distribution import Distribution
 from symbayes.errors import NoClosedForm
 from symbayes.models.model import Factor, Plate
@@ -153,12 +153,13 @@ class Update(Unknowns):
         """With a stated joint density, there is no prior and no likelihood to speak of."""
         what, rule, parts = _CONDITIONING if len(densities) == 1 else _BAYES
         lines = [Line(times(*(density.label for density in densities)), say(rule), "∝")]
-        where = []
+        where: list[Shown] = []
         if len(joint) == 1:
             kernels = [kernel_of(sheet.value, variables, self.facts) for _, (sheet,) in densities]
             lines.append(Line(dotted(*kernels), say(parts), "∝"))
-            supports = {} if joint[0].conditions else joint[0].supports
+            _, conditions, supports = joint[0]
             where = [Within(x, supports[x]) for x in self.names(variables) if supports.get(x, REALS) != REALS]
+            where += [c for c in conditions if c.expr.has(*variables) and not self.facts.decide(c)]
         self.work.say("{} {} is", say("For {} the", listed(where)) if where else "The", what)
         self.work.chain(self._label(variables), *lines)
 
