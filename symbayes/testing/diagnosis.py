@@ -33,9 +33,10 @@ MOST_READINGS = 12
 def diagnose(judge: Judge, trials: Sequence[Trial], example: Trial) -> Diagnosis:
     """`example` is the most telling of the failures."""
     if is_on_a_boundary(judge.oracle, example.case):
-        return Fault.BOUNDARY, "It is right inside, but not where a parameter is at the end of its range."
+        hint = 'If it is not meant for that, say so, as in "0 < p < 1".'
+        return Fault.BOUNDARY, f"It is wrong only where a parameter is at the end of its range. {hint}"
     if not example.case.inside:
-        hint = f'If it is not meant for such points, state the range of {judge.oracle.point}, as in "x > 0".'
+        hint = f'If it is not meant for other points, say so, as in "{judge.oracle.point} > 0".'
         return Fault.OUTSIDE, f"It is right wherever {judge.oracle.point} lies inside the support. {hint}"
     if judge.strict or example.outcome is Outcome.EXCUSED:
         overflows = judge.overflows(example.case, example.reply)

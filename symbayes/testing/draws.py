@@ -38,7 +38,7 @@ _WIDTHS = (0.0, 0.5, -0.5, 1.0, -1.0, 1.6, -1.6, 2.5, -2.5)
 
 
 class Reach(NamedTuple):
-    """Everyday sizes lie within a factor `everyday` of 1, and extreme ones, if any, within `extreme`.
+    """Everyday sizes lie within a factor `everyday` of `centre`, and extreme ones, if any, within `extreme` of 1.
 
     `plain` sizes are small whole numbers and simple fractions.
     """
@@ -46,6 +46,7 @@ class Reach(NamedTuple):
     everyday: float = 30.0
     extreme: float | None = None
     plain: bool = False
+    centre: float = 1.0
 
     def is_extreme(self, rng: Random) -> bool:
         return self.extreme is not None and rng.randrange(3) == 2
@@ -59,7 +60,9 @@ class Reach(NamedTuple):
                 max(_PLAIN[k if self.plain else int(len(_PLAIN) * (k / 1000) ** 2)], 1 / self.everyday),
                 self.everyday,
             )
-        return float(f"{(self.everyday if kind > 2 else min(self.everyday, 4)) ** (k / 500 - 1):.2e}")
+        return float(
+            f"{self.centre * (self.everyday if kind > 2 else min(self.everyday, 4)) ** (k / 500 - 1):.2e}"
+        )
 
 
 class Case(NamedTuple):

@@ -34,7 +34,8 @@ AT_A_POINT = ("pdf", "logpdf", "cdf", "sf", "quantile")
 FUNCTIONS = (*AT_A_POINT, "mean", "variance")
 TOLERANCE = 1e-6
 MOST_TERMS = 3000
-_TAME = Reach(everyday=3)
+_REACHES = (Reach(everyday=3), Reach(everyday=2, centre=6))
+"""The second is for moments that exist only at larger parameters."""
 _FAR = 1e30
 
 
@@ -59,12 +60,15 @@ def assert_laws(
         raise InputError("The laws rest on the density, so give pdf or logpdf too.")
     items = [derive(*map(str, model), f"p({of})", check=False)] if of else model
     problem = model_in(items)
-    law, draws = _setting(problem, items[0])
+    law, rounds = _setting(problem, items[0])
     x, rng = law.variable, Random(seed)
     derived = {} if functions else dict(_derived(law, x))
     functions = functions or {name: found.numeric() for name, found in derived.items()}
     judged: set[str] = set()
-    for case in draws.sweep(examples, seed):
+    cases = ((draws, case) for draws in rounds for case in draws.sweep(max(examples, 8), seed))
+    for tried, (draws, case) in enumerate(cases):
+        if tried >= examples and judged >= {"total", *functions}:
+            break
         drawn = {name: value for name, value in case.inputs.items() if name != x.name}
         others = (draws.draw(rng, drawn, draws.size_of(drawn)) for _ in range(5))
         alike = [other.inputs for other in others if other and other.inputs.items() >= drawn.items()]
@@ -85,7 +89,7 @@ def assert_laws(
         )
 
 
-def _setting(model: Model, found: Statement) -> tuple[Distribution, Draws]:
+def _setting(model: Model, found: Statement) -> tuple[Distribution, Iterator[Draws]]:
     """The distribution, in a fresh letter and with all that is known; and the draws."""
     law, facts, question = model.factors[-1].distribution if model.factors else None, model.facts, Tuple()
     if isinstance(found, Derivation):
@@ -96,8 +100,9 @@ def _setting(model: Model, found: Statement) -> tuple[Distribution, Draws]:
         raise InputError('The laws are for one variable. Choose it, as in of="theta[1]".')
     law = law.at(x := fresh("x", (*law.letters, *model.order)))
     used = [x, *(piece.density for piece in law.pieces), *sorted(law.letters, key=str)]
-    draws = Draws(model, question, used, facts.within(x, law.support), _TAME, Placed(x.name, law))
-    return replace(law, facts=facts & law.facts), draws
+    inside, placed = facts.within(x, law.support), Placed(x.name, law)
+    rounds = (Draws(model, question, used, inside, reach, placed) for reach in _REACHES)
+    return replace(law, facts=facts & law.facts), rounds
 
 
 def _derived(law: Distribution, x: Symbol) -> Iterator[tuple[str, Derivation]]:
@@ -125,11 +130,9 @@ class _Member:
         """Each function that a law was put to, and how it was broken, if it was."""
         own = "pdf" if "pdf" in self.calls else "logpdf"
         for x in self.xs:
-            is_fine = self._value(own, x) >= (0 if own == "pdf" else -math.inf)
-            yield (
-                own,
-                None if is_fine else f"The density must be a number, 0 or more, but {self._did(own, x)}.",
-            )
+            if not self._value(own, x) >= (0 if own == "pdf" else -math.inf):
+                yield own, f"The density must be a number, 0 or more, but {self._did(own, x)}."
+            yield own, None
             if "logpdf" in self.calls and (density := self.density(x)) > 1e-300:
                 yield self._law("logpdf", "be the log of the pdf", math.log(density), x)
         if (total := self._expectation(lambda x: 1, math.inf)) is not None:

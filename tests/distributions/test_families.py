@@ -225,3 +225,7 @@ def test_a_user_declares_a_family_with_sympy_functions():
 
 def test_a_written_square_reads_as_a_lecturer_writes_it():
     assert find("Normal")(m, s**2).formula == exp(-((x - m) ** 2) / (2 * s**2)) / sqrt(2 * pi * s**2)
+
+
+def test_the_log_of_a_symbol_as_an_argument_makes_the_symbol_positive():
+    assert find("LogNormal")(sympy.log(c), sd=s).facts.positive(c)

@@ -129,6 +129,13 @@ def test_a_moment_is_judged_only_where_it_exists():
     assert_laws("X ~ Pareto(a, scale=1)", pdf=lambda x, a: a / x ** (a + 1), mean=lambda a: a / (a - 1))
 
 
+def test_a_moment_that_needs_large_parameters_is_still_judged():
+    lomax = {"pdf": lambda x, a: a / 3 / (1 + x) ** (a / 3 + 1)}
+    assert_laws("p(x) ∝ 1, x > 0", "a > 0", **lomax, mean=lambda a: 3 / (a - 3))
+    with pytest.raises(AssertionError, match="mean must"):
+        assert_laws("p(x) ∝ 1, x > 0", "a > 0", **lomax, mean=lambda a: 3 / a)
+
+
 def test_counts_are_summed_and_their_quantile_is_a_step():
     functions = {"pmf": stats.binom.pmf, "cdf": stats.binom.cdf, "quantile": stats.binom.ppf}
     wrapped = {name: lambda k, n, p, f=f: f(k, n, p) for name, f in functions.items()}
