@@ -38,7 +38,7 @@ _WIDTHS = (0.0, 0.5, -0.5, 1.0, -1.0, 1.6, -1.6, 2.5, -2.5)
 
 
 class Reach(NamedTuple):
-    """Everyday sizes lie within a factor `everyday` of `centre`, and extreme ones, if any, within `extreme` of 1.
+    """Everyday sizes lie within a factor `everyday` of `centre`, and any extreme ones within `extreme`.
 
     `plain` sizes are small whole numbers and simple fractions.
     """
