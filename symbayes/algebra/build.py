@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from functools import cmp_to_key
 from typing import Any
@@ -57,7 +58,7 @@ class Held(Expr):
 
 
 def base_and_exponent(expr: Expr) -> tuple[Expr, Expr]:
-    if isinstance(expr, sympy.exp):
+    if expr.func is sympy.exp:
         return S.Exp1, expr.args[0]
     if expr.is_Pow:
         return expr.base, expr.exp.args[0] if isinstance(expr.exp, Held) else expr.exp
@@ -114,12 +115,19 @@ def product(*factors: Expr) -> Expr:
     ]
     if any(len(group) > 1 for group in groups.values()):
         return product(*numbers, *others)
-    number, roots = (numbers[0] if len(numbers) == 1 else Mul(*numbers)).as_coeff_Mul()
+    exact = all(n.is_Rational for n in numbers)
+    number, roots = (math.prod(numbers, start=S.One) if exact else Mul(*numbers)).as_coeff_Mul()
     others += [] if roots is S.One else Mul.make_args(roots)
-    if number is S.Zero or (len(others) == 1 and others[0].is_Add and number is not S.One):
-        return Mul(number, *others)
+    if number is S.Zero:
+        return number
+    if len(others) == 1 and others[0].is_Add and number is not S.One:
+        return Add(*(product(number, term) for term in others[0].args))
     others.sort(key=_CANONICAL_ORDER)
     return Mul._from_args(others if number is S.One else [number, *others], is_commutative=True)
+
+
+def negative(expr: Expr) -> Expr:
+    return product(S.NegativeOne, expr)
 
 
 def quotient(top: Expr, bottom: Expr) -> Expr:

@@ -41,6 +41,8 @@ def expand(expr: Expr) -> Expr:
 @lru_cache(maxsize=4096)
 def _parts(base: Expr, exponent: Expr) -> tuple[int, list[tuple[Expr, Rational]]]:
     """The exponent as a whole number plus rational multiples of other things."""
+    if base is S.Zero:  # 0^(n-y) is not 0^n / 0^y.
+        return 0, [(exponent, S.One)]
     constant, rest = expand(exponent).as_coeff_Add()
     highest = HIGHEST_EXPANDED_POWER * (3 if len(base.args) == 2 else 1)
     closed = base is S.Exp1 or (abs(constant) > highest and not base.is_Symbol)

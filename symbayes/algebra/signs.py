@@ -7,7 +7,7 @@ from functools import lru_cache, reduce
 import sympy
 from sympy import Expr, S, Symbol
 
-from symbayes.algebra.build import Held, base_and_exponent
+from symbayes.algebra.build import Held, base_and_exponent, negative
 from symbayes.algebra.conditions import Condition
 from symbayes.algebra.statistics import (
     Prod,
@@ -83,7 +83,9 @@ class Form:
             exact = value.is_Number and value is not S.NaN and getattr(value, "_prec", 2) > 1
             return (POSITIVE if value > 0 else NEGATIVE if value < 0 else ANY) if exact else ANY
         if expr.is_Add:
-            return reduce(_sum, map(self.quick.signs, expr.args)) & _flipped(self.stated.get(-expr, ANY))
+            return reduce(_sum, map(self.quick.signs, expr.args)) & _flipped(
+                self.stated.get(negative(expr), ANY)
+            )
         return self._of_function(expr) if expr.args else ANY
 
     def _of_power(self, base: Expr, exponent: Expr) -> int:

@@ -17,6 +17,7 @@ from symbayes.algebra.build import (
     Held,
     base_and_exponent,
     call,
+    negative,
     power,
     product,
     quotient,
@@ -221,7 +222,7 @@ def _oriented(base: Expr, facts: Facts) -> Term:
     signs = facts.signs(base)
     undecided = signs & POSITIVE and signs & NEGATIVE
     if base.could_extract_minus_sign() if undecided else signs & NEGATIVE:
-        return Term(S.NegativeOne, {-base: S.One}, facts)
+        return Term(S.NegativeOne, {negative(base): S.One}, facts)
     return Term(S.One, {base: S.One}, facts)
 
 
@@ -281,6 +282,8 @@ def _settled(coefficient: Rational, powers: dict[Expr, Expr], facts: Facts) -> T
             whole = exponent.p // exponent.q
             if abs(whole) * (base.p.bit_length() - 1) <= LARGEST_POWER_BITS:
                 coefficient, exponent = coefficient * base**whole, exponent - whole
+        elif base is S.NegativeOne:
+            exponent = Add(*(t for t in Add.make_args(exponent) if not facts.is_integer(t / 2)))
         elif exponent.is_Integer and base.is_Mul and base.args[0] is S.NegativeOne and len(base.args) == 2:
             coefficient, base = -coefficient if exponent.p % 2 else coefficient, base.args[1]
         elif exponent.is_Integer and isinstance(base, sympy.Abs) and not exponent.p % 2:

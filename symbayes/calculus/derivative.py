@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import sympy
-from sympy import Add, Basic, Expr, Mul, S, Symbol, exp, gamma, log, polygamma
+from sympy import Add, Basic, Expr, S, Symbol, exp, gamma, log, polygamma
 
-from symbayes.algebra.build import call
+from symbayes.algebra.build import call, power, product
 
 
 def holds(expr: Basic, x: Basic) -> bool:
@@ -25,11 +25,11 @@ def derivative(expr: Expr, x: Symbol) -> Expr:
     if expr.is_Add:
         return Add(*(slope for _, slope in slopes))
     if expr.is_Mul:
-        return Add(*(Mul(*arguments[:i], slope, *arguments[i + 1 :]) for i, slope in slopes))
+        return Add(*(product(*arguments[:i], slope, *arguments[i + 1 :]) for i, slope in slopes))
     partials = [_partial(expr, i) for i, _ in slopes]
     if any(partial is None for partial in partials):
         return sympy.Derivative(expr, x)
-    return Add(*(partial * slope for partial, (_, slope) in zip(partials, slopes, strict=True)))
+    return Add(*(product(partial, slope) for partial, (_, slope) in zip(partials, slopes, strict=True)))
 
 
 def digamma(z: Expr, order: Expr = S.Zero) -> Expr:
@@ -49,13 +49,13 @@ def _partial(expr: Expr, position: int) -> Expr | None:
     arguments = expr.args
     z = arguments[position]
     if expr.is_Pow:
-        return expr * log(expr.base) if position else expr.exp * z ** (expr.exp - 1)
+        return product(expr, call(log, expr.base)) if position else product(expr.exp, power(z, expr.exp - 1))
     if expr.func is exp:
         return expr
     if expr.func is gamma:
-        return expr * digamma(z)
+        return product(expr, digamma(z))
     if expr.func is sympy.beta:
-        return expr * (digamma(z) - digamma(Add(*arguments)))
+        return product(expr, digamma(z) - digamma(Add(*arguments)))
     if position < len(arguments) - 1:
         return None
     if expr.func is polygamma:

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import sympy
 from sympy import Add, Expr, S
 
+from symbayes.algebra.build import product
 from symbayes.algebra.conditions import Condition
 from symbayes.algebra.terms import Term
 from symbayes.algebra.tidy import size
@@ -36,13 +37,15 @@ class Solved:
 
     @cached_property
     def value(self) -> Expr:
-        return self.part.constant.expr * Add(self.move.value, *(child.value for child in self.children))
+        return product(
+            self.part.constant.expr, Add(self.move.value, *(child.value for child in self.children))
+        )
 
     def terms(self) -> list[Expr]:
         """The value, as a sum."""
         own = [] if self.move.value is S.Zero else Add.make_args(self.move.value)
         below = (term for child in self.children for term in child.terms())
-        return [self.part.constant.expr * term for term in (*own, *below)]
+        return [product(self.part.constant.expr, term) for term in (*own, *below)]
 
     def moves(self) -> list[Move]:
         return [self.move, *(move for child in self.children for move in child.moves())]

@@ -9,9 +9,9 @@ from itertools import pairwise
 from typing import Self
 
 import sympy
-from sympy import Add, Basic, Expr, Mul, Rational, S, Symbol
+from sympy import Add, Basic, Expr, Rational, S, Symbol
 
-from symbayes.algebra.build import call, cases
+from symbayes.algebra.build import call, cases, product
 from symbayes.algebra.statistics import Least, Mean, element
 from symbayes.notation import calls, operators
 from symbayes.notation.arithmetic import applied, checked, raised
@@ -56,7 +56,7 @@ class Reader:
         if kind == "number":
             return self.number(node)
         if kind == "multiply":
-            return checked(Mul(*map(self.value, children)), node)
+            return checked(product(*map(self.value, children)), node)
         if kind == "add":
             return checked(Add(*map(self.value, children)), node)
         if kind == "negate":

@@ -7,13 +7,14 @@ from dataclasses import replace
 import sympy
 from sympy import Expr, S, Symbol
 
-from symbayes.algebra.build import call, cases, substitute
+from symbayes.algebra.build import call, cases, quotient, substitute
 from symbayes.algebra.conditions import Condition, Support, conjunction, nonnegative, positive
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.logs import log_of
 from symbayes.algebra.parts import Part, fewest, opened, slices, undecided
 from symbayes.algebra.solve import end_of, is_lower_end, isolate
 from symbayes.algebra.tidy import is_zero, tidy
+from symbayes.calculus.derivative import derivative
 from symbayes.display.step import Line, say
 from symbayes.display.tree import Derivative, Equation, Over, Within
 from symbayes.distributions.distribution import Piece
@@ -117,7 +118,7 @@ def _peaks(f: Expr, x: Symbol, support: Support, scene: Scene, name: Expr, *, al
 
 
 def _step(f: Expr, x: Symbol, name: Expr, scene: Scene, inside: Facts) -> Expr:
-    ratio = tidy(substitute(f, {x: x + 1}) / f, inside)
+    ratio = tidy(quotient(substitute(f, {x: x + 1}), f), inside)
     scene.work.chain(Over(substitute(name, {x: x + 1}), name), Line(ratio, say("compare neighbours")))
     return ratio - 1
 
@@ -126,7 +127,7 @@ def _slope(f: Expr, x: Symbol, name: Expr, scene: Scene, inside: Facts) -> Expr:
     logarithm = sympy.Add(*(term for term in sympy.Add.make_args(log_of(f, inside)) if term.has(x)))
     # log |u| has the derivative of log u.
     signed = substitute(logarithm, {u: u.args[0] for u in logarithm.atoms(sympy.Abs) if u.has(x)})
-    slope = tidy(signed.diff(x), inside)
+    slope = tidy(derivative(signed, x), inside)
     scene.work.chain(
         Derivative(sympy.log(name, evaluate=False), x),
         Line(Derivative(logarithm, x), say("take logarithms"), detail=True),

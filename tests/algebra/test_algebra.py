@@ -143,6 +143,11 @@ def test_a_root_of_a_product_is_split_only_where_signs_allow():
     assert is_zero(sqrt(a * b) - sqrt(a) * sqrt(b), FACTS)
 
 
+def test_powers_of_zero_and_of_minus_one():
+    assert tidy(0**k + 0 ** (n - k), FACTS).subs({n: 2, k: 2}) == 1
+    assert tidy(sympy.Pow(-1, 2 * n + k) * a, FACTS) == (-1) ** k * a
+
+
 def test_huge_numbers_are_held_and_still_evaluate():
     mass = substitute(
         binomial(n, k) * p**k * (1 - p) ** (n - k), {n: S(10**6), k: S(300_000), p: Rational(3, 10)}

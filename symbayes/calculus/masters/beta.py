@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import sympy
-from sympy import Expr, Mul, S
+from sympy import Expr, S
 
 from symbayes.algebra import rational
-from symbayes.algebra.build import call, power
+from symbayes.algebra.build import call, power, product
 from symbayes.algebra.conditions import POSITIVE_REALS, UNIT_INTERVAL, nonnegative, positive
 from symbayes.calculus.kernel import Kernel
 from symbayes.calculus.masters.elementary import infinite_ends
@@ -96,10 +96,10 @@ def beta_on_half_line(kernel: Kernel) -> Move | None:
         _big_beta(c, d) if scale is S.One else Over(_big_beta(c, d), raised(scale, d)),
         positives=(c, d),
     )
-    factor = Mul(*(power(size, -shape) for size, shape in ((beta, b), (alpha, a)) if size != 1))
+    factor = product(*(power(size, -shape) for size, shape in ((beta, b), (alpha, a)) if size != 1))
     return Move(
         say("beta integral, {}, {}", equation(c, a), equation(d, b)),
-        factor * call(sympy.beta, a, b),
+        product(factor, call(sympy.beta, a, b)),
         needs=tuple(map(positive, (a, b, alpha, beta))),
         shown=times(factor, _big_beta(a, b)),
         preamble=identity,

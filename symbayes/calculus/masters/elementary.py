@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from sympy import Add, Expr, S, cos, log, sin
 
-from symbayes.algebra.build import power
+from symbayes.algebra.build import power, product, quotient
 from symbayes.algebra.conditions import POSITIVE_REALS, Condition, positive
 from symbayes.algebra.rational import cancel
 from symbayes.calculus.kernel import Kernel, Linear
@@ -53,10 +53,10 @@ def power_rule(kernel: Kernel) -> Move | None:
     zeros = [end for end in kernel.support[:2] if kernel.vanishes(base, end)]
     far = infinite_ends(kernel)
     needs = (*(positive(p + 1) for _ in zeros), *(positive(-p - 1) for _ in far))
-    antiderivative = log(sign * base) if p == -1 else power(base, p + 1) / (p + 1)
+    antiderivative = log(sign * base) if p == -1 else quotient(power(base, p + 1), p + 1)
     return between_ends(
         kernel,
-        antiderivative / line.slope,
+        quotient(antiderivative, line.slope),
         "antiderivative",
         limits=dict.fromkeys((*zeros, *far), S.Zero),
         needs=needs,
@@ -98,7 +98,7 @@ def damped_wave(kernel: Kernel) -> Move | None:
         return None
     r, omega = kernel.exponent.get(x, S.Zero), found[1].slope if found else S.Zero
     angle = found[0].args[0] if found else S.Zero
-    size = r**2 + omega**2
+    size = power(r, S(2)) + power(omega, S(2))
     coefficients = kernel.coefficients(factor) or []
     a = b = S.Zero
     terms = []
@@ -106,13 +106,14 @@ def damped_wave(kernel: Kernel) -> Move | None:
         with_cos, with_sin = (S.Zero, c) if found and found[0].func is sin else (c, S.Zero)
         with_cos, with_sin = with_cos - (j + 1) * a, with_sin - (j + 1) * b
         a, b = (
-            cancel(top / size) for top in (r * with_cos - omega * with_sin, omega * with_cos + r * with_sin)
+            cancel(quotient(top, size))
+            for top in (r * with_cos - omega * with_sin, omega * with_cos + r * with_sin)
         )
         terms.append(x**j * (a * cos(angle) + b * sin(angle)))
     far = infinite_ends(kernel)
     return between_ends(
         kernel,
-        kernel.term.without(*kernel.powers).expr * Add(*terms),
+        product(kernel.term.without(*kernel.powers).expr, Add(*terms)),
         "antiderivative" if factor == 1 and not (found and r != 0) else "integrate by parts",
         limits=dict.fromkeys(far, S.Zero),
         needs=tuple(positive(-side * r) for side in far.values()),

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sympy
 from sympy import Expr, Mul, S, exp, gamma, pi, sqrt
 
-from symbayes.algebra.build import call, power
+from symbayes.algebra.build import call, power, product
 from symbayes.algebra.conditions import POSITIVE_REALS, positive
 from symbayes.algebra.terms import gamma_of
 from symbayes.calculus.derivative import derivative
@@ -48,7 +48,7 @@ def gamma_integral(kernel: Kernel) -> Move | None:
     collected = times(one_less(x, shape), kernel.term.without(x))
     return Move(
         say("gamma integral, {}", equation(c, shape)),
-        gamma_of(shape) * power(rate, -shape),
+        product(gamma_of(shape), power(rate, -shape)),
         needs=(positive(shape), positive(rate)),
         shown=_over_power(big_gamma(shape), rate, shape),
         before=(Line(kernel.shown(collected), say("collect powers of {}", x), detail=True),),

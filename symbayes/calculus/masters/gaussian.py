@@ -5,6 +5,7 @@ from __future__ import annotations
 import sympy
 from sympy import Expr, S, erf, erfc, exp, pi, sqrt
 
+from symbayes.algebra.build import exponential, product, quotient
 from symbayes.algebra.conditions import POSITIVE_REALS, REALS, positive
 from symbayes.algebra.terms import gamma_of
 from symbayes.calculus.derivative import derivative
@@ -77,7 +78,7 @@ def partial_gaussian(kernel: Kernel) -> Move | None:
             if far
             else erf(kernel.root(a) * x, evaluate=False)
         )
-        bell = kernel.root(pi / a) / 2 * area
+        bell = product(S.Half, kernel.root(quotient(pi, a)), area)
     elif kernel.facts.positive(-a):
         bell = sqrt(-pi / a) / 2 * sympy.erfi(sqrt(-a) * x, evaluate=False)
     else:
@@ -87,7 +88,7 @@ def partial_gaussian(kernel: Kernel) -> Move | None:
         return Move(say("half the Gaussian integral"), kernel.root(pi / a) / 2, needs=(positive(a),))
     return between_ends(
         kernel,
-        boundary * exp(-a * x**2) + weight * bell,
+        product(boundary, exponential(product(-a, x**2))) + product(weight, bell),
         reason,
         limits=dict.fromkeys(far, S.Zero),
         needs=(positive(a),) if far else (),
