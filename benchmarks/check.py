@@ -24,7 +24,8 @@ E[X] &= \int_0^\infty x \frac{{b^{{a+{k}}}}}{{\Gamma(a+{k})}} x^{{a+{k}-1}} e^{{
 \end{{aligned}}$$
 For a sample of counts,
 $$\begin{{aligned}}
-p(\lambda \mid y) &\propto \lambda^{{{k}}} e^{{-\lambda}} \prod_{{i=1}}^n \frac{{\lambda^{{y_i}} e^{{-\lambda}}}}{{y_i!}} \\
+p(\lambda \mid y) &\propto \lambda^{{{k}}} e^{{-\lambda}}
+  \prod_{{i=1}}^n \frac{{\lambda^{{y_i}} e^{{-\lambda}}}}{{y_i!}} \\
 &\propto \lambda^{{n\bar y + {k}}} e^{{-(n+1)\lambda}}.
 \end{{aligned}}$$
 Also $\text{{Var}}({k}Y + c) = {k}^2 \text{{Var}}(Y)$ and $\frac{{{k}}}{{7}} \approx {share:.3f}$.

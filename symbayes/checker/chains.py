@@ -263,7 +263,9 @@ class _Cutter:
         dangling = chain is not None and re.search(
             rf"(?:^|[-+*]|\\times|\\cdot){_SPACE}*$", chain.sides[-1].text[-40:]
         )
-        goes_on = dangling or re.match(rf"\s*(?:&[\s&]*{_OPERATOR}|{_SPACE}*(?:\+|\\times|\\cdot))", typed)
+        goes_on: object = dangling or re.match(
+            rf"\s*(?:&[\s&]*{_OPERATOR}|{_SPACE}*(?:\+|\\times|\\cdot))", typed
+        )
         goes_on = goes_on or (
             is_own and not signs and (re.match(_OPERATOR, typed) or typed.lstrip()[0] == "&")
         )

@@ -39,7 +39,7 @@ from symbayes.settings import Settings
 
 FRESH = 60
 """For how many chains a fact stays fresh, if no heading comes first."""
-REMEMBERED = 200
+REMEMBERED = 80
 AHEAD = 4
 """How many chains after a step are searched for the meaning of its abbreviations."""
 
@@ -65,7 +65,7 @@ class Context:
         self.place = {chain: k for k, chain in enumerate(chains)}
         self.at = self.section = 0
         self.definitions = Definitions()
-        self.models = Models(course, self.is_fresh)
+        self.models = Models(course, self.is_fresh, self.is_remembered)
         self.topics: dict[str, int] = {}
         self.samples: dict[str, Expr] = {}
         self.heads: dict[str, Node] = {}
@@ -82,6 +82,10 @@ class Context:
     def is_fresh(self, chain: Chain) -> bool:
         place = self.place[chain]
         return place < self.given or (chain.formula.section == self.section and self.at - place <= FRESH)
+
+    def is_remembered(self, chain: Chain) -> bool:
+        is_near = self.at - self.place[chain] <= REMEMBERED and self.section - chain.formula.section < 4
+        return is_near or self.is_fresh(chain)
 
     def language(self, chain: Chain) -> Language:
         if chain not in self._languages:
@@ -126,11 +130,7 @@ class Context:
     # What is known
 
     def lookup(self, expr: Basic) -> list[Definition]:
-        known = [
-            d
-            for d in self.definitions.of(expr)
-            if self.at - self.place[d.chain] <= REMEMBERED or self.is_fresh(d.chain)
-        ]
+        known = [d for d in self.definitions.of(expr) if self.is_remembered(d.chain)]
         fresh = [d for d in known if self.is_fresh(d.chain)]
         ahead = self._ahead.of(expr) if expr != self._head else []
         return [*fresh[:1], *ahead, *fresh[1:], *(d for d in known if d not in fresh)]
@@ -194,7 +194,7 @@ class Context:
     def note(self, chain: Chain, confirmed: Sequence[bool]) -> None:
         """Remember what a chain says, once each of its links has been judged."""
         self._note_condition(chain)
-        self.definitions.add(self._implied.pop(chain, None) or self._definitions_in(chain))
+        self.definitions.add(self._implied.pop(chain, []) or self._definitions_in(chain))
         values = self._values(chain)
         for (left, right), side, holds in zip(pairwise(values), chain.sides[1:], confirmed, strict=True):
             if left is not None and right is not None and side.sign in ("=", "=!") and not holds:
@@ -372,6 +372,7 @@ class Context:
             head = variable.typed if is_posterior else subject
             plate = ", i = 1..n" * (is_sample and not statement.plate)
             texts = [self._statement(chain, f"{head}{spelling[1:]}{plate}") for spelling in spellings]
+            sure &= not any(g.kind == "relation" and g.children[1].kind == "number" for g in statement.given)
             found.append(
                 (
                     Law(name, texts, parents, chain, sure, is_sample),

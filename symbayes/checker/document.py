@@ -28,12 +28,14 @@ _OPENER = re.compile(rf"\\begin\s*\{{((?:{_ENVIRONMENTS}|math|split)\*?)\}}|\\[\
 _INLINE = re.compile(r"(?:[^$\\\n]|\\.|\n(?![ \t]*\n)){1,2000}+(?=\$)", re.DOTALL)
 _INPUT = re.compile(r"\\(input|include|subfile|usepackage)\s*\{([^{}\n]{1,200})\}")
 _IGNORE = re.compile(r"(?i)(%|<!--)\s*symbayes:?\s*ignore")
+_BUILT = re.compile(r"\s*(?:%|<!--)\s*/?symbayes\b")
 _TITLES = "example|exercise|problem|question|theorem|lemma|proposition|definition|corollary|task"
 _PART = r"[ *]*(?:part\b|\(?[a-z]\)|[a-z][.:]?[ *]*$|[a-z]\.|solution|answer|proof|step\b)"
 _BREAK = re.compile(
     rf"(?im)^[ \t]*#{{1,6}}[ \t](?!{_PART})|\\(?:chapter|(?:sub)*section)\*?\s*[{{\[](?!{_PART})"
     rf"|\\begin\s*\{{\w*(?:{_TITLES}|thm|exer|prob|defn)\w*\*?\}}|\\(?:{_TITLES})\b"
-    rf"|^(?:[ \t*_>•]|\\noindent|\\textbf\{{|\\paragraph\{{|\{{\\bf)*(?:{_TITLES})\b|^[ \t]?\**\d+[.)]\**[ \t]"
+    rf"|^(?:[ \t*_>•]|\\noindent|\\textbf\{{|\\paragraph\{{|\{{\\bf)*(?:{_TITLES})\b"
+    r"|^[ \t]?\**\d+[.)]\**[ \t]"
 )
 _WORD = re.compile(
     r"(?<![\w\\])[A-Za-z][a-z]{2,}(?![\w(\[])|\b(?:is|so|we|of|to|by|be|it|as|at)\b", re.IGNORECASE
@@ -93,6 +95,10 @@ class _Finder:
         raw = unicodedata.normalize("NFC", re.sub(r"\r\n?", "\n", raw.removeprefix("\ufeff")))
         marked = {n: row for n, row in enumerate(raw.split("\n"), 1) if _IGNORE.search(row)}
         above = {n + 1 for n, row in marked.items() if _IGNORE.match(row.strip())}
+        # What `symbayes build` writes stands between two comments, and is a section of its own.
+        fences = [n for n, row in enumerate(raw.split("\n"), 1) if _BUILT.match(row) and n not in marked][
+            ::-1
+        ]
         text = Text.of(formats.visible(raw, "tex" if depth else self.format))
         start = 0
         for command in (*_INPUT.finditer(text.characters), None):
@@ -106,8 +112,10 @@ class _Finder:
             for (whole, inner, display), before, after in zip(spans, prose, prose[1:], strict=False):
                 self.section += bool(_BREAK.search(f".{before}" if whole.start > len(before) else before))
                 lines = part.lines[whole]
+                while fences and fences[-1] <= lines[0]:
+                    self.section += bool(fences.pop())
                 ignored = frozenset(lines if lines[0] in above else {*marked, *above}.intersection(lines))
-                file, latex = path and str(path), whole != inner
+                file, latex = str(path) if path else None, whole != inner
                 around = before, after, self.section, _sentence(part.characters, whole)
                 yield Formula(part[inner], display, latex, *around, file, cell, ignored)
             self.section += bool(_BREAK.search(prose[-1]))

@@ -72,7 +72,11 @@ def _listed(letters: Set[str]) -> str:
 def _may_redefine(step: Step, view: View) -> bool:
     name = function_name(step.left)
     is_call = name is not None and "'" not in name and bool(names(step.left)) and view.trust is Trust.FULL
-    is_restated = step.left in step.context.models.events and step.k == 1 and not step.right.has(Quantity)
+    is_restated = step.left in step.context.models.events and (
+        isinstance(step.right, Quantity) or not names(step.right)
+    )
+    if intent.is_name(view.left) and not view.derived:
+        return True
     return bool(view.basis) and (is_restated or (not view.derived and (intent.is_name(step.left) or is_call)))
 
 
@@ -85,6 +89,9 @@ def _of_quantities(step: Step, view: View, trial: Trial) -> Trust:
         return Trust.FULL
     is_abstract = left and right and all(q.kind in MOMENTS or is_about_events(q) for q in left | right)
     laws = filter(None, map(step.context.models.law, names(view.left)))
+    is_abstract = is_abstract and not any(
+        index_of(s) for q in left if is_about_events(q) for s in q.free_symbols
+    )
     if not is_abstract or view.basis or any(step.context.is_fresh(law.chain) for law in laws):
         return Trust.NONE
     return Trust.FULL if step.k > 1 and not any(map(is_about_events, left)) else Trust.WEAK
@@ -95,7 +102,8 @@ def _may_have_values(step: Step, view: View, lost: Set[str]) -> bool:
     left, right = (
         {*map(abs, side.atoms(sympy.Rational)), *decimals(side)} for side in (view.left, view.right)
     )
-    is_decorated = any(len(name) > 1 and name not in GREEK for name in lost)
+    elements = {vector_of(s) for s in view.left.free_symbols if index_of(s)}
+    is_decorated = any(name in elements or (len(name) > 1 and name not in GREEK) for name in lost)
     return (
         is_decorated
         or bool(right - left - {1, 2, S.Half})
@@ -139,6 +147,11 @@ def _in_the_text(step: Step, view: View, edit: Edit | None) -> Iterator[str]:
 
 def _of_the_model(step: Step, view: View, edit: Edit | None) -> Iterator[str]:
     models, formula, letters = step.context.models, step.chain.formula, names(step.left)
+    for name in sorted(letters):
+        if (law := models.law(name, models.posteriors)) and law.chain in step.context.faulty:
+            yield f"it may follow from the posterior at line {law.chain.sides[0].line}"
+    if step.meanings and any(law.chain in view.basis for law in models.posteriors.values()):
+        yield "it may be given other data"
     if not step.meanings and not any(q.given for q in step.left.atoms(Quantity)):
         is_parameter = any(name[0].islower() and models.law(name) for name in letters)
         is_updated = is_parameter and "posterior" in step.context.topics and not (edit and names(step.right))
@@ -165,6 +178,11 @@ def _other_trials(
     if "binary" in topics and data:
         binary = Facts(tuple(nonnegative(end) for s in data for end in (s, 1 - s)), frozenset(data))
         yield "it holds only for values of 0 and 1", {"facts": binary}
+    for s in (s for s in symbols if s.name[0].isupper() and edit and "does not belong" in edit.name):
+        yield (
+            f"it holds only if {shown(s)} is 0 or 1",
+            {"facts": Facts((nonnegative(s), nonnegative(1 - s)), frozenset({s}))},
+        )
     if not view.derived:
         yield "it holds only for whole numbers", {"facts": view.facts.whole(*symbols)}
         yield "it holds only between 0 and 1", {"facts": Facts(tuple(positive(1 - s) for s in symbols))}

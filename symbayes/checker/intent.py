@@ -13,7 +13,7 @@ from symbayes.algebra.statistics import vector_of
 from symbayes.checker.chains import Chain
 from symbayes.checker.sides import function_name, is_decimal, is_density, names
 from symbayes.checker.views import Trust
-from symbayes.checker.worlds import ordered
+from symbayes.checker.worlds import MOMENTS, ordered
 from symbayes.notation.vocabulary import GREEK, words
 
 CONSTANTS = words("c C K k Z const constant Const cst c0 c1 c2 C0 C1 C2 c' C'")
@@ -61,11 +61,15 @@ def claimed(chain: Chain, k: int, left: Expr, right: Expr) -> Trust:
         return Trust.FULL
     if is_supposed(chain) and len(chain.sides) == 2:
         return Trust.NONE
-    if left.has(Quantity) or (left.has(*_EVALUATED) and not right.has(*_EVALUATED)):
+    if left.atoms(Quantity) != right.atoms(Quantity) or any(q.kind in MOMENTS for q in left.atoms(Quantity)):
+        return Trust.FULL
+    if left.has(*_EVALUATED) and not right.has(*_EVALUATED):
         return Trust.FULL
     if len(chain.sides) > 2 or chain.sides[k].sign == "∝":
         return Trust.WEAK if chain.solving or is_supposed(chain) else Trust.FULL
-    is_rich = min(sum(1 for _ in preorder_traversal(side)) for side in (left, right)) > 3
+    is_rich = (
+        min(sum(isinstance(part, Expr) for part in preorder_traversal(side)) for side in (left, right)) > 3
+    )
     return Trust.WEAK if is_rich and not chain.solving and names(left) == names(right) else Trust.NONE
 
 

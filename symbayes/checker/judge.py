@@ -111,17 +111,15 @@ class _Hearing:
                             return found
                 if budget.left < 0:
                     return self.finding("unchecked", self.excuse or "it needs more work than is allowed")
-            if (
-                self.defines()
-                and not step.context.lookup(step.left)
-                and len(self.tried) < 3
-                and not self._is_doubted()
-            ):
+            # Where nothing could be held against the step, only a few readings are worth their time.
+            if not self._is_suspected() and rank >= (0 if self.defines() else 2):
                 break
         return None
 
-    def _is_doubted(self) -> bool:
-        return any(tried.view.basis and tried.view.trust for tried in self.tried)
+    def _is_suspected(self) -> bool:
+        failed = (t.view for t in self.tried if t.is_likeliest and t.result is Result.FAILS and t.view.trust)
+        is_named = self.defines()
+        return any(not view.new_letters and (bool(view.basis) or not is_named) for view in failed)
 
     def _is_repeated(self, view: View) -> bool:
         stated = (
@@ -150,6 +148,8 @@ class _Hearing:
             return None
         if self.defines() and not (view.derived or view.solves or names(step.right)):
             return None
+        if not step.context.faulty.isdisjoint(view.basis):
+            step.context.faulty.add(step.chain)
         is_rounded = any(values.agreement is Agreement.ROUNDED for values in trial.seen)
         if is_rounded:
             step.context.rounded += [d.name for d in decimals(step.right) if not step.left.has(d)]
@@ -182,7 +182,8 @@ class _Hearing:
                 or "it needs a fact or a convention that is not stated close by" * (not view.trust)
             )
             is_estimate = view.derived and intent.is_name(step.left) and names(view.left) == names(view.right)
-            if trust := min(trust, view.trust, Trust.FULL if view.solves or is_estimate else claimed):
+            trust = min(trust, view.trust, Trust.FULL if view.solves or is_estimate else claimed)
+            if trust and self._is_suspected():
                 return self._accused(view, trial, trust)
         return self.finding("unchecked", reason or "it may be a condition or an approximation")
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice, product
@@ -27,13 +27,14 @@ from symbayes.notation.events import opposites
 from symbayes.notation.names import square_name
 from symbayes.notation.problem import read_problem
 from symbayes.notation.vocabulary import words
-from symbayes.questions.answer import _attempt, answer
+from symbayes.questions.answer import answer
 from symbayes.settings import Settings
 
 MOST_EVENTS = 6
 POINT = Symbol("x′")
 """Where two densities are compared, if the text names no point."""
 
+_Test = Callable[[Chain], bool]
 _BY_LETTER = {"H": "entropy", "h": "entropy", "L": "likelihood", "ell": "loglikelihood", "I": "fisher"}
 _REFUTABLE = words("E Var SD Cov P pdf cdf mgf p mle mode")
 
@@ -44,7 +45,7 @@ class Law:
 
     name: str
     spellings: list[str]
-    parents: set[str]
+    parents: Set[str]
     chain: Chain
     sure: bool = True
     is_sample: bool = False
@@ -53,8 +54,8 @@ class Law:
 class Models:
     """`laws` are by variable, `posteriors` those stated given data, and `events` known probabilities."""
 
-    def __init__(self, course: Settings, is_fresh: Callable[[Chain], bool]) -> None:
-        self.course, self.is_fresh = course, is_fresh
+    def __init__(self, course: Settings, is_fresh: _Test, is_remembered: _Test) -> None:
+        self.course, self.is_fresh, self.is_remembered = course, is_fresh, is_remembered
         self.laws: dict[str, Law] = {}
         self.posteriors: dict[str, Law] = {}
         self.events: dict[Quantity, tuple[Expr, Chain]] = {}
@@ -65,7 +66,11 @@ class Models:
         """Authors write x for X, and σ for the root of the variable σ²."""
         laws = self.laws if laws is None else laws
         other = name.swapcase() if len(name) == 1 else name
-        found = [laws[key] for key in (name, other, square_name(name)) if key in laws]
+        found = [
+            laws[key]
+            for key in (name, other, name and square_name(name))
+            if key in laws and self.is_remembered(laws[key].chain)
+        ]
         return next((law for law in found if self.is_fresh(law.chain)), found[0] if found else None)
 
     def views(self, view: View, *, independent: bool) -> Iterator[View]:
@@ -119,7 +124,7 @@ class Models:
         found = list(laws)
         for law in found:
             parents = (
-                self.laws.get(name) or self.laws.get(square_name(name)) for name in sorted(law.parents)
+                self.laws.get(name) or self.laws.get(square_name(name)) for name in sorted(law.parents - {""})
             )
             found += [
                 p
@@ -144,10 +149,7 @@ class Models:
         if (key, question) not in self._answers:
             self._answers[key, question] = None
             with suppress(*FAILURES):
-                # What our own rules cannot do would go to SymPy's integrator, for seconds at a time.
-                if model.factors and isinstance(_attempt(model, exactly(question))[1], Error):
-                    return None
-                derived = answer(model, exactly(question), check=False)
+                derived = answer(model, exactly(question), check=False, fallback=False)
                 self._answers[key, question] = derived.answer, derived.facts.given(*derived.needs)
         return self._answers[key, question]
 
@@ -156,7 +158,7 @@ class Models:
         model = self._models.get(view.readings)
         try:
             asked = (q for (key, q), found in self._answers.items() if found and key == view.readings)
-            return model is None or all(answer(model, exactly(q)).verified for q in asked)
+            return model is None or all(answer(model, exactly(q), fallback=False).verified for q in asked)
         except Error:
             return False
 
@@ -272,7 +274,7 @@ class _Asker:
         if kind.endswith("()") or is_about_events(asked):
             return None
         # The question is put in the model's letters, and the answer is put `back` into the document's.
-        swap, back = {}, dict[Basic, Basic]()
+        swap, back = dict[str, str](), dict[Basic, Basic]()
         own = {vector_of(s) for s in ordered(asked)}
         for name in sorted(own - self.laws.keys()):
             law = self.models.law(name, self.laws)
@@ -344,9 +346,15 @@ class _Asker:
                 substitute(formula, places),
                 _with_symbols(facts, lambda e: substitute(e, places)) if is_inside else found[1],
             )
-        elif kind in ("cdf", "P") and (support := self._support(ordered(operands[0])[0])):
-            points = [s for s in ordered(wanted) if s.name not in self.laws and names(s) - parameters]
-            facts = facts.within(points[0], support) if len(points) == 1 else facts
+        elif kind in ("cdf", "P") and (where := self._support(ordered(operands[0])[0])):
+            ends = (
+                *operands[1:],
+                *(end for part in operands[0].atoms(sympy.core.relational.Relational) for end in part.args),
+            )
+            points = list(
+                {s for s in ends if s.is_Symbol and s.name not in self.laws and names(s) - parameters}
+            )
+            facts = facts.within(points[0], where) if len(points) == 1 else facts
         if not isinstance(value, Expr) or (
             value.has(S.Infinity, S.NaN, Quantity) and not value.has(sympy.Integral, sympy.Sum)
         ):

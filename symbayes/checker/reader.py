@@ -83,7 +83,7 @@ class DocumentReader(Reader):
 
     def _with_dots(self, node: Node) -> Expr:
         """Var(X_1) + ... + Var(X_n), where the first terms are the last at 1, 2, ... or at 0, 1, ..."""
-        *first, _, last = (child if child.kind == "dots" else self.value(child) for child in node.children)
+        *first, last = map(self.value, (*node.children[:-2], node.children[-1]))
         sizes = dict.fromkeys(index_of(s) or s.name for s in sorted(last.free_symbols, key=str))
         for size, start in product(map(Symbol, sizes), (1, 0)):
             if all(term == at_index(last, size, str(k)) for k, term in enumerate(first, start)):
@@ -126,7 +126,7 @@ class DocumentReader(Reader):
             return super().value(node)
         if is_set:
             variable, lower = lower.children[0] if variable.kind == "absent" else variable, lower.children[1]
-        name = self.name(variable)
+        name = self.name(variable) or ""
         is_index = any(part.kind == "index" and part.children[1].text == name for part in body.walk())
         if is_set and (is_index or not name):
             raise lower.error("This range is not read.")

@@ -7,7 +7,7 @@ the notation does not know is a `Quantity` whose kind ends in `()`.
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Mapping, Set
 from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
@@ -101,7 +101,11 @@ class Language:
         self.heads, self.course = heads, course
         self.latex, self.head = chain.formula.latex, chain.sides[0].text
         bare = {name for side in chain.sides for name in self._bare_names(side.text)}
-        functions = (_FUNCTION_LETTERS - bare) | (heads.keys() - bare - {"p"}) | ({"ell"} & heads.keys())
+        functions = (
+            (_FUNCTION_LETTERS - (bare - words("f g h F G ell")))
+            | (heads.keys() - bare - {"p"})
+            | ({"ell"} & heads.keys())
+        )
         self.reading = Reading(self.latex, bare, functions)
         self._trees: dict[str, Node] = {}
         self._meanings: dict[str, list[Expr]] = {}
@@ -138,6 +142,7 @@ class Language:
             for c in t.text
         }
         tokens = resolve(tokens, self.latex, set() if self.latex else {c for c in short if c.isalpha()})
+        tokens = [token for token in tokens if token.kind != "}"]
         after = [*(token.kind for token in tokens[1:]), ""]
         before = ["", *(token.kind for token in tokens)]
         return {
@@ -247,6 +252,8 @@ class Language:
 
     def _value(self, node: Node, settings: Settings | None) -> Expr:
         value = self.reader(settings).value(self._as_density(node))
+        if value.has(Symbol("∂")):
+            raise node.error("This derivative is not read.")
         if value.has(S.NaN, S.ComplexInfinity):
             raise node.error("This has no value.")
         return value
@@ -274,8 +281,9 @@ def _names_a_family(node: Node) -> bool:
     )
 
 
-def bound_names(expr: Basic) -> Iterator[Symbol]:
+@lru_cache(maxsize=4096)
+def bound_names(expr: Basic) -> frozenset[Symbol]:
     """The variables of its integrals, sums, limits and derivatives."""
-    for part in expr.atoms(sympy.Integral, sympy.Sum, sympy.Product, sympy.Derivative, sympy.Subs):
-        yield from part.variables
-    yield from (part.args[1] for part in expr.atoms(sympy.Limit, Statistic))
+    across = expr.atoms(sympy.Integral, sympy.Sum, sympy.Product, sympy.Derivative, sympy.Subs)
+    found = {x for part in across for x in part.variables}
+    return frozenset(found | {part.args[1] for part in expr.atoms(sympy.Limit, Statistic)})

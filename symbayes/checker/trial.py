@@ -227,7 +227,7 @@ class Trial:
         arithmetic = precise(30 if self.is_numerical else 60) if careful else floats()
         digits = {name: Fraction(name) for name in self.digits} | dict(nudged or {})
         found = []
-        for point in filter(None, (sample.point or digits or {"": 0}, sample.moved)):
+        for point in (sample.point, *([sample.moved] if sample.moved else ())):
             values = converted(arithmetic, {**point, **digits})
             values |= sample.chance.outcomes[0][1] if sample.chance and point is sample.point else {}
             values |= self._moved_outcome(sample.chance) if sample.chance and point is sample.moved else {}
@@ -288,7 +288,7 @@ def _spaces(sides: Sequence[Expr], stated: Facts) -> Iterator[Space]:
     symbols = list(dict.fromkeys(s for s in symbols if s.name not in indices))
     present = {vector_of(s) for s in symbols}
     own = [c for c in stated.conditions if {vector_of(s) for s in c.expr.free_symbols} - indices <= present]
-    whole = {s for s in stated.integers if vector_of(s) in present}
+    whole = {s for s in (*stated.integers, Symbol("n")) if vector_of(s) in present}
     guessed: list[Condition] = []
     for side in sides:
         bound = set(bound_names(side)) - side.free_symbols

@@ -31,8 +31,8 @@ def test_a_slip_is_blamed_once():
 
 
 def test_moments_that_follow_from_a_wrong_posterior_are_not_blamed():
-    text = r"""Let $y \mid \theta \sim \text{Bin}(20, \theta)$ and $\theta \sim \text{Beta}(1, 1)$, with $y = 5$.
-    So $\theta \mid y \sim \text{Beta}(5, 15)$, and $E[\theta \mid y] = 1/4$."""
+    text = r"""Let $y \mid \theta \sim \text{Bin}(20, \theta)$ and $\theta \sim \text{Beta}(1, 1)$.
+    With $y = 5$, $\theta \mid y \sim \text{Beta}(5, 15)$, and $E[\theta \mid y] = 1/4$."""
     assert verdicts(text) == ["wrong", "correct"]
 
 
