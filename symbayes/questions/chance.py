@@ -7,7 +7,7 @@ from sympy import Basic, Expr, Mul, S
 from sympy.core.relational import Relational
 
 from symbayes.algebra.build import call, cases, substitute
-from symbayes.algebra.conditions import REALS, Condition, Support, conjunction, positive
+from symbayes.algebra.conditions import REALS, Condition, Support, positive
 from symbayes.algebra.parts import Part, settled, slices, undecided
 from symbayes.algebra.solve import cases_of, complement
 from symbayes.algebra.tidy import tidy
@@ -57,30 +57,22 @@ def _normal_interval(parts: list[Part], scene: Scene) -> Support | None:
 
 
 def _standardize(event: Basic, stretch: Support, result: Expr, scene: Scene) -> None:
-    """What the integral comes to, as it is usually written: P(X < x) = P(Z < (x - μ)/σ) = Φ((x - μ)/σ)."""
-    work, (x,), ((_, mean), (keyword, spread)) = (
-        scene.work,
-        scene.variables,
-        scene.factors[0].distribution.arguments,
-    )
+    """The integral as it is usually written: P(X < x) = P(Z < (x - μ)/σ) = Φ((x - μ)/σ)."""
+    work, (x,) = scene.work, scene.variables
+    (_, mean), (keyword, spread) = scene.factors[0].distribution.arguments
     sd = tidy(spread ** _POWERS[keyword], scene.facts)
     opening, lines = withdrawn(work), [Line(result, say("standard normal cdf"))]
     if (mean, sd) != (0, 1):
-        z = work.known.get(("standard", x)) or work.known.setdefault(("standard", x), work.fresh("Z", "W"))
+        if ("standard", x) not in work.known:
+            work.known["standard", x] = work.fresh("Z", "W")
+        z = work.known["standard", x]
         work.say("Put {}, which is standard normal.", Equation((z, Over(Minus(x, mean), sd))))
-        marks = Support(*(end if end.is_infinite else sympy.Dummy() for end in stretch[:2]))
-        scores = tuple(
-            (mark, Over(Minus(end, mean), sd))
-            for mark, end in zip(marks[:2], stretch, strict=False)
-            if mark != end
-        )
-        lines.insert(
-            0,
-            Line(
-                Filled(scene.label("P", conjunction(c for c in marks.conditions(z))), scores),
-                say("standardize"),
-            ),
-        )
+        ends = [(end, sympy.Dummy(), side) for end, side in zip(stretch, (sympy.Gt, sympy.Lt), strict=False)]
+        finite = [(end, mark, side) for end, mark, side in ends if not end.is_infinite]
+        bounds = [call(side, z, mark) for _, mark, side in finite]
+        scores = tuple((mark, Over(Minus(end, mean), sd)) for end, mark, _ in finite)
+        between = call(sympy.And, *bounds) if len(bounds) > 1 else bounds[0]
+        lines.insert(0, Line(Filled(scene.label("P", between), scores), say("standardize")))
     lead_in(work, *opening)
     work.chain(scene.label("P", event), *lines)
 

@@ -30,13 +30,14 @@ def probability(event: Basic, scene: Scene) -> Expr:
 
 
 def _unconditional(event: Basic, scene: Scene) -> Expr:
-    """An event about a named function, or about many variables, is best reached through a distribution."""
+    """An equation, or an event about a named function or many variables, is best reached through a distribution."""
     if len(scene.variables) < 2:
         return over_the_region(event, scene)
     subject = _subject(event, scene)
     ways = [lambda: over_the_region(event, scene)]
     if subject is not None:
-        soon = subject in scene.definitions or len(scene.random(event)) > 2 or _is_normal(subject, scene)
+        named = subject in scene.definitions or isinstance(event, sympy.Eq)
+        soon = named or len(scene.random(event)) > 2 or _is_normal(subject, scene)
         ways.insert(0 if soon else 1, lambda: _through_a_law(event, subject, scene))
     return scene.work.first(lambda: counted(event, scene), lambda: by_independence(event, scene), *ways)
 

@@ -24,7 +24,7 @@ def test_each_case_of_a_convolution_has_its_range_and_a_left_side():
 
 
 def test_a_normal_probability_is_standardized():
-    assert "(64 − 70)/3" in words("X ~ Normal(70, sd=3)", "P(X < 64)")
+    assert "P(Z < (64 − 70)/3)" in words("X ~ Normal(70, sd=3)", "P(X < 64)")
 
 
 def test_equal_rates_are_one_case_of_one_formula():
