@@ -263,9 +263,8 @@ class _Cutter:
         dangling = chain is not None and re.search(
             rf"(?:^|[-+*]|\\times|\\cdot){_SPACE}*$", chain.sides[-1].text[-40:]
         )
-        goes_on: object = dangling or re.match(
-            rf"\s*(?:&[\s&]*{_OPERATOR}|{_SPACE}*(?:\+|\\times|\\cdot))", typed
-        )
+        starts_with_operator = rf"\s*(?:&[\s&]*{_OPERATOR}|{_SPACE}*(?:\+|\\times|\\cdot))"
+        goes_on: object = dangling or re.match(starts_with_operator, typed)
         goes_on = goes_on or (
             is_own and not signs and (re.match(_OPERATOR, typed) or typed.lstrip()[0] == "&")
         )

@@ -165,8 +165,8 @@ class Context:
 
     def solutions(self, unknown: Expr, value: Expr) -> Iterator[View]:
         """The equation just above, with this value for its unknown: θ for θ̂."""
-        for left, right, chain in list(self.constraints)[-1:]:
-            root, value = (unknown.base, power(value, S.Half)) if unknown.is_Pow else (unknown, value)
+        root, value = (unknown.base, power(value, S.Half)) if unknown.is_Pow else (unknown, value)
+        for left, right, chain in list(self.constraints)[:-4:-1]:
             held = names(sympy.Tuple(left, right))
             name = next((n for n in (root.name, root.name.removesuffix("hat")) if n in held), None)
             is_near = (
@@ -186,7 +186,9 @@ class Context:
                     and held - {name, "n"} == names(value) - {"n"}
                     and not decimals(left, right, value)
                 )
-                trust = Trust.FULL if is_claimed and is_whole else Trust.NONE
+                trust = (
+                    Trust.FULL if is_claimed and is_whole and chain is self.constraints[-1][2] else Trust.NONE
+                )
                 yield View(left, right, self.facts(), solves=True).using({Symbol(name): value}, trust, chain)
 
     # Taking note

@@ -271,7 +271,10 @@ class _Asker:
 
     def _value(self, asked: Quantity) -> Basic | None:
         kind = "p" if is_density(asked) else _BY_LETTER.get(function_name(asked) or "", asked.kind)
-        if kind.endswith("()") or is_about_events(asked):
+        is_intricate = kind not in _REFUTABLE and not all(
+            part.is_Symbol or part.is_Pow for part in asked.operands
+        )
+        if kind.endswith("()") or is_about_events(asked) or is_intricate or (kind == "KL" and asked.given):
             return None
         # The question is put in the model's letters, and the answer is put `back` into the document's.
         swap, back = dict[str, str](), dict[Basic, Basic]()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 from itertools import product
@@ -13,6 +13,7 @@ from typing import Any
 import sympy
 from sympy import Basic, Expr, S, Symbol
 
+from symbayes.algebra.build import substitute
 from symbayes.algebra.quantities import Quantity
 from symbayes.algebra.statistics import Statistic, index_of, vector_of
 from symbayes.checker.sides import is_decimal, is_density
@@ -63,10 +64,18 @@ def _looks_random(name: str) -> bool:
     return (name[0].isupper() and name not in GREEK) or "hat" in name or name.startswith("epsilon")
 
 
-def chance_in(exprs: Iterable[Basic]) -> dict[str, bool]:
+def chance_in(exprs: Sequence[Basic]) -> dict[str, bool]:
     """The random names, and whether each is an event. Capitals are, and whatever is averaged alone."""
     asked = sorted((q for expr in exprs for q in expr.atoms(Quantity) if is_of_chance(q)), key=str)
     sizes = {s.name for q in asked for t in q.atoms(Statistic) for s in (t.index, *t.size.free_symbols)}
+    # A letter that has been taken out of an expectation is a constant, capital or not.
+    outside = {
+        vector_of(s)
+        for expr in exprs
+        for s in substitute(expr, {q: Symbol(str(k)) for k, q in enumerate(asked)}).free_symbols
+    }
+    outside -= {vector_of(s) for q in asked for part in q.given for s in part.free_symbols}
+    sizes |= outside if all(q.kind in MOMENTS for q in asked) else set()
     found: dict[str, bool] = {}
     for q in asked:
         subjects = q.operands[:1] if q.kind in ("pdf", "cdf", "mgf") else q.operands
