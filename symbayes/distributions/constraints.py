@@ -101,7 +101,8 @@ class Constraints:
         ends = [end for end in (lower, upper) if end not in (S.Infinity, S.NegativeInfinity)]
         if discrete and not all(map(self.whole, ends)):
             return False
-        return len(ends) < 2 or self.positive(upper - lower, soft=discrete)
+        # A run may hold one count. An answer that assumed two, such as P(X = 2) = 1/n, has no limit there.
+        return len(ends) < 2 or self.positive(upper - lower + int(discrete))
 
     def at_most(self, left: Expr, right: Expr) -> bool:
         """Whether left <= right is known."""

@@ -9,7 +9,7 @@ from string import Formatter
 from sympy import Basic, Expr, Ge, Pow, S, Symbol
 
 from symbayes.algebra.build import call
-from symbayes.algebra.conditions import UNIT_INTERVAL, Condition, positive
+from symbayes.algebra.conditions import UNIT_INTERVAL, Condition, nonnegative, positive
 from symbayes.display.step import Prose, say
 from symbayes.display.tree import Applied, Named, Shown, Within
 from symbayes.distributions.distribution import Distribution
@@ -90,7 +90,9 @@ def _statements(distribution: Distribution) -> dict[Basic, Shown]:
         letter = condition.expr
         if condition in paired:
             continue
-        if not isinstance(letter, Symbol) or condition.relation != ">":
+        if condition.relation == ">" and S.One in letter.args and letter.is_Add and facts.is_integer(letter):
+            statements[condition.relational()] = nonnegative(letter - 1).relational()
+        elif not isinstance(letter, Symbol) or condition.relation != ">":
             statements[condition.relational()] = condition.relational()
         elif positive(1 - letter) in facts.conditions:
             paired.add(positive(1 - letter))

@@ -34,7 +34,7 @@ def Truncated(
         distribution = distribution.at(fresh("x", [low, high, *distribution.letters]))
     constraints = Constraints(reader.facts & (known or Facts()), facts=reader.facts)
     empty = InputError(f"{distribution!r} has no probability from {low} to {high}")
-    if not constraints.occupied(Support(low, high)) and not (low == high and distribution.support.discrete):
+    if not constraints.occupied(Support(low, high + int(distribution.support.discrete))):
         raise empty
     pieces = []
     for density, (support,) in distribution.pieces:
@@ -66,7 +66,8 @@ def _narrowed(
         if at_most(side * cut, side * end):
             ends.append(end)
         elif at_most(side * end, side * cut) or (
-            alone and constraints.positive(side * (cut - end), soft=True)
+            alone
+            and constraints.positive(side * (cut - end) + int(support.discrete), soft=not support.discrete)
         ):
             ends.append(cut)
         else:

@@ -1,6 +1,7 @@
 import pytest
 from sympy import Integral, Interval, Range, Rational, S, Symbol, exp, oo, symbols
 
+import symbayes as sb
 from symbayes.algebra.conditions import Support, positive
 from symbayes.algebra.facts import Facts
 from symbayes.distributions.describe import describe, noun
@@ -136,3 +137,16 @@ def test_repr_is_the_call():
 def test_the_density_of_a_kernel_is_normalised():
     assert Distribution.from_kernel(x**2 * exp(-x), x, Interval(0, oo)).density.subs(x, 2) == 2 * exp(-2)
     assert Truncated(Poisson(1), 1, 2).density.subs(k, 2) == Rational(1, 3)
+
+
+@pytest.mark.parametrize(
+    ("statement", "least"),
+    [
+        ("X ~ DiscreteUniform(1, n)", 1),
+        ("p(x) ∝ x*2^x, x = 1..n", 1),
+        ("X ~ Truncated(Geometric(1/2), 1, n)", 1),
+        ("X ~ Truncated(Poisson(1), 0, n)", 0),
+    ],
+)
+def test_an_answer_holds_where_a_run_of_counts_has_one_value(statement, least):
+    assert sb.derive(statement, f"P(X <= {least + 1})").result.subs(n, least) == 1
