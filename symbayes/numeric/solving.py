@@ -116,11 +116,17 @@ def edges_of(value: Value, steps: Sequence[int] = STEPS) -> Iterator[Node]:
     for node in walk(value):
         if node.name in RELATIONS or node.name in ("Abs", "sign"):
             yield node.args[0]
+            # 1/x changes sign without a zero.
+            yield from (n.args[0] for n in walk(node) if n.name == "power" and _is_odd_pole(n.args[1]))
         elif node.name in ORDERS:
             gaps = (subtract(a, b) for a, b in combinations(ranking(node)[0], 2))
             yield from (gap for gap in gaps if isinstance(gap, Node))
         elif node.name in ("floor", "ceiling") and not all(x.whole for x in node.variables):
             yield from (subtract(node.args[0], k) for k in steps)
+
+
+def _is_odd_pole(exponent: Value) -> bool:
+    return not isinstance(exponent, Node) and exponent < 0 and exponent % 2 == 1
 
 
 def poles_of(value: Value) -> Iterator[Node]:
