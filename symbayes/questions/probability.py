@@ -30,7 +30,7 @@ def probability(event: Basic, scene: Scene) -> Expr:
 
 
 def _unconditional(event: Basic, scene: Scene) -> Expr:
-    """An equation, or an event about a named function or many variables, is best reached through a distribution."""
+    """An equation, or an event about a named function or many variables, goes through a distribution."""
     if len(scene.variables) < 2:
         return over_the_region(event, scene)
     subject = _subject(event, scene)
