@@ -69,15 +69,23 @@ def integrate(body: Expr, x: Symbol, support: Support, facts: Facts, *, fallback
     (gamma(a)/b**a, [a > 0, b > 0])
     """
     facts = ordered(facts, support)
+    problem = _Problem(body, x, support, facts)
     try:
-        return _Problem(body, x, support, facts).worked()
+        worked = problem.worked()
     except Unsolved:
         found = ask_sympy(body, x, support, facts) if fallback else None
-        needs = None if found is None else simplest(found[1], facts)
-        if found is None or needs is None:
+        if found is None:
             raise
-    value = tidy(found[0], facts.given(*needs))
-    return Worked(value, needs, (Line(value, say("by SymPy's general algorithm")),), by_rules=False)
+        # SymPy integrates across a pole without a word.
+        needs = simplest((*found[1], *(convergence(problem.part().kernel) or ())), facts)
+        if needs is None:
+            raise
+        value = tidy(found[0], facts.given(*needs))
+        worked = Worked(value, needs, (Line(value, say("by SymPy's general algorithm")),), by_rules=False)
+    roots = (p for p in worked.value.atoms(sympy.Pow) if p.exp.is_Rational and not p.exp.is_Integer)
+    if worked.value.has(S.ImaginaryUnit) or any(p.base is S.NegativeOne for p in roots):
+        raise Divergent("It takes a root or a logarithm of a negative number, so it has no real value.")
+    return worked
 
 
 @dataclass(frozen=True)
@@ -89,7 +97,7 @@ class _Problem:
     depth: int = 0
 
     def worked(self) -> Worked:
-        part = self._part()
+        part = self.part()
         search = Search(part)
         if part.constant.coefficient is S.Zero:
             return Worked(S.Zero, lines=(Line(S.Zero, say("the terms cancel")),))
@@ -112,7 +120,7 @@ class _Problem:
         poles = simplest(poles, facts) or ()
         return self._with_special_cases(Worked(value, needs, lines, preamble), poles)
 
-    def _part(self) -> Part:
+    def part(self) -> Part:
         mentions: tuple[Basic, ...] = (self.body, self.x, *self.support[:2], *self.facts.integers)
         mentions += tuple(condition.expr for condition in self.facts.conditions)
         names = frozenset(s.name.partition("[")[0] for expr in mentions for s in expr.free_symbols)

@@ -9,10 +9,10 @@ import pytest
 import sympy
 from sympy import S
 
-from symbayes.algebra.conditions import POSITIVE_REALS, UNIT_INTERVAL, positive
+from symbayes.algebra.conditions import POSITIVE_REALS, REALS, UNIT_INTERVAL, Support, positive
 from symbayes.algebra.facts import Facts
 from symbayes.calculus.fallback import ask_sympy
-from symbayes.calculus.integrate import Unsolved, integrate
+from symbayes.calculus.integrate import Divergent, Unsolved, integrate
 
 x, a = sympy.symbols("x a")
 FACTS = Facts((positive(a),))
@@ -25,6 +25,18 @@ def test_where_no_rule_applies_sympy_answers_and_the_step_says_so():
     worked = integrate(body, x, POSITIVE_REALS, FACTS)
     assert (worked.value, worked.by_rules) == (1 / sympy.sqrt(a**2 + 1), False)
     assert "SymPy" in worked.lines[-1].reason.template
+
+
+def test_sympy_is_not_believed_across_a_pole():
+    r = sympy.Symbol("r")
+    worked = integrate(x**r, x, Support(-S.One, S.One), Facts())
+    assert positive(r + 1) in worked.needs
+
+
+@pytest.mark.parametrize("root", [sympy.sqrt(x), sympy.cbrt(x)])
+def test_a_root_of_negative_numbers_has_no_real_integral(root):
+    with pytest.raises(Divergent, match="no real value"):
+        integrate(root * sympy.exp(-(x**2)), x, REALS, Facts())
 
 
 def test_an_integral_that_sympy_leaves_undone_is_no_answer():
