@@ -28,9 +28,9 @@ NOTHING = -1e200
 FAILURES = (ArithmeticError, ValueError, NoConvergence)
 
 _AS_IN_MPMATH = """sin cos tan cot sec csc asin acos atan atan2 acot asec acsc sinh cosh tanh coth sech csch
-    asinh acosh atanh acoth asech acsch sinc gamma binomial beta erf erfc erfi erfinv besseli besselk
+    asinh acosh atanh acoth asech acsch sinc gamma rgamma binomial beta erf erfc erfi erfinv besseli besselk
     besselj bessely zeta polylog lerchphi expint"""
-_SOUND_IN_FLOATS = ("binomial", "beta", "erfi", "erfinv", "besseli", "zeta")
+_SOUND_IN_FLOATS = ("rgamma", "binomial", "beta", "erfi", "erfinv", "besseli", "zeta")
 _RENAMED = {"Ei": "ei", "Si": "si", "Ci": "ci", "RisingFactorial": "rf", "FallingFactorial": "ff"}
 
 

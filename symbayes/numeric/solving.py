@@ -75,6 +75,8 @@ def _partial(arithmetic: Arithmetic, node: Node, k: int) -> Value:
             return f("polygamma", 0, u)
         case "gamma", _:
             return multiply(node, f("polygamma", 0, u))
+        case "rgamma", _:
+            return multiply(-1, node, f("polygamma", 0, u))
         case "polygamma", 1:
             return f("polygamma", add(args[0], 1), u)
         case "log_sum", _:

@@ -78,6 +78,11 @@ class Translator:
         if expr.is_Add and expr not in self.known:
             return self._sum(expr)
         if expr.is_Pow:
+            if isinstance(expr.base, sympy.gamma | sympy.factorial) and expr.exp is sympy.S.NegativeOne:
+                # 1/Γ is 0 at the poles of Γ, which is how a formula says that a count is impossible.
+                return self.call(
+                    "rgamma", add(self(expr.base.args[0]), int(expr.base.func is sympy.factorial))
+                )
             return nodes.power(self.arithmetic, self(expr.base), self(expr.exp))
         if expr.is_Relational:
             left, right = map(self, expr.args)
