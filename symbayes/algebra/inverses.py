@@ -7,10 +7,9 @@ from typing import NamedTuple
 import sympy
 from sympy import Expr, S, Symbol
 
-from symbayes.algebra.build import call
+from symbayes.algebra.build import base_and_exponent, call
 from symbayes.algebra.conditions import Condition, nonnegative, positive
 from symbayes.algebra.facts import Facts
-from symbayes.algebra.ring import base_and_exponent
 from symbayes.algebra.terms import Term
 
 MOST_HALF_TURNS = 6

@@ -5,9 +5,8 @@ from __future__ import annotations
 import sympy
 from sympy import Add, Expr, Mul, S
 
-from symbayes.algebra.build import substitute
+from symbayes.algebra.build import base_and_exponent, substitute
 from symbayes.algebra.facts import Facts
-from symbayes.algebra.ring import base_and_exponent
 from symbayes.algebra.statistics import Prod, Total
 from symbayes.algebra.terms import Term
 

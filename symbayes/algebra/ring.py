@@ -25,9 +25,6 @@ def rational(number: Any) -> Rational:
     return Rational.from_coprime_ints(int(number.p), int(number.q))
 
 
-raised = power
-
-
 @lru_cache(maxsize=4096)
 def expand(expr: Expr) -> Expr:
     """Multiply out products and whole powers. Equal rational functions come out identical."""

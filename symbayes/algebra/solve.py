@@ -9,12 +9,11 @@ import sympy
 from sympy import Add, Basic, Expr, Mul, S, Symbol
 from sympy.core.relational import Relational
 
-from symbayes.algebra.build import call, substitute
+from symbayes.algebra.build import base_and_exponent, call, substitute
 from symbayes.algebra.conditions import Condition, Relation, nonnegative, positive
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.inverses import Inverse, inverses
 from symbayes.algebra.rational import expand, linear_parts
-from symbayes.algebra.ring import base_and_exponent
 from symbayes.algebra.roots import Root
 from symbayes.algebra.statistics import Statistic
 from symbayes.algebra.terms import Term

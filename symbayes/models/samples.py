@@ -7,12 +7,11 @@ from collections.abc import Mapping, Sequence
 import sympy
 from sympy import Add, Basic, Expr, Mul, S, Symbol
 
-from symbayes.algebra.build import product, substitute
+from symbayes.algebra.build import power, product, substitute
 from symbayes.algebra.conditions import Condition
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.logs import log_of
 from symbayes.algebra.rational import expand, linear_parts
-from symbayes.algebra.ring import raised
 from symbayes.algebra.solve import end_of, is_lower_end, isolate
 from symbayes.algebra.statistics import Greatest, Least, Mean, Prod, Total, element, index_of, vector_of
 from symbayes.algebra.terms import Term
@@ -62,25 +61,25 @@ def collapse(density: Expr, plate: Plate, unknowns: Sequence[Symbol], facts: Fac
     outside = [(Term(term.coefficient, {}, facts) ** plate.size).expr]
     known: list[Expr] = []
     tangled: list[Expr] = []
-    for base, power in term.without(S.Exp1).powers.items():
-        if logged and not base.has(*unknowns) and power.has(*unknowns):
-            power, unknown = power.as_independent(*unknowns, as_Add=True)
+    for base, degree in term.without(S.Exp1).powers.items():
+        if logged and not base.has(*unknowns) and degree.has(*unknowns):
+            degree, unknown = degree.as_independent(*unknowns, as_Add=True)
             exponent += unknown * log_of(base, facts)
         if not base.has(*varying):
-            outside.append(raised(base, total(power, plate, unknowns, facts)))
-        elif isinstance(base, Prod) and base.index != plate.index and power == 1:
+            outside.append(power(base, total(degree, plate, unknowns, facts)))
+        elif isinstance(base, Prod) and base.index != plate.index and degree == 1:
             outside.append(Prod(collapse(base.summand, plate, unknowns, facts), base.index, base.size))
         else:
-            (tangled if base.has(*unknowns) or power.has(*unknowns) else known).append(raised(base, power))
+            (tangled if base.has(*unknowns) or degree.has(*unknowns) else known).append(power(base, degree))
     products = (_product(product(*group), plate) for group in (known, tangled))
-    return product(*outside, *products, raised(S.Exp1, _summed_exponent(exponent, plate, unknowns, facts)))
+    return product(*outside, *products, power(S.Exp1, _summed_exponent(exponent, plate, unknowns, facts)))
 
 
 def _product(factor: Expr, plate: Plate) -> Expr:
     if factor == 1:
         return factor
-    base, power = factor.as_base_exp()
-    return Prod(factor, *plate) if running(power, plate) else Prod(base, *plate) ** power
+    base, degree = factor.as_base_exp()
+    return Prod(factor, *plate) if running(degree, plate) else Prod(base, *plate) ** degree
 
 
 def _summed_exponent(exponent: Expr, plate: Plate, unknowns: Sequence[Symbol], facts: Facts) -> Expr:
@@ -111,7 +110,7 @@ def separated(value: Expr, unknowns: Sequence[Symbol], facts: Facts) -> Expr:
 
     exponentials = [f for f in Mul.make_args(value) if isinstance(f, sympy.exp)]
     return substitute(
-        value, {f: raised(S.Exp1, Add(*map(opened, Add.make_args(f.args[0])))) for f in exponentials}
+        value, {f: power(S.Exp1, Add(*map(opened, Add.make_args(f.args[0])))) for f in exponentials}
     )
 
 
@@ -175,9 +174,9 @@ def sifted(expr: Basic) -> Basic:
     """∏ f(k)^[k = j] is f(j), for a number j within the product's range."""
     values = {}
     for whole in expr.atoms(Prod):
-        base, power = whole.summand.as_base_exp()
-        if isinstance(power, sympy.KroneckerDelta) and whole.index in power.args:
-            j = Add(*power.args) - whole.index
+        base, degree = whole.summand.as_base_exp()
+        if isinstance(degree, sympy.KroneckerDelta) and whole.index in degree.args:
+            j = Add(*degree.args) - whole.index
             if j.is_Integer:
                 values[whole] = substitute(base, numbering(base, Plate(whole.index, whole.size), int(j)))
     return substitute(expr, values)

@@ -25,14 +25,14 @@ from symbayes.models.model import Model
 from symbayes.numeric.evaluate import evaluate
 from symbayes.numeric.verdict import Status, Unreliable, Verdict
 from symbayes.questions.asking import Answer, resolve
-from symbayes.questions.conclusion import conclude
+from symbayes.questions.bayes.weights import Unnormalised
 from symbayes.questions.derivation import NOT_ASKED, Derivation
-from symbayes.questions.intervals import Implicit
-from symbayes.questions.naming import spelled_out, with_values
-from symbayes.questions.scene import Working
-from symbayes.questions.statements import density_display
-from symbayes.questions.weights import Unnormalised
+from symbayes.questions.summaries.intervals import Implicit
 from symbayes.questions.whole import for_one_member
+from symbayes.questions.working.conclusion import conclude
+from symbayes.questions.working.naming import spelled_out, with_values
+from symbayes.questions.working.scene import Working
+from symbayes.questions.working.statements import density_display
 
 BY_QUADRATURE = Verdict(
     Status.UNCHECKED, "it was found by quadrature, so there is nothing to compare it with"

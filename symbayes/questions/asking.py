@@ -17,22 +17,23 @@ from symbayes.display.tree import Filled
 from symbayes.distributions.distribution import Distribution
 from symbayes.errors import InputError
 from symbayes.models.hypotheses import bayes_factor
-from symbayes.questions import fisher, functions, information, intervals, moments
-from symbayes.questions.averages import as_weighted_average
-from symbayes.questions.conjugate import conjugate
-from symbayes.questions.constants import constant
-from symbayes.questions.dependence import independent
-from symbayes.questions.estimates import estimate
-from symbayes.questions.expectation import expectation
-from symbayes.questions.extrema import mode
-from symbayes.questions.joint import data_for
-from symbayes.questions.likelihood import Likelihood
-from symbayes.questions.naming import spelled_out
-from symbayes.questions.probability import probability
-from symbayes.questions.quantiles import quantile
-from symbayes.questions.scene import Working
+from symbayes.questions.bayes import fisher
+from symbayes.questions.bayes.averages import as_weighted_average
+from symbayes.questions.bayes.conjugate import conjugate
+from symbayes.questions.bayes.estimates import estimate
+from symbayes.questions.bayes.joint import data_for
+from symbayes.questions.bayes.likelihood import Likelihood
+from symbayes.questions.laws.probability import probability
 from symbayes.questions.staging import opening, staged
+from symbayes.questions.summaries import functions, information, intervals, moments
+from symbayes.questions.summaries.constants import constant
+from symbayes.questions.summaries.dependence import independent
+from symbayes.questions.summaries.expectation import expectation
+from symbayes.questions.summaries.extrema import mode
+from symbayes.questions.summaries.quantiles import quantile
 from symbayes.questions.whole import distribution_of, is_parameter
+from symbayes.questions.working.naming import spelled_out
+from symbayes.questions.working.scene import Working
 
 Answer: TypeAlias = Basic | Distribution
 

@@ -26,7 +26,7 @@ from symbayes.questions.answer import answer
 from symbayes.questions.asking import outermost
 from symbayes.questions.comparing import compared
 from symbayes.questions.derivation import Derivation
-from symbayes.questions.statements import listed
+from symbayes.questions.working.statements import listed
 
 _RESULTS = {Status.CONFIRMED: True, Status.REFUTED: False, Status.UNCHECKED: None}
 _OUTCOMES = {True: "is right.", False: "is wrong.", None: "cannot be decided."}

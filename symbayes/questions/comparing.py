@@ -19,7 +19,7 @@ from symbayes.models.model import Model
 from symbayes.numeric.equivalence import compare
 from symbayes.numeric.evaluate import evaluate
 from symbayes.numeric.verdict import Comparison, Status, Verdict
-from symbayes.questions.naming import with_values
+from symbayes.questions.working.naming import with_values
 
 _OPPOSITE = {Status.CONFIRMED: Status.REFUTED, Status.REFUTED: Status.CONFIRMED}
 

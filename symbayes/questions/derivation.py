@@ -27,8 +27,8 @@ from symbayes.distributions.regions import everywhere
 from symbayes.errors import InputError
 from symbayes.models.model import Model
 from symbayes.numeric.verdict import Comparison, Status, Verdict
-from symbayes.questions.boundaries import open_where_singular
 from symbayes.questions.printing import together
+from symbayes.questions.working.boundaries import open_where_singular
 
 if TYPE_CHECKING:
     from symbayes.export.function import NumericFunction

@@ -19,8 +19,8 @@ from symbayes.distributions.describe import describe
 from symbayes.distributions.distribution import Distribution
 from symbayes.distributions.regions import everywhere
 from symbayes.numeric.verdict import Status
-from symbayes.questions.conclusion import stated_value
-from symbayes.questions.statements import listed
+from symbayes.questions.working.conclusion import stated_value
+from symbayes.questions.working.statements import listed
 
 if TYPE_CHECKING:
     from symbayes.questions.derivation import Derivation

@@ -13,24 +13,24 @@ from symbayes.algebra.quantities import Quantity, quantity
 from symbayes.algebra.statistics import Statistic, index_of, vector_of
 from symbayes.errors import NoClosedForm
 from symbayes.models.model import Factor
-from symbayes.questions.ancestry import is_given
-from symbayes.questions.givens import (
+from symbayes.questions.bayes.ancestry import is_given
+from symbayes.questions.bayes.givens import (
     require_members_apart,
     require_sufficient,
     samples_behind,
     sorted_givens,
     with_members,
 )
-from symbayes.questions.joint import data_for
-from symbayes.questions.marginals import given_an_equation
-from symbayes.questions.naming import with_values
-from symbayes.questions.normalising import proper
-from symbayes.questions.pooling import with_statistics
-from symbayes.questions.posterior import conditioned
-from symbayes.questions.predictive import compounded, is_smooth
-from symbayes.questions.scene import Scene, Working
-from symbayes.questions.shares import broken_off, next_outcome
-from symbayes.questions.statements import define, introduce, listed
+from symbayes.questions.bayes.joint import data_for
+from symbayes.questions.bayes.posterior import conditioned
+from symbayes.questions.bayes.predictive import compounded, is_smooth
+from symbayes.questions.bayes.shares import broken_off, next_outcome
+from symbayes.questions.integration.normalising import proper
+from symbayes.questions.laws.marginals import given_an_equation
+from symbayes.questions.laws.pooling import with_statistics
+from symbayes.questions.working.naming import with_values
+from symbayes.questions.working.scene import Scene, Working
+from symbayes.questions.working.statements import define, introduce, listed
 
 _MOMENTS = ("E", "Var", "SD", "Cov", "Corr", "skewness", "kurtosis")
 

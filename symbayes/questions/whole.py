@@ -9,14 +9,14 @@ from symbayes.algebra.statistics import index_of, vector_of
 from symbayes.distributions.distribution import Distribution, Piece
 from symbayes.errors import NoClosedForm
 from symbayes.models.model import Model
-from symbayes.questions.ancestry import informed
-from symbayes.questions.evidence import evidence
-from symbayes.questions.joint import Sheet, multiplied
-from symbayes.questions.joints import joint_law
-from symbayes.questions.law import law
-from symbayes.questions.scene import Scene, Working
+from symbayes.questions.bayes.ancestry import informed
+from symbayes.questions.bayes.evidence import evidence
+from symbayes.questions.bayes.joint import Sheet, multiplied
+from symbayes.questions.laws.joints import joint_law
+from symbayes.questions.laws.law import law
 from symbayes.questions.staging import conditional, opening, staged, variables_in
-from symbayes.questions.statements import density_display, introduce
+from symbayes.questions.working.scene import Scene, Working
+from symbayes.questions.working.statements import density_display, introduce
 
 
 def is_parameter(x: Basic, question: Quantity, work: Working) -> bool:

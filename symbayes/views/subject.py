@@ -26,7 +26,7 @@ from symbayes.models.model import Model, Plate
 from symbayes.notation.names import folded
 from symbayes.questions.answer import answer
 from symbayes.questions.derivation import Derivation
-from symbayes.questions.naming import with_values
+from symbayes.questions.working.naming import with_values
 from symbayes.views.curves import Curve
 from symbayes.views.values import Values, read
 

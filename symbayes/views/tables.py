@@ -26,8 +26,8 @@ from symbayes.errors import InputError, NoClosedForm, Undefined
 from symbayes.events.answer import solve
 from symbayes.export.function import NumericFunction
 from symbayes.questions.derivation import Derivation
-from symbayes.questions.naming import with_values
-from symbayes.questions.statements import listed
+from symbayes.questions.working.naming import with_values
+from symbayes.questions.working.statements import listed
 from symbayes.views import TABLES
 from symbayes.views.curves import Curve, Window, stretch, window_of
 from symbayes.views.subject import OF_THE_LIKELIHOOD, Case, Subject, given_values, in_numbers, named, span

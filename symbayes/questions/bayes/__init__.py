@@ -1,0 +1,1 @@
+"""Posteriors, evidence, predictions and likelihoods."""

@@ -1,0 +1,1 @@
+"""Variables integrated or summed out, with each integral written down."""

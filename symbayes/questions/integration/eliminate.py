@@ -1,0 +1,215 @@
+"""Integrate or sum random variables out of a function defined by cases."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+
+import sympy
+from sympy import Basic, Expr, Symbol
+
+from symbayes.algebra.build import product, substitute
+from symbayes.algebra.conditions import Support
+from symbayes.algebra.facts import Facts
+from symbayes.algebra.parts import Part, Slice, by_cases, cells, opened, slices
+from symbayes.algebra.solve import KINKS
+from symbayes.algebra.statistics import Statistic
+from symbayes.display.step import Line, Prose, say
+from symbayes.display.tree import Across, Shown, dotted
+from symbayes.distributions.distribution import Distribution, Piece
+from symbayes.errors import NoClosedForm
+from symbayes.questions.integration.convergence import Integrator
+from symbayes.questions.integration.integrals import Heading, Integral, over, written
+from symbayes.questions.integration.phrases import lead_in, withdrawn
+from symbayes.questions.working.scene import Scene
+from symbayes.questions.working.statements import listed
+
+__all__ = ["Heading", "average", "gathered", "integrate_out", "over", "point_by_point"]
+
+_CORNERS = (sympy.Max, sympy.Min, sympy.Piecewise)
+
+
+def average(
+    parts: list[Part],
+    scene: Scene,
+    kind: str,
+    subject: Basic,
+    keep: Collection[Symbol] = (),
+    first: Heading | None = None,
+) -> list[Part]:
+    """Average the parts over every variable of the scene but those to `keep`, children first.
+
+    The result is the quantity `kind` of `subject`. Each stage is that quantity given the variables left.
+    The `first` stage may be given a heading of its own, whose left side is ignored.
+    """
+    work, opening, staged = scene.work, withdrawn(scene.work), False
+    for i, factor in reversed(list(enumerate(scene.factors))):
+        distribution, earlier = factor.distribution, replace(scene, factors=scene.factors[:i])
+        mentioned = [expr for part in parts for expr in part.expressions()]
+        if distribution.normalised and {*scene.random(*mentioned), *keep}.isdisjoint(distribution.variables):
+            continue
+        if any(scene.random(s) for expr in mentioned for s in expr.atoms(Statistic)):
+            raise NoClosedForm("No rule gives the distribution of this function of a sample.")
+        left = [x for x in earlier.random(*mentioned, *scene.parents(factor)) if x not in keep]
+        heading = first or Heading(None, _reason(kind, staged))
+        heading = heading._replace(left=scene.label(kind, subject, also=left))
+        if gone := [x for x in distribution.variables if x not in keep]:
+            if left:
+                work.say("With {} held fixed,", listed(left))
+            elif staged or opening:
+                lead_in(work, say("Averaging over {},", listed(gone)) if staged else None, *opening)
+                opening = []
+            staged, first = True, None
+        parts = integrate_out(parts, distribution, scene, scene.with_supports(earlier.factors), heading, keep)
+    work.write(*opening)
+    return parts
+
+
+def _reason(kind: str, staged: bool) -> Prose:
+    if kind == "E":
+        return say("total expectation" if staged else "definition")
+    return say("total probability" if staged or kind == "p" else "definition")
+
+
+def integrate_out(
+    parts: list[Part],
+    distribution: Distribution,
+    scene: Scene,
+    facts: Facts,
+    heading: Heading,
+    keep: Collection[Symbol] = (),
+) -> list[Part]:
+    """Σ parts × density, integrated over the distribution's variables other than those to `keep`."""
+    letters = {x: scene.work.letter(x) for x in distribution.variables if x not in keep}
+    variables = [letters.get(x, x) for x in distribution.variables]
+    pieces = [piece.substituted(letters) for piece in point_by_point(distribution, pairs=bool(letters))]
+    parts = [part.substituted(letters) for part in parts]
+    if len(variables) > 1 or not letters:
+        return _iterated(parts, pieces, variables, scene, facts, heading, keep)
+    (x,) = variables
+    alone = distribution.normalised and len(pieces) == 1
+    label = scene.label("p", x, also=[p for p in scene.variables if p in distribution.letters])
+    integrals = [
+        integral
+        for piece in pieces
+        for part in parts
+        for integral in _integrals(part, piece, x, facts, label if alone else None)
+    ]
+    return written(integrals, Integrator(x, scene, facts, keep), heading)
+
+
+def _integrals(part: Part, piece: Piece, x: Symbol, facts: Facts, label: Expr | None) -> Iterator[Integral]:
+    """The part times the piece. Only a piece that is a whole density has a label."""
+    density, (support,) = piece
+    weighed = Part(product(part.value, density), part.conditions)
+    for stretch in stretches_of(weighed, x, support, facts):
+        if stretch.value != weighed.value:
+            yield Integral(stretch)
+        else:
+            whole = label is not None and stretch.support == support and not part.value.has(x)
+            yield Integral(stretch, part.value, density, label, whole)
+
+
+def _iterated(
+    parts: list[Part],
+    pieces: list[Piece],
+    variables: Sequence[Symbol],
+    scene: Scene,
+    facts: Facts,
+    heading: Heading,
+    keep: Collection[Symbol],
+) -> list[Part]:
+    """The inner integrals of each piece, and then the outermost one of them all."""
+    places = [i for i, x in enumerate(variables) if x not in keep]
+    facts = facts.whole(
+        *(x for x, s in zip(variables, pieces[0].supports, strict=True) if x in keep and s.discrete)
+    )
+    weighed = [_weighed(parts, piece, variables, keep) for piece in pieces]
+    if not places:
+        return [part for group in weighed for part in group]
+    outermost, opening = places[0], withdrawn(scene.work)
+    x, integrals = variables[outermost], []
+    for group, (_, supports) in zip(weighed, pieces, strict=True):
+        ranges = [(variables[i], supports[i]) for i in places]
+        inner = _inner(group, ranges, scene, facts, keep)
+        integrals += [
+            Integral(s) for part in inner for s in stretches_of(part, x, supports[outermost], facts)
+        ]
+    if len(places) > 1:
+        heading = _with_the_definition(heading, parts, pieces, variables, places)
+    scene.work.write(*opening)
+    return written(integrals, Integrator(x, scene, facts, keep), heading)
+
+
+def _weighed(
+    parts: list[Part], piece: Piece, variables: Sequence[Symbol], keep: Collection[Symbol]
+) -> list[Part]:
+    """The parts times the density, where the kept variables lie in their supports."""
+    ranges = zip(variables, piece.supports, strict=True)
+    inside = tuple(c for x, support in ranges if x in keep for c in support.conditions(x))
+    return [Part(product(value, piece.density), (*inside, *conditions)) for value, conditions in parts]
+
+
+def _inner(
+    parts: list[Part],
+    ranges: list[tuple[Symbol, Support]],
+    scene: Scene,
+    facts: Facts,
+    keep: Collection[Symbol],
+) -> list[Part]:
+    """Integrate over every range but the first, from the inside out."""
+    *outer, (x, support) = ranges
+    if not outer:
+        return parts
+    inside = facts
+    for earlier, where in outer:
+        inside = inside.within(earlier, where)
+    integrals = [Integral(s) for part in parts for s in stretches_of(part, x, support, inside)]
+    scene.work.say("Summing over {} first," if support.discrete else "Integrating over {} first,", x)
+    found = written(integrals, Integrator(x, scene, inside, (*keep, *(v for v, _ in outer))), None)
+    return _inner(found, outer, scene, facts, keep)
+
+
+def _with_the_definition(
+    heading: Heading, parts: list[Part], pieces: list[Piece], variables: Sequence[Symbol], places: list[int]
+) -> Heading:
+    """Open with the whole iterated integral, where there is only one."""
+    outer = heading._replace(reason=say("the inner part, from above"))
+    if len(parts) != 1 or len(pieces) > 1 or parts[0].conditions:
+        return outer
+    shown: Shown = dotted(parts[0].value, pieces[0].density)
+    for i in reversed(places):
+        shown = Across(shown, variables[i], pieces[0].supports[i])
+    return outer._replace(before=(*heading.before, Line(shown, heading.reason, heading.relation)))
+
+
+def point_by_point(distribution: Distribution, *, pairs: bool = True) -> list[Piece]:
+    """Write out a categorical mass function, which is a list of cases; with `pairs`, any with two values."""
+    pieces = []
+    for density, supports in distribution.pieces:
+        lower, upper, discrete = supports[0]
+        finite = discrete and len(supports) == 1 and (upper - lower).is_Integer
+        if finite and (
+            density.has(sympy.KroneckerDelta) or (pairs and lower.is_Integer and upper == lower + 1)
+        ):
+            for point in (lower + k for k in range(upper - lower + 1)):
+                mass = substitute(density, {distribution.variable: point})
+                pieces.append(Piece(mass, (Support(point, point, discrete=True),)))
+        else:
+            pieces.append(Piece(density, supports))
+    return pieces
+
+
+def stretches_of(part: Part, x: Symbol, support: Support, facts: Facts) -> list[Slice]:
+    """The engine splits at |x - m| by itself, and does it better where the whole support is wanted."""
+    cut = any(c.expr.has(x) for c in part.conditions)
+    smooth = opened(part, [x], facts.within(x, support), KINKS if cut else _CORNERS)
+    found = [stretch for piece in smooth for stretch in slices(piece, x, support, facts)]
+    return sorted(found, key=lambda stretch: stretch.support.lower != support.lower)
+
+
+def gathered(parts: list[Part], scene: Scene) -> Expr:
+    """The parts as one expression, by cases if need be."""
+    facts = scene.facts
+    smooth = [s for part in parts for s in opened(part, part.value.free_symbols, facts, (sympy.Piecewise,))]
+    return by_cases(cells(smooth, facts, continuous=not scene.work.summed))

@@ -1,0 +1,176 @@
+"""A kernel's constant, and the test that a stated density is one."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from sympy import Expr, S, Symbol
+
+from symbayes.algebra.build import product, substitute
+from symbayes.algebra.conditions import Condition, Support, nonnegative, positive
+from symbayes.algebra.facts import Facts
+from symbayes.algebra.parts import Part, fewest, opened
+from symbayes.algebra.rational import polynomial
+from symbayes.algebra.terms import Term
+from symbayes.algebra.tidy import is_zero, tidy
+from symbayes.calculus.integrate import Divergent
+from symbayes.display.step import Chain, Line
+from symbayes.display.tree import Equation
+from symbayes.distributions.distribution import Distribution, Piece
+from symbayes.errors import InputError, NoClosedForm, Undefined
+from symbayes.models.model import Factor
+from symbayes.numeric.equivalence import compare
+from symbayes.questions.integration.eliminate import gathered, integrate_out
+from symbayes.questions.integration.integrals import Heading
+from symbayes.questions.working.scene import Scene
+from symbayes.questions.working.statements import density_display
+
+
+def proper(factor: Factor, scene: Scene) -> Factor:
+    """The factor with a density that adds up to 1."""
+    distribution = factor.distribution
+    if distribution.name is not None and distribution.normalised:
+        return factor
+    facts = given_its_parents(factor, scene)
+    made = _as_stated if distribution.normalised else _normalised
+    return factor._replace(distribution=made(distribution, scene, facts))
+
+
+def given_its_parents(factor: Factor, scene: Scene) -> Facts:
+    return scene.with_supports(replace(scene, event=S.true).about(*scene.parents(factor)).factors)
+
+
+def mass(distribution: Distribution, scene: Scene, facts: Facts, name: Symbol) -> Expr:
+    """The integral or sum of all the pieces, written under `name`."""
+    kernel = replace(distribution, normalised=False)
+    total = gathered(integrate_out([Part(S.One)], kernel, scene, facts, Heading(name)), scene)
+    scene.work.conclude(name, total)
+    return total
+
+
+def operation(distribution: Distribution) -> str:
+    return "sum" if distribution.support.discrete else "integral"
+
+
+def _normalised(kernel: Distribution, scene: Scene, facts: Facts) -> Distribution:
+    name = scene.work.fresh("Z")
+    scene.work.say("The density is the kernel divided by its {} {}.", operation(kernel), name)
+    try:
+        total = mass(kernel, scene, facts, name)
+    except Divergent as reason:
+        raise Undefined(f"The kernel of {kernel.variable} cannot be normalised. {reason}") from None
+    scene.work.say("So")
+    return divided(kernel, total, scene, facts)
+
+
+def divided(kernel: Distribution, total: Expr, scene: Scene, facts: Facts) -> Distribution:
+    """The kernel over its total, displayed."""
+    if kernel.name is None:
+        require_nonnegative(kernel, scene, facts)
+    if total == 0:
+        raise Undefined(f"The kernel of {kernel.variable} adds up to 0, so it cannot be normalised.")
+    density = scaled(kernel, 1 / total, facts.given(*scene.work.needs))
+    scene.work.write(density_display(density, scene.work, scene.parents(Factor(kernel))))
+    return density
+
+
+def scaled(distribution: Distribution, factor: Expr, facts: Facts) -> Distribution:
+    """Each piece times a factor, with its constant tidied and its kernel left as it was written."""
+    pieces = []
+    for density, supports in distribution.pieces:
+        constant, kernel = density.as_independent(*distribution.variables, as_Add=False)
+        pieces.append(Piece(product(tidy(product(constant, factor), facts), kernel), supports))
+    return replace(distribution, pieces=tuple(pieces), normalised=True)
+
+
+def _as_stated(distribution: Distribution, scene: Scene, facts: Facts) -> Distribution:
+    """The density, once it is seen to add up to 1. An unknown constant in it is found."""
+    work, start = scene.work, len(scene.work.steps)
+    name = work.fresh("Z")
+    work.say("Its {} {} must be 1.", operation(distribution), name)
+    what = f"The stated density of {', '.join(map(str, distribution.variables))}"
+    try:
+        total = _total_by_rules(distribution, scene, facts, name)
+    except Divergent as reason:
+        raise InputError(
+            f"{what} has no finite total. {reason} For an improper prior, write ∝ for =."
+        ) from None
+    facts = facts.given(*work.needs)
+    if _may_be_one(total, facts):
+        del work.steps[start:]
+        work.taken.remove(name.name)
+        work.known.pop("pattern", None)
+    elif (c := _unknown_constant(distribution, total, scene)) is not None:
+        work.constants[c] = tidy(c / total, facts)
+        work.say("Setting {} gives", Equation((name, S.One)))
+        work.write(Chain(c, (Line(work.constants[c]),)))
+        distribution = with_constant(distribution, c, work.constants[c])
+    else:
+        mend = "Mend its constant, or write ∝ for = to have the constant found."
+        raise InputError(f"{what} adds up to {total}, not 1. {mend}")
+    require_nonnegative(distribution, scene, facts)
+    return distribution
+
+
+def _may_be_one(total: Expr, facts: Facts) -> bool:
+    """A total that the algebra does not reduce to 1 passes unless numbers refute it."""
+    if is_zero(total - 1, facts):
+        return True
+    cases = opened(Part(total), total.free_symbols, facts) or [Part(total)]
+    return not any(compare(value, S.One, facts.given(*case)).counterexample for value, case in cases)
+
+
+def _total_by_rules(distribution: Distribution, scene: Scene, facts: Facts, name: Symbol) -> Expr:
+    """A total that is only to be compared with 1 is not worth a wait for SymPy's integrator."""
+    work = scene.work
+    fallback, stuck, work.fallback = work.fallback, work.stuck, False
+    try:
+        return mass(distribution, scene, facts, name)
+    except NoClosedForm:
+        return distribution.unevaluated_total()
+    finally:
+        work.fallback, work.stuck = fallback, stuck
+
+
+def _unknown_constant(distribution: Distribution, total: Expr, scene: Scene) -> Symbol | None:
+    """A letter that is only an overall factor. Among other letters, nothing must constrain it."""
+    ends = {
+        x for _, supports in distribution.pieces for s in supports for end in s[:2] for x in end.free_symbols
+    }
+    for c in sorted(distribution.letters - ends, key=str) if not scene.random(total) else ():
+        is_free = total.free_symbols == {c} or not any(fact.expr.has(c) for fact in scene.stated.conditions)
+        lines = (polynomial(density, c) or [] for density, _ in distribution.pieces)
+        if is_free and all(len(line) == 2 and line[0] == 0 for line in lines):
+            return c
+    return None
+
+
+def with_constant(distribution: Distribution, c: Symbol, value: Expr) -> Distribution:
+    return replace(distribution, pieces=tuple(piece.substituted({c: value}) for piece in distribution.pieces))
+
+
+def require_nonnegative(distribution: Distribution, scene: Scene, facts: Facts) -> None:
+    """Refuse a density that dips below zero. Where that is up to its parameters, it becomes a condition."""
+    for density, supports in distribution.pieces:
+        inside = facts.given(*scene.work.needs)
+        for x, support in zip(distribution.variables, supports, strict=True):
+            inside = inside.within(x, support)
+        if inside.nonnegative(density):
+            continue
+        wanted = _nonnegative_if(density, dict(zip(distribution.variables, supports, strict=True)), inside)
+        if wanted and not any(facts.decide(c) is False or scene.random(c.expr) for c in wanted):
+            scene.need(*fewest(wanted, facts))
+        elif found := compare(density, S.Zero, inside, ">=").counterexample:
+            mend = "Narrow its range, or state what its parameters satisfy."
+            raise InputError(f"The density {density} is negative at {found.where}. {mend}")
+
+
+def _nonnegative_if(density: Expr, supports: dict[Symbol, Support], inside: Facts) -> list[Condition]:
+    """That its constant is positive; or for a straight line, that it is not negative at the ends."""
+    constant, kernel = Term.of(density, inside).split(*supports)
+    if inside.nonnegative(kernel.expr):
+        return [positive(constant.expr)]
+    (x, (lower, upper, _)), *others = supports.items()
+    if others or lower.is_infinite or upper.is_infinite or len(polynomial(density, x) or ()) != 2:
+        return []
+    return [nonnegative(substitute(density, {x: end})) for end in (lower, upper)]

@@ -1,0 +1,1 @@
+"""Probabilities, and the distributions of functions of random variables."""

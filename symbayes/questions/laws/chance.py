@@ -1,0 +1,141 @@
+"""The probability of an event from the joint distribution: by counting, independence or integration."""
+
+from __future__ import annotations
+
+import sympy
+from sympy import Basic, Expr, Mul, S
+from sympy.core.relational import Relational
+
+from symbayes.algebra.build import call, cases, substitute
+from symbayes.algebra.conditions import REALS, Condition, Support, positive
+from symbayes.algebra.parts import Part, settled, slices, undecided
+from symbayes.algebra.solve import cases_of, complement
+from symbayes.algebra.tidy import tidy
+from symbayes.display.step import Line, say
+from symbayes.display.tree import Equation, Filled, Minus, Over, Shown, dotted, times
+from symbayes.errors import NoClosedForm, Undefined
+from symbayes.questions.integration.eliminate import average, gathered
+from symbayes.questions.integration.phrases import lead_in, withdrawn
+from symbayes.questions.laws.finite import counted
+from symbayes.questions.laws.independence import independent_groups
+from symbayes.questions.working.scene import Scene
+
+_EXTREMES = (sympy.Max, sympy.Min, sympy.Abs)
+_POWERS = {"sd": S.One, "var": S.Half, "precision": -S.Half}
+
+
+def chance(event: Basic, scene: Scene) -> Expr:
+    scene = scene.about(event)
+    if len(scene.variables) > 1:
+        for way in (counted, by_independence):
+            if (found := way(event, scene)) is not None:
+                return found
+    return over_the_region(event, scene)
+
+
+def indicator(event: Basic, scene: Scene) -> list[Part]:
+    """The function that is 1 on the event."""
+    return [Part(S.One, case) for case in cases_of(_without_extremes(scene.written_out(event)))]
+
+
+def over_the_region(event: Basic, scene: Scene) -> Expr:
+    work, parts, before = scene.work, indicator(event, scene), list(scene.work.steps)
+    result = gathered(average(parts, scene, "P", event), scene)
+    if (stretch := _normal_interval(parts, scene)) is not None and result.has(sympy.erf, sympy.erfc):
+        work.steps = before
+        _standardize(event, stretch, result, scene)
+    work.conclude(scene.label("P", event), result)
+    return result
+
+
+def _normal_interval(parts: list[Part], scene: Scene) -> Support | None:
+    """The event as one interval, if it is about one normal variable."""
+    if len(parts) != 1 or [factor.distribution.name for factor in scene.factors] != ["Normal"]:
+        return None
+    stretches = slices(parts[0], scene.variables[0], REALS, scene.facts)
+    return stretches[0].support if len(stretches) == 1 and not stretches[0].conditions else None
+
+
+def _standardize(event: Basic, stretch: Support, result: Expr, scene: Scene) -> None:
+    """The integral as it is usually written: P(X < x) = P(Z < (x - μ)/σ) = Φ((x - μ)/σ)."""
+    work, (x,) = scene.work, scene.variables
+    (_, mean), (keyword, spread) = scene.factors[0].distribution.arguments
+    sd = tidy(spread ** _POWERS[keyword], scene.facts)
+    opening, lines = withdrawn(work), [Line(result, say("standard normal cdf"))]
+    if (mean, sd) != (0, 1):
+        if ("standard", x) not in work.known:
+            work.known["standard", x] = work.fresh("Z", "W")
+        z = work.known["standard", x]
+        work.say("Put {}, which is standard normal.", Equation((z, Over(Minus(x, mean), sd))))
+        ends = [(end, sympy.Dummy(), side) for end, side in zip(stretch, (sympy.Gt, sympy.Lt), strict=False)]
+        finite = [(end, mark, side) for end, mark, side in ends if not end.is_infinite]
+        bounds = [call(side, z, mark) for _, mark, side in finite]
+        scores = tuple((mark, Over(Minus(end, mean), sd)) for end, mark, _ in finite)
+        between = call(sympy.And, *bounds) if len(bounds) > 1 else bounds[0]
+        lines.insert(0, Line(Filled(scene.label("P", between), scores), say("standardize")))
+    lead_in(work, *opening)
+    work.chain(scene.label("P", event), *lines)
+
+
+def by_independence(event: Basic, scene: Scene) -> Expr | None:
+    """P(A and B) = P(A) P(B), and P(A or B) = 1 - P(not A) P(not B)."""
+    written = _without_extremes(scene.written_out(event))
+    if not isinstance(written, sympy.And | sympy.Or):
+        return None
+    either = isinstance(written, sympy.Or)
+    groups = independent_groups(map(_negated, written.args) if either else written.args, scene)
+    if len(groups) < 2 or not all(scene.random(*group) for group in groups):
+        return None
+    opening = withdrawn(scene.work)
+    events = [call(sympy.And, *group) if len(group) > 1 else group[0] for group in groups]
+    values = [chance(part, scene) for part in events]
+    result = settled(1 - Mul(*values) if either else Mul(*values), scene.facts)
+    products: list[Shown] = [times(*(scene.label("P", part) for part in events)), dotted(*values)]
+    named, filled = (Minus(S.One, product) if either else product for product in products)
+    lines = [Line(named, say("complement, independence" if either else "independence"))]
+    if not any(value.has(sympy.Piecewise) for value in values):
+        lines.append(Line(filled, say("substitute")))
+    lead_in(scene.work, say("Therefore"), *opening)
+    scene.work.chain(scene.label("P", event), *lines, Line(result, say("simplify")))
+    return result
+
+
+def _negated(event: Basic) -> Basic:
+    return (
+        call(event.negated.func, *event.args)
+        if isinstance(event, Relational)
+        else sympy.Not(event, evaluate=False)
+    )
+
+
+def _without_extremes(event: Basic) -> Basic:
+    """max(X, Y) <= t is X <= t and Y <= t, and |X| is the maximum of X and -X."""
+    replaced = {}
+    for comparison in event.atoms(sympy.Lt, sympy.Le, sympy.Gt, sympy.Ge):
+        for side, other in (comparison.args, comparison.args[::-1]):
+            if isinstance(side, _EXTREMES) and not other.has(*_EXTREMES):
+                rivals = (side.args[0], -side.args[0]) if isinstance(side, sympy.Abs) else side.args
+                every = isinstance(side, sympy.Min) != (side == comparison.lts)
+                each = (substitute(comparison, {side: rival}) for rival in rivals)
+                replaced[comparison] = call(sympy.And if every else sympy.Or, *each)
+    return substitute(event, replaced)
+
+
+def possible(value: Expr, scene: Scene) -> Expr:
+    """The chance of the scene's event, which must not be zero. If it could be, that is a condition."""
+    if value == 0:
+        raise Undefined(f"The condition {scene.event} has probability zero.")
+    if isinstance(value, sympy.Piecewise) and value.args[-1].expr == 0:
+        *others, last = (pair.args for pair in value.args[:-1])
+        regions = [case for _, condition in (*others, last) for case in cases_of(condition)]
+        scene.need(*_shared(regions, scene))
+        if any(undecided(case, scene.facts) is not None for case in complement(regions)):
+            raise NoClosedForm(f"State assumptions under which the condition {scene.event} can happen.")
+        value = cases(*others, (last[0], S.true))
+    return settled(value, scene.facts)
+
+
+def _shared(regions: list[tuple[Condition, ...]], scene: Scene) -> list[Condition]:
+    """The conditions that hold in every region. A continuous chance has fallen to zero on their boundary."""
+    found = [c for case in regions for c in case if all(scene.facts.given(*r).decide(c) for r in regions)]
+    return [positive(c.expr) if c.relation == ">=" and not scene.work.summed else c for c in found]

@@ -1,0 +1,1 @@
+"""Moments, quantiles, modes and other summaries of a distribution."""

@@ -1,0 +1,118 @@
+"""The density and the distribution function, at a point."""
+
+from __future__ import annotations
+
+import sympy
+from sympy import Expr, S
+
+from symbayes.algebra.build import call, cases, substitute
+from symbayes.algebra.conditions import Condition, Support, conjunction, positive
+from symbayes.algebra.facts import Facts
+from symbayes.algebra.logs import log_as_written
+from symbayes.algebra.parts import Part, cells, undecided
+from symbayes.algebra.solve import Case
+from symbayes.algebra.tidy import tidy
+from symbayes.display.step import Display, Line, say
+from symbayes.display.tree import Equation, Filled, Within
+from symbayes.distributions.distribution import Distribution
+from symbayes.errors import NoClosedForm
+from symbayes.questions.laws.law import law
+from symbayes.questions.laws.probability import probability
+from symbayes.questions.working.scene import Scene
+
+_NO_VALUE = (S.NaN, S.ComplexInfinity, S.Infinity, S.NegativeInfinity)
+
+
+def density(kind: str, target: Expr, point: Expr, scene: Scene) -> Expr:
+    """The density or mass, or its logarithm. At an end of the support a density is its limit."""
+    distribution, work, facts = law(target, scene), scene.work, scene.facts
+    left, x = scene.label(kind, target, point), distribution.variable
+    reached = [
+        (formula, where)
+        for formula, (support,) in distribution.pieces
+        if (where := _region(point, support, facts)) is not None
+    ]
+    parts = [
+        Part(_inside(substitute(formula, {x: point}), where, facts), where) for formula, where in reached
+    ]
+    supports = [support for _, (support,) in distribution.pieces]
+    if (
+        distribution.name == "Mixture"
+        or len(set(supports)) < len(supports)
+        or (supports[0].discrete and len(parts) > 1)
+    ):
+        parts = _added(parts, facts, continuous=not supports[0].discrete)
+    if point.is_number:
+        if len(reached) == 1 and kind == "pdf":
+            work.say("Then")
+            work.chain(left, Line(Filled(reached[0][0], ((x, point),)), say("substitute")))
+        parts = [
+            Part(
+                _limit(distribution, reached[0][0], point) if value.has(*_NO_VALUE) else tidy(value, facts),
+                where,
+            )
+            for value, where in parts
+        ]
+    if kind == "logpdf":
+        parts = [Part(_logarithm(value, where, facts), where) for value, where in parts]
+    outside = S.Zero if kind == "pdf" else S.NegativeInfinity
+    result = cases(*((value, conjunction(where)) for value, where in parts), (outside, S.true))
+    if len(parts) == 1 and parts[0].conditions and point.is_Symbol and len(set(supports)) == 1:
+        work.shown_facts = work.shown_facts.within(point, supports[0])
+        statement = Display((Equation((left, parts[0].value)),), (Within(point, supports[0]),), end=",")
+        work.write(say("So"), statement, say("and {} elsewhere.", outside))
+    else:
+        work.conclude(left, result)
+    return result
+
+
+def _inside(value: Expr, where: Case, facts: Facts) -> Expr:
+    """Without the case distinctions that the piece's own range settles."""
+    if (
+        not value.has(sympy.Piecewise)
+        or any(map(facts.is_integer, (c.expr for c in where)))
+        or value.has(sympy.floor)
+    ):
+        return value
+    return tidy(value, facts.given(*(positive(c.expr) for c in where if ">" in c.relation)))
+
+
+def _region(point: Expr, support: Support, facts: Facts) -> Case | None:
+    """What is left to ask of the point for it to lie in the support, or None if it does not."""
+    if support.discrete and support.lower == support.upper:
+        return undecided([Condition(point - support.lower, "=")], facts)
+    region = support.conditions(point, closed=True)
+    if support.discrete and not facts.is_integer(point):
+        region += (Condition(point - call(sympy.floor, point), "="),)
+    free = point.is_Symbol and not any(c.expr.has(point) for c in facts.conditions)
+    return region if free else undecided(region, facts)
+
+
+def _added(parts: list[Part], facts: Facts, *, continuous: bool) -> list[Part]:
+    """Overlapping pieces, as pieces that do not overlap. Single points are distinct already."""
+    if len({part.conditions for part in parts}) == 1:
+        return [Part(sympy.Add(*(part.value for part in parts)), parts[0].conditions)]
+    if all(len(part.conditions) == 1 and part.conditions[0].relation == "=" for part in parts) and len(
+        {part.conditions for part in parts}
+    ) == len(parts):
+        return parts
+    return [cell for cell in cells(parts, facts, continuous=continuous) if cell.value != 0]
+
+
+def _limit(distribution: Distribution, formula: Expr, end: Expr) -> Expr:
+    """The density at an end of a piece, where its formula is 0·∞ or has a pole."""
+    x = distribution.variable
+    if formula.free_symbols != {x}:
+        raise NoClosedForm(
+            f"The density's formula has no value at {end}. Ask for it at a letter, or give numbers."
+        )
+    return sympy.limit(formula.doit(), x, end, "+" if end == distribution.support.lower else "-")
+
+
+def _logarithm(value: Expr, where: Case, facts: Facts) -> Expr:
+    inside = facts.given(*(positive(c.expr) for c in where if ">" in c.relation))
+    return log_as_written(value, inside) if value != 0 else S.NegativeInfinity
+
+
+def cumulative(kind: str, target: Expr, point: Expr, scene: Scene) -> Expr:
+    return probability(call(sympy.Le if kind == "cdf" else sympy.Gt, target, point), scene)

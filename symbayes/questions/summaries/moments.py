@@ -1,0 +1,170 @@
+"""Variance, covariance and shape, from the moments."""
+
+from __future__ import annotations
+
+import sympy
+from sympy import Basic, Expr, Pow, Rational, S
+
+from symbayes.algebra.build import call, cases, substitute
+from symbayes.algebra.conditions import Condition, positive
+from symbayes.algebra.parts import settled
+from symbayes.display.step import Line, say
+from symbayes.display.tree import Applied, Filled, Minus, Over, Shown, expression, plus, times
+from symbayes.errors import NoClosedForm, Undefined
+from symbayes.questions.laws.probability import probability
+from symbayes.questions.summaries.expectation import INFINITIES, expectation
+from symbayes.questions.working.scene import Scene
+
+TWO = S(2)
+
+
+def _combine(left: Expr, formula: Shown, reason: str, values: dict[Expr, Expr], scene: Scene) -> Expr:
+    """left = a formula in quantities already derived = that formula with their values = the result."""
+    result = settled(substitute(expression(formula), values), scene.facts)
+    filled = (
+        []
+        if any(v.has(sympy.Piecewise) for v in values.values())
+        else [Line(_filled(formula, values), say("substitute"), detail=True)]
+    )
+    scene.work.say("Therefore")
+    scene.work.chain(left, Line(formula, say(reason)), *filled, Line(result, say("simplify")))
+    return result
+
+
+def _filled(formula: Shown, values: dict[Expr, Expr]) -> Shown:
+    if isinstance(formula, Minus):
+        return Minus(_filled(formula.left, values), _filled(formula.right, values))
+    return Filled(expression(formula), tuple(values.items()))
+
+
+def _lead_in(target: Expr, order: int, scene: Scene) -> None:
+    if ("E", target**order, scene.given) not in scene.work.known:
+        scene.work.say(f"The {('mean', 'second moment', 'third moment', 'fourth moment')[order - 1]} is")
+
+
+def _moment(target: Expr, order: int, scene: Scene, wanted: Expr) -> Expr:
+    """E[target^order], which `wanted` needs to be finite."""
+    _lead_in(target, order, scene)
+    value = expectation(target**order, scene)
+    if value in INFINITIES:
+        raise Undefined(f"{wanted} does not exist, since {scene.label('E', target**order)} is infinite.")
+    return value
+
+
+def variance(target: Expr, scene: Scene) -> Expr:
+    if not scene.random(target):
+        return S.Zero
+    scene, work = scene.about(target), scene.work
+    key = ("Var", target, scene.given)
+    if key not in work.known:
+        work.known[key] = work.first(
+            lambda: _total_variance(target, scene), lambda: _from_moments(target, scene)
+        )
+    return work.known[key]
+
+
+def _from_moments(target: Expr, scene: Scene) -> Expr:
+    left, first, second = scene.label("Var", target), scene.label("E", target), scene.label("E", target**2)
+    mean = _moment(target, 1, scene, left)
+    _lead_in(target, 2, scene)
+    square = expectation(target**2, scene)
+    if square is S.Infinity:
+        scene.work.conclude(left, square)
+        return square
+    formula = Minus(second, Applied(Pow, (first, TWO)))
+    return _combine(left, formula, "variance from moments", {first: mean, second: square}, scene)
+
+
+def _total_variance(target: Expr, scene: Scene) -> Expr:
+    """Var[Y] = E[Var[Y | θ]] + Var[E[Y | θ]], for a variable with random parents."""
+    parents = scene.parents(scene.factors[-1])
+    if (
+        not parents
+        or scene.event is not S.true
+        or scene.random(target) != [*scene.factors[-1].distribution.variables]
+    ):
+        raise NoClosedForm("There is nothing to condition on.")
+    inner, work = scene.holding(*parents), scene.work
+    before = len(work.needs)
+    spread, centre = variance(target, inner), expectation(target, inner)
+    if spread in INFINITIES or any(scene.random(c.expr) for c in work.needs[before:]):
+        raise NoClosedForm("The conditional variance is not always finite.")
+    within, between = expectation(spread, scene), variance(centre, scene)
+    if S.Infinity in (within, between):
+        expectation(target, scene)
+    result = settled(within + between, scene.facts)
+    laws = plus(scene.label("E", inner.label("Var", target)), scene.label("Var", inner.label("E", target)))
+    work.say("Therefore")
+    work.chain(
+        scene.label("Var", target),
+        Line(laws, say("total variance")),
+        Line(plus(scene.label("E", spread), scene.label("Var", centre)), say("the conditional moments")),
+        Line(plus(within, between), say("substitute")),
+        Line(result, say("simplify")),
+    )
+    return result
+
+
+def deviation(target: Expr, scene: Scene) -> Expr:
+    spread, left = variance(target, scene), scene.label("Var", target)
+    if spread is S.Infinity:
+        return spread
+    return _combine(scene.label("SD", target), sympy.sqrt(left), "definition", {left: spread}, scene)
+
+
+def covariance(x: Expr, y: Expr, scene: Scene) -> Expr:
+    left = scene.label("Cov", x, y)
+    labels = [scene.label("E", g) for g in (x, y, x * y)]
+    values = {label: expectation(label.operands[0], scene) for label in labels}
+    if infinite := [label for label, value in values.items() if value in INFINITIES]:
+        raise Undefined(f"{left} does not exist, since {infinite[0]} is infinite.")
+    return _combine(left, Minus(labels[2], times(*labels[:2])), "covariance from moments", values, scene)
+
+
+def _spread(target: Expr, scene: Scene, wanted: Expr) -> Expr:
+    """A variance to divide by."""
+    value = variance(target, scene)
+    if value == 0 or value is S.Infinity:
+        spread = scene.label("Var", target)
+        raise Undefined(f"{wanted} does not exist, since {spread} is {'0' if value == 0 else 'infinite'}.")
+    if scene.facts.nonnegative(value):
+        scene.need(positive(value))
+    return value
+
+
+def correlation(x: Expr, y: Expr, scene: Scene) -> Expr:
+    left, joint = scene.label("Corr", x, y), scene.label("Cov", x, y)
+    spreads = {scene.label("Var", g): _spread(g, scene, left) for g in (x, y)}
+    formula = Over(joint, sympy.sqrt(scene.label("Var", x) * scene.label("Var", y)))
+    return _combine(left, formula, "definition", {**spreads, joint: covariance(x, y, scene)}, scene)
+
+
+def shape(kind: str, target: Expr, scene: Scene) -> Expr:
+    """The skewness or the excess kurtosis: a central moment over a power of the variance."""
+    order, left = 3 if kind == "skewness" else 4, scene.label(kind, target)
+    spread = _spread(target, scene, left)
+    raw = {scene.label("E", target**k): _moment(target, k, scene, left) for k in range(1, order + 1)}
+    moments, mean = [S.One, *raw], scene.label("E", target)
+    terms = [sympy.binomial(order, k) * moments[k] * (-mean) ** (order - k) for k in range(order, 1, -1)]
+    central = scene.label("E", (target - mean) ** order)
+    value = _combine(central, plus(*terms, (1 - order) * (-mean) ** order), "expand the power", raw, scene)
+    ratio: Shown = Over(central, scene.label("Var", target) ** Rational(order, 2))
+    formula = ratio if order == 3 else Minus(ratio, S(3))
+    return _combine(left, formula, "definition", {central: value, scene.label("Var", target): spread}, scene)
+
+
+def generating_function(target: Expr, t: Expr, scene: Scene) -> Expr:
+    scene.work.say("The moment generating function is")
+    value = expectation(sympy.exp(t * target), scene)
+    if value is S.Infinity and scene.facts.decide(Condition(t, "!=")) is None:
+        return cases((S.One, call(sympy.Eq, t, S.Zero)), (value, S.true))
+    return value
+
+
+def odds(event: Basic, scene: Scene) -> Expr:
+    chance, value = scene.label("P", event), probability(event, scene)
+    if value == 1:
+        return S.Infinity
+    return _combine(
+        scene.label("odds", event), Over(chance, Minus(S.One, chance)), "definition", {chance: value}, scene
+    )

@@ -1,0 +1,128 @@
+"""The inverse of the distribution function."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import sympy
+from sympy import Expr, S, Symbol
+
+from symbayes.algebra.build import call, cases, substitute
+from symbayes.algebra.conditions import REALS, Support, conjunction, nonnegative, positive
+from symbayes.algebra.facts import Facts
+from symbayes.algebra.parts import Part, opened, slices, undecided
+from symbayes.algebra.roots import Root, WholeRoot
+from symbayes.algebra.solve import Case, solutions
+from symbayes.algebra.tidy import is_zero, tidy
+from symbayes.display.tree import Equation, Within
+from symbayes.distributions.distribution import Distribution, Piece
+from symbayes.errors import InputError, NoClosedForm
+from symbayes.numeric.evaluate import evaluate
+from symbayes.questions.integration.eliminate import point_by_point
+from symbayes.questions.laws.law import alone_if_possible
+from symbayes.questions.laws.probability import probability
+from symbayes.questions.working.scene import Scene
+
+
+def quantile(target: Expr, level: Expr, scene: Scene) -> Expr:
+    """The least x with F(x) >= level."""
+    between = (positive(level), positive(1 - level))
+    if level not in (0, 1) and False in map(scene.facts.decide, between):
+        raise InputError(f"A quantile's level lies between 0 and 1, and {level} does not. Write 0.95 or 95%.")
+    if (lone := alone_if_possible(target, scene)) is None:
+        raise NoClosedForm(f"No rule gives the quantiles of {target}, which has both atoms and a density.")
+    x, there = lone
+    distribution, work = there.factors[0].distribution, scene.work
+    support, points = distribution.support, point_by_point(distribution)
+    if level in (0, 1):
+        return support.upper if level else support.lower
+    there.need(*between)
+    work.soft.update(between)
+    if all(s.discrete and s.lower == s.upper for _, (s,) in points):
+        return _of_a_table(points, level, there)
+    if level == S.Half and (middle := centre(distribution, there)) is not None:
+        work.say("The density is symmetric about {}, so half of the probability lies on each side.", middle)
+        return middle
+    return _by_inversion(x, level, support, there)
+
+
+def _by_inversion(x: Symbol, level: Expr, support: Support, scene: Scene) -> Expr:
+    work, (lower, upper, discrete) = scene.work, support
+    if "level point" not in work.known:
+        work.known["level point"] = work.fresh("t", "s", "r")
+    t = work.known["level point"]
+    # At the last count the distribution function is 1, which its formula may not reach.
+    reach = Support(lower, upper - int(discrete), discrete)
+    inside = replace(scene, stated=scene.stated.within(t, reach))
+    if reach != REALS and ("P", call(sympy.Le, x, t), scene.given) not in work.known:
+        work.say("For {},", Within(t, reach))
+    below = call(sympy.Le, x, t)
+    cdf = probability(below, inside)
+    condition = Equation((scene.label("P", below), level), "≥" if discrete else "=")
+    if (found := _inverse(cdf, t, level, support, scene.facts)) is not None:
+        work.say("Solve {} for {}.", condition, t)
+        return tidy(call(sympy.ceiling, found), scene.facts) if discrete else found
+    work.say(
+        "No formula inverts this. We want the {} {} with {}.", "least" if discrete else "one", t, condition
+    )
+    if not discrete:
+        return Root(cdf - level, t, lower, upper)
+    cdf = cdf if upper is S.Infinity else cases((cdf, call(sympy.Lt, t, upper)), (S.One, S.true))
+    root = WholeRoot(cdf - level, t, lower, upper)
+    return root if root.free_symbols else S(int(evaluate(root, {})))
+
+
+def _of_a_table(points: list[Piece], level: Expr, scene: Scene) -> Expr:
+    if not all(support.lower.is_number for _, (support,) in points):
+        raise NoClosedForm("The order of the values in this table is not known. Give them as numbers.")
+    scene.work.say("Add up the probabilities in order, until they reach {}.", level)
+    reached, branches = S.Zero, []
+    for mass, (support,) in sorted(points, key=lambda piece: piece.supports[0].lower):
+        reached += mass
+        branches.append((support.lower, nonnegative(reached - level).relational()))
+    return tidy(cases(*branches[:-1], (branches[-1][0], S.true)), scene.facts)
+
+
+def _inverse(cdf: Expr, t: Symbol, level: Expr, support: Support, facts: Facts) -> Expr | None:
+    """Solve cdf = level on each branch. The solution serves for the levels that the branch reaches."""
+    inside = facts.within(t, Support(support.lower - int(support.discrete), support.upper))
+    found = []
+    for value, where in opened(Part(cdf), [t], inside):
+        if not value.has(t):
+            continue
+        stretches = slices(Part(value, where), t, REALS, facts, split=False)
+        roots = solutions(value - level, t, inside.given(*where))
+        if roots is None or len(stretches) != 1:
+            return None
+        ((_, stretch, provisos),) = stretches
+        ends = (end if end.is_infinite else tidy(substitute(value, {t: end}), facts) for end in stretch[:2])
+        reached = undecided((*provisos, *Support(*ends).conditions(level, closed=True)), facts)
+        if reached is None:
+            continue
+        there = facts.given(*reached)
+        possible = [root for root, needs in roots if _may_hold(needs, there)]
+        if not possible and not level.free_symbols:
+            continue
+        if len(possible) != 1:
+            return None
+        found.append((tidy(possible[0], there), conjunction(reached)))
+    return cases(*found[:-1], (found[-1][0], S.true)) if found else None
+
+
+def _may_hold(conditions: Case, facts: Facts) -> bool:
+    """Other than by coincidence."""
+    left = undecided(conditions, facts)
+    return left is not None and all(c.relation != "=" for c in left)
+
+
+def centre(distribution: Distribution, scene: Scene) -> Expr | None:
+    """The point about which a continuous density in one piece is symmetric, if there is one."""
+    x, (lower, upper, discrete) = distribution.variable, distribution.support
+    if discrete or len(distribution.pieces) > 1 or bool(lower.is_infinite) != bool(upper.is_infinite):
+        return None
+    arguments = [value for _, value in distribution.arguments if isinstance(value, Expr)]
+    inside, formula = scene.facts.within(x, distribution.support), distribution.formula
+    for c in [*arguments, S.Zero] if lower.is_infinite else [(lower + upper) / 2]:
+        if is_zero(substitute(formula, {x: 2 * c - x}) / formula - 1, inside):
+            return c
+    return None

@@ -1,0 +1,1 @@
+"""The scene of a question, and how its working opens and closes."""
