@@ -318,6 +318,7 @@ def _tidy(side: str) -> str:
     side = re.sub(r"(?<![.\d])(?<!right)\.(?=\s*(?:\\\\|\\end|&))|\\\\(?=\s*\\end)", "", side)
     side = re.sub(r"\\langle\b", r"\\mathrm{E}[", side) if "," not in side.replace("\\,", "") else side
     side = re.sub(r"\\rangle(?:_\{[^{}]*\})?", "]", side) if r"\langle" not in side else side
+    side = re.sub(r"(?<![A-Za-z\\_^])E(?= ?[XYZ](?![a-z]))", r"\\mathbb{E}", side)
     side = re.sub(r"\\pm\b|±", rf"+ \\text{{{EITHER_SIGN}}} ", side)
     side = re.sub(r"^(?:\\[ ,;:!]|[\s~])+", "", side)
     return re.sub(r"(?<![\d.,_^])([1-9]\d{0,2})((?:,(?:\\!)?\d{3})+)(?![\d])", _thousands, side).strip()

@@ -59,7 +59,8 @@ def comparable(step: Step, view: View, trial: Trial) -> tuple[Trust, str]:
     if not names(view.right):
         return Trust.NONE, "it is a condition, or uses values that are not stated close by"
     if view.derived:
-        lost &= names(step.left) - points
+        is_bare = isinstance(step.left, Quantity) or intent.is_name(step.left)
+        lost = (lost & names(step.left) if is_bare else lost) - points
     elif not _may_have_values(step, view, lost):
         return Trust.WEAK, ""
     return (Trust.NONE, f"it may use a value of {_listed(lost)}") if lost else (trust, "")

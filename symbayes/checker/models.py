@@ -322,7 +322,9 @@ class _Asker:
         is_whole_sample = kind != "p" and any(
             s.name in self.laws and self.laws[s.name].is_sample for s in ordered(operands[0])
         )
-        is_joint = len(operands) > 1 and kind == "p" and not all(x.is_Symbol for x in operands)
+        is_joint = (
+            len(operands) > 1 and kind == "p" and (bool(given) or not all(x.is_Symbol for x in operands))
+        )
         if (
             is_whole_sample
             or is_joint

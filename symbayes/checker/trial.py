@@ -154,7 +154,12 @@ class Trial:
             for values in (next((v for v in plain if v and not v.agreement), None), *self.seen):
                 if values and not values.agreement:
                     again = self.at(values.sample, careful=True)
-                    return again if again and not again.agreement else None
+                    # Rounding noise, as in an integral that cancels, changes with the precision.
+                    floated = self._compared(values.sample, careful=False) or values
+                    is_steady = again and (
+                        not self.is_numerical or math.isclose(again.left, floated.left, rel_tol=1e-3)
+                    )
+                    return again if again and is_steady and not again.agreement else None
         except FAILURES:
             return None
         return None
@@ -205,6 +210,12 @@ class Trial:
         )
         if vanishes or (self.is_numerical and self.right == 0 and size < 1e-12):
             return Values(sample, 0, 0, Agreement.EXACT)
+        if (
+            self.is_numerical
+            and size < 1e-15
+            and (self.left.has(sympy.sin, sympy.cos) or self.right.has(sympy.sin, sympy.cos))
+        ):
+            return None
         if abs(left - right) <= size * (1e-6 if self.is_numerical else 1e-10):
             return Values(sample, float(left), float(right), Agreement.EXACT)
         if not 1e-300 < size < 1e300:
@@ -233,7 +244,7 @@ class Trial:
             values |= self._moved_outcome(sample.chance) if sample.chance and point is sample.moved else {}
             for side in (self.left, self.right):
                 # A careful evaluation is made once only, and is not charged.
-                allowed = 40 * WORK if careful else min(WORK, self.budget.left)
+                allowed = 10 * WORK if careful else min(WORK, self.budget.left)
                 effort = Effort(arithmetic, 1e-8, careful, Budget(allowed))
                 try:
                     found.append(World(effort, values, sample.chance)(side) + 0)

@@ -92,6 +92,9 @@ class Arithmetic:
             return raw_log(abs(x)) if x else LOG_ZERO
 
         def power(x: Number, y: Number) -> Number:
+            if abs(y) > 1e150 and not self.is_float:
+                # mpmath would write such an exponent out as a whole number.
+                return exp(y * log(x)) if x != 1 else x
             if x < 0:
                 y = self.nearest_whole(y)
                 if y % 1:
