@@ -44,7 +44,7 @@ class _Place(NamedTuple):
 
 def convergence(kernel: Kernel) -> tuple[Condition, ...] | None:
     """Conditions under which the kernel is shown to converge absolutely. They may be false."""
-    poles = _poles(kernel)
+    poles = poles_of(kernel)
     places = list(_places(kernel, poles or []))
     if poles is None or None in places or (poles and kernel.support.discrete):
         return None
@@ -54,7 +54,7 @@ def convergence(kernel: Kernel) -> tuple[Condition, ...] | None:
 def divergence(part: Part) -> Divergent | None:
     """Why the part diverges, if it is shown to for all values of the parameters but those it names."""
     constant, kernel = part
-    facts, poles = kernel.facts, _poles(kernel)
+    facts, poles = kernel.facts, poles_of(kernel)
     if kernel.support.discrete and poles:
         return Divergent(f"The sum has no value: its term at {kernel.variable} = {poles[0]} divides by zero.")
     found = list(_places(kernel, poles or []))
@@ -83,7 +83,7 @@ def divergence(part: Part) -> Divergent | None:
     return Divergent(f"The {'sum' if kernel.support.discrete else 'integral'} {verdict[sign]}: {why}.", sign)
 
 
-def _poles(kernel: Kernel) -> list[Expr] | None:
+def poles_of(kernel: Kernel) -> list[Expr] | None:
     """The points inside the support where a factor may be infinite. None if they cannot all be found."""
     x, facts, poles = kernel.variable, kernel.facts, []
     for base, exponent in kernel.powers.items():

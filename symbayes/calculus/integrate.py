@@ -11,9 +11,10 @@ from symbayes.algebra import rational
 from symbayes.algebra.build import cases, substitute
 from symbayes.algebra.conditions import Condition, Support
 from symbayes.algebra.facts import Facts
+from symbayes.algebra.solve import KINKS
 from symbayes.algebra.terms import Term
 from symbayes.algebra.tidy import tidy
-from symbayes.calculus.existence import Divergent, convergence, divergence
+from symbayes.calculus.existence import Divergent, convergence, divergence, poles_of
 from symbayes.calculus.fallback import ask_sympy
 from symbayes.calculus.kernel import Kernel, Part, ordered
 from symbayes.calculus.move import Depends
@@ -73,11 +74,13 @@ def integrate(body: Expr, x: Symbol, support: Support, facts: Facts, *, fallback
     try:
         worked = problem.worked()
     except Unsolved:
-        found = ask_sympy(body, x, support, facts) if fallback else None
+        # SymPy integrates across a pole without a word, and finds only the first few kinks of |sin x|.
+        kernel = problem.part().kernel
+        is_safe = fallback and not kernel.applying(*KINKS) and poles_of(kernel) is not None
+        found = ask_sympy(body, x, support, facts) if is_safe else None
         if found is None:
             raise
-        # SymPy integrates across a pole without a word.
-        needs = simplest((*found[1], *(convergence(problem.part().kernel) or ())), facts)
+        needs = simplest((*found[1], *(convergence(kernel) or ())), facts)
         if needs is None:
             raise
         value = tidy(found[0], facts.given(*needs))
@@ -156,9 +159,10 @@ class _Problem:
         inside, outside = (
             _branches(w.value, *(n for n in w.needs if n not in shared)) for w in (first, second)
         )
-        # Where the first case has no value, the second must not take its place.
-        gap = [(S.NaN, ())] if inside[-1][1] else []
-        branches = [(value, (condition, *where)) for value, where in (*inside, *gap)]
+        # Where a case has no value, neither the next case nor a zero must take its place.
+        for own in (inside, outside):
+            own.extend([(S.NaN, ())] if own[-1][1] else [])
+        branches = [(value, (condition, *where)) for value, where in inside]
         value = (
             first.value
             if (first.value, first.needs) == (second.value, second.needs)

@@ -7,6 +7,7 @@ from random import Random
 
 import sympy
 from sympy import Basic, Symbol
+from sympy.functions.elementary.trigonometric import TrigonometricFunction
 
 from symbayes.algebra.conditions import Condition
 from symbayes.algebra.quantities import Quantity, quantity
@@ -177,6 +178,11 @@ class _Check:
         yield from visits(frame, self.rng, targets, seen)
         # Many of these cannot happen, so they are not sought for long.
         own = list(regimes(self.setting, frame, self.question, subject))
+        if self.question.has(TrigonometricFunction):
+            # A formula may hold only while the support spans less than a turn.
+            ends = {name for statement in self.setting.statements for name in statement.bounded_by}
+            letters = {name: x for name, x in self.setting.shown(frame.values).items() if name in ends}
+            own += (compared(subtract(x, 7), ">") for x in frame.variables_in(letters))
         yield from visits(frame, self.rng, own, seen, 3)
         if subject:
             yield from visits(frame, self.rng, between([*targets, *own], subject[1], seen[0]), seen, 3)

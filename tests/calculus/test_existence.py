@@ -116,6 +116,7 @@ def test_a_pole_of_unknown_position_gives_a_value_on_each_side_and_none_between(
     value = work("1/(x-m)**2", "0,1").value
     assert evaluate(value, {"m": -1}) == evaluate(value, {"m": 2}) == pytest.approx(0.5)
     assert str(evaluate(value, {"m": 0.5})) == "nan"
+    assert value.args[-1].args == (sympy.nan, sympy.true)
 
 
 def test_a_gap_in_one_case_is_not_filled_by_the_next(work):

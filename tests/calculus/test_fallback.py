@@ -33,6 +33,12 @@ def test_sympy_is_not_believed_across_a_pole():
     assert positive(r + 1) in worked.needs
 
 
+@pytest.mark.parametrize("body", [sympy.tan(x), sympy.cos(x) ** -2, sympy.Abs(sympy.sin(x))])
+def test_sympy_is_not_asked_where_poles_or_kinks_cannot_be_located(body):
+    with pytest.raises(Unsolved):
+        integrate(body, x, Support(S.Zero, a), FACTS)
+
+
 @pytest.mark.parametrize("root", [sympy.sqrt(x), sympy.cbrt(x)])
 def test_a_root_of_negative_numbers_has_no_real_integral(root):
     with pytest.raises(Divergent, match="no real value"):
