@@ -58,7 +58,9 @@ def submission(random: Random) -> tuple[str, str, str]:
         "MEAN": f"{shape / rate:.2f}",
         "L": random.choice([r"\lambda", r"\theta", r"\mu"]) + " ",
         "T": random.choice([r"\sum_i y_i", r"n\bar y", r"\sum_{i=1}^n y_i"]),
-        "A": f"{a} ", "B": f"{b} ", "N": size,
+        "A": f"{a} ",
+        "B": f"{b} ",
+        "N": size,
     }
     text = PAGE
     for placeholder, filling in fillings.items():

@@ -103,6 +103,7 @@ class Finder:
             part = self.parts[id(formula.text)] = prose.part_after(formula.before, part)
         self.has_parts = set(self.parts.values()) - {None} == set(range(len(self.questions)))
         self.is_alone = len(found) == 1 and prose.is_connective(prose.plain(formulas[0].before))
+        has_strayed = False
         self.previous: Chain | None = None
         self.latest: list[tuple[Question, Offer]] = []
         for chain in found:
@@ -112,8 +113,10 @@ class Finder:
                 is_disowned |= prose.is_cut_short(chain.formula)
                 if is_disowned or prose.is_remark(chain.formula, letters.key.parameters):
                     offered = []
+                if chain.sides[-1].sign == "~" and not offered:
+                    has_strayed = letters.contradicts(chain, has_strayed)
                 for question, offer in offered:
-                    self.offers[question].append(offer)
+                    self.offers[question].append(replace(offer, sure=offer.sure and not has_strayed))
                 is_working = len(chain.sides) > 1 and isinstance(letters.side(chain, 0), Quantity)
                 self.latest = offered if offered or is_working else self.latest
             self.previous = chain

@@ -32,7 +32,7 @@ from symbayes.models.data import outermost
 from symbayes.numeric.equivalence import compare
 from symbayes.numeric.evaluate import evaluate
 from symbayes.numeric.verdict import Status
-from symbayes.questions.naming import with_values
+from symbayes.questions.working.naming import with_values
 
 _UP_TO_A_CONSTANT = ("likelihood", "loglikelihood", "jeffreys")
 # A keyword, the power of its letter that mends a confusion, and what it was confused with.
@@ -174,16 +174,16 @@ class _Comparison:
             for a in d.arguments[-1:]
             if d.name == laws[0].name
         }
-        judged = [(law, self._law(law)) for law in laws]
-        usual = [
-            found for k, (law, found) in enumerate(judged) if not k or law.arguments[-1].keyword in stated
-        ]
-        if right := next((found for found in usual if found.verdict == "correct"), None):
-            return right
-        if other := next((found for _, found in judged if found.verdict != "wrong"), None):
+        judged = []
+        for k, law in enumerate(laws):
+            found = self._law(law)
+            if found.verdict == "correct" and (not k or law.arguments[-1].keyword in stated):
+                return found
             reason = "it is right only in a parameterisation that is not stated"
-            return replace(other, verdict="unchecked", reason=reason) if other.verdict == "correct" else other
-        return usual[0]
+            judged.append(
+                replace(found, verdict="unchecked", reason=reason) if found.verdict == "correct" else found
+            )
+        return next((found for found in judged if found.verdict != "wrong"), judged[0])
 
     def _law(self, law: Distribution) -> Judgement:
         key, (x,) = self.question.law, self.question.variables
@@ -302,6 +302,9 @@ class _Comparison:
             yield "it is right if its own letters mean something else"
         if self.question.kind == "fisher" and any(holds(claimed * size) for size in key.samples.values()):
             yield "it is the information in one observation"
+        for counts in {law.counts for law, _ in key.model.factors} - {None}:
+            if (other := {"failures": "trials"}.get(counts or "", "failures")) in self.chain.formula.sentence:
+                yield f"it may count {other}, where the problem counts {counts}"
         if self.question.kind == "normalizer" and holds(1 / claimed):
             yield "it is the reciprocal of the key, which is also called the constant"
         if self.question.kind == "P" and not names(claimed) and "%" not in self.text and holds(claimed / 100):

@@ -124,15 +124,22 @@ class Letters:
                 if own.is_Symbol and self.unknown(own):
                     self.restated.setdefault(vector_of(own), value)
 
+    def contradicts(self, chain: Chain, otherwise: bool) -> bool:
+        """Whether `X ~ ...` gives a variable of the problem another family, as the next exercise may."""
+        subject, laws = self.side(chain, 0), self.laws(chain, chain.sides[-1].text)
+        own = self.translated(subject, None) if subject is not None else None
+        stated = (d.name for d, _ in self.key.model.factors if d.variable == own and d.name and laws)
+        return next((name != laws[0].name for name in stated), otherwise)
+
     def _note_equation(self, chain: Chain) -> None:
         """`S = Σy` defines a letter, and `P(+ | D) = 0.9` renames an event if the problem has that fact."""
         head, last = self.side(chain, 0), self.side(chain, -1)
         if head is None or last is None or any(side.sign not in ("=", ":=", "≈") for side in chain.sides[1:]):
             return
         for side, other in ((head, last), (last, head)) if not Tuple(head, last).has(Quantity) else ():
-            new = [name for name in self.unknown(side) if Symbol(name) not in self.definitions]
+            fresh = [name for name in self.unknown(side) if Symbol(name) not in self.definitions]
             for letter, value, _, is_solved in implied(side, other, chain):
-                if letter.is_Symbol and self.unknown(letter) and (not is_solved or new == [letter.name]):
+                if letter.is_Symbol and self.unknown(letter) and (not is_solved or fresh == [letter.name]):
                     self.definitions.setdefault(letter, []).append((chain, value))
                     return
         if isinstance(head, Quantity) and self.unknown(head):

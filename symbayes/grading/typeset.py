@@ -23,7 +23,7 @@ LONGEST_SHOWN = 2000
 _TAGS = re.compile(
     r"math|m(?:[inos]|row|frac|sqrt|root|su[bp]|subsup|under|over|underover|text|space|style|table|tr|td)"
 )
-_ATTRIBUTES = words("stretchy fence form linethickness mathvariant accent width minsize maxsize")
+_ATTRIBUTES = words("stretchy fence form linethickness mathvariant width minsize maxsize")
 _UNCONVERTIBLE: tuple[type[Exception], ...] = (
     *(error for error in vars(exceptions).values() if isinstance(error, type)),
     *(StopIteration, LookupError, ValueError, RecursionError),
@@ -45,13 +45,13 @@ def mathml(latex: str) -> str:
 def _serialised(node: Element) -> str:
     """Only presentation elements and plain attributes pass, so there can be no link, style or markup."""
     tag, text = node.tag if _TAGS.fullmatch(node.tag) else "mrow", unescape(node.text or "")
-    tag, text = ("mo", "∼") if text == "~" else (tag, text.replace("¯", "‾"))
+    tag, text = ("mo", "∼") if text == "~" else (tag, re.sub("[¯―]", "‾", text))
     kept = {
         k: v
         for k, v in node.attrib.items()
         if k in _ATTRIBUTES and re.fullmatch(r"[a-z-]+|\d[.\d]{0,4}\w{0,2}", v)
     }
-    kept |= {"displaystyle": "true"} if tag == "math" else {"accent": "true"} if tag == "mover" else {}
+    kept |= {"displaystyle": "true"} if tag == "math" else {}
     kept |= {"mathvariant": "normal"} if re.fullmatch("[Α-Ω]", text) else {}
     attributes = "".join(f' {name}="{value}"' for name, value in kept.items())
     return f"<{tag}{attributes}>{escape(text)}{''.join(map(_serialised, node))}</{tag}>"
