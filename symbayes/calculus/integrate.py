@@ -9,17 +9,19 @@ from sympy import Add, Basic, Expr, S, Symbol
 
 from symbayes.algebra import rational
 from symbayes.algebra.build import cases, substitute
-from symbayes.algebra.conditions import Condition, Support
+from symbayes.algebra.conditions import Condition, Support, nonnegative
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.solve import KINKS
 from symbayes.algebra.terms import Term
 from symbayes.algebra.tidy import tidy
 from symbayes.calculus.existence import Divergent, convergence, divergence, poles_of
 from symbayes.calculus.fallback import ask_sympy
+from symbayes.calculus.growth import NOT_FINITE
 from symbayes.calculus.kernel import Kernel, Part, ordered
 from symbayes.calculus.move import Depends
 from symbayes.calculus.needs import simplest, widened
 from symbayes.calculus.search import Search
+from symbayes.calculus.special import is_endless
 from symbayes.calculus.working import Solved, lines_of
 from symbayes.display.step import Chain, Line, Step, say
 from symbayes.display.tree import Across
@@ -80,7 +82,7 @@ def integrate(body: Expr, x: Symbol, support: Support, facts: Facts, *, fallback
         found = ask_sympy(body, x, support, facts) if is_safe else None
         if found is None:
             raise
-        needs = simplest((*found[1], *(convergence(kernel) or ())), facts)
+        needs = simplest((*found[1], *(convergence(kernel) or ()), *_real_at_the_ends(body, kernel)), facts)
         if needs is None:
             raise
         value = tidy(found[0], facts.given(*needs))
@@ -89,6 +91,16 @@ def integrate(body: Expr, x: Symbol, support: Support, facts: Facts, *, fallback
     if worked.value.has(S.ImaginaryUnit) or any(p.base is S.NegativeOne for p in roots):
         raise Divergent("It takes a root or a logarithm of a negative number, so it has no real value.")
     return worked
+
+
+def _real_at_the_ends(body: Expr, kernel: Kernel) -> list[Condition]:
+    """That nothing under a root or a logarithm is negative at an end of the range."""
+    inner = [p.base for p in body.atoms(sympy.Pow) if p.exp.is_Rational and not p.exp.is_Integer]
+    inner += [f.args[0] for f in body.atoms(sympy.log)]
+    inner += [1 - f.args[0] ** 2 for f in body.atoms(sympy.asin, sympy.acos)]
+    doubtful = sorted((e for e in inner if not kernel.inside.nonnegative(e)), key=sympy.default_sort_key)
+    values = (kernel.at(e, end) for e in doubtful for end in kernel.support[:2] if not is_endless(end))
+    return [nonnegative(value) for value in values if not value.has(*NOT_FINITE)]
 
 
 @dataclass(frozen=True)

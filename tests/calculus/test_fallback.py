@@ -39,6 +39,12 @@ def test_sympy_is_not_asked_where_poles_or_kinks_cannot_be_located(body):
         integrate(body, x, Support(S.Zero, a), FACTS)
 
 
+def test_sympys_answer_needs_the_integrand_to_be_real():
+    b = sympy.Symbol("b")
+    worked = integrate(sympy.log(x), x, Support(a, b), Facts((positive(b - a),)))
+    assert [need.relational() for need in worked.needs] == [a >= 0]
+
+
 @pytest.mark.parametrize("root", [sympy.sqrt(x), sympy.cbrt(x)])
 def test_a_root_of_negative_numbers_has_no_real_integral(root):
     with pytest.raises(Divergent, match="no real value"):
