@@ -41,7 +41,7 @@ _WORD = re.compile(
     r"(?<![\w\\])[A-Za-z][a-z]{2,}(?![\w(\[])|\b(?:is|so|we|of|to|by|be|it|as|at)\b", re.IGNORECASE
 )
 _FULL_STOP = re.compile(r"[.?!][*$]*\s+(?=[A-Z#*\\])|\n\s*[-*•] ")
-_PLAIN_RELATION = re.compile(r"[=∝≈~]|^\s*[+−] ")
+_PLAIN_RELATION = re.compile(r"[=∝≈~]|^\s*[+−×·/] ")
 
 
 @dataclass(frozen=True)
