@@ -91,9 +91,7 @@ class Models:
             )
         )
         if any(q.kind == "mle" or function_name(q) in ("L", "ell", "I") for q in asked):
-            direct = subjects = [law for law in self.laws.values() if law.parents.intersection(mentioned)][
-                -1:
-            ]
+            direct = subjects = [law for law in self.laws.values() if law.parents & set(mentioned)][-1:]
         whole = self._with_parents(direct)
         related = all(a is b or self._related(a, b) for a in subjects for b in subjects)
         trust = Trust.FULL if related or independent else Trust.NONE
