@@ -244,7 +244,7 @@ class Trial:
             values |= self._moved_outcome(sample.chance) if sample.chance and point is sample.moved else {}
             for side in (self.left, self.right):
                 # A careful evaluation is made once only, and is not charged.
-                allowed = 10 * WORK if careful else min(WORK, self.budget.left)
+                allowed = 40 * WORK if careful else min(WORK, self.budget.left)
                 effort = Effort(arithmetic, 1e-8, careful, Budget(allowed))
                 try:
                     found.append(World(effort, values, sample.chance)(side) + 0)
