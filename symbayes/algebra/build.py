@@ -119,7 +119,8 @@ def product(*factors: Expr) -> Expr:
     number, roots = (math.prod(numbers, start=S.One) if exact else Mul(*numbers)).as_coeff_Mul()
     others += [] if roots is S.One else Mul.make_args(roots)
     if number is S.Zero:
-        return number
+        endless = any(f.has(S.ComplexInfinity, S.Infinity, S.NegativeInfinity, S.NaN) for f in others)
+        return S.NaN if endless else number
     if len(others) == 1 and others[0].is_Add and number is not S.One:
         return Add(*(product(number, term) for term in others[0].args))
     others.sort(key=_CANONICAL_ORDER)

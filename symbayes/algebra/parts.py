@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import sympy
 from sympy import Add, Basic, Expr, S, Symbol
@@ -172,7 +172,7 @@ def _end(bound: Condition, x: Symbol, support: Support, facts: Facts) -> Expr:
     return end + side * int(strict)
 
 
-def _winners(which: type, own: Expr, cuts: list[Expr], facts: Facts, split: bool) -> list[tuple[Expr, Case]]:
+def _winners(which: Any, own: Expr, cuts: list[Expr], facts: Facts, split: bool) -> list[tuple[Expr, Case]]:
     """The `Max` or `Min` of a support's own end and the cuts. An own end that is one stays whole."""
     end = extreme(which, [own, *cuts], facts)
     if not (split and isinstance(end, which)):
@@ -230,11 +230,11 @@ def _cells(parts: list[Part], facts: Facts, continuous: bool) -> list[Part]:
     if facts.decide(other) is False:
         return _cells(alive, facts.given(condition), continuous)
     sides = sorted((condition, other), key=lambda c: not c.expr.could_extract_minus_sign())
-    left = {condition: alive, other: [part for part in alive if condition not in part.conditions]}
-    found = [_cells(left[side], facts.given(side), continuous) for side in sides]
+    there = {condition: alive, other: [part for part in alive if condition not in part.conditions]}
+    found = [_cells(there[side], facts.given(side), continuous) for side in sides]
     if found[0] == found[1]:
         return found[0]
-    return [Part(v, (side, *path)) for side, there in zip(sides, found, strict=True) for v, path in there]
+    return [Part(v, (side, *path)) for side, below in zip(sides, found, strict=True) for v, path in below]
 
 
 def by_cases(disjoint: list[Part]) -> Expr:

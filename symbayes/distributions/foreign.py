@@ -25,7 +25,7 @@ def from_sympy(variable: object) -> Distribution:
 
     >>> from sympy import stats
     >>> from_sympy(stats.Exponential("X", 2))
-    Distribution(p(x) = 2*exp(-2*x), x > 0)
+    Distribution(p(x) = 2*exp(-2*x), 0 < x < oo)
     """
     from sympy.stats.crv import SingleContinuousPSpace
     from sympy.stats.drv import SingleDiscretePSpace

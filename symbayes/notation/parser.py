@@ -199,7 +199,11 @@ class Parser(Cursor):
             index = next((t.text for t in script if t.kind == "name"), "") if script[0].kind == "_" else ""
             return index == self.summed
         following = self.peek(ahead + 1).kind
-        return self.in_integral and token.text == "d" and (following == "name" or (following == "(" and token.typed != "d"))
+        return (
+            self.in_integral
+            and token.text == "d"
+            and (following == "name" or (following == "(" and token.typed != "d"))
+        )
 
     def divisor(self, dividend: Node) -> Node:
         factors = [self.factor()]

@@ -143,6 +143,10 @@ def test_a_root_of_a_product_is_split_only_where_signs_allow():
     assert is_zero(sqrt(a * b) - sqrt(a) * sqrt(b), FACTS)
 
 
+def test_zero_times_a_pole_has_no_value():
+    assert substitute(z * (1 + a / z), {z: S.Zero}) is S.NaN
+
+
 def test_powers_of_zero_and_of_minus_one():
     assert tidy(0**k + 0 ** (n - k), FACTS).subs({n: 2, k: 2}) == 1
     assert tidy(sympy.Pow(-1, 2 * n + k) * a, FACTS) == (-1) ** k * a

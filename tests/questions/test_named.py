@@ -17,7 +17,7 @@ from symbayes.algebra.quantities import Quantity
 from symbayes.crosscheck.check import check
 from symbayes.display.render import standalone
 from symbayes.display.step import Chain, Prose
-from symbayes.display.tree import Within, expression
+from symbayes.display.tree import Equation, Within, expression
 from symbayes.numeric.equivalence import compare
 
 ROWS = [row.split(" ;; ") for row in Path(__file__).with_name("named.txt").read_text().splitlines()[1:]]
@@ -53,6 +53,14 @@ def assumed_by(step, facts):
     return facts
 
 
+def defined_by(step):
+    """What a lead-in such as "Put Z = (X - μ)/σ" defines."""
+    equations = (
+        (part for part in step.parts() if isinstance(part, Equation)) if isinstance(step, Prose) else ()
+    )
+    return {e.sides[0]: expression(e.sides[1]) for e in equations if e.sides[0] == sympy.Symbol("Z")}
+
+
 def with_the_density(side, model):
     """p(x), and p(X) under a logarithm, written out."""
     law = model.factors[0].distribution
@@ -65,12 +73,13 @@ def test_each_line_equals_the_one_before(statement, claim):
     derivation = derived(statement, claim)
     model, compared = derivation.model, 0
     law = model.factors[0].distribution
+    names = {z: value for step in derivation.steps for z, value in defined_by(step).items()}
     for before, chain in pairwise((None, *derivation.steps)):
         if not isinstance(chain, Chain):
             continue
         facts = assumed_by(before, derivation.facts).within(law.variable, law.support)
         sides = [
-            with_the_density(expression(s), model)
+            with_the_density(substitute(expression(s), names), model)
             for s in (chain.left, *(line.right for line in chain.lines))
         ]
         for upper, lower in pairwise(sides):

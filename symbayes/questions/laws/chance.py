@@ -67,7 +67,9 @@ def _standardize(event: Basic, stretch: Support, result: Expr, scene: Scene) -> 
             work.known["standard", x] = work.fresh("Z", "W")
         z = work.known["standard", x]
         work.say("Put {}, which is standard normal.", Equation((z, Over(Minus(x, mean), sd))))
-        ends = [(end, sympy.Dummy(), side) for end, side in zip(stretch, (sympy.Gt, sympy.Lt), strict=False)]
+        ends = [
+            (end, sympy.Dummy(), side) for end, side in zip(stretch[:2], (sympy.Gt, sympy.Lt), strict=True)
+        ]
         finite = [(end, mark, side) for end, mark, side in ends if not end.is_infinite]
         bounds = [call(side, z, mark) for _, mark, side in finite]
         scores = tuple((mark, Over(Minus(end, mean), sd)) for end, mark, _ in finite)
