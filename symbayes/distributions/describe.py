@@ -15,7 +15,9 @@ from symbayes.display.tree import Applied, Named, Shown, Within
 from symbayes.distributions.distribution import Distribution
 from symbayes.distributions.family import find
 
-_EPONYMS = (
+_WORD = re.compile(r".[^A-Z]*")
+_PREFIX = re.compile(r"\b(chi|log|half|beta(?= binomial)) ")
+_EPONYMS = re.compile(
     r"Bernoulli|Poisson|Cauchy|Laplace|Gumbel|Weibull|Rayleigh|Pareto|Lomax|Gaussian|Dirichlet|Student|F"
 )
 
@@ -38,9 +40,9 @@ def describe(
 
 def noun(distribution: Distribution) -> str:
     """The family's name inside a sentence: "inverse gamma", "Student t"."""
-    words = re.findall(r".[^A-Z]*", distribution.name or "")
-    spaced = " ".join(word if re.fullmatch(_EPONYMS, word) else word.lower() for word in words)
-    return re.sub(r"\b(chi|log|half|beta(?= binomial)) ", r"\1-", spaced)
+    words = _WORD.findall(distribution.name or "")
+    spaced = " ".join(word if _EPONYMS.fullmatch(word) else word.lower() for word in words)
+    return _PREFIX.sub(r"\1-", spaced)
 
 
 def _described(distribution: Distribution, pending: dict[Basic, Shown]) -> tuple[Named, Prose]:

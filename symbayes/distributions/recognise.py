@@ -27,6 +27,10 @@ from symbayes.errors import InputError
 Signature = list[Feature] | Ratio | None
 _X = Symbol("?x")
 
+# A kernel may be of any family, so their files are read together, here, and not in the middle of a match.
+for _name in CATALOGUE:
+    find(_name)
+
 
 def recognise(
     kernel: Expr, x: Symbol, support: Support, facts: Facts, like: Distribution | None = None

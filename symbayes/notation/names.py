@@ -8,6 +8,9 @@ from symbayes.notation.syntax import Node
 
 _MARKS = {"prime": "'", "star": "*"}
 
+_NEEDLESS_UNDERSCORE = re.compile(r"(?<![0-9])_(?=[0-9]+$|(?:bar|hat|tilde)$)")
+_LAMBDA = re.compile(r"^lam(?:da)?(?=$|[0-9_'*]|bar|hat|tilde)")
+
 
 def written(node: Node) -> str | None:
     """`mu0` for \\mu_0, `mu_0` for mu_0, `thetahat` for \\hat\\theta; None if the tree is no name."""
@@ -37,8 +40,8 @@ def folded(name: str) -> str:
     """What all the spellings of one symbol share: `lambda0` for lam_0, λ₀ and \\lambda_0."""
     if len(name) < 3:
         return name
-    name = re.sub(r"(?<![0-9])_(?=[0-9]+$|(?:bar|hat|tilde)$)", "", name)
-    return re.sub(r"^lam(?:da)?(?=$|[0-9_'*]|bar|hat|tilde)", "lambda", name)
+    name = _NEEDLESS_UNDERSCORE.sub("", name)
+    return _LAMBDA.sub("lambda", name)
 
 
 def squared(node: Node) -> Node | None:

@@ -26,6 +26,7 @@ from symbayes.numeric.evaluate import evaluate
 from symbayes.numeric.verdict import Status, Unreliable, Verdict
 from symbayes.questions.asking import Answer, resolve
 from symbayes.questions.bayes.weights import Unnormalised
+from symbayes.questions.degenerate import degenerate_cases
 from symbayes.questions.derivation import NOT_ASKED, Derivation
 from symbayes.questions.summaries.intervals import Implicit
 from symbayes.questions.whole import for_one_member
@@ -60,6 +61,7 @@ def answer(model: Model, question: Expr, *, check: bool = True, fallback: bool =
         result = substitute(result, {root: sympy.Float(evaluate(root, {}, 20), 20) for root in numbers})
     needs = fewest((c.substituted({**work.names, **work.constants}) for c in work.needs), work.facts)
     needs = tuple(_about_the_point(need, point_of(question), work.facts) for need in needs)
+    needs += degenerate_cases(model, question, result, needs)
     conclude(question, found, result, needs, work)
     verdict = cross_check(model, question, result, needs) if check else NOT_ASKED
     return _withheld_if_refuted(_derivation(question, result, needs, work, verdict))

@@ -24,6 +24,7 @@ from symbayes.questions.bayes.estimates import estimate
 from symbayes.questions.bayes.joint import data_for
 from symbayes.questions.bayes.likelihood import Likelihood
 from symbayes.questions.laws.probability import probability
+from symbayes.questions.reality import require_real
 from symbayes.questions.staging import opening, staged
 from symbayes.questions.summaries import functions, information, intervals, moments
 from symbayes.questions.summaries.constants import constant
@@ -105,6 +106,7 @@ def outermost(expr: Basic) -> list[Quantity]:
 
 def _one(question: Quantity, work: Working) -> Answer:
     kind, operands = question.kind, question.operands
+    require_real(question, opening(work))
     if kind in _OF_THE_LIKELIHOOD:
         return _OF_THE_LIKELIHOOD[kind](Likelihood.of(operands, opening(work)))
     if kind in ("normalizer", "value"):
