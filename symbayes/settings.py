@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -45,25 +46,32 @@ class Settings:
 
 def find_settings(folder: Path | None = None) -> Settings:
     """The settings in the folder, by default the working one, or else in the nearest folder above it."""
-    start = (folder or Path()).absolute()
-    for place in (start, *start.parents):
-        if (own := place / "symbayes.toml").is_file():
+    # Every derivation comes through here, and pathlib would take a tenth of its time.
+    place, searched = os.path.abspath(folder or ""), None
+    while place != searched:
+        own, shared = os.path.join(place, "symbayes.toml"), os.path.join(place, "pyproject.toml")
+        if os.path.isfile(own):
             table = _table(own)
             return _settings(_section(table) or table, own)
-        shared = place / "pyproject.toml"
-        if shared.is_file() and b"tool.symbayes" in _bytes(shared) and (section := _section(_table(shared))):
+        if (
+            os.path.isfile(shared)
+            and b"tool.symbayes" in _bytes(shared)
+            and (section := _section(_table(shared)))
+        ):
             return _settings(section, shared)
+        place, searched = os.path.dirname(place), place
     return Settings()
 
 
-def _bytes(path: Path) -> bytes:
+def _bytes(path: str) -> bytes:
     try:
-        return path.read_bytes()
+        with open(path, "rb") as file:
+            return file.read()
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from None
 
 
-def _table(path: Path) -> dict[str, Any]:
+def _table(path: str) -> dict[str, Any]:
     import tomllib  # Most runs find no settings, and need not load it.
 
     try:
@@ -78,7 +86,7 @@ def _section(table: Mapping[str, Any]) -> Mapping[str, Any] | None:
     return section if isinstance(section, dict) else None
 
 
-def _settings(table: Mapping[str, Any], path: Path) -> Settings:
+def _settings(table: Mapping[str, Any], path: str) -> Settings:
     for key, value in table.items():
         if key not in _CHOICES:
             raise InputError(f"{path}: there is no setting {key!r}. The settings are {', '.join(_CHOICES)}.")
