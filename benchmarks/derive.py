@@ -4,7 +4,8 @@
 
 Each problem runs in a fresh fork with an empty SymPy cache, so this needs a POSIX system. Our time includes
 reading the notation, the steps and the cross-check. SymPy's is `sympy.stats` or `integrate`, and `doit` where
-something is left unevaluated; it gets no `simplify`, and its answer is not judged.
+something is left unevaluated; it gets no `simplify`, and its answer is not judged. A problem that SymPy
+gives up, or does not finish within the limit, is left out.
 """
 
 import multiprocessing
@@ -19,8 +20,8 @@ from sympy import exp, integrate, log, oo, stats
 
 import symbayes as sb
 
-LIMIT = 20
-REPEATS = 3
+LIMIT = 4
+REPEATS = 2
 a, b, s, m, x, total = sympy.symbols("a b s m x total", positive=True)
 p = sympy.Symbol("p", positive=True)
 t, mu = sympy.symbols("t mu", real=True)
@@ -100,7 +101,7 @@ def peer(call):
 
 
 def cold(job):
-    """The least CPU time of a few fresh forks, or None past the limit."""
+    """The least CPU time of a few fresh forks, or None past the limit or where the job gives up."""
     context = multiprocessing.get_context("fork")
     times = []
     for _ in range(REPEATS):
@@ -108,17 +109,21 @@ def cold(job):
 
         def child(writer=writer):
             start = time.process_time()
-            job()
-            writer.send(time.process_time() - start)
+            try:
+                job()
+            except NotImplementedError:
+                writer.send(None)
+            else:
+                writer.send(time.process_time() - start)
 
         process = context.Process(target=child)
         process.start()
         finished = reader.poll(LIMIT)
         process.kill()
         process.join()
-        if not finished:
+        times.append(reader.recv() if finished else None)
+        if None in times:
             return None
-        times.append(reader.recv())
     return min(times)
 
 
