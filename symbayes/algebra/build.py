@@ -190,3 +190,10 @@ def substitute(expr: Basic, values: Mapping[Basic, Basic]) -> Basic:
     if all(new is old for new, old in zip(arguments, expr.args, strict=True)):
         return expr
     return call(expr.func, *arguments)
+
+
+def outermost(kind: type, expr: Basic) -> list[Any]:
+    """The parts of this kind that are not inside another, each once and in order."""
+    if isinstance(expr, kind):
+        return [expr]
+    return list(dict.fromkeys(part for arg in expr.args for part in outermost(kind, arg)))

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from symbayes.errors import InputError
-
-MOST_DIGITS = 30
+from symbayes.settings import MOST_DIGITS
 
 
 @dataclass(frozen=True)

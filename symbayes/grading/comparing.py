@@ -11,7 +11,7 @@ from itertools import combinations
 import sympy
 from sympy import Add, Basic, Expr, S, Symbol, Tuple
 
-from symbayes.algebra.build import power, substitute
+from symbayes.algebra.build import outermost, power, substitute
 from symbayes.algebra.quantities import Quantity
 from symbayes.algebra.statistics import Statistic, Total, element
 from symbayes.checker.diagnose import mending
@@ -28,7 +28,6 @@ from symbayes.grading.answers import Offer
 from symbayes.grading.key import Key, Question
 from symbayes.grading.letters import Letters, renamed, respelt
 from symbayes.grading.marks import Likeness, Verdict
-from symbayes.models.data import outermost
 from symbayes.numeric.equivalence import compare
 from symbayes.numeric.evaluate import evaluate
 from symbayes.numeric.verdict import Status
@@ -200,7 +199,8 @@ class _Comparison:
                 found = self._found("unchecked", "the density is right, but perhaps not the support")
         values = self._own(typed)
         own = with_values(
-            law, {POINT: x, **{s: exactly(self._own(s)) for s in (*law.letters, *outermost(typed))}}
+            law,
+            {POINT: x, **{s: exactly(self._own(s)) for s in (*law.letters, *outermost(Statistic, typed))}},
         )
         pairs = zip(law.arguments, values, strict=True)
         arguments = ", ".join(f"{keyword} = {self._written(value)}" for (keyword, _), value in pairs)

@@ -9,7 +9,7 @@ from fractions import Fraction
 import sympy
 from sympy import Add, Basic, Expr, Mul, Rational, S, Symbol
 
-from symbayes.algebra.build import power, substitute
+from symbayes.algebra.build import outermost, power, substitute
 from symbayes.algebra.rational import linear_parts
 from symbayes.algebra.statistics import (
     Greatest,
@@ -43,13 +43,6 @@ def known_values(expr: Basic, model: Model) -> dict[Expr, Expr]:
     return _Observations(model).values_in(expr) if model.data or model.observed else {}
 
 
-def outermost(expr: Basic) -> list[Statistic]:
-    """The statistics that are not inside another."""
-    if isinstance(expr, Statistic):
-        return [expr]
-    return list(dict.fromkeys(s for arg in expr.args for s in outermost(arg)))
-
-
 class _Observations:
     """Works each statistic out once, since a mean may stand inside many sums."""
 
@@ -61,7 +54,7 @@ class _Observations:
         data = self.model.data
         numbered = (s for s in expr.free_symbols if index_of(s).isdigit() and vector_of(s) in data)
         values = {s: exact(data[vector_of(s)][int(index_of(s)) - 1]) for s in sorted(numbered, key=str)}
-        return values | {s: self.value(s) for s in outermost(expr) if self.value(s) != s}
+        return values | {s: self.value(s) for s in outermost(Statistic, expr) if self.value(s) != s}
 
     def filled(self, expr: Expr) -> Expr:
         return substitute(expr, self.values_in(expr))

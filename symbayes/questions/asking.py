@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 from sympy import Basic, Expr, S, Tuple
 
-from symbayes.algebra.build import substitute
+from symbayes.algebra.build import outermost, substitute
 from symbayes.algebra.parts import settled
 from symbayes.algebra.quantities import AT_A_POINT, Quantity
 from symbayes.algebra.statistics import index_of, vector_of
@@ -78,14 +78,16 @@ _OF_THE_LIKELIHOOD: dict[str, Callable[[Likelihood], Answer]] = {
 def resolve(question: Expr, work: Working) -> Answer:
     """The answer, perhaps still in abbreviations."""
     if isinstance(question, Quantity):
-        inner = [q for operand in question.operands for q in outermost(operand)]
+        inner = [q for operand in question.operands for q in outermost(Quantity, operand)]
         values = {q: spelled_out(resolve(q, work), work) for q in inner}
         return _one(substitute(question, values), work)
-    if loose := [q for q in outermost(question) if q.kind in ("likelihood", "loglikelihood", "jeffreys")]:
+    if loose := [
+        q for q in outermost(Quantity, question) if q.kind in ("likelihood", "loglikelihood", "jeffreys")
+    ]:
         raise InputError(
             f"{loose[0]} is known only up to a constant, so ask for it alone. Its logarithm is loglikelihood."
         )
-    values = {q: resolve(q, work) for q in outermost(question)}
+    values = {q: resolve(q, work) for q in outermost(Quantity, question)}
     if any(isinstance(value, Distribution | Tuple) for value in values.values()):
         raise InputError(
             "A distribution or an interval cannot be part of a formula. Use pdf(X, x) for a density."
@@ -96,12 +98,6 @@ def resolve(question: Expr, work: Working) -> Answer:
         work.say("Therefore")
     work.chain(question, Line(Filled(question, tuple(values.items())), say("substitute")), Line(result))
     return result
-
-
-def outermost(expr: Basic) -> list[Quantity]:
-    if isinstance(expr, Quantity):
-        return [expr]
-    return list(dict.fromkeys(q for arg in expr.args for q in outermost(arg)))
 
 
 def _one(question: Quantity, work: Working) -> Answer:

@@ -10,6 +10,7 @@ from functools import reduce
 import sympy
 from sympy import Expr, S, Symbol
 
+from symbayes.algebra.build import outermost
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.quantities import Quantity
 from symbayes.crosscheck.check import check as cross_check
@@ -23,7 +24,6 @@ from symbayes.models.data import exact
 from symbayes.models.model import Model
 from symbayes.numeric.verdict import Comparison, Status, Verdict
 from symbayes.questions.answer import answer
-from symbayes.questions.asking import outermost
 from symbayes.questions.comparing import compared
 from symbayes.questions.derivation import Derivation
 from symbayes.questions.working.statements import listed
@@ -39,7 +39,7 @@ def claim(model: Model, lhs: Expr, rhs: Expr | Distribution, relation: str = "="
     derived: dict[Quantity, Derivation] = {}
     working: list[Step] = []
     try:
-        derived = {q: answer(model, q) for side in sides for q in outermost(side)}
+        derived = {q: answer(model, q) for side in sides for q in outermost(Quantity, side)}
     except Undefined as reason:
         verdict, working = Verdict(Status.REFUTED, "the quantity does not exist"), [_sentence(reason)]
     except NoClosedForm as reason:

@@ -8,11 +8,11 @@ import sympy
 from sympy import Symbol
 
 import symbayes as sb
-from symbayes.algebra.build import substitute
+from symbayes.algebra.build import outermost, substitute
 from symbayes.algebra.conditions import nonnegative
 from symbayes.algebra.facts import Facts
-from symbayes.algebra.statistics import Greatest, Least, Mean, Prod, Total
-from symbayes.models.data import known_values, outermost
+from symbayes.algebra.statistics import Greatest, Least, Mean, Prod, Statistic, Total
+from symbayes.models.data import known_values
 from symbayes.models.model import Model, Plate
 from symbayes.models.samples import collapse, for_all, separated
 from symbayes.notation.problem import read_problem
@@ -39,7 +39,7 @@ def test_the_collapse_frees_the_unknowns_and_keeps_the_value(family):
     density, unknowns = model.factors[0].distribution, [a, b, v]
     facts = model.facts.within(y, density.support)
     collapsed = separated(collapse(density.formula, THREE, unknowns, facts), unknowns, facts)
-    assert not any(statistic.has(*unknowns) for statistic in outermost(collapsed))
+    assert not any(statistic.has(*unknowns) for statistic in outermost(Statistic, collapsed))
     point = {a: sympy.Rational(7, 5), b: sympy.Rational(2, 3), v: sympy.Rational(9, 4)}
     filled = substitute(collapsed, known_values(collapsed, Model(data=DATA)))
     members = (density.formula.subs({y: p, u: q, **point}) for p, q in zip(*DATA.values(), strict=True))

@@ -9,18 +9,17 @@ from typing import NamedTuple
 import sympy
 from sympy import Add, Basic, Expr, S, Symbol, Tuple
 
-from symbayes.algebra.build import cases
+from symbayes.algebra.build import cases, outermost
 from symbayes.algebra.conditions import Condition, Support, conjunction
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.logs import log_of
 from symbayes.algebra.parts import Part, Slice, slices, undecided
 from symbayes.algebra.quantities import Quantity, quantity
-from symbayes.algebra.statistics import vector_of
+from symbayes.algebra.statistics import Statistic, vector_of
 from symbayes.algebra.tidy import tidy
 from symbayes.display.step import Line, say
 from symbayes.display.tree import Derivative
 from symbayes.errors import InputError, NoClosedForm, Undefined
-from symbayes.models.data import outermost
 from symbayes.questions.bayes.joint import given_facts, label, multiplied, ordered_extremes, sheets
 from symbayes.questions.bayes.kernels import grouped, kernel_of
 from symbayes.questions.bayes.observing import Observing
@@ -153,7 +152,7 @@ class Likelihood:
         kernel = self.kernel()
         everything = Tuple(kernel.value, *(c.expr for c in kernel.conditions))
         data = [x for d, _ in self.scene.factors for x in d.variables]
-        statistics = [s for s in outermost(everything) if s.has(*data)]
+        statistics = [s for s in outermost(Statistic, everything) if s.has(*data)]
         if any(s.has(*self.parameters) for s in statistics):
             raise NoClosedForm(
                 "The likelihood does not factor: a parameter cannot be taken out of the product."

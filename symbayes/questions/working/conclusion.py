@@ -11,7 +11,6 @@ from symbayes.algebra.conditions import Condition
 from symbayes.algebra.quantities import Quantity, point_of
 from symbayes.algebra.tidy import size
 from symbayes.display.step import Chain, Display, Line, Step, say
-from symbayes.display.style import MOST_DIGITS
 from symbayes.display.tree import Equation, Rounded
 from symbayes.distributions.describe import describe
 from symbayes.distributions.distribution import Distribution
@@ -19,6 +18,7 @@ from symbayes.numeric.evaluate import evaluate
 from symbayes.questions.working.boundaries import open_where_singular
 from symbayes.questions.working.scene import Working
 from symbayes.questions.working.statements import density_display, listed
+from symbayes.settings import MOST_DIGITS
 
 # A longer answer is boxed in its abbreviations.
 LONGEST_SPELLED_OUT = 40
