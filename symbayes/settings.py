@@ -39,6 +39,14 @@ class Settings:
     digits: int | None = None
     numbered: bool | None = None
 
+    def __post_init__(self) -> None:
+        for key, value in vars(self).items():
+            choices = _CHOICES[key]
+            if value is not None and (type(value) is not type(choices[0]) or value not in choices):
+                listed = " or ".join(f'"{c}"' if isinstance(c, str) else str(c).lower() for c in choices)
+                allowed = f"a whole number from 1 to {MOST_DIGITS}" if key == "digits" else listed
+                raise InputError(f"{key} must be {allowed}, not {value!r}.")
+
     def house_style(self) -> dict[str, Any]:
         """The stated part of the style, as keywords for `Style`."""
         return {key: getattr(self, key) for key in _STYLE if getattr(self, key) is not None}
@@ -87,12 +95,11 @@ def _section(table: Mapping[str, Any]) -> Mapping[str, Any] | None:
 
 
 def _settings(table: Mapping[str, Any], path: str) -> Settings:
-    for key, value in table.items():
-        if key not in _CHOICES:
-            raise InputError(f"{path}: there is no setting {key!r}. The settings are {', '.join(_CHOICES)}.")
-        choices = _CHOICES[key]
-        if type(value) is not type(choices[0]) or value not in choices:
-            listed = " or ".join(f'"{c}"' if isinstance(c, str) else str(c).lower() for c in choices)
-            allowed = f"a whole number from 1 to {MOST_DIGITS}" if key == "digits" else listed
-            raise InputError(f"{path}: {key} must be {allowed}, not {value!r}.")
-    return Settings(**table)
+    if unknown := [key for key in table if key not in _CHOICES]:
+        raise InputError(
+            f"{path}: there is no setting {unknown[0]!r}. The settings are {', '.join(_CHOICES)}."
+        )
+    try:
+        return Settings(**table)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None

@@ -5,13 +5,9 @@ from __future__ import annotations
 import sympy
 from sympy import Expr
 
-from symbayes.children import ending_after, serve
+from symbayes.children import ending_after
 
 
 def work(body: Expr, limits: tuple[Expr, Expr, Expr], discrete: bool, seconds: float) -> Expr:
     with ending_after(seconds):
         return sympy.summation(body, limits) if discrete else sympy.integrate(body, limits)
-
-
-if __name__ == "__main__":
-    serve(work)

@@ -9,7 +9,7 @@ from typing import Any
 from symbayes.errors import Error, InputError, NoClosedForm, Refuted, Undefined
 
 SUCCESS, WRONG, UNUSABLE = 0, 1, 2
-INTERRUPTED, PIPE_CLOSED = 130, 141
+PIPE_CLOSED = 141
 
 
 def status_of(error: Error) -> int:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from symbayes.children import ending_after, serve
+from symbayes.children import ending_after
 from symbayes.errors import Error
 from symbayes.grading import typeset
 from symbayes.grading.key import Key
@@ -16,7 +16,7 @@ KEY_SECONDS = 120
 _key = lru_cache(maxsize=16)(Key.of)
 
 
-def _work(problem: Problem, submission: Submission | None, seconds: float) -> Marked | list[Shown] | Error:
+def work(problem: Problem, submission: Submission | None, seconds: float) -> Marked | list[Shown] | Error:
     """With no submission, give the key."""
     try:
         with ending_after(KEY_SECONDS):
@@ -27,7 +27,3 @@ def _work(problem: Problem, submission: Submission | None, seconds: float) -> Ma
         return [typeset.key(question) for question in key.questions]
     with ending_after(seconds):
         return mark(key, submission)
-
-
-if __name__ == "__main__":
-    serve(_work)

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from symbayes.errors import InputError
 from symbayes.notes.blocks import DIALECTS, filled, find_blocks, laid_out
+from symbayes.notes.figures import is_whole
 from symbayes.notes.script import Script
 from symbayes.settings import find_settings
 
@@ -60,7 +61,7 @@ def _build(path: Path, check: bool) -> Built:
         return Built(0, [])
     script = Script(path, find_settings(path.parent))
     bodies = [laid_out(script.body(block), block, dialect) for block in blocks]
-    missing = [name for name in script.figures if not (path.parent / name).is_file()]
+    missing = [name for name in script.figures if not is_whole(path.parent / name)]
     stale = [
         block.lines[0].number
         for block, body in zip(blocks, bodies, strict=True)

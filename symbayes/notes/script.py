@@ -139,9 +139,8 @@ class Script:
                     derivations, format, result_only=what == "result", brief=what == "brief", style=style
                 )
                 if what != "result" and all(derivation.verified for derivation in derivations):
-                    text = text.rpartition("\n")[
-                        0
-                    ].rstrip()  # The verdict is kept only where it is a warning.
+                    # The verdict, on the last line, is kept only where it is a warning.
+                    text = text.rpartition("\n")[0].rstrip()
                 yield self._anchored(text, label) if label and format == "markdown" else text
                 label = None
 

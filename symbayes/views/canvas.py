@@ -8,6 +8,8 @@ import threading
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from symbayes.errors import InputError
 from symbayes.views import PICTURES
 
@@ -63,6 +65,7 @@ def format_of(file: str | Path) -> str:
     return format
 
 
+@np.errstate(all="ignore")
 def picture(drawn: Any, format: str, *, dpi: int = 200) -> bytes:
     """The same bytes each time: no date, and no random names. The background is white on a dark page too."""
     metadata: dict[str, Any] = {"pdf": {"CreationDate": None}, "svg": {"Date": None}, "png": {}}[format]

@@ -81,8 +81,7 @@ class Curve:
         return found - self.log_scale
 
     def __call__(self, at: np.ndarray) -> np.ndarray:
-        with np.errstate(over="ignore"):
-            return np.exp(self.log(at))
+        return np.exp(self.log(at))
 
     def draws(self, size: int, seed: Any) -> np.ndarray:
         return sample(sympy.log(self.expr, evaluate=False), self.x, self.supports, size, seed)

@@ -17,10 +17,7 @@ from symbayes.distributions.distribution import Distribution
 from symbayes.errors import InputError
 from symbayes.views.canvas import COLOURS, DASHES, MARKERS, PALE, dressed, typeset
 from symbayes.views.curves import Curve, Window, window_of
-from symbayes.views.subject import (
-    Subject,
-    named,
-)
+from symbayes.views.subject import Subject, named
 
 MOST_BARS = 120
 

@@ -48,6 +48,7 @@ MOST_PANELS, MOST_DRAWS = 24, 10**6
 _DRAWS, _SEED = Symbol("draws"), Symbol("seed")
 
 
+@np.errstate(all="ignore")
 def plot(
     derivations: Sequence[Derivation],
     kind: str | None,

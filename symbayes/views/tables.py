@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import pairwise
 
+import numpy as np
 import sympy
 from sympy import Basic, Expr, Rational, S, Symbol
 
@@ -66,6 +67,7 @@ class Sheet:
     __repr__, _repr_markdown_ = text, markdown
 
 
+@np.errstate(all="ignore")
 def table(derivation: Derivation, kind: str | None, values: Mapping[str, object]) -> Sheet:
     subject = Subject.of(derivation, values)
     kind = kind or _fitting(subject)

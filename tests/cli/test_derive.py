@@ -1,3 +1,4 @@
+import io
 import json
 import os
 import subprocess
@@ -99,6 +100,18 @@ def test_a_pipe_gets_utf8_whatever_the_locale():
     )
     assert (done.returncode, done.stderr) == (0, b"")
     assert "λ" in done.stdout.decode()
+
+
+@pytest.mark.parametrize("encoding", ["ascii", "cp1252"])
+def test_a_narrow_console_gets_signs_spelt_out(encoding, monkeypatch):
+    class Screen(io.BytesIO):
+        def isatty(self):
+            return True
+
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(screen := Screen(), encoding))
+    assert main(["derive", "lam ~ Gamma(a, rate=b)", "y[i] ~ Poisson(lam), i = 1..n", "Var[lam | y]"]) == 0
+    shown = screen.getvalue().decode("ascii")
+    assert "p(lambda | y) propto" in shown and "(b + n)^2" in shown and "\\" not in shown
 
 
 def test_a_closed_pipe_is_quiet():

@@ -7,6 +7,7 @@ import re
 import pytest
 
 from symbayes.cli.main import main
+from symbayes.notes.figures import is_whole
 
 GAMMA = "X ~ Gamma(a, rate=b)"
 
@@ -199,8 +200,11 @@ def test_figures_follow_the_model(run, tmp_path, suffix):
     (first,) = tmp_path.glob("course/figures/*/*")
     picture = first.read_bytes()
     assert first.relative_to(path.parent).as_posix() in path.read_text()
-    first.unlink()
+    for spoilt in (b"", picture[:-20], picture[:200] + b"\n<<<<<<< HEAD\n" + picture[200:]):
+        first.write_bytes(spoilt)
+        assert not is_whole(first)
     assert (run("--check", path)[0], run(path)[0], first.read_bytes()) == (1, 0, picture)
+    assert is_whole(first) and not is_whole(first.with_stem("absent"))
     (own := first.with_name("mine.png")).touch()
     path.write_text(path.read_text().replace("Gamma(2", "Gamma(3"))
     run(path)

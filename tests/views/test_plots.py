@@ -129,3 +129,11 @@ def test_without_matplotlib_the_message_names_the_extra(tmp_path):
     command = [sys.executable, "-c", program, "derive", "X ~ Poisson(1)", "p(X)", "--plot", "a.png"]
     run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=60)
     assert run.returncode == 2 and 'pip install "symbayes[plot]"' in run.stderr
+
+
+def test_numpy_may_be_set_to_raise(tmp_path):
+    with np.errstate(all="raise"):
+        sb.derive("theta ~ Beta(2, 2)", "y ~ Binomial(2000, theta)", "y = 1500", "p(theta | y)").plot(
+            file=tmp_path / "a.svg"
+        )
+        assert np.geterr()["under"] == "raise"
