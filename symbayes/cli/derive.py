@@ -103,14 +103,12 @@ def run(options: argparse.Namespace) -> int:
 
 
 def _read(options: argparse.Namespace, settings: Settings) -> tuple[Model, list[Question]]:
-    from symbayes.cli.files import read_column, read_items
+    from symbayes.cli.files import read_columns, read_items
     from symbayes.notation.derive import read_asked
     from symbayes.notation.syntax import NotationError
 
     lines = [line for path in options.file for line in read_items(path)]
-    data = dict(map(read_column, options.data))
-    if len(data) < len(options.data):
-        raise InputError("--data gives one name twice.")
+    data = read_columns(options.data)
     try:
         return read_asked([*(item for item, _ in lines), *options.items], data, settings)
     except NotationError as error:

@@ -26,6 +26,12 @@ def read_items(path: str) -> list[tuple[str, str]]:
     return [(item, f"{path}:{number}") for number, item in items_in(read_text(path)).items()]
 
 
+def read_columns(requests: list[str]) -> dict[str, list[int | float]]:
+    if len(data := dict(map(read_column, requests))) < len(requests):
+        raise InputError("--data gives one name twice.")
+    return data
+
+
 def read_column(request: str) -> tuple[str, list[int | float]]:
     """`y=file.csv:column`. The column is a heading or a position; by default y, or the only one."""
     name, equals, location = (part.strip() for part in request.partition("="))

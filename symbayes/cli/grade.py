@@ -28,6 +28,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FOLDER",
         help="where to write the marks; without it they are only printed",
     )
+    add(
+        "--data",
+        action="append",
+        default=[],
+        metavar="y=FILE:COLUMN",
+        help="take y from a column of a CSV file",
+    )
     add("--overwrite", "--force", action="store_true", help="replace the marks that are in that folder")
     add(
         "--workers",
@@ -40,19 +47,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=float,
         default=30,
         metavar="S",
-        help="the time limit for one submission; by default 30",
+        help="the processor's time for one submission; by default 30",
     )
     add("--json", action="store_true", help="print every mark as JSON")
 
 
 def run(options: argparse.Namespace) -> int:
     """Wrong answers are what marking expects to find, so they do not make it fail."""
+    from symbayes.cli.files import read_columns
     from symbayes.grading.grade import grade
 
     grades = grade(
         options.problem,
         options.submissions,
         options.out,
+        data=read_columns(options.data),
         seconds=options.seconds,
         workers=options.workers,
         overwrite=options.overwrite,

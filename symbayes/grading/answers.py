@@ -9,17 +9,16 @@ from dataclasses import dataclass, field, replace
 
 from sympy import Basic
 
-from symbayes.algebra.quantities import Quantity
-from symbayes.checker.chains import Chain, chains
+from symbayes.algebra.quantities import Quantity, point_of
+from symbayes.checker.chains import Chain
 from symbayes.checker.document import Formula
 from symbayes.checker.intent import is_denied
-from symbayes.checker.macros import Text
 from symbayes.checker.sides import FAILURES, names
-from symbayes.distributions import family as families
 from symbayes.grading import prose
-from symbayes.grading.heads import naming
+from symbayes.grading.heads import may_name, naming
 from symbayes.grading.key import Question
 from symbayes.grading.letters import Letters
+from symbayes.grading.ranges import ranges
 
 _SIGNS = {"", "=", ":=", "≈", "∝", "~", "in"}
 _BOXED = re.compile(r"\\(?:boxed|fbox)\b")
@@ -28,12 +27,17 @@ _ALIKE = {"hdi": "interval", "normalizer": "value", "pdf": "p"}
 
 @dataclass(frozen=True)
 class Offer:
-    """The sides of a chain from `start` on. It can be wrong only if `sure` to be meant as the answer."""
+    """The sides of a chain from `start` on. It can be wrong only if `sure` to be meant as the answer.
+
+    `letters` rename its point. `ranges` are stated beside it, and `earlier` offers may be its other pieces.
+    """
 
     chain: Chain
     start: int
     sure: bool
     letters: dict[str, Basic] = field(default_factory=dict)
+    ranges: tuple[Chain, ...] = ()
+    earlier: tuple[Offer, ...] = ()
 
     @property
     def is_final(self) -> bool:
@@ -47,52 +51,11 @@ def _is_boxed(chain: Chain) -> bool:
     return bool(_BOXED.search(chain.text)) or any(inside.startswith(chain.sides[0].text) for inside in opened)
 
 
-def all_chains(formulas: Sequence[Formula]) -> list[Chain]:
-    """Also each formula with no relation, as a chain of one side, and each family that is given in words."""
-    by_formula: dict[int, list[Chain]] = {}
-    for chain in chains(formulas):
-        by_formula.setdefault(id(chain.formula), []).append(chain)
-    found: list[Chain] = []
-    for k, formula in enumerate(formulas):
-        own, text = by_formula.get(id(formula), []), formula.text
-        if not own and text.lines and not re.search(r"[=∝≈]|\\(?:approx|propto)", text.characters):
-            headed = replace(formula, text=Text.joined([Text("_ = ", text.lines[:1] * 4), text]))
-            own = [
-                Chain(formula, [c.sides[1]._replace(sign="")])
-                for c in chains([headed])[:1]
-                if len(c.sides) == 2
-            ]
-        found += own
-        if k and own and (spoken := _in_words(formulas[k - 1], formula, found)):
-            found.append(spoken)
-    return found
-
-
-def _in_words(first: Formula, second: Formula, found: Sequence[Chain]) -> Chain | None:
-    """`a gamma distribution with shape $a + y$ and rate $b + n$` is Gamma(a + y, rate = b + n)."""
-    said, between = prose.plain(first.before), prose.plain(second.before)
-    family = re.search(
-        r"(inverse.gamma|negative binomial|\w+)(?: distribution| density)?,? with\b[a-z ]*$", said
-    )
-    keyword = re.fullmatch(r"(?:and|,)[a-z ,]{0,40}", between)
-    values = [c.sides[-1] for c in found[-2:] if c.formula is first or c.formula is second]
-    if not (
-        family and keyword and len(values) == 2 and (known := families.find(re.sub(r"\W", "", family[1])))
-    ):
-        return None
-    if "mean" in said[family.start() :] and known.name != "Normal":
-        return None
-    spread = prose.spread_named(between)
-    name = rf"\text{{{known.name}}}" if first.latex else known.name
-    typed = f"{name}({values[0].text}, {f'{spread}=' if spread else ''}{values[1].text})"
-    return Chain(
-        replace(first, before=said[: family.start()] or "is", sentence=said[: family.start()]),
-        [values[0]._replace(text=typed, sign="")],
-    )
-
-
 class Finder:
-    """`offers` are for each question, in order. The `latest` are of the last chain with a subject."""
+    """`offers` are for each question, in order. The `latest` are of the last chain with a subject.
+
+    `passages` holds the chains that offer nothing, cut at each new part, paragraph or answer.
+    """
 
     def __init__(self, formulas: Sequence[Formula], found: Sequence[Chain], letters: Letters) -> None:
         self.letters, self.questions = letters, letters.key.questions
@@ -103,23 +66,65 @@ class Finder:
             part = self.parts[id(formula.text)] = prose.part_after(formula.before, part)
         self.has_parts = set(self.parts.values()) - {None} == set(range(len(self.questions)))
         self.is_alone = len(found) == 1 and prose.is_connective(prose.plain(formulas[0].before))
-        has_strayed = False
+        self.ranges = ranges(found)
+        self.passages: list[list[Chain]] = [[]]
+        self.has_strayed = False
         self.previous: Chain | None = None
         self.latest: list[tuple[Question, Offer]] = []
+        restricting = {chain for stated in self.ranges.values() for chain in stated}
         for chain in found:
+            if self.previous and self._starts_passage(chain.formula, self.previous.formula):
+                self.passages.append([])
             if all(side.sign in _SIGNS for side in chain.sides):
-                offered = list(self._offered(chain))
-                is_disowned = is_denied(chain) and not prose.is_correction(chain.formula)
-                is_disowned |= prose.is_cut_short(chain.formula)
-                if is_disowned or prose.is_remark(chain.formula, letters.key.parameters):
-                    offered = []
-                if chain.sides[-1].sign == "~" and not offered:
-                    has_strayed = letters.contradicts(chain, has_strayed)
-                for question, offer in offered:
-                    self.offers[question].append(replace(offer, sure=offer.sure and not has_strayed))
-                is_working = len(chain.sides) > 1 and isinstance(letters.side(chain, 0), Quantity)
-                self.latest = offered if offered or is_working else self.latest
+                self._read(chain, is_range=chain in restricting)
             self.previous = chain
+
+    def _read(self, chain: Chain, *, is_range: bool) -> None:
+        formula = chain.formula
+        is_disowned = (is_denied(chain) and not prose.is_correction(formula)) or prose.is_cut_short(formula)
+        is_disowned |= prose.is_remark(formula, self.letters.key.parameters)
+        offered = [] if is_disowned else list(self._offered(chain))
+        if chain.sides[-1].sign == "~" and not offered:
+            self.has_strayed = self.letters.contradicts(chain, self.has_strayed)
+        for question, offer in offered:
+            offer = replace(self._ranged(offer, question), sure=offer.sure and not self.has_strayed)
+            self.offers[question].append(offer)
+        if offered:
+            self.passages.append([])
+        elif not (is_disowned or self.has_strayed or is_range or prose.is_gloss(formula)):
+            self.passages[-1].append(chain)
+        if offered or (len(chain.sides) > 1 and isinstance(self.letters.side(chain, 0), Quantity)):
+            self.latest = offered
+
+    def _ranged(self, offer: Offer, question: Question) -> Offer:
+        earlier = tuple(other for other in self.offers[question][-8:] if other.ranges)
+        return replace(offer, ranges=tuple(self.ranges.get(offer.chain, ())), earlier=earlier)
+
+    def _starts_passage(self, formula: Formula, previous: Formula) -> bool:
+        if self.has_parts:
+            return self.parts[id(formula.text)] != self.parts[id(previous.text)]
+        said = prose.plain(formula.before)
+        is_new = formula is not previous and bool(re.search(r"\n[ \t]*\n", formula.before))
+        return is_new and not (said and prose.is_connective(said))
+
+    def unnamed(self, chain: Chain, question: Question) -> Offer | None:
+        """The chain as a possible answer, unless its place, head or words make it about another thing."""
+        if self.has_parts and self.parts[id(chain.formula.text)] != self.questions.index(question):
+            return None
+        kind, (topic, _) = self._kind(question), prose.topic(prose.lead_in(chain.formula))
+        if topic not in (None, "answer", kind, "P" if kind == "interval" else kind):
+            return None
+        head = self.letters.side(chain, 0) if len(chain.sides) > 1 else None
+        if head is None:
+            return None if question.value.is_Integer else Offer(chain, len(chain.sides) - 1, sure=False)
+        points = may_name(head, question, self.letters, is_interval=chain.sides[-1].sign == "in")
+        return None if points is None else self._ranged(Offer(chain, 1, False, points), question)
+
+    def _kind(self, question: Question) -> str:
+        """As `prose.topic` names it."""
+        kind, parents = _ALIKE.get(question.kind, question.kind), self.letters.key.parents
+        is_new = kind == "p" and question.given and names(question.asked.operands[0]).isdisjoint(parents)
+        return "predictive" if is_new and not self.letters.key.model.definitions else kind
 
     def _offered(self, chain: Chain) -> Iterator[tuple[Question, Offer]]:
         if chain.resumed and prose.topic(prose.plain(chain.formula.before))[0]:
@@ -210,9 +215,11 @@ class Finder:
                     return
             kind = "p"
         is_stated = is_letter and not self.letters.unknown(head) and not is_worded
-        if re.search(r"\b(?:where|let|with|since|define)\W*$", said) and not is_bare:
+        if prose.is_gloss(formula) and is_first and not is_worded and not is_bare:
             return
-        fitting = [q for q in self.questions if _ALIKE.get(q.kind, q.kind) == kind]
+        fitting = [q for q in self.questions if self._kind(q) == kind]
+        if "posterior" not in said and prose.is_of_the_prior(formula) and not self._is_family(chain):
+            fitting = [q for q in fitting if not q.given]
         if len(fitting) > 1 and "posterior" in said:
             fitting = [q for q in fitting if q.given]
         part = self.parts[id(formula.text)] if self.has_parts else None
@@ -220,7 +227,10 @@ class Finder:
         if len(fitting) > 1 and part is not None:
             fitting, is_exact = [q for q in fitting if q is self.questions[part]], False
         if len(fitting) == 1 and (not is_stated or kind == "mle"):
-            yield fitting[0], Offer(chain, start, is_exact and self._goes_without_saying(fitting[0], said))
+            # In "for the median, F(m) = 1/2" the formula is still to be solved.
+            is_value = start or head is None or not self.letters.unknown(self.letters.translated(head, None))
+            sure = is_exact and bool(is_value) and self._goes_without_saying(fitting[0], said, formula)
+            yield fitting[0], Offer(chain, start, sure)
         elif (kind == "answer" or (not kind and (boxed or prose.is_connective(said)))) and not is_stated:
             if default is not None:
                 is_whole_part = sum(p == part for p in self.parts.values()) == 1 and part is not None
@@ -238,9 +248,15 @@ class Finder:
             self.letters.laws(chain, chain.sides[-1].text)
         )
 
-    def _goes_without_saying(self, question: Question, said: str) -> bool:
+    def _goes_without_saying(self, question: Question, said: str, formula: Formula) -> bool:
         """`The mean` can only be this one: of the one variable, or of the posterior if it says so."""
+        if question.kind in ("interval", "hdi", "quantile"):
+            level = point_of(question.asked)
+            wanted = {round(float(level), 9)} if level is not None and level.is_number else set()
+            return (stated := prose.levels(formula)) == wanted or (question.kind != "quantile" and not stated)
         if question.given:
-            return "posterior" in said and all(part.is_Symbol for part in question.asked.operands[:1])
+            is_of_latest = re.search(r"\b(?:its|has|with)\b", said) and any(q.law for q, _ in self.latest)
+            is_updated = "posterior" in said or "predictive" in said or bool(is_of_latest)
+            return is_updated and all(part.is_Symbol for part in question.asked.operands[:1])
         is_simple = question.asked.operands[0].is_Symbol and len(self.letters.key.random) == 1
         return is_simple or question.kind in ("mle", "jeffreys")

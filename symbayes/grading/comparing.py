@@ -5,47 +5,47 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from itertools import combinations
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import sympy
-from sympy import Add, Basic, Expr, S, Symbol, Tuple
+from sympy import Basic, Expr, S, Tuple
 
-from symbayes.algebra.build import outermost, power, substitute
+from symbayes.algebra.build import cases, outermost, power, substitute
 from symbayes.algebra.quantities import Quantity
-from symbayes.algebra.statistics import Statistic, Total, element
-from symbayes.checker.diagnose import mending
+from symbayes.algebra.statistics import Statistic, Total
+from symbayes.checker.chains import EITHER_SIGN
 from symbayes.checker.intent import CONSTANTS
-from symbayes.checker.judge import counterexample
 from symbayes.checker.models import POINT
-from symbayes.checker.rounding import Agreement, Figure, Rounding, figure
+from symbayes.checker.rounding import Rounding, figure
 from symbayes.checker.sides import FAILURES, decimals, exactly, function_name, is_decimal, names
-from symbayes.checker.trial import Result, Trial
+from symbayes.checker.trial import Result
 from symbayes.distributions.distribution import Distribution
 from symbayes.distributions.regions import everywhere
 from symbayes.errors import Error
 from symbayes.grading.answers import Offer
-from symbayes.grading.key import Key, Question
+from symbayes.grading.doubts import excuses, rivals
+from symbayes.grading.equality import Outcome, Pair, by_regions, outcome
+from symbayes.grading.key import Question
 from symbayes.grading.letters import Letters, renamed, respelt
-from symbayes.grading.marks import Likeness, Verdict
+from symbayes.grading.marks import Verdict
+from symbayes.grading.ranges import are_apart, completed, conditions, ends_of, off_its_range
 from symbayes.numeric.equivalence import compare
-from symbayes.numeric.evaluate import evaluate
 from symbayes.numeric.verdict import Status
 from symbayes.questions.working.naming import with_values
 
 _UP_TO_A_CONSTANT = ("likelihood", "loglikelihood", "jeffreys")
-# A keyword, the power of its letter that mends a confusion, and what it was confused with.
-_CONFUSED = {
-    "rate": (-1, "scale"),
-    "scale": (-1, "rate"),
-    "sd": (2, "variance"),
-    "var": (S.Half, "standard deviation"),
-}
+_EQUAL, _DIFFERENT = "it equals the key", "it differs from the key"
 
 
 @dataclass(frozen=True)
 class Judgement:
-    """Of side `k` of the offer's chain. It is `unfinished` if it only restates or sets up the question."""
+    """Of side `k` of the offer's chain. It is `unfinished` if it only restates or sets up the question.
+
+    `meaning` is the answer in the problem's letters, and `law` its distribution if it names one.
+    A wrong answer has the pair that `failed`, perhaps in one `part` only.
+    It `is_rough` if the side before may say more.
+    """
 
     verdict: Verdict
     reason: str
@@ -53,87 +53,115 @@ class Judgement:
     k: int
     read_as: str | None = None
     unfinished: bool = False
-    failed: Trial | None = None
+    failed: Pair | None = None
     part: str = ""
     mistake: str = ""
     meaning: Basic = S.Zero
     is_rough: bool = False
     law: Distribution | None = None
 
+    def doubted(self, reason: str) -> Judgement:
+        return replace(self, verdict="unchecked", reason=reason)
+
 
 def judge(offer: Offer, question: Question, letters: Letters) -> Judgement:
-    """The last side, or the one before if the last puts in numbers of its own or rounds very roughly."""
+    found = _last_side(offer, question, letters)
+    if found.verdict != "correct" and letters.updates:
+        again = _last_side(offer, question, letters.updated())
+        is_of_the_prior = letters.key.random.isdisjoint(
+            names(found.meaning) - set(map(str, question.variables))
+        )
+        found = again if again.verdict == "correct" or (question.given and is_of_the_prior) else found
+    for rival in rivals(question, letters.key) if found.verdict == "wrong" and offer.sure else ():
+        if (again := _last_side(offer, rival.question, letters)).verdict != "wrong":
+            return (
+                replace(again, verdict=rival.verdict, reason=rival.reason)
+                if again.verdict == "correct"
+                else again
+            )
+    if names(found.meaning) and re.search(r"\\text\w*\{\s*or\b", offer.chain.formula.text.characters):
+        return found.doubted("it offers alternatives")
+    if found.verdict == "wrong" and not offer.sure:
+        return found.doubted("this differs from the key, but may not be meant as the answer")
+    if found.verdict == "wrong" and not question.is_reliable:
+        return found.doubted("this differs from a key that could not be confirmed")
+    return found
+
+
+def _last_side(offer: Offer, question: Question, letters: Letters) -> Judgement:
+    """Or the one before, if the last puts in numbers of its own or rounds very roughly."""
     *earlier, last = range(offer.start, len(offer.chain.sides))
     found = _Comparison(offer, last, question, letters).judgement()
     if earlier and found.is_rough:
         before = _Comparison(offer, earlier[-1], question, letters).judgement()
-        found = found if before.unfinished or before.verdict == "unchecked" else before
-    if names(found.meaning) and re.search(r"\\text\w*\{\s*or\b", offer.chain.formula.text.characters):
-        return replace(found, verdict="unchecked", reason="it offers alternatives")
-    if found.verdict == "wrong" and not offer.sure:
-        reason = "this differs from the key, but may not be meant as the answer"
-        return replace(found, verdict="unchecked", reason=reason)
-    if found.verdict == "wrong" and not (
-        question.derivation.verified or question.value.has(sympy.Float) or question.value.is_infinite
-    ):
-        return replace(
-            found, verdict="unchecked", reason="this differs from a key that could not be confirmed"
-        )
+        return found if before.unfinished or before.verdict == "unchecked" else before
     return found
 
 
+@dataclass
 class _Comparison:
-    def __init__(self, offer: Offer, k: int, question: Question, letters: Letters) -> None:
-        self.offer, self.k, self.question, self.letters = offer, k, question, letters
-        self.chain, self.text = offer.chain, offer.chain.sides[k].text
-        self.language = letters.language(self.chain)
-        self.guessed: dict[str, Basic] = {}
+    """`guessed` gathers the student's letters that were taken for the problem's with nothing to say so."""
 
-    def _found(self, verdict: Verdict, reason: str, **more: object) -> Judgement:
-        return replace(Judgement(verdict, reason, self.offer, self.k), **more)  # type: ignore[arg-type]
+    offer: Offer
+    k: int
+    question: Question
+    letters: Letters
+    guessed: dict[str, Basic] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.chain, self.text = self.offer.chain, self.offer.chain.sides[self.k].text
+        self.language = self.letters.language(self.chain)
 
     def judgement(self) -> Judgement:
         try:
             has_point = any(node.kind == "given" for node in self.language.tree(self.text).walk())
-            if (
-                self.question.variables
-                and not has_point
-                and (laws := self.letters.laws(self.chain, self.text))
-            ):
+            laws = self.letters.laws(self.chain, self.text) if self.question.variables else []
+            if laws and not has_point:
                 return self._family(laws)
             if isinstance(self.question.value, Tuple):
-                ends = self.language.tree(self.text).children
-                return self._components(self.question.value, [self.language.first(end.typed) for end in ends])
+                return self._components(self.question.value, self._ends())
             return self._formula()
         except FAILURES as failure:
             why = f": {failure}".partition("\n")[0] if isinstance(failure, Error) else ""
             return self._found("unchecked", f"the answer could not be read{why}".rstrip("."))
 
-    def _own(self, expr: Basic) -> Basic:
-        """In the problem's letters, with its data."""
-        known = renamed(self.letters.translated(expr, self.chain, self.offer.letters), self.offer.letters)
-        self.guessed |= self.letters.guesses(known)
-        known = substitute(renamed(known, self.guessed), self.letters.key.model.values)
-        return self.letters.observed(known)
+    def _found(self, verdict: Verdict, reason: str, **more: Any) -> Judgement:
+        return Judgement(verdict, reason, self.offer, self.k, **more)
 
-    def _written(self, expr: Basic) -> str:
-        return self.question.shown(expr)
+    def _own(self, expr: Basic, offer: Offer | None = None) -> Basic:
+        """In the problem's letters, with its data."""
+        offer, letters = offer or self.offer, self.letters
+        known = renamed(letters.translated(expr, offer.chain, offer.letters), offer.letters)
+        known = letters.with_estimates(known, self.question)
+        self.guessed |= letters.guesses(known)
+        return letters.observed(substitute(renamed(known, self.guessed), letters.key.model.values))
+
+    # A formula
 
     def _formula(self) -> Judgement:
         """Where the reach of a sum is in doubt, only the likeliest reading can confirm."""
         first = self.language.first(self.text)
         found = self._expression(first)
-        is_settled = found.verdict == "correct" or not all(map(function_name, first.atoms(Quantity)))
-        for other in () if is_settled else self.language.meanings(self.text):
-            if other != first and not other.has(Quantity):
-                again = self._expression(other)
-                if found.unfinished or (
-                    again.verdict == "correct" and other.atoms(Statistic) == first.atoms(Statistic)
-                ):
-                    found = again
-                elif again.verdict == "correct":
-                    return replace(again, verdict="unchecked", reason="it is right under one reading only")
+        if found.verdict == "correct" or not all(map(function_name, first.atoms(Quantity))):
+            return found
+        for other, is_as_typed in self._other_readings(first):
+            again = self._expression(other)
+            if is_as_typed and (found.unfinished or again.verdict == "correct"):
+                found = again
+            elif again.verdict == "correct" and found.verdict != "correct":
+                return again.doubted("it is right under one reading only")
         return found
+
+    def _other_readings(self, first: Expr) -> Iterator[tuple[Expr, bool]]:
+        """Each with whether the text may fairly mean it. Without brackets, a/a+1 does not mean a/(a + 1)."""
+        is_power_of_a_sum = any(isinstance(part.base, Total) for part in first.atoms(sympy.Pow))
+        for other in self.language.meanings(self.text):
+            if other != first and not other.has(Quantity):
+                yield other, is_power_of_a_sum or other.atoms(Statistic) == first.atoms(Statistic)
+        above, _, below = self.text.partition("/")
+        for spelling in (f"({above})/({below})", f"{above}/({below})") if below else ():
+            with suppress(*FAILURES):
+                yield self.language.first(spelling), False
 
     def _expression(self, typed: Expr) -> Judgement:
         question, claimed = self.question, self._own(typed)
@@ -141,70 +169,119 @@ class _Comparison:
         is_free = question.kind in _UP_TO_A_CONSTANT or (bool(question.given) and bool(question.variables))
         if is_free and (constants := set(self.letters.unknown(claimed)) & CONSTANTS):
             claimed, is_kernel = renamed(claimed, dict.fromkeys(constants, S.One)), True
-        open_sums = (
-            s for s in claimed.atoms(sympy.Sum) if not all(end.is_Integer for end in s.limits[0][1:])
-        )
-        is_open = claimed.has(sympy.Integral, sympy.Derivative, sympy.Limit, sympy.Subs) or any(open_sums)
-        if claimed.has(Quantity) or (is_open and not question.value.has(sympy.Integral, sympy.Sum)):
+        if claimed.has(Quantity) or (_is_undone(claimed) and not _is_undone(question.value)):
             return self._found("unchecked", "the working stops before an answer", unfinished=True)
-        if (x := question.point) is not None and question.value.has(x) and not claimed.has(x):
+        x, stated = question.point, self._range(self.offer)
+        is_constant = x is not None and question.value.has(x) and not claimed.has(x)
+        if is_constant and (claimed in question.idle or not (stated or question.is_flat)):
             # A number is most likely the value outside the support.
             return self._found("unchecked", f"it is not a function of {x}", unfinished=not names(claimed))
         if is_kernel and not is_free:
             return self._found("unchecked", "it is given only up to a constant", unfinished=True)
         varied = tuple(x.name for x in question.variables or question.asked.operands) if is_free else ()
         is_proportional = is_kernel or question.kind in _UP_TO_A_CONSTANT
-        found = self._compared(question.value, claimed, self.text, varied if is_proportional else ())
+        found = self._compared(question.value, claimed, self.text, varied * is_proportional)
         if found.verdict == "wrong" and varied and not is_proportional:
-            # Students write = for ∝, but a constant that is written out must be the right one.
-            has_constant = claimed.as_independent(*question.variables, as_Add=False)[0] != 1
-            if self._compared(question.value, claimed, "", varied).verdict == "correct":
-                reason = "the kernel is right, but its constant is missing"
-                constant = replace(found, mistake="the kernel is right, and the constant is not")
-                found = constant if has_constant else self._found("unchecked", reason)
+            found = self._unnormalised(found, claimed, varied)
+        if stated and (found.verdict == "correct" or len(question.pieces) > 1):
+            claimed = cases(*self._pieces(claimed, stated))
+            found = self._on_its_range(claimed, stated, varied * is_proportional)
+        elif found.verdict == "correct" and question.is_bounded_by_data and not claimed.has(sympy.Piecewise):
+            found = found.doubted(
+                "the formula is right, but its range, which depends on the data, is not stated"
+            )
         prefix = "∝ " * (is_proportional and bool(varied))
-        return replace(found, read_as=prefix + self._written(claimed), meaning=claimed)
+        return replace(found, read_as=prefix + question.shown(claimed), meaning=claimed)
+
+    def _unnormalised(self, found: Judgement, claimed: Expr, varied: tuple[str, ...]) -> Judgement:
+        """Students write = for ∝, but a constant that is written out must be the right one."""
+        if self._compared(self.question.value, claimed, "", varied).verdict != "correct":
+            return found
+        formula = found.failed.claimed if found.failed else claimed
+        if formula.as_independent(*self.question.variables, as_Add=False)[0] == 1:
+            return self._found("unchecked", "the kernel is right, but its constant is missing")
+        return replace(found, mistake="the kernel is right, and the constant is not")
+
+    # A formula with its range
+
+    def _range(self, offer: Offer) -> list[Basic]:
+        """What is stated beside the formula about the point of a density or a distribution function."""
+        if (x := self.question.point) is None or not self.question.idle:
+            return []
+        stated = (c for chain in offer.ranges for c in conditions(chain, self.letters.language(chain), x))
+        own = (self._own(part, offer) for condition in stated for part in sympy.And.make_args(condition))
+        return [c for c in own if c.has(x) and (x in c.args or not c.is_Relational)]
+
+    def _pieces(self, claimed: Expr, stated: Sequence[Basic]) -> Iterator[tuple[Expr, Basic]]:
+        """This formula on its range, and each earlier one whose range is apart from all the later."""
+        taken = [stated]
+        yield claimed, sympy.And(*stated, evaluate=False)
+        for offer in reversed(self.offer.earlier):
+            value, other = self.letters.side(offer.chain, -1), self._range(offer)
+            if value is not None and other and all(are_apart(other, each, self.question) for each in taken):
+                taken.append(other)
+                yield self._own(value, offer), sympy.And(*other, evaluate=False)
+
+    def _on_its_range(self, claimed: Expr, stated: Sequence[Basic], varied: tuple[str, ...]) -> Judgement:
+        question = self.question
+        found = self._compared(question.value, claimed, "", varied)
+        if found.verdict != "wrong":
+            return found
+        if len(question.pieces) > 1:
+            if (
+                self._compared(question.value, completed(claimed, question.value), "", varied).verdict
+                == "correct"
+            ):
+                return self._found("unchecked", "it covers only part of the range", unfinished=True)
+            return found
+        if sum(not c.has(S.Infinity, S.NegativeInfinity) for c in stated) < ends_of(question):
+            return self._found("unchecked", "the formula is right, but an end of its range is not stated")
+        return replace(found, mistake="the formula is right, and its range is not")
+
+    # A family, or an interval
 
     def _family(self, laws: Sequence[Distribution]) -> Judgement:
         """The problem's convention and the usual one can confirm. Another can only raise a doubt."""
-        stated = {
-            a.keyword
-            for d, _ in self.letters.key.model.factors
-            for a in d.arguments[-1:]
-            if d.name == laws[0].name
-        }
+        alike = (law for law, _ in self.letters.key.model.factors if law.name == laws[0].name)
+        stated = {argument.keyword for law in alike for argument in law.arguments[-1:]}
         judged = []
         for k, law in enumerate(laws):
-            found = self._law(law)
-            if found.verdict == "correct" and (not k or law.arguments[-1].keyword in stated):
-                return found
-            reason = "it is right only in a parameterisation that is not stated"
-            judged.append(
-                replace(found, verdict="unchecked", reason=reason) if found.verdict == "correct" else found
-            )
+            if (found := self._law(law)).verdict == "correct":
+                if not k or law.arguments[-1].keyword in stated:
+                    return found
+                found = found.doubted("it is right only in a parameterisation that is not stated")
+            judged.append(found)
         return next((found for found in judged if found.verdict != "wrong"), judged[0])
 
     def _law(self, law: Distribution) -> Judgement:
-        key, (x,) = self.question.law, self.question.variables
+        question, key, (x,) = self.question, self.question.law, self.question.variables
         typed = Tuple(*(value for _, value in law.arguments))
-        density = substitute(self._own(Tuple(everywhere(law.pieces, law.variables), typed))[0], {POINT: x})
+        density, values = self._own(Tuple(everywhere(law.pieces, law.variables), typed))
+        density = substitute(density, {POINT: x})
         if key and (expected := respelt(key, law)):
             found = self._components(expected, typed, [keyword for keyword, _ in law.arguments])
         else:
             found = self._compared(
-                self.question.value, density, "", [x.name] * (self.question.kind in _UP_TO_A_CONSTANT)
+                question.value, density, "", (x.name,) * (question.kind in _UP_TO_A_CONSTANT)
             )
-            ends = Tuple(*self._own(Tuple(*law.support[:2])))
-            if key and found.verdict == "correct" and (*ends, law.support.discrete) != tuple(key.support):
-                found = self._found("unchecked", "the density is right, but perhaps not the support")
-        values = self._own(typed)
-        own = with_values(
-            law,
-            {POINT: x, **{s: exactly(self._own(s)) for s in (*law.letters, *outermost(Statistic, typed))}},
-        )
+            if key and found.verdict == "correct" and law.support.discrete != key.support.discrete:
+                found = found.doubted("the density is right, but perhaps not the support")
+        letters = {s: exactly(self._own(s)) for s in (*law.letters, *outermost(Statistic, typed))}
         pairs = zip(law.arguments, values, strict=True)
-        arguments = ", ".join(f"{keyword} = {self._written(value)}" for (keyword, _), value in pairs)
+        arguments = ", ".join(f"{keyword} = {question.shown(value)}" for (keyword, _), value in pairs)
+        own = with_values(law, {POINT: x, **letters})
         return replace(found, read_as=f"{law.name}({arguments})", meaning=density, law=own)
+
+    def _ends(self) -> list[Expr]:
+        """Of an interval, written (l, u) or m ± h."""
+        if EITHER_SIGN in self.text:
+            return [
+                self.language.first(self.text.replace(rf"+ \text{{{EITHER_SIGN}}}", sign)) for sign in "-+"
+            ]
+        ends = self.language.tree(self.text)
+        if ends.kind not in ("group", "list") or len(ends.children) != 2:
+            raise ends.error("An interval has two ends.")
+        return [self.language.first(end.typed) for end in ends.children]
 
     def _components(
         self, expected: Sequence[Expr], typed: Sequence[Expr], called: Sequence[str] = ()
@@ -215,14 +292,12 @@ class _Comparison:
         worst = max(
             range(len(found)), key=lambda k: ("correct", "unchecked", "wrong").index(found[k].verdict)
         )
-        about = f"the argument {called[worst]}" if called else f"the {('lower', 'upper')[worst]} end"
         crossed = (self._component(*pair).verdict for pair in zip(expected, claimed[::-1], strict=True))
-        mistake = "the two are swapped" * (bool(found[worst].failed) and set(crossed) == {"correct"})
         return replace(
             found[worst],
-            part=about,
-            mistake=mistake,
-            read_as=self._written(claimed),
+            part=f"the argument {called[worst]}" if called else f"the {('lower', 'upper')[worst]} end",
+            mistake="the two are swapped" * (bool(found[worst].failed) and set(crossed) == {"correct"}),
+            read_as=self.question.shown(claimed),
             meaning=claimed,
             is_rough=False,
         )
@@ -235,123 +310,67 @@ class _Comparison:
             expected, claimed, str(claimed) * (claimed.is_Integer or is_decimal(claimed)), ()
         )
 
-    def _compared(self, expected: Expr, claimed: Expr, text: str, varied: Sequence[str]) -> Judgement:
+    # The comparison itself
+
+    def _compared(self, expected: Expr, claimed: Expr, text: str, varied: tuple[str, ...]) -> Judgement:
+        """The `text` shows to how many digits a number is given."""
+        question, key = self.question, self.letters.key
         if strange := self.letters.unknown(claimed) and sorted(
-            names(claimed) - names(expected) - self.letters.key.letters
+            names(claimed) - names(expected) - key.letters
         ):
             return self._found("unchecked", f"nothing says what {', '.join(strange[:4])} stands for")
-        allowed = names(Tuple(self.question.value, *self.question.given, *self.question.variables))
-        if left_in := sorted((names(claimed) & self.letters.key.random) - allowed):
+        allowed = names(Tuple(question.value, *question.given, *question.variables))
+        if left_in := sorted((names(claimed) & key.random) - allowed):
             return self._found("unchecked", f"it still depends on {', '.join(left_in)}", unfinished=True)
         if {expected, claimed} & {S.Infinity, S.NegativeInfinity}:
-            return (
-                self._found("correct", "it equals the key")
-                if expected == claimed
-                else self._found("wrong", "it differs from the key")
-            )
-        if names(expected) and not names(claimed) and decimals(claimed):
-            return self._found("unchecked", "it is a number where a formula is asked for", is_rough=True)
-        shown: Figure | None = figure(self.language.tree(text)) if text else None
-        rounding = Rounding(result=shown, approximate=self.chain.sides[self.k].sign == "≈", drift=0.01)
-        shifted = self.question.kind == "loglikelihood"
-        trial = Trial(expected, claimed, self.question.facts, varied, shifted, rounding=rounding)
-        result = trial.run(patience=4)
-        rounded = [values for values in trial.seen if values.agreement is not Agreement.EXACT]
-        if result is Result.HOLDS and not rounded:
-            # A trial takes letters to be positive, as people do.
-            is_signed = claimed.has(sympy.Abs) != expected.has(sympy.Abs) and not varied
-            if (
-                is_signed
-                and compare(expected, exactly(claimed), self.question.facts).status is Status.REFUTED
-            ):
-                return self._found("unchecked", "it equals the key only where its letters are positive")
+            is_equal = expected == claimed
+            return self._found("correct", _EQUAL) if is_equal else self._found("wrong", _DIFFERENT)
+        if names(expected) and not names(claimed) and decimals(claimed) and not question.is_flat:
             return self._found(
-                "correct", "it equals the key" if not varied else "it is proportional to the key"
+                "unchecked", "it is a number where a formula is asked for", is_rough=True, unfinished=True
             )
-        if result is Result.HOLDS and not names(claimed):
-            if shown and abs(rounded[0].right) < 9.99 * shown.unit:
+        shown = figure(self.language.tree(text)) if text else None
+        # 628 is 628.16 rounded, whereas 24 for 24.5 is a slip.
+        is_endless = claimed.is_Integer and abs(claimed) > 99 and not (1000 * expected).is_Integer
+        is_rounded = self.chain.sides[self.k].sign == "≈" or bool(is_endless)
+        rounding = Rounding(result=shown, approximate=is_rounded, drift=0.01)
+        pair = Pair(expected, claimed, question.facts, varied, question.kind == "loglikelihood", rounding)
+        if expected != question.value or not question.idle:
+            return self._verdict(outcome(pair))
+        if not any(part.has(question.point) for part in claimed.atoms(sympy.Piecewise)):
+            return self._verdict(by_regions(pair, question.point, question.idle))
+        pair = pair._replace(claimed=completed(claimed, off_its_range(question)), facts=question.anywhere)
+        return self._verdict(by_regions(pair, question.point, ()))
+
+    def _verdict(self, found: Outcome) -> Judgement:
+        result, pair, rounded = found
+        expected, claimed, shown = pair.key, pair.claimed, pair.rounding.result
+        if result is Result.HOLDS and rounded is None:
+            # A trial takes letters to be positive, as people do.
+            is_signed = claimed.has(sympy.Abs) != expected.has(sympy.Abs) and not pair.varied
+            if is_signed and compare(expected, exactly(claimed), pair.facts).status is Status.REFUTED:
+                return self._found("unchecked", "it equals the key only where its letters are positive")
+            return self._found("correct", "it is proportional to the key" if pair.varied else _EQUAL)
+        if result is Result.HOLDS and rounded is not None:
+            if shown and abs(rounded) < 9.99 * shown.unit:
                 return self._found("unchecked", "it agrees with the key to one digit only", is_rough=True)
-            return self._found("correct", "it is the key, rounded")
+            if shown or not names(claimed) or all(len(d.name.lstrip("0.")) > 2 for d in decimals(claimed)):
+                return self._found("correct", "it is the key, rounded")
         if result in (Result.HOLDS, Result.NEARLY):
             return self._found(
                 "unchecked", "it is close to the key; digits may have been lost", is_rough=True
             )
-        if result is not Result.FAILS or not trial.counterexample():
+        if result is not Result.FAILS:
             return self._found("unchecked", "it could not be compared with the key")
-        if excuse := next(self._excuses(trial), None):
+        guessed = (*self.guessed.values(), *self.letters.restated.values())
+        if excuse := next(excuses(pair, self.question, self.letters.key, self.chain.formula, guessed), None):
             return self._found("unchecked", excuse, is_rough=not names(claimed))
         return self._found(
-            "wrong",
-            "it differs from the key",
-            failed=trial,
-            is_rough=bool(names(expected)) > bool(names(claimed)),
+            "wrong", _DIFFERENT, failed=pair, is_rough=bool(names(expected)) > bool(names(claimed))
         )
 
-    def _excuses(self, trial: Trial) -> Iterator[str]:
-        def holds(claimed: Expr) -> bool:
-            return replace(trial, right=claimed, seen=[]).run() in (Result.HOLDS, Result.NEARLY)
 
-        claimed, key = trial.right, self.letters.key
-        guessed = [
-            s
-            for s in (*self.guessed.values(), *self.letters.restated.values())
-            if s.is_Symbol and claimed.has(s)
-        ]
-        doubts = [{s: 1 / s} for s in guessed] + [{s: t, t: s} for s, t in combinations(guessed, 2)]
-        if any(holds(substitute(claimed, doubt)) for doubt in doubts):
-            yield "it is right if its own letters mean something else"
-        if self.question.kind == "fisher" and any(holds(claimed * size) for size in key.samples.values()):
-            yield "it is the information in one observation"
-        for counts in {law.counts for law, _ in key.model.factors} - {None}:
-            if (other := {"failures": "trials"}.get(counts or "", "failures")) in self.chain.formula.sentence:
-                yield f"it may count {other}, where the problem counts {counts}"
-        if self.question.kind == "normalizer" and holds(1 / claimed):
-            yield "it is the reciprocal of the key, which is also called the constant"
-        if self.question.kind == "P" and not names(claimed) and "%" not in self.text and holds(claimed / 100):
-            yield "it is right if it is a percentage"
-        if claimed.has(*self.question.variables) and any(len(d.name) > 3 for d in decimals(claimed)):
-            yield "it differs from the key, perhaps only by rounding"
-
-
-def diagnosis(found: Judgement, key: Key) -> tuple[str | None, str | None]:
-    """For a wrong answer, the mistake's name if one edit mends it, and a counterexample."""
-    if (trial := found.failed) is None:
-        return None, None
-    mistake = found.mistake or _confusion(trial, key) or str(mending(trial) or "")
-    example = str(counterexample(values, trial)) if (values := trial.counterexample()) else ""
-    example = re.sub(r"the right(?: side)?", "this answer", example.replace("the left side", "the key"))
-    if found.part:
-        return mistake or f"{found.part} is wrong", f"for {found.part}, {example}"
-    return mistake or None, example or None
-
-
-def _confusion(trial: Trial, key: Key) -> str | None:
-    for keyword, s in (a for law, _ in key.model.factors for a in law.arguments if a.keyword in _CONFUSED):
-        exponent, other = _CONFUSED[keyword]
-        if s.is_Symbol and trial.is_mended_by(trial.left, substitute(trial.right, {s: s**exponent})):
-            return f"the {keyword} {key.questions[0].shown(s)} is used as a {other}"
-    return None
-
-
-def likeness(found: Judgement, question: Question, letters: Letters) -> Likeness | None:
-    """The answer's values at points that depend on the problem alone; for a density, their ratios."""
-    key, meaning = letters.key, found.meaning
-    parts = meaning if isinstance(meaning, Tuple) else (meaning,)
-    if not any(map(names, parts)):
-        shown = found.failed.rounding.result if found.failed else None
-        with suppress(*FAILURES):
-            values = tuple(float(evaluate(exactly(part), {})) for part in parts)
-            return Likeness(values, shown.unit if shown and decimals(*parts) else 0)
-    free = (s for s in key.model.order if s not in key.model.values and s.name not in key.samples)
-    totals = (Total(element(name, "i"), Symbol("i"), size) for name, size in key.samples.items())
-    probe = Add(
-        question.value, *(s**2 for s in free if "[" not in s.name and s.name != "i"), *totals, evaluate=False
-    )
-    varied = tuple(x.name for x in question.variables) if question.given else ()
-    points = Trial(probe, probe, question.facts, varied)
-    points.run()
-    with suppress(*FAILURES, LookupError):
-        trials = [Trial(exactly(part), exactly(part), varied=varied) for part in parts]
-        at = [trial.at(values.sample) for trial in trials for values in points.seen]
-        return Likeness(tuple(values.right for values in at if values)) if at and all(at) else None
-    return None
+def _is_undone(expr: Expr) -> bool:
+    """Whether it holds calculus that is still to be done. A sum of so many terms is as good as done."""
+    has_sum = any(not all(end.is_Integer for end in s.limits[0][1:]) for s in expr.atoms(sympy.Sum))
+    return has_sum or expr.has(sympy.Integral, sympy.Derivative, sympy.Limit, sympy.Subs)

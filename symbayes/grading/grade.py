@@ -5,10 +5,11 @@ from __future__ import annotations
 import os
 import time
 from collections import deque
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
+from typing import Any
 
 from tqdm import tqdm
 
@@ -30,6 +31,7 @@ def grade(
     submissions: str | os.PathLike[str] | Mapping[str, str],
     out: str | os.PathLike[str] | None = None,
     *,
+    data: Mapping[str, Iterable[Any]] | None = None,
     format: str | None = None,
     seconds: float = SECONDS,
     workers: int | None = None,
@@ -42,19 +44,22 @@ def grade(
 
     The `problem` is a file, its text, or a list of its items. The `submissions` are the `Path` of a folder or
     a file, or texts by student. A string is one answer, and is never taken for the name of a file.
+    `data` gives samples by name, as for `derive`.
     With `out`, the spreadsheet, the report and the feedback are written in that folder.
 
-    Each submission has at most `seconds`. Marking uses every core, or `workers` of them, or your `executor`.
+    Each submission has at most `seconds` of a processor. Marking uses every core, or `workers` of them, or
+    your `executor`.
 
     >>> grade(["X ~ Gamma(a, rate=b)", "Var[X]"], "a/b^2").verdict
     'correct'
     """
     if not 0 < seconds <= 86_400 or (workers is not None and workers < 1):
         raise InputError("The time limit is from 0 to 86,400 seconds, and there is at least one worker.")
-    file = Path(problem) if isinstance(problem, os.PathLike) or _is_one_line(problem) else None  # type: ignore[arg-type]
-    text = read_file(file) if file else problem if isinstance(problem, str) else "\n".join(problem)  # type: ignore[arg-type]
+    file, text = _read(problem)
     items = items_in(text)
-    task = Problem(tuple(items.values()), settings or find_settings(file and file.parent))
+    task = Problem(
+        tuple(items.values()), settings or find_settings(file and file.parent), _columns(data or {})
+    )
     handed_in = _handed_in(submissions, format, [Path(path) for path in (file, out) if path])
     key = children.ask(_WORKER, task, None, seconds) or Error("The key could not be derived in time.")
     if isinstance(key, Error):
@@ -78,9 +83,17 @@ def grade(
     return Grades(tuple(marks))
 
 
-def _is_one_line(problem: object) -> bool:
-    """A problem has a statement and a question, so one line can only be the name of a file."""
-    return isinstance(problem, str) and "\n" not in problem
+def _read(problem: str | os.PathLike[str] | Sequence[str]) -> tuple[Path | None, str]:
+    """Its file and its text. It has a statement and a question, so one line can only name a file."""
+    if isinstance(problem, os.PathLike) or (isinstance(problem, str) and "\n" not in problem):
+        return Path(problem), read_file(Path(problem))
+    return None, problem if isinstance(problem, str) else "\n".join(problem)
+
+
+def _columns(data: Mapping[str, Iterable[Any]]) -> tuple[tuple[str, tuple[Any, ...]], ...]:
+    if not all(isinstance(column, Iterable) for column in data.values()):
+        raise InputError('Give each sample as a list, an array or a Series: data={"y": [3, 1, 4]}.')
+    return tuple((name, tuple(column)) for name, column in data.items())
 
 
 def _cores() -> int:

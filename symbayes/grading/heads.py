@@ -2,24 +2,25 @@
 
 from __future__ import annotations
 
-import re
 from typing import NamedTuple
 
 import sympy
-from sympy import Basic, Eq, Symbol
+from sympy import Basic, Eq, S, Symbol
 from sympy.core.relational import Relational
+from sympy.logic.boolalg import BooleanFunction
 
 from symbayes.algebra.build import substitute
 from symbayes.algebra.quantities import Quantity, point_of, quantity
 from symbayes.checker.sides import exactly, function_name, names
 from symbayes.grading.key import Key, Question
-from symbayes.grading.letters import Letters, renamed
+from symbayes.grading.letters import Letters, estimate, renamed
 from symbayes.notation.names import folded
 
 _BY_LETTER = {
     **dict.fromkeys(("p", "f", "pi", "xi", "g", "h", "m"), "p"),
     "F": "cdf",
     "S": "sf",
+    "Q": "quantile",
     "M": "mgf",
     "I": "fisher",
     "J": "fisher",
@@ -28,7 +29,7 @@ _BY_LETTER = {
     "ell": "loglikelihood",
     "l": "loglikelihood",
 }
-_ESTIMATE = re.compile(r"(?i)(.+?)(?=_?hat|_m)_?(?:hat)?(?:_(n|mle?|map))?")
+_TAKEN = ("p", "f", "pi", "F", "M", "L", "ell", "l")
 _OF_A_PARAMETER = ("mle", "fisher", "likelihood", "loglikelihood", "jeffreys")
 
 
@@ -50,9 +51,13 @@ def naming(head: Basic, question: Question, letters: Letters) -> Naming | None:
     key, asked = letters.key, question.asked
     # In P(X ≤ x), x must not become X.
     tails = {r.rhs.name: r.rhs for r in head.atoms(Relational) if r.rhs.is_Symbol and letters.unknown(r.rhs)}
-    head = exactly(letters.translated(_estimate(head), None, {n: s for n, s in tails.items() if n.islower()}))
+    head = exactly(letters.translated(estimate(head), None, {n: s for n, s in tails.items() if n.islower()}))
     if head == asked or (question.kind == "value" and head == asked.operands[0]):
         return Naming(True, {})
+    if isinstance(head, sympy.log) and function_name(head.args[0]) == "L":
+        head = quantity("ell()", *head.args[0].operands)
+    if question.kind == "jeffreys" and point_of(head) is not None and head.operands[0] == Symbol("J"):
+        head = quantity("p()", point_of(head))
     if not isinstance(head, Quantity) or not question.kind:
         return None
     wanted = _shape(asked, key, frozenset())
@@ -72,7 +77,14 @@ def naming(head: Basic, question: Question, letters: Letters) -> Naming | None:
             return None
         sure, found = bool(hinted) or len(key.random) == 1, found._replace(subjects=wanted.subjects)
     elif len(strange) == len(missing) == 1:
-        new, sure = {strange[0]: Symbol(missing[0])}, False
+        # ỹ and y_{n+1} are new observations, and no parameter.
+        sure = strange[0][0].lower() in map(str.lower, key.samples) and len(strange[0]) > 1
+        if sure and missing[0] in key.parents:
+            return None
+        new, sure = (
+            {strange[0]: Symbol(missing[0])},
+            sure and bool(question.given) and strange[0] in names(found.subjects[0]),
+        )
         found = _shape(renamed(head, new), key, wanted.given)
     if (found.kind, found.subjects) != (wanted.kind.replace("jeffreys", "p"), wanted.subjects):
         return None
@@ -95,18 +107,28 @@ def naming(head: Basic, question: Question, letters: Letters) -> Naming | None:
     return Naming(sure, new)
 
 
+def may_name(
+    head: Basic, question: Question, letters: Letters, *, is_interval: bool
+) -> dict[str, Basic] | None:
+    """For a head that names no question, such as PPV or G(y): None if it names something else that is known.
+
+    Otherwise the letter of its point, if it has one, with the question's own.
+    """
+    name = function_name(head)
+    if name is not None:
+        known = name.partition("_")[0] in _TAKEN or "'" in name
+        at = head.operands[0] if len(head.operands) == 1 else S.One
+        is_renamed = question.point is not None and _is_free(at, letters.key)
+        return None if known else {at.name: question.point} if is_renamed else {}
+    own = letters.translated(head, None)
+    if isinstance(head, Quantity):
+        return {} if letters.unknown(own) and head.kind == question.kind else None
+    is_subject = (question.kind == "mle" or is_interval) and own == question.asked.operands[0]
+    return {} if is_subject or not own.is_Symbol or letters.unknown(own) else None
+
+
 def _is_free(point: Basic, key: Key) -> bool:
     return point.is_Symbol and folded(point.name) not in key.parameters
-
-
-def _estimate(head: Basic) -> Basic:
-    """θ̂ and σ̂² are the MLEs of θ and σ²."""
-    letter = head.base if head.is_Pow else head
-    if not letter.is_Symbol or not (found := _ESTIMATE.fullmatch(letter.name)):
-        return head
-    parameter = substitute(head, {letter: Symbol(found[1])})
-    is_map = (found[2] or "").lower() == "map"
-    return quantity("mode", parameter, given=[Symbol("data")]) if is_map else quantity("mle", parameter)
 
 
 def _shape(asked: Quantity, key: Key, data: frozenset[Basic]) -> _Shape:
@@ -114,11 +136,13 @@ def _shape(asked: Quantity, key: Key, data: frozenset[Basic]) -> _Shape:
     if name := function_name(asked):
         kind = _BY_LETTER.get(name.partition("_")[0], name)
         is_variable = all(names(s) & key.random for s in subjects) and kind == "p"
-        if not is_variable and kind in ("p", "cdf", "sf", "mgf") and len(subjects) == 1:
+        if not is_variable and kind in ("p", "cdf", "sf", "mgf", "quantile") and len(subjects) == 1:
             is_parameter = kind == "p" and any(q.kind == "jeffreys" for q in key.questions)
             subjects, point = (subjects, None) if is_parameter else ((), subjects[0])
         if is_variable and "|" in name:
             asked = quantity(kind, *subjects, given=[Symbol("data")])
+    elif kind == "median":
+        kind, point = "quantile", S.Half
     elif point is not None:
         kind, subjects = "p" if kind == "pdf" else kind, subjects[:1]
     elif kind == "E" and isinstance(subjects[0], sympy.exp):
@@ -133,6 +157,7 @@ def _shape(asked: Quantity, key: Key, data: frozenset[Basic]) -> _Shape:
     if kind == "p" and key.model.events and not key.random:
         kind, subjects, point = "P", asked.operands, None
     subjects = tuple(_plainly(subject, key) for subject in subjects)
+    subjects = tuple(sympy.ordered(subjects)) if kind in ("Cov", "Corr") else subjects
     return _Shape(
         kind, subjects, point, frozenset(g for part in asked.given for g in _given(part, key, data))
     )
@@ -152,6 +177,9 @@ def _tail(event: Basic, key: Key) -> tuple[str, tuple[Basic], Basic] | None:
 def _plainly(expr: Basic, key: Key) -> Basic:
     """With defined variables written out, and each inequality closed: X < 5 is X ≤ 4 for a count."""
     expr = substitute(expr, key.model.definitions)
+    expr = sympy.expand_mul(expr, deep=False) if expr.is_Mul else expr
+    if isinstance(expr, BooleanFunction) and not expr.has(Relational) and len(expr.free_symbols) < 5:
+        return sympy.simplify_logic(expr, "dnf")
     closed = {}
     for bound in expr.atoms(sympy.Lt, sympy.Le, sympy.Gt, sympy.Ge):
         is_step = bound.rel_op in "<>" and not key.counts.isdisjoint(names(bound))

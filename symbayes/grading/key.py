@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from sympy import Basic, Expr, Symbol, Tuple
+from sympy import Basic, Expr, Float, S, Symbol, Tuple
 
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.quantities import Quantity, point_of
-from symbayes.algebra.statistics import vector_of
+from symbayes.algebra.statistics import Statistic, vector_of
 from symbayes.checker.sides import decimals, exactly
 from symbayes.display.render import formula
 from symbayes.distributions.describe import describe
 from symbayes.distributions.distribution import Distribution
 from symbayes.distributions.regions import everywhere
 from symbayes.errors import InputError
+from symbayes.grading.equality import regions
+from symbayes.grading.marks import Problem
 from symbayes.models.model import Model
 from symbayes.notation.asking import Claim
 from symbayes.notation.derive import read_asked, respond
@@ -26,25 +28,64 @@ from symbayes.questions.comparing import as_a_function
 from symbayes.questions.derivation import Derivation
 from symbayes.settings import Settings
 
+_IDLE = {"p": (S.Zero,), "pdf": (S.Zero,), "cdf": (S.Zero, S.One), "sf": (S.Zero, S.One)}
+
 
 @dataclass(frozen=True, eq=False)
 class Question:
-    """`value` is the answer as an expression in the `variables`, where the `facts` hold."""
+    """`value` is the answer as an expression in the `variables`.
+
+    Some facts hold `anywhere`, and others `inside` the range where it is not trivial: a density's support.
+    """
 
     derivation: Derivation
     value: Basic
     variables: tuple[Symbol, ...]
-    facts: Facts
+    anywhere: Facts
+    inside: Facts = field(default_factory=Facts)
 
     @staticmethod
     def of(derivation: Derivation) -> Question:
         found, facts = derivation.answer, derivation.facts
         if not isinstance(derivation.question, Quantity) or getattr(found, "simplex", None):
             return Question(derivation, getattr(found, "formula", found), (), facts)
-        value, variables, where = as_a_function(derivation.question, found, facts)
+        value, variables, inside = as_a_function(derivation.question, found, facts)
         for law, plate in derivation.model.factors:
-            where = where.within(law.variable, law.support) if plate and law.pieces else where
-        return Question(derivation, value, tuple(variables), facts & where)
+            # Data that bound the variable would hide a range that is too wide.
+            if plate and law.pieces and not any(end.has(*variables) for end in law.support[:2]):
+                facts = facts.within(law.variable, law.support)
+            elif plate and law.pieces:
+                inside = inside.within(law.variable, law.support)
+        return Question(derivation, value, tuple(variables), facts.whole(*inside.integers), inside)
+
+    @cached_property
+    def facts(self) -> Facts:
+        return self.anywhere & self.inside
+
+    @property
+    def is_reliable(self) -> bool:
+        """Whether an answer may be marked wrong for differing from it."""
+        return self.derivation.verified or self.value.has(Float) or bool(self.value.is_infinite)
+
+    @property
+    def idle(self) -> tuple[Expr, ...]:
+        """For a function of a point, its values off the support."""
+        is_function = self.point is not None and len(self.variables) < 2
+        return _IDLE.get(self.kind, ()) if is_function else ()
+
+    @cached_property
+    def pieces(self) -> list[Basic]:
+        """For a function of a point, its other formulas."""
+        found = regions(self.value, self.point, self.facts) if self.idle else ()
+        return list(dict.fromkeys(value for value, _ in found if value not in self.idle))
+
+    @property
+    def is_bounded_by_data(self) -> bool:
+        return any(c.expr.has(Statistic) and c.expr.has(*self.variables) for c in self.inside.conditions)
+
+    @property
+    def is_flat(self) -> bool:
+        return len(self.pieces) == 1 and not self.pieces[0].has(self.point)
 
     @property
     def asked(self) -> Expr:
@@ -87,24 +128,36 @@ class Question:
         return formula(expr, voice, format)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Key:
-    statements: tuple[str, ...]
-    settings: Settings
+    problem: Problem
     model: Model
     questions: tuple[Question, ...]
 
     @staticmethod
-    def of(items: tuple[str, ...], settings: Settings) -> Key:
-        model, asked = read_asked(items, None, settings)
+    def of(problem: Problem) -> Key:
+        model, asked = read_asked(problem.items, dict(problem.data), problem.settings)
         if any(isinstance(question, Claim) for question in asked):
             raise InputError("The key is derived, not typed. Give the question alone, such as Var[X].")
-        trees = parse_items(items).trees
-        statements = tuple(
-            item for item, node in zip(items, trees, strict=True) if is_assertion(node) or "partition" in item
-        )
-        questions = (Question.of(respond(model, question, settings)) for question in dict.fromkeys(asked))
-        return Key(statements, settings, model, tuple(questions))
+        derived = (respond(model, question, problem.settings) for question in dict.fromkeys(asked))
+        return Key(problem, model, tuple(map(Question.of, derived)))
+
+    @property
+    def settings(self) -> Settings:
+        return self.problem.settings
+
+    def model_under(self, settings: Settings) -> Model:
+        return read_asked(self.problem.items, dict(self.problem.data), settings)[0]
+
+    @cached_property
+    def statements(self) -> tuple[str, ...]:
+        pairs = zip(self.problem.items, parse_items(self.problem.items).trees, strict=True)
+        return tuple(item for item, node in pairs if is_assertion(node) or "partition" in item)
+
+    @cached_property
+    def parents(self) -> set[str]:
+        """The letters on which some distribution depends."""
+        return {vector_of(s) for law, _ in self.model.factors for s in law.letters}
 
     @cached_property
     def random(self) -> set[str]:
@@ -128,9 +181,8 @@ class Key:
     @cached_property
     def parameters(self) -> set[str]:
         """The letters that have neither a value nor a distribution, as `folded` spells them."""
-        letters = {vector_of(s) for law, _ in self.model.factors for s in law.letters}
         estimated = {str(q.asked.operands[0]) for q in self.questions if q.kind in ("mle", "value")}
-        return set(map(folded, letters - self.random - estimated))
+        return set(map(folded, self.parents - self.random - estimated))
 
     @cached_property
     def letters(self) -> set[str]:

@@ -5,13 +5,15 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from copy import copy
+from itertools import zip_longest
 
 from sympy import Basic, Eq, Expr, S, Symbol, Tuple
 
 from symbayes.algebra.build import power, substitute
 from symbayes.algebra.facts import Facts
-from symbayes.algebra.quantities import Quantity
-from symbayes.algebra.statistics import Statistic, element, index_of, vector_of
+from symbayes.algebra.quantities import Quantity, quantity
+from symbayes.algebra.statistics import Statistic, Total, element, index_of, vector_of
 from symbayes.checker.chains import Chain
 from symbayes.checker.definitions import implied
 from symbayes.checker.families import conventions
@@ -19,8 +21,8 @@ from symbayes.checker.models import POINT
 from symbayes.checker.sides import FAILURES, Language, exactly, names
 from symbayes.checker.worlds import ordered
 from symbayes.distributions.distribution import Distribution
-from symbayes.grading.key import Key
-from symbayes.grading.prose import lead_in, spread_named
+from symbayes.grading.key import Key, Question
+from symbayes.grading.prose import lead_in, plain, spread_named
 from symbayes.models.data import known_values
 from symbayes.notation.laws import Laws
 from symbayes.notation.names import folded, square_name
@@ -28,6 +30,11 @@ from symbayes.notation.names import folded, square_name
 # Letters that courses exchange, and the power of the variance or the rate that each keyword is.
 _KIN = ("a alpha", "b beta", "m mu", "s sigma", "s2 sigma2", "p theta pi", "lambda theta", "n N", "x y X Y")
 _POWERS = {"var": S.One, "sd": S.Half, "precision": -S.One, "rate": S.One, "scale": -S.One}
+_ESTIMATE = re.compile(r"(?i)(.+?)(?=_?hat|_m)_?(?:hat)?(?:_(n|mle?|map))?")
+_INVERSE_CDF = re.compile(r"^F((?:_\{?\\?\w+\}?)?)(?:\^[{(]?-1[})]?|⁻¹)")
+_HAT_ON_A_SQUARE = re.compile(r"\\(?:wide)?hat\s*\{\s*(\\?\w+)\s*\^\s*(?:2|\{2\})\s*\}")
+_SLASH_FOR_BAR = re.compile(r"^(P\([^()/|]+)/(?=[^()/|]+\)$)")
+_TOTAL = re.compile(r"(?:is|be|denotes?|for) the (?:sum|total)\b(?! of (?:the )?(?:squar|log))")
 
 
 def respelt(law: Distribution, like: Distribution) -> list[Expr] | None:
@@ -42,6 +49,16 @@ def respelt(law: Distribution, like: Distribution) -> list[Expr] | None:
     if not all(old == new or {old, new} <= _POWERS.keys() for (old, _), new in pairs):
         return None
     return [value if old == new else power(value, _POWERS[new] / _POWERS[old]) for (old, value), new in pairs]
+
+
+def estimate(head: Basic) -> Basic:
+    """θ̂ and σ̂² are the MLEs of θ and σ²."""
+    letter = head.base if head.is_Pow else head
+    if not letter.is_Symbol or not (found := _ESTIMATE.fullmatch(letter.name)):
+        return head
+    parameter = substitute(head, {letter: Symbol(found[1])})
+    is_map = (found[2] or "").lower() == "map"
+    return quantity("mode", parameter, given=[Symbol("data")]) if is_map else quantity("mle", parameter)
 
 
 def renamed(expr: Basic, new: Mapping[str, Basic]) -> Basic:
@@ -62,9 +79,21 @@ class Letters:
         self._languages: dict[Chain, Language] = {}
         self.definitions: dict[Basic, list[tuple[Chain, Expr]]] = {}
         self.restated: dict[str, Basic] = {}
-        for chain in chains:
+        self.updates: dict[Basic, Basic] = {}
+        self._is_updated = False
+        self._laws: dict[tuple[Chain, str], list[Distribution]] = {}
+        for chain, following in zip_longest(chains, chains[1:]):
             with suppress(*FAILURES):
-                (self._note_law if chain.sides[-1].sign == "~" else self._note_equation)(chain)
+                if len(chain.sides) == 1:
+                    self._note_words(chain, following)
+                else:
+                    (self._note_law if chain.sides[-1].sign == "~" else self._note_equation)(chain)
+
+    def updated(self) -> Letters:
+        """With each letter of the prior standing for what the submission has made of it, as by a = a + y."""
+        later = copy(self)
+        later._is_updated = True
+        return later
 
     def language(self, chain: Chain) -> Language:
         if chain not in self._languages:
@@ -85,11 +114,29 @@ class Letters:
 
     def side(self, chain: Chain, k: int) -> Expr | None:
         with suppress(*FAILURES):
-            return self.language(chain).first(chain.sides[k].text)
+            text = _HAT_ON_A_SQUARE.sub(r"\\hat{\1}^2", _INVERSE_CDF.sub(r"Q\1", chain.sides[k].text))
+            return self.language(chain).first(
+                _SLASH_FOR_BAR.sub(r"\1|", text) if self.key.model.events else text
+            )
         return None
 
     def laws(self, chain: Chain, text: str) -> list[Distribution]:
         """A family as typed, under each convention that it leaves open, the most usual first."""
+        if (chain, text) not in self._laws:
+            self._laws[chain, text] = self._read_laws(chain, self._in_full(chain, text))
+        return self._laws[chain, text]
+
+    def _in_full(self, chain: Chain, text: str) -> str:
+        """After `θ | y ~`, the initial B or G is the family of the posterior, if that starts so."""
+        name = re.match(r"(.*?)(?=(?:\\left)?\()|", text)
+        short = re.sub(r"\\(?:math|text)\w*|\W", "", name[0]) if name else ""
+        is_posterior = chain.sides[-1].sign == "~" and re.search(r"\||\\mid", chain.sides[0].text)
+        known = (q.law.name for q in self.key.questions if q.law and q.law.name and short and is_posterior)
+        if not name or not (whole := next((family for family in known if family.startswith(short)), None)):
+            return text
+        return (rf"\text{{{whole}}}" if chain.formula.latex else whole) + text[name.end() :]
+
+    def _read_laws(self, chain: Chain, text: str) -> list[Distribution]:
         language, sentence = self.language(chain), chain.formula.sentence
         if chain.sides[-1].sign != "~" and re.match(r"(?:\\\w+\{|\\)?exp\b", text):
             return []
@@ -134,10 +181,25 @@ class Letters:
     def _note_equation(self, chain: Chain) -> None:
         """`S = Σy` defines a letter, and `P(+ | D) = 0.9` renames an event if the problem has that fact."""
         head, last = self.side(chain, 0), self.side(chain, -1)
-        if head is None or last is None or any(side.sign not in ("=", ":=", "≈") for side in chain.sides[1:]):
+        if head is None or last is None:
+            return
+        is_equation = all(side.sign in ("=", ":=", "≈") for side in chain.sides[1:])
+        if head.is_Symbol and not last.has(Quantity) and head != last:
+            is_reused = (
+                not self.unknown(head)
+                and head.name not in self.key.random - self.key.samples.keys()
+                and is_equation
+            )
+            if is_reused or last.has(head) or head.name in self.restated:
+                self.updates[head] = last
+        if not is_equation:
             return
         for side, other in ((head, last), (last, head)) if not Tuple(head, last).has(Quantity) else ():
-            fresh = [name for name in self.unknown(side) if Symbol(name) not in self.definitions]
+            fresh = [
+                name
+                for name in self.unknown(side)
+                if Symbol(name) not in self.definitions and name not in self.restated
+            ]
             for letter, value, _, is_solved in implied(side, other, chain):
                 if letter.is_Symbol and self.unknown(letter) and (not is_solved or fresh == [letter.name]):
                     self.definitions.setdefault(letter, []).append((chain, value))
@@ -148,12 +210,32 @@ class Letters:
                 if renamed(head, new) == fact.lhs:
                     self.restated = {n: new[n] for n in self.unknown(head)} | self.restated
 
+    def _note_words(self, chain: Chain, following: Chain | None) -> None:
+        """`Write $t$ for $Σy$`, or `let $t$ be the sum of the observations`."""
+        letter, said = self.side(chain, 0), plain(chain.formula.after[:60])
+        if letter is None or not letter.is_Symbol or not names(letter) or not self.unknown(letter):
+            return
+        if (
+            following
+            and said in ("for", "be", "denote", "denotes", "stand for")
+            and len(following.sides) == 1
+        ):
+            if (value := self.side(following, 0)) is not None:
+                self.definitions.setdefault(letter, []).append((chain, value))
+        elif _TOTAL.match(said) and len(self.key.samples) == 1:
+            ((name, size),) = self.key.samples.items()
+            self.definitions.setdefault(letter, []).append(
+                (chain, Total(element(name, "i"), Symbol("i"), size))
+            )
+
     def unknown(self, expr: Basic) -> list[str]:
         return sorted(name for name in names(expr) if folded(name) not in self._spellings)
 
     def _meaning(self, name: str) -> Basic | None:
         if name in self.restated:
             return self.restated[name]
+        if name == "gamma" and any(q.value.has(S.EulerGamma) for q in self.key.questions):
+            return S.EulerGamma
         if square := self._spellings.get(folded(square_name(name))):
             return power(Symbol(square), S.Half)
         is_variable = name.swapcase() in self.key.random
@@ -163,6 +245,7 @@ class Letters:
         self, expr: Basic, chain: Chain | None, guesses: Mapping[str, Basic] | None = None
     ) -> Basic:
         """With the definitions nearest above the chain written out, then the problem's letters and values."""
+        expr = substitute(expr, self.updates) if self._is_updated else expr
         for _ in range(6 if chain else 0):
             defined = {s: self._definition(s, chain) for s in expr.free_symbols if s in self.definitions}
             expr = substitute(expr, defined)
@@ -171,7 +254,23 @@ class Letters:
             n: Symbol(own) for n in everything if (own := self._spellings.get(folded(n)))
         }
         new |= {n: value for n in everything - new.keys() if (value := self._meaning(n)) is not None}
-        return substitute(renamed(expr, {**new, **(guesses or {})}), self.key.model.values)
+        expr = renamed(expr, {**new, **(guesses or {})})
+        return substitute(substitute(expr, self._sizes(expr)), self.key.model.values)
+
+    def _sizes(self, expr: Basic) -> dict[Basic, Basic]:
+        """A sum over a whole sample ends at its size, whatever letter is used for that."""
+        return {
+            statistic.size: self.key.samples[name]
+            for statistic in expr.atoms(Statistic)
+            for name in sorted(names(statistic) & self.key.samples.keys())
+            if statistic.size.is_Symbol and self.unknown(statistic.size)
+        }
+
+    def with_estimates(self, expr: Basic, question: Question) -> Basic:
+        """In the estimate of one parameter, μ̂ is the key to the question about another."""
+        others = {q.asked: q.value for q in self.key.questions if q is not question and q.kind == "mle"}
+        asked = {s: self.translated(estimate(s), None) for s in expr.free_symbols if others}
+        return substitute(expr, {s: others[q] for s, q in asked.items() if q in others})
 
     def _definition(self, letter: Symbol, chain: Chain | None) -> Expr:
         """A `where` straight after the formula counts as above it."""

@@ -3,36 +3,39 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from symbayes.checker.check import judged
 from symbayes.checker.document import Formula, formulas
-from symbayes.checker.sides import names
 from symbayes.errors import InputError
-from symbayes.grading import typeset
-from symbayes.grading.answers import Finder, all_chains
-from symbayes.grading.comparing import Judgement, diagnosis, judge, likeness
+from symbayes.files import read_file
+from symbayes.grading import choosing, typeset
+from symbayes.grading.answers import Finder
+from symbayes.grading.comparing import Judgement
+from symbayes.grading.habits import mended, unquoted
 from symbayes.grading.key import Key, Question
 from symbayes.grading.letters import Letters
 from symbayes.grading.marks import Mark, Marked
-from symbayes.grading.prose import is_connective, loose_formulas, plain
+from symbayes.grading.mistakes import diagnosis, likeness
+from symbayes.grading.prose import loose_formulas
+from symbayes.grading.spoken import all_chains
 from symbayes.grading.submissions import Submission, unmarked
 from symbayes.grading.working import Working
+
+_MARKDOWN = ("md", "markdown", "qmd", "rmd", "txt", "text")
 
 
 def mark(key: Key, submission: Submission) -> Marked:
     try:
-        found = _formulas(submission)
+        found = mended(_formulas(submission))
     except InputError as error:
         questions = [question.written("text")[0] for question in key.questions]
         return unmarked(submission, questions, str(error).replace(f"{submission.root}/", ""))
     chains = all_chains(found)
     letters = Letters(key, chains)
-    offers = Finder(found, chains, letters).offers
-    judgements = {q: [judge(offer, q, letters) for offer in offers[q]] for q in key.questions}
-    finals = {q: _final(judgements[q]) for q in key.questions}
+    judgements = choosing.judged_offers(Finder(found, chains, letters))
+    finals = {q: choosing.final(judgements[q]) for q in key.questions}
     steps = list(judged(found, key.statements, key.settings))
     working = Working(found, steps, judgements, finals, letters)
     marks = tuple(_mark(submission, question, final, working) for question, final in finals.items())
@@ -45,43 +48,22 @@ def _formulas(submission: Submission) -> list[Formula]:
     if submission.text is not None:
         text = submission.text
         is_bare_latex = "\\" in text and not submission.format and not re.search(r"\$|\\[(\[]|\\begin", text)
-        return formulas(f"$${text}$$" if is_bare_latex else text, submission.format or "txt", loose_formulas)
+        return _in_text(f"$${text}$$" if is_bare_latex else text, submission.format or "txt")
     if not submission.files:
         raise InputError("there is no .tex, .md, .qmd, .Rmd, .ipynb or .txt file")
-    read = {file: formulas(Path(file), submission.format, loose_formulas) for file in submission.files}
+    read = {file: _in_file(Path(file), submission.format) for file in submission.files}
     included = {formula.file for file, own in read.items() for formula in own if formula.file != file}
     return [formula for file, own in read.items() if file not in included for formula in own]
 
 
-def _final(judgements: Sequence[Judgement]) -> Judgement | None:
-    """The last answer counts, unless the submission leaves a doubt about which it stands by."""
-    finished = [found for found in judgements if not found.unfinished]
-    sure = [k for k, found in enumerate(finished) if found.offer.sure]
-    if not sure:
-        return next(reversed(finished or judgements), None)
-    at = max(sure, key=lambda k: (finished[k].offer.is_final, k))
-    final = finished[at]
-    for k, other in enumerate(finished):
-        if other is final or final.verdict == "unchecked":
-            continue
-        mine, its = final.offer.chain.formula, other.offer.chain.formula
-        is_rival = other.verdict != final.verdict and (other.verdict != "unchecked" or bool(other.failed))
-        is_hedged = abs(k - at) == 1 and "or" in plain((its if k > at else mine).before).split()[:2]
-        is_later = k > at and (other.verdict == "correct" or other.offer.is_final or other.offer.sure)
-        is_narrower = k < at and other.verdict == "correct" and not _concludes(other, final)
-        if is_rival and (
-            is_hedged or is_later or (not final.offer.is_final and (is_narrower or mine.file != its.file))
-        ):
-            line = other.offer.chain.sides[other.k].line
-            return replace(final, verdict="unchecked", reason=f"there is a different answer at line {line}")
-    return final
+def _in_file(path: Path, format: str | None) -> list[Formula]:
+    if (format := format or path.suffix[1:]).lower() not in _MARKDOWN:
+        return formulas(path, format, loose_formulas)
+    return [replace(formula, file=str(path)) for formula in _in_text(read_file(path), format)]
 
 
-def _concludes(earlier: Judgement, later: Judgement) -> bool:
-    """Whether the later follows on, and is not about something else, such as a special case."""
-    said = plain(later.offer.chain.formula.before)
-    names_the_kernel = (earlier.read_as or "").startswith("∝") and not (later.read_as or "").startswith("∝")
-    return names_the_kernel or (is_connective(said) and names(earlier.meaning) <= names(later.meaning))
+def _in_text(text: str, format: str) -> list[Formula]:
+    return formulas(unquoted(text) if format.lower() in _MARKDOWN else text, format, loose_formulas)
 
 
 def _mark(submission: Submission, question: Question, final: Judgement | None, working: Working) -> Mark:
@@ -113,7 +95,7 @@ def _mark(submission: Submission, question: Question, final: Judgement | None, w
             found,
             mistake=mistake,
             counterexample=example,
-            likeness=likeness(final, question, working.letters),
+            likeness=likeness(final, question, working.letters.key),
         )
     if not slip or final.verdict == "unchecked":
         return found

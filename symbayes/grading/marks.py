@@ -21,8 +21,11 @@ OUTCOMES = {
 
 
 class Problem(NamedTuple):
+    """`data` holds each column with its name."""
+
     items: tuple[str, ...]
-    settings: Settings
+    settings: Settings = Settings()
+    data: tuple[tuple[str, tuple[Any, ...]], ...] = ()
 
 
 class Likeness(NamedTuple):

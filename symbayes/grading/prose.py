@@ -11,9 +11,10 @@ from symbayes.notation.vocabulary import FUNCTIONS, GREEK, words
 
 _BRACKETS = r"(?:[^()\[\]\n]|[(\[](?:[^()\[\]\n]|[(\[][^()\[\]\n]*[)\]])*[)\]])*"
 _TOKEN = re.compile(rf"(?:[^\s(\[]|[(\[]{_BRACKETS}[)\]]|[(\[])+")
-_SHORT_WORDS = words("is so we of to by be it as at in if or an on my no do me us up ie eg ok")
+_SHORT_WORDS = words("is so we of to by be it as at in if or an on my no do me us up ie eg ok sd")
 _LABEL = (
-    r"(?:\(?(?P<letter>[a-h])\)|(?P<number>[1-9])[.)](?=[\s*])"
+    r"(?:(?:(?i:q|question |problem )?[1-9]\.? ?)?(?:\(?(?P<letter>[a-h])\)|(?P<dotted>[a-h])\.(?= ))"
+    r"|(?P<number>[1-9])[.)](?=[\s*])"
     r"|(?i:part|question|q) ?\(?(?P<either>[a-h1-9])\b[.):]*)"
 )
 _PART = re.compile(
@@ -26,24 +27,32 @@ _GOES_ON = re.compile(
     rf"\W*(?:(?:and )?(?:which|this|that) (?:is|equals|becomes|\w+s to)|or|i\.e\.)(?: (?:{_ABOUT}))?\W*"
 )
 _ARITHMETIC = re.compile(r"\s*(?:over|divided|times|multiplied|squared|cubed|plus|minus|out of|to the)\b")
-_LINK = re.compile(rf"(?:\b(?:is|are|be|equals?|becomes|gives?|get|obtain|find|of|to)\b|[:=]){_HEDGES}\s*$")
+_LINK = re.compile(
+    rf"(?:\b(?:is|are|be|equals?|becomes|follows|gives?|get|obtain|find|of|to)\b|[:=]){_HEDGES}\s*$"
+)
 _PLAIN_WORDS = words(
     "so thus hence therefore then and finally which this that it we i get obtain find have gives give is be "
     "equals as such also simplifies simplifying reduces to yields leaving leaves at arrive a an the must "
     + _ABOUT.replace("|", " ")
 )
+_ARTICLES = words("the a its my our final posterior credible so thus with has")
 _TASK = re.compile(
     r"\b(?:show|prove|verify|whether|want to|asked|friend|claims?)\b|\b(?:not|would be|instead of|than)\W*$"
 )
-_ASIDE = re.compile(r"\b(?:check|sanity|special case|for example|e\.g|for instance|in particular)\b")
+_ASIDE = re.compile(
+    r"\b(?:check|sanity|special case|for example|e\.g|for instance|in particular|if instead|had (?:we|the)"
+    r"|(?:for|with) (?:a |very )?(?:large|small|big)|(?:under|if|had) .* would"
+    r"|in the limit|as \$? ?n \$? ?(?:grows|gets|increases))\b"
+)
 _SUPPOSING = re.compile(
-    r"(?i)\b(?:if|when|for|with|suppose|take|taking|set|setting)\b[\s$]*\\?(\w+)\s*(?:=|\\to)"
+    r"(?i)\b(?:as|if|when|for|with|suppose|take|taking|set|setting)\b[\s$]*\\?(\w+)\s*(?:=|\\to|\\rightarrow|->|→)"
 )
 _STRUCK = re.compile(r"(?:(?<!\S)~~(?!\s)|\\(?:sout|st)\{|<s>|<del>)[^~{}<]*$")
 _DOUBTED = re.compile(r"\s*\?|[^.]{0,40}(?:n't|not) (?:think|right|correct|seem)")
 _CLAUSE_END = re.compile(
     r"[ \t*]*(?:$|[.,;:!)|}\n(\\]"
-    r"|(?:and|or|for|where|with|when|if|since|as|because|while|which|density|distribution|chance)\b)"
+    r"|(?:and|or|for|where|with|when|if|since|as|because|while|which|density|distribution|chance"
+    r"|(?!times|less|is|was|plus|minus|seems|means|gives)[a-z]+s|per|cm|kg)\b)"
 )
 _CORRECTION = re.compile(
     r"\b(?:final|actually|correct(?:ed|ion)|oops|redo|wait|sorry|should (?:be|have been))\b"
@@ -58,15 +67,22 @@ _KINDS = {
     "Cov": "covariance",
     "Corr": "correlation",
     "fisher": "(?:fisher )?information",
-    "interval": r"(?:\w+ )?interval",
+    "interval": "interval|ci|cri|hdi|hpd",
     "mgf": "mgf|moment.generating function",
     "cdf": "cdf|distribution function",
     "value": r"(?:normali\w+ )?constant",
     "jeffreys": "jeffreys'? prior",
     "P": "probability|chance",
+    "quantile": "quantile(?: function)?|percentile|inverse cdf",
     **{kind: kind for kind in ("median", "entropy", "skewness", "kurtosis", "odds", "likelihood")},
-    "p": "posterior(?: distribution| density)?|predictive(?: distribution)?|distribution|density",
+    "predictive": "predictive(?: distribution| density)?",
+    "p": "posterior(?: distribution| density)?|distribution|density",
 }
+# Words after the name of a quantity that do not make it another.
+_QUALIFIERS = re.compile(
+    r"(?:\s*(?:(?:of|for) (?:the posterior(?: distribution)?|\$ ?[a-z]? ?\$|\w+(?= ))"
+    r"|given (?:the )?(?:data|\$? ?[a-z] ?\$?(?= ))|works out to|runs|goes))*"
+)
 
 
 def loose_formulas(text: str, start: int, stop: int) -> Iterator[slice]:
@@ -111,7 +127,7 @@ def _is_word(token: str, following: str, within: bool) -> bool:
 def part_after(prose: str, part: int | None) -> int | None:
     """Which part, from 0, is being answered after this prose: (b), 2. and Part B all give 1."""
     for label in _PART.finditer(prose):
-        typed = (label["letter"] or label["number"] or label["either"] or "").lower()
+        typed = (label["letter"] or label["dotted"] or label["number"] or label["either"] or "").lower()
         following = 0 if part is None else part + 1
         part = following if not typed else int(typed) - 1 if typed.isdigit() else ord(typed) - ord("a")
     return part
@@ -130,7 +146,7 @@ def _lead(formula: Formula) -> str:
 def lead_in(formula: Formula) -> str:
     """The words that introduce a formula: those since the formula before, if they name something."""
     lead, near = plain(_lead(formula)), plain(formula.before)
-    return near if len(near) < len(lead) and topic(near)[0] else lead
+    return near if len(near) < len(lead) and topic(near)[0] and not near.startswith("given") else lead
 
 
 def is_remark(formula: Formula, parameters: Set[str]) -> bool:
@@ -142,6 +158,23 @@ def is_remark(formula: Formula, parameters: Set[str]) -> bool:
     )
     is_disowned = _STRUCK.search(formula.before[-200:]) or _DOUBTED.match(formula.after)
     return bool(is_special or is_disowned or _TASK.search(clause))
+
+
+def is_gloss(formula: Formula) -> bool:
+    """Whether it only explains a letter, as after `where`."""
+    return bool(re.search(r"\b(?:where|let|with|since|define)\W*$", plain(formula.before[-40:])))
+
+
+def is_of_the_prior(formula: Formula) -> bool:
+    """As the mean is in `the prior was Gamma(3, 2), with mean 1.5`."""
+    return re.findall(r"\b(prior|posterior|predictive|data)\b", plain(_lead(formula)))[-1:] == ["prior"]
+
+
+def levels(formula: Formula) -> set[float]:
+    """The 0.9 of `90%`, `the 90th percentile` and `the 0.9 quantile`, in the words before it."""
+    said = plain(_lead(formula))
+    shares = (float(percent) / 100 for percent in re.findall(r"(\d+(?:\.\d+)?) ?(?:%|th\b)", said))
+    return {round(level, 9) for level in (*shares, *map(float, re.findall(r"(0?\.\d+).quantile", said)))}
 
 
 def is_cut_short(formula: Formula) -> bool:
@@ -175,9 +208,9 @@ def topic(said: str) -> tuple[str | None, bool]:
     """The kind of question that a clause is about, or `answer`; and whether it says no more than that."""
     clause = re.split(r"[,;.] |\band\b|\bwhile\b", said.rstrip(",. "))[-1]
     for kind, name in {"answer": "answer|result", **_KINDS}.items():
-        if found := re.search(rf"(?:\b(\w+) )?\b(?:{name})\b(?: of \$?\s*\w+\s*\$?(?= ))?", clause):
-            rest = _LINK.sub("", clause[found.end() :])
-            is_plain = found[1] in (None, "the", "its", "my", "our", "final", "posterior", "so", "thus")
+        if found := re.search(rf"(?:\b(\w+) )?\b(?:{name})\b", clause):
+            rest = _LINK.sub("", _QUALIFIERS.sub("", clause[found.end() :], count=1))
+            is_plain = found[1] is None or found[1] in _ARTICLES or found[1][0].isdigit()
             is_other = found[1] in ("prior", "sample", "conditional", "asymptotic")
             return "other" if is_other else kind, is_plain and not rest.strip()
     return None, False

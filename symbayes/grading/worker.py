@@ -20,7 +20,7 @@ def work(problem: Problem, submission: Submission | None, seconds: float) -> Mar
     """With no submission, give the key."""
     try:
         with ending_after(KEY_SECONDS):
-            key = _key(*problem)
+            key = _key(problem)
     except Error as error:
         return error
     if submission is None:

@@ -8,8 +8,8 @@ import pytest
 
 from symbayes.grading.key import Key
 from symbayes.grading.marking import mark
+from symbayes.grading.marks import Problem
 from symbayes.grading.submissions import Submission
-from symbayes.settings import Settings
 
 
 def cases():
@@ -24,7 +24,7 @@ def cases():
 
 @cache
 def key(*items):
-    return Key.of(items, Settings())
+    return Key.of(Problem(items))
 
 
 def marked(items, text, format="md"):
