@@ -1,7 +1,7 @@
-"""Time `.numeric()` beside SciPy, in CPU time, and print the ratios as Markdown tables.
+"""Time `.numeric()` beside SciPy, in CPU time, and print the ratios as the tables of docs/numeric.md.
 
-    python benchmarks/numeric.py                   everything, in a few minutes
-    python benchmarks/numeric.py densities --only Gamma
+    python benchmarks/numeric.py                   everything, in about four minutes
+    python benchmarks/numeric.py million --only Gamma
 
 A ratio is SciPy's time over ours. The points are draws from the distribution itself.
 """
@@ -9,12 +9,11 @@ A ratio is SciPy's time over ours. The points are draws from the distribution it
 from __future__ import annotations
 
 import argparse
-import copy
 import inspect
 import statistics
 import time
 import tracemalloc
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, partial
 from typing import Any, NamedTuple
 
@@ -22,10 +21,12 @@ import numpy as np
 from scipy import stats
 
 import symbayes as sb
-from symbayes.export.function import NumericFunction
 
 MILLION = 10**6
-CALLS = 1000
+CALLS = 400
+PATIENCE = 0.5
+"""Where SciPy would take more seconds than this, it is timed on fewer points, and its time is scaled up."""
+Parameters = Mapping[str, Any]
 
 
 class Case(NamedTuple):
@@ -42,7 +43,8 @@ class Case(NamedTuple):
 
 
 def case(written: str, names: str, small: Iterable[float], large: Iterable[float], classic: Any) -> Case:
-    return Case(written, *(dict(zip(names.split(), v, strict=True)) for v in (small, large)), classic)
+    first, second = (dict(zip(names.split(), values, strict=True)) for values in (small, large))
+    return Case(written, first, second, classic)
 
 
 # fmt: off
@@ -86,14 +88,13 @@ CASES = [
 ]
 # fmt: on
 
-NEWER: dict[str, Callable[..., Any]] = {
+NATIVE: dict[str, Callable[..., Any]] = {
     "Normal": lambda m, s: stats.Normal(mu=m, sigma=s),
     "Uniform": lambda a, b: stats.Uniform(a=a, b=b),
+    "Logistic": lambda m, s: stats.Logistic() * s + m,
     "Binomial": lambda n, p: stats.Binomial(n=n, p=p),
-    "Gamma": lambda a, b: stats.make_distribution(stats.gamma)(a=a) / b,
-    "Beta": lambda a, b: stats.make_distribution(stats.beta)(a=a, b=b),
-    "Poisson": lambda m: stats.make_distribution(stats.poisson)(mu=m),
 }
+made = cache(stats.make_distribution)
 
 
 @cache
@@ -101,177 +102,200 @@ def ours(written: str, question: str) -> Callable[..., Any]:
     return sb.derive(f"X ~ {written}", f"{question}(X, x)").numeric()
 
 
-def seconds(run: Callable[[], object], budget: float = 0.05) -> float:
-    """The least CPU time of at least two runs; or that of one, if it takes over a second."""
+def seconds(run: Callable[[], object], runs: int = 40) -> float:
+    """The least CPU time of so many runs; or of three if they are slow, or fewer if they are very slow."""
     times: list[float] = []
-    while sum(times) < budget or (len(times) < 2 and sum(times) < 1):
+    while len(times) < runs and sum(times) < (0.12 if len(times) < 3 else 0.005):
         start = time.process_time()
         run()
         times.append(time.process_time() - start)
     return min(times)
 
 
-def method(distribution: Any, question: str, x: np.ndarray) -> Callable[..., Any]:
-    return getattr(distribution, question.replace("pdf", "pmf") if x.dtype.kind == "i" else question)
+class Job:
+    """Draws from one member of a family; or if `spread`, each draw from its own member."""
+
+    def __init__(self, case: Case, parameters: Parameters, size: int, spread: bool = False) -> None:
+        self.case, self.parameters = case, _spread(parameters, size) if spread else parameters
+        family, *arguments = case.classic(**self.parameters)
+        self.x = family.rvs(*arguments, size=size, random_state=np.random.default_rng(0))
+
+    def _first(self, count: int) -> Parameters:
+        return {name: v[:count] if np.ndim(v) else v for name, v in self.parameters.items()}
+
+    def _method(self, distribution: Any, question: str) -> Callable[..., Any]:
+        return getattr(distribution, question.replace("pdf", "pmf") if self.x.dtype.kind == "i" else question)
+
+    def own(self, question: str, count: int) -> partial[Any]:
+        function, given = ours(self.case.written, question), self._first(count)
+        _, *names = (p.name for p in inspect.signature(function).parameters.values() if p.default is p.empty)
+        return partial(function, self.x[:count], *(given[name] for name in names))
+
+    def classic(self, question: str, count: int) -> partial[Any]:
+        family, *arguments = self.case.classic(**self._first(count))
+        return partial(self._method(family, question), self.x[:count], *arguments)
+
+    def newer(self, question: str, count: int) -> partial[Any]:
+        """The object is made beforehand, and that is not timed."""
+        given = self._first(count)
+        if self.case.name in NATIVE:
+            return partial(self._method(NATIVE[self.case.name](**given), question), self.x[:count])
+        family, *arguments = self.case.classic(**given)
+        names = (family.shapes or "").replace(",", " ").split()
+        found, x = made(family)(**dict(zip(names, arguments, strict=False))), self.x[:count]
+        loc, scale = (*arguments[len(names) :], None, None)[:2]
+        if x.dtype.kind == "i":
+            return partial(self._method(found, question), x - (loc or 0))
+        return partial(self._method(found if scale is None else found * scale + loc, question), x)
+
+    def on_array(self, question: str, count: int, theirs: Callable[..., partial[Any]] = classic) -> float:
+        own, timed = self.own(question, count), min(count, 100)
+        own()
+        while timed < count and 10 * seconds(theirs(self, question, timed), runs=1) < PATIENCE:
+            timed = min(count, 10 * timed)
+        return seconds(theirs(self, question, timed)) * count / timed / seconds(own)
+
+    def one_by_one(self, question: str, theirs: Callable[..., partial[Any]] = classic) -> float:
+        def each(call: partial[Any], count: int) -> float:
+            rows = list(zip(*(a[:count].tolist() for a in np.broadcast_arrays(*call.args)), strict=True))
+            function = call.func
+            function(*rows[0])
+            return seconds(lambda: [function(*row) for row in rows]) / count
+
+        return each(theirs(self, question, CALLS), CALLS // 10) / each(self.own(question, CALLS), CALLS)
 
 
-def draws(case: Case, parameters: dict[str, Any], size: int) -> np.ndarray:
-    family, *arguments = case.classic(**parameters)
-    return family.rvs(*arguments, size=size, random_state=np.random.default_rng(0))
-
-
-def ratio(
-    case: Case, question: str, parameters: dict[str, Any], x: np.ndarray, *, each: bool = False
-) -> float:
-    """For one call on the array, or with `each` for a call on each of its numbers."""
-    family, *arguments = case.classic(**parameters)
-    theirs, own = method(family, question, x), ours(case.written, question)
-    in_order = _in_order(own, parameters)
-    if each:
-        return _per_call(theirs, x, arguments) / _per_call(own, x, in_order)
-    # Some of SciPy's functions take minutes on a million points, so they are timed on fewer.
-    first = [a[:CALLS] if np.ndim(a) else a for a in arguments]
-    pilot = seconds(lambda: theirs(x[:CALLS], *first), 0) * len(x) / CALLS
-    slow = pilot > 3 and len(x) > CALLS
-    return (pilot if slow else seconds(lambda: theirs(x, *arguments))) / seconds(lambda: own(x, *in_order))
-
-
-def _in_order(own: Callable[..., Any], parameters: dict[str, Any]) -> list[Any]:
-    _, *wanted = (p.name for p in inspect.signature(own).parameters.values() if p.default is p.empty)
-    return [parameters[name] for name in wanted]
-
-
-def _per_call(function: Callable[..., Any], x: np.ndarray, arguments: Sequence[Any]) -> float:
-    """Each run has a new copy of the function, which has met only a slightly different last argument.
-
-    So everything is compiled, and no result is remembered from before the run.
-    """
-    rows = list(zip(*(np.broadcast_to(column, x.shape).tolist() for column in (x, *arguments)), strict=True))
-    others = [(*row[:-1], row[-1] + 1 if isinstance(row[-1], int) else row[-1] * (1 - 1e-9)) for row in rows]
-    times = []
-    for fresh in (copy.copy(function) for _ in range(2)):
-        for row in others if isinstance(fresh, NumericFunction) else ():
-            fresh(*row)
-        start = time.process_time()
-        for row in rows:
-            fresh(*row)
-        times.append(time.process_time() - start)
-    return min(times)
-
-
-def table(title: str, headings: list[str], rows: Iterable[tuple[str, Sequence[float | None]]]) -> None:
-    def line(label: str, cells: Iterable[float | None]) -> None:
-        print(f"| {label} | {' | '.join(map(_shown, cells))} |", flush=True)
-
-    print(f"\n### {title}\n\n| family | {' | '.join(headings)} |\n|{' --- |' * (len(headings) + 1)}")
-    found = []
-    for label, cells in rows:
-        found.append(cells)
-        line(label, cells)
-    columns = [[cell for cell in column if cell is not None] for column in zip(*found, strict=True)]
-    line("**geometric mean**", (statistics.geometric_mean(c) if c else None for c in columns))
-    line("**least**", (min(c, default=None) for c in columns))
-
-
-def _shown(cell: float | None) -> str:
-    return "no closed form" if cell is None else f"{cell:.{0 if cell >= 20 else 1 if cell >= 1 else 2}f}"
-
-
-def _both(case: Case) -> tuple[dict[str, float], ...]:
-    return case.small, case.large
-
-
-_COLUMNS = [f"{question}, {size}" for question in ("pdf", "logpdf") for size in ("small", "large")]
-
-
-def _spread(parameters: dict[str, float], size: int) -> dict[str, np.ndarray]:
+def _spread(parameters: Parameters, size: int) -> Parameters:
     """Each parameter times its own factors between 0.8 and 1."""
     rng = np.random.default_rng(1)
     spread = {name: value * rng.uniform(0.8, 1, size) for name, value in parameters.items()}
-    return {
-        name: v.round().astype(int) if isinstance(parameters[name], int) else v for name, v in spread.items()
-    }
+    return {n: v.round().astype(int) if isinstance(parameters[n], int) else v for n, v in spread.items()}
 
 
-def _densities(
-    cases: list[Case], size: int, each: bool = False, spread: bool = False
-) -> Iterator[tuple[str, list[float]]]:
+def table(
+    title: str,
+    headings: Sequence[str],
+    cases: Iterable[Case],
+    row: Callable[[Case, Parameters], Sequence[float]],
+    summaries: bool = True,
+) -> None:
+    """Each cell holds the figures at small and at large parameters."""
+
+    def line(label: str, small: Iterable[float], large: Iterable[float]) -> None:
+        cells = (" / ".join(map(_shown, pair)) for pair in zip(small, large, strict=True))
+        print(f"| {label} | {' | '.join(cells)} |", flush=True)
+
+    print(f"\n### {title}\n\n| family | {' | '.join(headings)} |\n|{' --- |' * (len(headings) + 1)}")
+    small, large = [], []
     for c in cases:
-        points = [(p, draws(c, p, size)) for p in (_spread(p, size) if spread else p for p in _both(c))]
-        yield c.name, [ratio(c, q, p, x, each=each) for q in ("pdf", "logpdf") for p, x in points]
+        small.append(row(c, c.small))
+        large.append(row(c, c.large))
+        line(c.name, small[-1], large[-1])
+    for label, summary in (("geometric mean", statistics.geometric_mean), ("least", min)) * summaries:
+        line(f"**{label}**", _of_columns(summary, small), _of_columns(summary, large))
+
+
+def _of_columns(summary: Callable[..., Any], rows: Sequence[Sequence[float]]) -> list[float]:
+    return [summary(column) for column in zip(*rows, strict=True)]
+
+
+def _shown(cell: float) -> str:
+    return f"{cell:.{0 if cell >= 20 else 1 if cell >= 1 else 2}f}"
 
 
 def scalars(cases: list[Case]) -> None:
-    table("One number a call", _COLUMNS, _densities(cases, CALLS, each=True))
+    def row(c: Case, p: Parameters) -> list[float]:
+        same, changing = Job(c, p, CALLS), Job(c, p, CALLS, spread=True)
+        return [
+            *(job.one_by_one(q) for job in (same, changing) for q in ("pdf", "logpdf")),
+            same.one_by_one("cdf"),
+        ]
+
+    headings = ["pdf", "logpdf", "pdf, new parameters each call", "logpdf, new parameters each call", "cdf"]
+    table("One number a call", headings, cases, row)
 
 
-def changing(cases: list[Case]) -> None:
-    table("One number a call, with new parameters each time", _COLUMNS, _densities(cases, CALLS, True, True))
+def short(cases: list[Case]) -> None:
+    columns = [(question, 10**k) for question in ("pdf", "logpdf") for k in (1, 2, 3, 4)]
+
+    def row(c: Case, p: Parameters) -> list[float]:
+        job = Job(c, p, 10**4)
+        return [job.on_array(*column) for column in columns]
+
+    table("Short arrays", [f"{question}, {count:,}" for question, count in columns], cases, row)
 
 
-def densities(cases: list[Case]) -> None:
-    table("A million points", _COLUMNS, _densities(cases, MILLION))
+def million(cases: list[Case]) -> None:
+    def row(c: Case, p: Parameters) -> list[float]:
+        same, own = Job(c, p, MILLION), Job(c, p, MILLION, spread=True)
+        return [
+            *(same.on_array(q, MILLION) for q in ("pdf", "logpdf", "cdf")),
+            own.on_array("logpdf", MILLION),
+        ]
 
-
-def thousand(cases: list[Case]) -> None:
-    table("A thousand points", _COLUMNS, _densities(cases, CALLS))
-
-
-def others(cases: list[Case]) -> None:
-    def row(c: Case) -> list[float | None]:
-        try:
-            cells: list[float | None] = [ratio(c, "cdf", p, draws(c, p, MILLION)) for p in _both(c)]
-        except sb.NoClosedForm:
-            cells = [None, None]
-        for spread in (_spread(p, MILLION) for p in _both(c)):
-            cells.append(ratio(c, "logpdf", spread, draws(c, spread, MILLION)))
-        return cells
-
-    headings = ["cdf, small", "cdf, large", "own parameters, small", "own parameters, large"]
-    table(
-        "A million points: cdf, and logpdf with parameters for each",
-        headings,
-        ((c.name, row(c)) for c in cases),
-    )
+    table("A million points", ["pdf", "logpdf", "cdf", "logpdf, parameters for each"], cases, row)
 
 
 def newer(cases: list[Case]) -> None:
-    def row(c: Case) -> list[float]:
-        own, single, many = ours(c.written, "logpdf"), [], []
-        for p in _both(c):
-            x = draws(c, p, MILLION)
-            theirs, arguments = method(NEWER[c.name](**p), "logpdf", x), _in_order(own, p)
-            single.append(_per_call(theirs, x[:CALLS], ()) / _per_call(own, x[:CALLS], arguments))
-            many.append(seconds(partial(theirs, x)) / seconds(partial(own, x, *arguments)))
-        return single + many
+    def row(c: Case, p: Parameters) -> list[float]:
+        same, own = Job(c, p, MILLION), Job(c, p, MILLION, spread=True)
+        arrays = [
+            (same, "logpdf", 1000),
+            (same, "logpdf", MILLION),
+            (same, "cdf", MILLION),
+            (own, "logpdf", MILLION),
+        ]
+        return [
+            same.one_by_one("logpdf", Job.newer),
+            *(job.on_array(q, n, Job.newer) for job, q, n in arrays),
+        ]
 
-    headings = [f"{count}, {size}" for count in ("one", "a million") for size in ("small", "large")]
-    table(
-        "logpdf beside SciPy's newer objects", headings, ((c.name, row(c)) for c in cases if c.name in NEWER)
-    )
+    headings = ["logpdf, one", "logpdf, 1,000", "logpdf, 1e6", "cdf, 1e6", "logpdf, 1e6, parameters for each"]
+    # `make_distribution` does not take this family.
+    table("Beside SciPy's newer objects", headings, [c for c in cases if c.name != "Hypergeometric"], row)
+
+
+def first(cases: list[Case]) -> None:
+    def row(c: Case, p: Parameters) -> list[float]:
+        call = Job(c, p, 1000).own("logpdf", 1000)
+        derivation, times = sb.derive(f"X ~ {c.written}", "logpdf(X, x)"), [time.process_time()]
+        function = derivation.numeric()
+        for x in (None, call.args[0].item(0), call.args[0]):
+            if x is not None:
+                function(x, *call.args[1:])
+            times.append(time.process_time())
+        return (1000 * np.diff(times)).tolist()
+
+    headings = ["`.numeric()`", "the first number", "the first 1,000 points"]
+    table("Milliseconds to make and first call a logpdf", headings, _some(cases), row, summaries=False)
 
 
 def memory(cases: list[Case]) -> None:
-    def extra(c: Case, parameters: dict[str, float], size: int) -> float:
-        x, own = draws(c, parameters, size), ours(c.written, "logpdf")
-        own(x[:MILLION], **parameters)
+    def extra(call: partial[Any]) -> float:
         tracemalloc.start()
-        out = own(x, **parameters)
+        out = call()
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         return (peak - out.nbytes) / 1e6
 
-    chosen = [c for c in cases if c.name in ("Normal", "Gamma", "Beta", "Poisson")]
-    rows = ((c.name, [extra(c, p, n) for p in _both(c) for n in (MILLION, 10 * MILLION)]) for c in chosen)
-    headings = [f"{size}, {count}" for size in ("small", "large") for count in ("1e6", "1e7")]
-    table("Megabytes beyond the input and output of logpdf", headings, rows)
+    def row(c: Case, p: Parameters) -> list[float]:
+        job = Job(c, p, 10 * MILLION)
+        job.own("logpdf", MILLION)()
+        return [extra(job.own("logpdf", count)) for count in (MILLION, 10 * MILLION)]
+
+    headings = ["1e6 points", "1e7 points"]
+    table("Megabytes beyond the input and output of logpdf", headings, _some(cases), row, summaries=False)
+
+
+def _some(cases: list[Case]) -> list[Case]:
+    return [c for c in cases if c.name in ("Normal", "Gamma", "Beta", "Poisson", "BetaBinomial")]
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (scalars, changing, densities, thousand, others, newer, memory)}
+    parts = {part.__name__: part for part in (scalars, short, million, newer, first, memory)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("parts", nargs="*", metavar="part", help=", ".join(parts))
-    parser.add_argument("--only", action="append", help="a family; may be repeated")
+    parser.add_argument("--only", action="append", choices=[c.name for c in CASES], metavar="FAMILY")
     args = parser.parse_args()
     if unknown := set(args.parts) - set(parts):
         parser.error(f"there is no part {min(unknown)}")

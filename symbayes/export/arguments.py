@@ -7,8 +7,9 @@ import inspect
 import keyword
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
+from types import FunctionType
 from typing import Any
 
 import numpy as np
@@ -54,12 +55,25 @@ class Signature:
             while spelling != name and spelling in (*order, *self.keywords.values()):
                 spelling += "_"
             self.keywords[name] = spelling
+        self._meanings = {spelling: name for name, spelling in self.keywords.items()} | {n: n for n in order}
+        self.is_plain = not self.vectors and not any(map(index_of, self.inputs))
+        """Whether the arguments are just the inputs."""
 
     def python(self) -> inspect.Signature:
         make = inspect.Parameter
         needed = [make(self.keywords[name], make.POSITIONAL_OR_KEYWORD) for name in self.names]
         spare = [make(self.keywords[name], make.KEYWORD_ONLY, default=None) for name in self.ignored]
         return inspect.Signature(needed + spare)
+
+    def named(self, function: Any, **replaced: Any) -> Any:
+        """A copy of a function of the inputs, whose arguments have our keywords, with some globals replaced.
+
+        Python itself then binds them, though no name of the user's was ever compiled.
+        """
+        code = function.__code__
+        own = [self.keywords[name] for name in self.names]
+        others = (f"#{name}" for name in code.co_varnames[len(own) :])
+        return FunctionType(code.replace(co_varnames=(*own, *others)), function.__globals__ | replaced)
 
     def __str__(self) -> str:
         return f"({', '.join(self.keywords[name] for name in self.names)})"
@@ -68,10 +82,7 @@ class Signature:
         if len(args) > len(self.names):
             raise CallError(f"The function takes {self}, but was given {len(args)} values.")
         given = dict(zip(self.names, args, strict=False))
-        meanings = {
-            **{spelling: name for name, spelling in self.keywords.items()},
-            **{n: n for n in self.keywords},
-        }
+        meanings = self._meanings
         for spelling, value in kwargs.items():
             if spelling not in meanings:
                 close = difflib.get_close_matches(spelling, self.keywords.values(), 1)
@@ -84,9 +95,22 @@ class Signature:
             raise CallError(f"The function takes {self}; give a value for {', '.join(missing)}.")
         return given
 
+    def unused(self, given: Mapping[str, Any], symbols: Iterable[Symbol]) -> dict[Symbol, np.ndarray]:
+        """The values that were given for those of the symbols that are no inputs."""
+        found = {}
+        for symbol in symbols:
+            name, index = vector_of(symbol), index_of(symbol)
+            if given.get(name) is not None and name not in self.vectors and (index.isdigit() or not index):
+                array = as_reals(name, given[name])
+                if not index or (array.ndim and len(array) >= int(index)):
+                    found[symbol] = _component(symbol, array)
+        return found
+
     def resolve(self, given: Mapping[str, Any], convert: Any) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         """An array for each input and for each data vector, made by `convert(name, value)`."""
         arrays = {name: convert(name, given[name]) for name in self.names}
+        if self.is_plain:
+            return arrays, {}
         for name, size in self.vectors.items():
             if arrays[name].ndim != 1:
                 raise InputError(f"{name} holds the data, so it must be a list such as [3, 1, 4].")

@@ -7,23 +7,23 @@ import operator
 import os
 import threading
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
-from functools import lru_cache, reduce
+from functools import lru_cache
 from typing import Any
 
 import sympy
 from flint import arb, ctx
-from sympy import Basic, Expr, Mul, S
+from sympy import Basic, Expr, S
 
 from symbayes.algebra import statistics
 from symbayes.algebra.roots import Root, WholeRoot
 from symbayes.algebra.statistics import Statistic, index_of, vector_of
 from symbayes.errors import InputError
 from symbayes.export import roots
-from symbayes.export.forms import name_of, offsets, rebuilt, symbols_of
+from symbayes.export.forms import OPAQUE, name_of, offsets, rebuilt, symbols_of
 from symbayes.export.operations import OPERATIONS, Singular, ball_power
+from symbayes.export.series import Known, hypergeometric
 from symbayes.numeric.evaluate import evaluate
 from symbayes.numeric.verdict import Scalar, Unreliable
 
@@ -61,23 +61,29 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(before=_LOCK.acquire, after_in_parent=_LOCK.release, after_in_child=_LOCK.release)
 
 
-@contextmanager
-def precision(bits: int) -> Iterator[None]:
-    with _LOCK:
-        before, ctx.prec = ctx.prec, bits
-        try:
-            yield
-        finally:
-            ctx.prec = before
+class precision:
+    """A context in which this thread has FLINT to itself, at so many bits."""
+
+    def __init__(self, bits: int) -> None:
+        self._bits = bits
+
+    def __enter__(self) -> None:
+        _LOCK.acquire()
+        self._before, ctx.prec = ctx.prec, self._bits
+
+    def __exit__(self, *_: object) -> None:
+        ctx.prec = self._before
+        _LOCK.release()
 
 
 class Data:
-    """The data vectors of one call, the statistics found so far, and the points at which no value was."""
+    """Of one call: its data vectors, the statistics and series found, and the points that had no value."""
 
     def __init__(self, vectors: Mapping[str, Sequence[Scalar]]) -> None:
         self.vectors = vectors
         self.failures: list[Mapping[str, Scalar]] = []
         self.statistics: dict[tuple[Any, ...], arb] = {}
+        self.series: Known = {}
 
     def estimate(self, statistic: Statistic, at: Point) -> arb | None:
         """A quick ball for a statistic, perhaps far wider than the precision."""
@@ -88,7 +94,8 @@ class Point(dict[str, arb]):
     """Balls by name."""
 
     def __init__(self, values: Mapping[str, Scalar | arb], data: Data) -> None:
-        super().__init__({name: ball(value) for name, value in values.items()})
+        for name, value in values.items():
+            self[name] = arb(value) if type(value) is float else ball(value)
         self.data = data
 
     def with_value(self, name: str, value: arb) -> Point:
@@ -128,10 +135,10 @@ def by_tails(expr: Basic, at: Point) -> Basic:
 
     The limits then cancel exactly: erf(900) - erf(800) becomes erfc(800) - erfc(900).
     """
-    if isinstance(expr, Statistic | Root | sympy.Integral | sympy.Sum):
-        return expr
     if isinstance(expr, sympy.Piecewise):
         return by_tails(_chosen(expr, at), at)
+    if isinstance(expr, OPAQUE):
+        return expr
     new = rebuilt(expr, lambda a: by_tails(a, at))
     for constant, rest in offsets(new):
         if abs(compiled(rest)(at)) < 2.0**-60:
@@ -173,8 +180,11 @@ def truth(condition: Basic, at: Point) -> bool | None:
 
 
 @lru_cache(maxsize=4096)
-def compiled(expr: Expr) -> Run:
-    """A function from a point to the ball of the value, at the precision in force when it is called."""
+def compiled(expr: Basic) -> Callable[[Point], Any]:
+    """A function from a point to the ball of the value, at the precision in force when it is called.
+
+    A `Tuple` gives a tuple of balls.
+    """
     if expr.is_Symbol:
         return operator.itemgetter(expr.name)
     if expr.is_Rational:
@@ -182,10 +192,6 @@ def compiled(expr: Expr) -> Run:
         return (lambda at: p) if expr.q == 1 else lambda at: p / q
     if expr in _CONSTANTS:
         return lambda at: _CONSTANTS[expr]()
-    if expr.is_Add or expr.is_Mul:
-        return _combined(expr)
-    if expr.is_Pow:
-        return _raised(*expr.args)
     if isinstance(expr, Statistic):
         return _statistic(expr)
     if isinstance(expr, Root):
@@ -194,14 +200,83 @@ def compiled(expr: Expr) -> Run:
         return lambda at: compiled(_chosen(expr, at))(at)
     if isinstance(expr, sympy.Integral | sympy.Sum):
         return lambda at: _by_mpmath(expr, at)
-    if (name := name_of(expr)) not in OPERATIONS:
-        raise InputError(f"There is no numeric form of {type(expr).__name__}.")
-    function, parts = OPERATIONS[name].ball, [compiled(a) for a in expr.args]
-    if name in ("floor", "ceiling"):
-        return lambda at: function(_snapped(parts[0](at)))
-    if len(parts) == 1:
-        return lambda at: function(parts[0](at))
-    return lambda at: function(*[part(at) for part in parts])
+    return _Code().function(expr)
+
+
+class _Code:
+    """Python that computes each distinct part once. Its text holds only our own names."""
+
+    def __init__(self) -> None:
+        self._scope: dict[str, Any] = {"quotient": _quotient, "prod": math.prod}
+        self._lines: list[str] = []
+        self._names: dict[Basic, str] = {}
+
+    def function(self, expr: Basic) -> Callable[[Point], Any]:
+        result = self._spelled(expr)
+        exec("\n    ".join(("def function(at):", *self._lines, f"return {result}")), self._scope)
+        return self._scope["function"]
+
+    def _kept(self, value: object) -> str:
+        self._scope[name := f"k{len(self._scope)}"] = value
+        return name
+
+    def _name(self, expr: Expr) -> str:
+        if expr.is_Rational and expr.q.bit_count() == 1:
+            return self._kept(arb((expr.p, 1 - expr.q.bit_length())))
+        if expr not in self._names:
+            if expr.is_Symbol:
+                code = f"at[{self._kept(expr.name)}]"
+            elif not (symbols_of(expr) or expr.has(Statistic)):
+                code = f"{self._kept(_number(expr))}(at)"
+            else:
+                code = (
+                    f"{self._kept(compiled(expr))}(at)" if isinstance(expr, OPAQUE) else self._spelled(expr)
+                )
+            self._names[expr] = f"b{len(self._names)}"
+            self._lines.append(f"{self._names[expr]} = {code}")
+        return self._names[expr]
+
+    def _spelled(self, expr: Basic) -> str:
+        if isinstance(expr, sympy.Tuple):
+            return self._listed(expr.args)
+        if expr.is_Add:
+            return self._joined(expr.args, "+", "sum")
+        if expr.is_Mul:
+            # Dividing last keeps 3·(1/3) exact.
+            below = [f for f in expr.args if f.is_Pow and f.exp == -1 and name_of(f.base) != "gamma"]
+            top = self._joined([f for f in expr.args if f not in below] or [S.One], "*", "prod")
+            return f"quotient({top}, {self._joined([f.base for f in below], '*', 'prod')})" if below else top
+        if expr.is_Pow:
+            return self._raised(*expr.args)
+        name, arguments = name_of(expr), self._listed(expr.args)
+        if name == "hyper":
+            return f"{self._kept(hypergeometric)}(at.data.series, *{arguments})"
+        if name not in OPERATIONS:
+            raise InputError(f"There is no numeric form of {type(expr).__name__}.")
+        if name in ("floor", "ceiling"):
+            arguments = f"({self._kept(_snapped)}{arguments})"
+        return self._kept(OPERATIONS[name].ball) + arguments
+
+    def _listed(self, parts: Sequence[Expr]) -> str:
+        return f"({''.join(f'{self._name(part)}, ' for part in parts)})"
+
+    def _joined(self, parts: Sequence[Expr], sign: str, function: str) -> str:
+        """Python cannot compile a very long chain of operators."""
+        return sign.join(map(self._name, parts)) if len(parts) < 50 else f"{function}({self._listed(parts)})"
+
+    def _raised(self, base: Expr, exponent: Expr) -> str:
+        if name_of(base) == "gamma" and exponent.is_Integer and exponent < 0:
+            return f"{self._name(base.args[0])}.rgamma() ** {-exponent.p}"
+        if exponent == 2:
+            return self._joined([base, base], "*", "prod")
+        return self._kept(ball_power) + self._listed([base, exponent])
+
+
+@lru_cache(maxsize=4096)
+def _number(expr: Expr) -> Run:
+    """An expression with no symbols is computed once for each of the latest precisions."""
+    at_precision = lru_cache(maxsize=4)(lambda bits: compiled(expr)(Point({}, Data({}))))
+    return lambda at: at_precision(ctx.prec)
 
 
 def _snapped(value: arb) -> arb:
@@ -209,34 +284,10 @@ def _snapped(value: arb) -> arb:
     return whole if _tie(value - whole).is_zero() else value
 
 
-def _combined(expr: Expr) -> Run:
-    """A sum, or a product. Dividing last keeps 3·(1/3) exact."""
-    below = [f for f in expr.args if expr.is_Mul and f.is_Pow and f.exp == -1 and name_of(f.base) != "gamma"]
-    parts = [compiled(a) for a in expr.args if a not in below] or [compiled(S.One)]
-    combine = operator.add if expr.is_Add else operator.mul
-    run = (
-        reduce(_pairing(combine), parts)
-        if len(parts) < 50
-        else lambda at: reduce(combine, [p(at) for p in parts])
-    )
-    return _pairing(_quotient)(run, compiled(Mul(*(f.base for f in below)))) if below else run
-
-
-def _pairing(combine: Callable[[arb, arb], arb]) -> Callable[[Run, Run], Run]:
-    return lambda left, right: lambda at: combine(left(at), right(at))
-
-
 def _quotient(top: arb, bottom: arb) -> arb:
     if bottom.is_zero():
         raise Singular
     return top / bottom
-
-
-def _raised(base: Expr, exponent: Expr) -> Run:
-    if name_of(base) == "gamma" and exponent.is_Integer and exponent < 0:
-        argument, count = compiled(base.args[0]), -exponent.p
-        return lambda at: ball_power(argument(at).rgamma(), count)
-    return _pairing(ball_power)(compiled(base), compiled(exponent))
 
 
 def _chosen(cases: sympy.Piecewise, at: Point) -> Expr:

@@ -2,37 +2,34 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache, lru_cache
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cache, cached_property, lru_cache, partial
 from itertools import islice
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import sympy
-from sympy import Basic, Expr, Function, S, Symbol
+from sympy import Basic, Expr, S, Symbol, Tuple
 
 from symbayes.algebra.roots import Root
-from symbayes.algebra.statistics import Statistic
 from symbayes.export import emit
+from symbayes.export.balls import Data
 from symbayes.export.bounds import UNIT, Value
-from symbayes.export.exact import constant
-from symbayes.export.forms import name_of, replaced
+from symbayes.export.emit import ForFloats
+from symbayes.export.exact import constant, constants, rounded_at_once
+from symbayes.export.forms import OPAQUE, name_of, op, replaced, symbols_of
 from symbayes.export.large import CENTRE, centred, gathered
-from symbayes.export.logspace import in_log_space
-from symbayes.export.program import NoFloatForm, Program, Use
+from symbayes.export.logspace import LOGARITHMS, in_log_space
+from symbayes.export.program import Known, NoFloatForm, Program, Use
 
 MOST_BRANCHES = 200
 Form = Literal["plain", "gathered", "centred", "series"]
 """Plain log space, Stirling's form, and the centred form without and with a series."""
 CENTRED: tuple[Form, ...] = ("centred", "series")
-LARGE = 300
+LARGE = 300.0
 """From about here on, a log-gamma is too large for the plain form."""
-_CENTRINGS: tuple[tuple[Form, float], ...] = (
-    ("centred", 2.0**46 + 1),
-    ("series", 2.0**46 + 1),
-    ("series", 2.0**38 + 1),
-)
-"""The forms tried for a float, and the factors that round it to 7 or 15 bits."""
+_SPLITTER = 2.0**46 + 1
 
 
 def split(expr: Expr) -> list[tuple[Basic, Expr]]:
@@ -54,9 +51,9 @@ def split(expr: Expr) -> list[tuple[Basic, Expr]]:
 
 
 def _outermost(expr: Basic) -> sympy.Piecewise | None:
-    if isinstance(expr, Statistic | Root | sympy.Integral | sympy.Sum):
-        return None
-    return expr if isinstance(expr, sympy.Piecewise) else next(filter(None, map(_outermost, expr.args)), None)
+    if isinstance(expr, OPAQUE):
+        return expr if isinstance(expr, sympy.Piecewise) else None
+    return next(filter(None, map(_outermost, expr.args)), None)
 
 
 def conjuncts(conditions: Iterable[Basic]) -> Iterator[Basic]:
@@ -64,20 +61,34 @@ def conjuncts(conditions: Iterable[Basic]) -> Iterator[Basic]:
         yield from conjuncts(condition.args) if isinstance(condition, sympy.And) else (condition,)
 
 
-def nonnegative(conditions: Iterable[Basic]) -> frozenset[Symbol]:
-    """The symbols that are stated to be at least zero, or at least such a symbol."""
-    pairs = [(c.lts, c.gts) for c in conjuncts(conditions) if c.is_Relational and c.rel_op[0] in "<>"]
+def known_from(conditions: Iterable[Basic]) -> Known:
+    """The symbols that are stated to be whole; and those at least zero, or at least such a symbol."""
+    comparisons = [c for c in conjuncts(conditions) if c.is_Relational]
+    pairs = [(c.lts, c.gts) for c in comparisons if c.rel_op[0] in "<>"]
     found: set[Symbol] = set()
     for _ in pairs:
         found |= {high for low, high in pairs if low in found or (low.is_Rational and low >= 0)}
-    return frozenset(symbol for symbol in found if symbol.is_Symbol)
+    whole = {c.lhs for c in comparisons if c.rel_op == "==" and c.rhs == op("floor", c.lhs)}
+    return Known(*({symbol for symbol in symbols if symbol.is_Symbol} for symbols in (found, whole)))
+
+
+def _calls(expr: Basic, *names: str) -> Iterator[Expr]:
+    """The calls of these operations that are made whenever `expr` is computed."""
+    if name_of(expr) in names:
+        yield expr
+    for part in () if isinstance(expr, OPAQUE) else expr.args:
+        yield from _calls(part, *names)
 
 
 class Kernel(NamedTuple):
     """A compiled form. After the inputs, and the centre if it has one, it takes the values of `constants`."""
 
     run: Callable[..., Any]
-    constants: Sequence[Expr]
+    constants: Tuple
+
+    @staticmethod
+    def of(run: Callable[..., Any], program: Program) -> Kernel:
+        return Kernel(run, Tuple(*program.constants))
 
 
 class Branch:
@@ -87,9 +98,24 @@ class Branch:
         self, condition: Basic, expr: Expr, inputs: tuple[Symbol, ...], domain: Sequence[Basic]
     ) -> None:
         self.condition, self.expr, self.inputs = condition, expr, inputs
-        self._nonnegative = nonnegative((*domain, condition))
+        self.symbols = symbols_of(expr)
+        self.number = float(expr) if expr.is_Number and expr is not S.NaN else None
+        self._is_direct = not expr.has(Root, sympy.Integral, sympy.Sum)
+        self.for_short = cache(self._short)
+        self._known = known_from((*domain, condition))
         self.rewritten = cache(self._rewritten)
         self.kernel = cache(self._kernel)
+        self._compiled = cache(self._program)
+        arguments = [call.args[0] for call in _calls(expr, "gamma", "loggamma")]
+        self._shapes = [i for i, s in enumerate(inputs) if any(z.has(s) for z in arguments)]
+        self._offset = float(max((z.as_coeff_Add()[0] for z in arguments), default=0))
+
+    def is_large(self, columns: Sequence[Any]) -> bool:
+        """Whether the log-gammas seem too large for the plain form, by the first of each input."""
+        total = self._offset
+        for place in self._shapes:
+            total += columns[place] if type(columns[place]) is float else columns[place].item(0)
+        return total > LARGE
 
     def _rewritten(self, form: Form, varying: frozenset[Symbol]) -> Expr | None:
         """None where the form has nothing to offer beyond those before it."""
@@ -103,11 +129,13 @@ class Branch:
         expr = centred(self.rewritten("plain", varying), *varying, series=form == "series")
         return None if expr == self.rewritten("plain" if form == "centred" else "centred", varying) else expr
 
-    def _compiled(self, form: Form, varying: frozenset[Symbol], use: Use) -> tuple[Program, Value] | None:
-        if (expr := self.rewritten(form, varying)) is None:
+    def _program(self, form: Form, varying: frozenset[Symbol], use: Use) -> tuple[Program, Value] | None:
+        if (expr := self.rewritten(form, frozenset(self.inputs) if use == "short" else varying)) is None:
             return None
-        inputs = (*self.inputs, CENTRE) if form in CENTRED else self.inputs
-        program = Program(inputs, varying, self._nonnegative, use)
+        # Where one of these is negative the result is nan, so no value that is accepted rests on a falsehood.
+        under_logs = {call.args[0] for call in _calls(expr, "log", "loggamma", "stirling")}
+        known = self._known._replace(nonnegative=self._known.nonnegative | under_logs)
+        program = Program((*self.inputs, CENTRE) if form in CENTRED else self.inputs, varying, known, use)
         try:
             return program, program.value(expr)
         except NoFloatForm:
@@ -122,45 +150,72 @@ class Branch:
         if kind is np.longdouble and not (program.long and np.finfo(kind).eps < 2 * UNIT):
             return None
         if kind is None:
-            return Kernel(emit.for_blocks(*compiled), program.constants)
-        run = emit.for_floats(*compiled) if kind is float else emit.for_arrays(*compiled, kind)
-        return Kernel(run, program.constants)
+            return Kernel.of(emit.for_blocks(*compiled), program)
+        return Kernel.of(
+            emit.for_floats(*compiled) if kind is float else emit.for_arrays(*compiled, kind), program
+        )
 
-    def for_floats(self) -> Callable[..., float | None]:
-        """The value for Python floats, or None where no form is certain of it."""
-        everything, point = frozenset(self.inputs), frozenset(self.inputs[:1])
+    def _short(self, form: Form, varying: frozenset[Symbol]) -> Callable[..., Any] | None:
+        """The form for a block, with no constants to be given."""
+        compiled = self._compiled(form, varying, "short")
+        return compiled and emit.for_blocks(*compiled)
+
+    @property
+    def has_float_form(self) -> bool:
+        return not self.symbols or self._compiled("plain", frozenset(self.inputs), "floats") is not None
+
+    def for_floats(self) -> ForFloats:
+        """The plain form, and after it the forms for large arguments, and balls."""
         if not self.expr.free_symbols:
-            number = float(self.expr) if self.expr.is_Number else constant(self.expr)[0]
-            return lambda *_: number if number == number else None
+            number = constant(self.expr)[0] if self.number is None else self.number
+            return (lambda *_: number) if number == number else emit.decline
+        if not self.has_float_form:
+            return self._by_balls
+        if len(self.inputs) == 1:
+            return self._chain("plain", lambda: self._centred)
+        shapes = " + ".join(f"v{i}" for i in self._shapes)
+        last = partial(self._chain, "plain", lambda: self._by_balls)
+        return self._chain("plain", partial(self._chain, "gathered", last), shapes and f"{shapes} > {LARGE}")
 
-        @cache
-        def uncentred() -> list[Callable[..., float | None]]:
-            kernels = (self.kernel(form, everything, float) for form in ("gathered", "plain"))
-            return [kernel.run for kernel in kernels if kernel and len(self.inputs) > 1]
+    def _chain(self, form: Form, successor: Callable[[], ForFloats], skip: str = "") -> ForFloats:
+        compiled = self._compiled(form, frozenset(self.inputs), "floats")
+        return emit.for_floats(*compiled, successor, skip) if compiled else successor()
 
-        @lru_cache(maxsize=1024)
-        def about(form: Form, centre: float, *others: float) -> tuple[Any, list[float]]:
-            """The centred form, and its last arguments."""
-            if (kernel := self.kernel(form, point, float)) is None:
-                return None, []
-            values = dict(zip(map(str, (*self.inputs, CENTRE)), (centre, *others, centre), strict=True))
-            return kernel.run, [*others, centre, *(constant(c, values)[0] for c in kernel.constants)]
+    def _centred(self, x: float) -> float | None:
+        # The centre is x rounded to 7 bits, so that it serves many calls and the value depends on x alone.
+        centre = x * _SPLITTER - (x * _SPLITTER - x)
+        for form in CENTRED:
+            kernel = self.kernel(form, frozenset(self.inputs), float)
+            if kernel and (found := kernel.run(x, centre, *_about(kernel.constants, centre))) is not None:
+                return found
+        return self._by_balls(x)
 
-        def otherwise(*values: float) -> float | None:
-            for run in uncentred():
-                if (found := run(*values)) is not None:
-                    return found
-            x, *others = values
-            for form, splitter in _CENTRINGS:
-                # The centre is x rounded, so that it serves many calls and the value depends on x alone.
-                run, rest = about(form, x * splitter - (x * splitter - x), *others)
-                if run and (found := run(x, *rest)) is not None:
-                    return found
+    def _by_balls(self, *values: float) -> float | None:
+        at = {symbol.name: value for symbol, value in zip(self.inputs, values, strict=True)}
+        return self.by_balls(at, Data({}))
+
+    def by_balls(self, values: Mapping[str, float], data: Data) -> float | None:
+        """The value, if a cheap attempt settles it."""
+        if not (self._is_direct and math.isfinite(sum(values.values()))):
             return None
+        found = rounded_at_once(self.expr, values, data)
+        return (
+            rounded_at_once(self._closed, values, data)
+            if found is None and self._closed is not None
+            else found
+        )
 
-        if (plain := self._compiled("plain", everything, "floats")) is None:
-            return otherwise
-        calls = [c for c in in_log_space(self.expr, everything).atoms(Function) if name_of(c) == "loggamma"]
-        shapes = [f"v{i}" for i, symbol in enumerate(self.inputs) if any(c.has(symbol) for c in calls)]
-        hopeless = f"{' + '.join(shapes)} > {LARGE}" if shapes and len(self.inputs) > 1 else "False"
-        return emit.for_floats(*plain, otherwise, hopeless)
+    @cached_property
+    def _closed(self) -> Expr | None:
+        """The plain form where log 0 is -∞. That gives the limit, unless it leads to 0·∞ or ∞ - ∞."""
+        plain = in_log_space(self.expr, frozenset(self.inputs))
+        if plain.has(*OPAQUE) or not any(_calls(plain, *LOGARITHMS)):
+            return None
+        return plain.replace(
+            lambda e: name_of(e) in LOGARITHMS, lambda e: op(f"{name_of(e)}_closed", *e.args)
+        )
+
+
+@lru_cache(maxsize=4096)
+def _about(exprs: Tuple, centre: float) -> list[float]:
+    return [high for high, _ in constants(exprs, {CENTRE.name: centre}, Data({}))]

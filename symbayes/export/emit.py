@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
@@ -17,9 +18,16 @@ from symbayes.export.roots import bisected
 
 TOLERANCE = 8000
 """The error that is accepted, in units of rounding: 8.9e-13. Below the least normal double it is absolute."""
-_NAME = re.compile(r"\b[tme]\d+\b")
+_ABSOLUTE = re.compile(r"\babs\(t(\d+)\)")
+_NAME = re.compile(r"\b[tmea]\d+\b")
 Mask = Any
 """An array of truth values, or one for all."""
+ForFloats = Callable[..., float | None]
+"""A function of floats that returns None unless it is certain of the value."""
+
+
+def decline(*_: object, **__: object) -> None:
+    """The function for floats that is never certain."""
 
 
 def parameters(program: Program) -> str:
@@ -30,7 +38,12 @@ def parameters(program: Program) -> str:
 def body(program: Program, ending: Sequence[str], errors: dict[str, str] | None = None) -> list[str]:
     """The statements that the ending needs, and the ending. A value that is used once is not named."""
     errors = errors or {name: bound.code(program.each) for name, bound in program.errors.items()}
-    definitions = {name: line.code for name, line in program.lines.items()} | errors
+    definitions = {}
+    for name, code in ({name: line.code for name, line in program.lines.items()} | errors).items():
+        definitions[name] = _ABSOLUTE.sub(r"a\1", code)
+        if name in program.lines:
+            definitions[f"a{name[1:]}"] = f"abs({name})"
+    ending = [_ABSOLUTE.sub(r"a\1", line) for line in ending]
     uses = Counter(_NAME.findall(" ".join(ending)))
     for name in reversed(definitions):
         if uses[name]:
@@ -49,7 +62,7 @@ def body(program: Program, ending: Sequence[str], errors: dict[str, str] | None 
 def define(program: Program, kind: type, signature: str, lines: Sequence[str], **names: Any) -> Any:
     """Compile the function. Its text holds only our own names and numbers."""
     finer = 1.0 if kind is float else 2 * UNIT / float(np.finfo(kind).eps)
-    numbers = {name: kind(high) + low for name, (high, low) in program.numbers.items()}
+    numbers = {name: kind(high) + low if finer > 1 else high for name, (high, low) in program.numbers.items()}
     allowed = {"allowed": TOLERANCE * finer, "slack": TOLERANCE * finer * 2.0**-1022}
     for name, (signs, tests, whole) in program.roots.items():
         sides = define(signs, kind, parameters(signs), body(signs, [f"return {', '.join(tests)}"]))
@@ -71,13 +84,20 @@ def _is_certain(program: Program, result: Value) -> str:
 
 
 def for_floats(
-    program: Program, result: Value, otherwise: Callable[..., Any] | None = None, skip: str = "False"
-) -> Any:
-    """Returns the value if it is certain. If not, or if `skip` holds, it returns None or asks `otherwise`."""
-    declined = f"return otherwise({parameters(program)})" if otherwise else "return None"
+    program: Program, result: Value, successor: Callable[[], ForFloats] = lambda: decline, skip: str = ""
+) -> ForFloats:
+    """Returns the value if certain. Else, or if `skip` holds, it asks a successor, made when needed."""
+
+    def otherwise(*values: float) -> float | None:
+        scope["otherwise"] = run = successor()
+        return run(*values)
+
+    declined = f"return otherwise({parameters(program)})"
     ending = [f"if {_is_certain(program, result)}: return {result.name}"]
-    lines = [f"if {skip}: {declined}", *attempted(body(program, ending)), declined]
-    return define(program, float, parameters(program), lines, otherwise=otherwise)
+    lines = [*[f"if {skip}: {declined}"] * bool(skip), *attempted(body(program, ending)), declined]
+    function = define(program, float, parameters(program), lines, otherwise=otherwise)
+    scope: dict[str, Any] = function.__globals__
+    return function
 
 
 def for_arrays(program: Program, result: Value, kind: type) -> Any:
@@ -120,19 +140,24 @@ def for_blocks(program: Program, result: Value) -> Any:
     large = f"at_least({result.name}, *{span(result.name)}, ({absolute} - slack) / room)"
     ending = [
         f"room = allowed - ({relative})",
-        f"return {result.name}, {guard} < {GUARD} and room > 0 and {large}",
+        f"return {result.name}, bool({guard} < {GUARD} and room > 0) and {large}",
     ]
     lines = body(program, ending, {name: code for code, name in measured.items()} | errors)
+    lines = [*attempted(lines), "return nan, False"]
     helpers = {f.__name__.removeprefix("_"): f for f in (_places, _ends, _greatest, _least, _at_least)}
     return define(program, np.float64, parameters(program), lines, **helpers)
 
 
 def every(*masks: Mask) -> Mask:
     """The masks joined by "and". NumPy is slow to join an array with a single truth value."""
-    arrays = [mask for mask in masks if isinstance(mask, np.ndarray) and not mask.all()]
-    if not all(mask for mask in masks if not isinstance(mask, np.ndarray)):
-        return False
-    return reduce(np.logical_and, arrays) if arrays else True
+    found: Mask = True
+    for mask in masks:
+        if type(mask) is not np.ndarray:
+            if not mask:
+                return False
+        elif not mask.item(mask.argmin()):
+            found = mask if found is True else found & mask
+    return found
 
 
 def some(*masks: Mask) -> Mask:
@@ -145,7 +170,7 @@ def _places(values: np.ndarray) -> tuple[Any, Any]:
 
 
 def _ends(values: np.ndarray, places: tuple[int, int]) -> tuple[Any, Any]:
-    return values[places[0]], values[places[1]]
+    return values.item(places[0]), values.item(places[1])
 
 
 def _greatest(first: Any, second: Any) -> Any:
@@ -154,10 +179,10 @@ def _greatest(first: Any, second: Any) -> Any:
 
 def _least(values: np.ndarray, first: Any, second: Any) -> Any:
     one_sign = (first > 0 and second > 0) or (first < 0 and second < 0)
-    return min(abs(first), abs(second)) if one_sign else abs(values).min()
+    return min(abs(first), abs(second)) if one_sign else (sizes := abs(values)).item(sizes.argmin())
 
 
 def _at_least(values: np.ndarray, first: Any, second: Any, size: float) -> Mask:
     """Which values are finite and of this size or more."""
     everywhere = size <= 0 or min(first, second) >= size or max(first, second) <= -size
-    return _greatest(first, second) < np.inf and (bool(everywhere) or abs(values) >= size)
+    return abs(first) + abs(second) < math.inf and (bool(everywhere) or abs(values) >= size)

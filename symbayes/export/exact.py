@@ -9,15 +9,16 @@ from fractions import Fraction
 from typing import Any
 
 from flint import arb
-from sympy import Expr, Rational, Symbol
+from sympy import Expr, Rational, Symbol, Tuple
 
-from symbayes.export.balls import Data, Point, precision, sharp
+from symbayes.export.balls import Data, Point, compiled, precision, sharp
 from symbayes.export.forms import name_of, op, replaced
 from symbayes.export.operations import Singular
 
-DOUBLE = 60
-FROM_DATA = 42
-"""The bits that a double must have, and those that will do where statistics may be estimates."""
+DOUBLE, LONG_DOUBLE, FROM_DATA = 60, 70, 42
+"""The bits that each kind of number must have, and those that will do where statistics may be estimates."""
+FIRST = 128
+"""The precision that is tried first for a double."""
 Values = Mapping[str, Any]
 """Floats, integers or fractions, by name."""
 Move = dict[str, int]
@@ -35,21 +36,42 @@ def value(expr: Expr, values: Values, data: Data, bits: int = DOUBLE) -> arb:
             return True
         return abs(found) < zero or (bits == DOUBLE and abs(found) > _VAST)
 
-    found = sharp(expr, lambda: Point(values, data), is_enough, bits + 68)
+    found = sharp(expr, lambda: Point(values, data), is_enough, bits - DOUBLE + FIRST)
     return arb(0) if found.contains(0) else found
 
 
-def constant(expr: Expr, values: Values | None = None, data: Data | None = None) -> tuple[float, float]:
-    """The value as the sum of two doubles, or nan where a double does not hold it in full."""
-    try:
-        found = value(expr, values or {}, data or Data({}), 70)
-    except Singular:
-        return math.nan, math.nan
-    high = float(found)
-    if not (1e-290 < abs(high) < math.inf or found.is_zero()):
-        return math.nan, math.nan
-    with precision(128):
-        return high, float(found - high)
+def rounded_at_once(expr: Expr, values: Values, data: Data) -> float | None:
+    """The value as a double or ±inf, if the first precision settles it."""
+    with precision(FIRST), suppress(Singular):
+        found = compiled(expr)(Point(values, data))
+        if _is_sharp(found, DOUBLE) or abs(found) < _VANISHING or abs(found) > _VAST:
+            return float(found) + 0.0
+    return None
+
+
+def constants(exprs: Tuple, values: Values, data: Data) -> list[tuple[float, float]]:
+    """Each value as the sum of two doubles, or as nan where a double does not hold it in full."""
+    with precision(FIRST):
+        try:
+            balls = compiled(exprs)(Point(values, data))
+        except Singular:
+            balls = [arb.nan()] * len(exprs)
+        pairs = []
+        for place, found in enumerate(balls):
+            if not _is_sharp(found, LONG_DOUBLE):
+                try:
+                    found = value(exprs[place], values, data, LONG_DOUBLE)
+                except Singular:
+                    found = arb.nan()
+            high = float(found)
+            held = 1e-290 < abs(high) < math.inf or found.is_zero()
+            pairs.append((high, float(found - high)) if held else (math.nan, math.nan))
+        return pairs
+
+
+def constant(expr: Expr) -> tuple[float, float]:
+    """The same for one number."""
+    return constants(Tuple(expr), {}, Data({}))[0]
 
 
 def moved(values: Values, move: Move, steps: int) -> Values:

@@ -21,6 +21,8 @@ from symbayes.algebra.roots import Root
 from symbayes.algebra.statistics import Statistic, index_of
 
 LARGEST_PLAIN_POWER = 8
+OPAQUE = (Statistic, Root, sympy.Integral, sympy.Sum, sympy.Piecewise)
+"""The nodes whose value is not a plain function of the values of their arguments."""
 
 
 @cache

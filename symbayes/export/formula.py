@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from fractions import Fraction
-from functools import cache, lru_cache
+from functools import cache, cached_property
+from typing import NamedTuple
 
 import numpy as np
 from flint import arb
@@ -17,14 +18,28 @@ from symbayes.algebra.statistics import Statistic
 from symbayes.errors import InputError
 from symbayes.export import emit, exact
 from symbayes.export.balls import Data, Point, precision, truth
-from symbayes.export.branches import Branch, Kernel, split
+from symbayes.export.branches import Branch, Kernel, known_from, split
 from symbayes.export.domain import Requirement
+from symbayes.export.emit import ForFloats
 from symbayes.export.exact import Values
 from symbayes.export.forms import name_of, symbols_of
 from symbayes.export.operations import Singular
-from symbayes.export.program import MODERATE, NoFloatForm, Program, Use
+from symbayes.export.program import MODERATE, MODERATE_WHOLE, Known, NoFloatForm, Program, Use
 
-_REALS = dict.fromkeys((int, bool, np.float64, np.float32, np.int64, np.int32), float)
+REALS = frozenset((float, int, bool, np.float64, np.float32, np.int64, np.int32))
+
+
+class Plan(NamedTuple):
+    """What is the same for all calls in which the `varying` inputs, at these `places`, are arrays.
+
+    `regions` generates the masks of `Formula._tests`.
+    A plan is `tabulable` if it has one array, on whose values no requirement bears.
+    """
+
+    places: tuple[int, ...]
+    varying: frozenset[Symbol]
+    regions: Kernel | None
+    tabulable: bool
 
 
 class Formula:
@@ -44,7 +59,7 @@ class Formula:
             for side, mark in (c.args, c.args[::-1])
             if side.is_Symbol and mark.is_Rational
         }
-        self.regions = cache(self._regions)
+        self.plan = cache(self._plan)
 
     def _tests(self, varying: frozenset[Symbol], use: Use) -> tuple[Program, list[str]]:
         """Code for "the arguments are valid", and then for each branch "it applies" and "it does not"."""
@@ -52,7 +67,7 @@ class Formula:
         # Only what holds a statistic is left to balls, whose results are never exact.
         statistics = [t for c in (*needs, *(b.condition for b in self.branches)) for t in c.atoms(Statistic)]
         varying |= frozenset(self.inputs).difference(*map(symbols_of, statistics))
-        program = Program(self.inputs, varying, frozenset(), use)
+        program = Program(self.inputs, varying, Known(whole=known_from(needs).whole), use)
         # A nan fails every comparison, and passes through every formula. Any other must be looked for.
         compared = {side for c in (*needs, self.branches[0].condition) for side in c.args}
         unseen = [
@@ -65,43 +80,54 @@ class Formula:
             *(program.test(b.condition, holds) for b in self.branches for holds in (True, False)),
         ]
 
-    def _regions(self, varying: frozenset[Symbol]) -> Kernel | None:
-        """A generator of the masks of `_tests`."""
+    def _plan(self, places: tuple[int, ...]) -> Plan:
+        varying = frozenset(self.inputs[i] for i in places)
         try:
             program, tests = self._tests(varying, "arrays")
+            lines = emit.body(program, [f"yield {test}" for test in tests])
+            regions = Kernel.of(emit.define(program, np.float64, emit.parameters(program), lines), program)
         except NoFloatForm:
-            return None
-        lines = emit.body(program, [f"yield {test}" for test in tests])
-        return Kernel(emit.define(program, np.float64, emit.parameters(program), lines), program.constants)
+            regions = None
+        is_free = all(varying.isdisjoint(symbols_of(r.condition)) for r in self.domain)
+        return Plan(places, varying, regions, len(places) == 1 and is_free)
 
-    def for_floats(
-        self, keywords: Sequence[str], ignored: Sequence[str]
-    ) -> Callable[..., float | None] | None:
-        """A function with these names for its arguments. It returns None unless it is certain of a float."""
+    @cached_property
+    def is_quick(self) -> bool:
+        """Whether floats serve every branch."""
+        return self.for_floats is not emit.decline and all(b.has_float_form for b in self.branches)
+
+    @cached_property
+    def for_floats(self) -> ForFloats:
+        """The function of Python's or NumPy's numbers, by position. It hands any others to `several`."""
+        parts = (
+            *(r.condition for r in self.domain),
+            *(e for b in self.branches for e in (b.condition, b.expr)),
+        )
+        if any(part.has(Statistic) for part in parts):
+            return emit.decline
         try:
             program, (valid, *tests) = self._tests(frozenset(self.inputs), "floats")
         except NoFloatForm:
-            return None
-        places, spare = [f"v{i}" for i in range(len(self.inputs))], [f"u{i}" for i in range(len(ignored))]
-        lines = [f"if type({v}) is not float: {v} = reals[type({v})]({v})" for v in places]
-        lines += [
-            f"if {v} and not {2.0**-MODERATE} < abs({v}) < {2.0**MODERATE}: return None" for v in places
-        ]
+            return emit.decline
+        lines, arguments = [], emit.parameters(program)
+        for i, name in enumerate(self.names):
+            low, high, v = (
+                2.0**-MODERATE,
+                2.0 ** (MODERATE_WHOLE if name in self._whole else MODERATE),
+                f"v{i}",
+            )
+            lines += [
+                f"if type({v}) is not float:",
+                f"    if type({v}) not in reals: return several({arguments})",
+                f"    {v} = float({v})",
+                f"if not ({low} < {v} < {high} or {v} == 0.0 or {-high} < {v} < {-low}): return None",
+            ]
         ending = [f"if not {valid}: return None"]
         for i, (holds, fails) in enumerate(zip(tests[::2], tests[1::2], strict=True)):
-            ending += [f"if {holds}: return branch{i}({', '.join(places)})", f"if not ({fails}): return None"]
-        lines = emit.attempted(lines + emit.body(program, ending), "ArithmeticError, ValueError, KeyError")
-        signature = ", ".join([*places, *["*"] * bool(spare), *(f"{u}=None" for u in spare)])
-        # A loop over counts meets the same few again and again.
-        remembered = lru_cache(maxsize=4096) if self._whole.intersection(self.names[:1]) else lambda run: run
-        branches = {f"branch{i}": remembered(branch.for_floats()) for i, branch in enumerate(self.branches)}
-        function = emit.define(program, float, signature, lines, reals=_REALS, **branches)
-        # Python itself then binds the keywords, though no name of the user's was ever compiled.
-        code = function.__code__
-        others = (f"#{name}" for name in code.co_varnames[len(places) + len(spare) :])
-        function.__code__ = code.replace(co_varnames=(*keywords, *ignored, *others))
-        function.__kwdefaults__ = dict.fromkeys(ignored)
-        return function
+            ending += [f"if {holds}: return branch{i}({arguments})", f"if not ({fails}): return None"]
+        branches = {f"branch{i}": branch.for_floats() for i, branch in enumerate(self.branches)}
+        lines = emit.attempted(lines + emit.body(program, ending))
+        return emit.define(program, float, arguments, lines, reals=REALS, several=emit.decline, **branches)
 
     def rounded(self, values: Values, data: Data) -> float:
         """The exact value as a double. The double nearest to 0.3, in x ≤ 0.3, is taken to mean it."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import warnings
 from collections.abc import Mapping, Sequence
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -13,16 +14,18 @@ from sympy import Basic, Expr, S, Symbol
 
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.publish import publish
-from symbayes.algebra.statistics import index_of, vector_of
+from symbayes.algebra.statistics import vector_of
 from symbayes.errors import InputError, Refuted, Undefined
 from symbayes.export import verify
 from symbayes.export.arguments import Signature, as_exact, as_reals
-from symbayes.export.arrays import over_arrays
+from symbayes.export.arrays import over_arrays, shape_of
 from symbayes.export.balls import Data
 from symbayes.export.domain import domain_of
+from symbayes.export.emit import decline
 from symbayes.export.forms import normal
 from symbayes.export.formula import Formula, listed
 from symbayes.export.operations import Singular
+from symbayes.export.short import FEW, over_short_arrays
 from symbayes.export.summaries import Sample
 from symbayes.numeric.verdict import Verdict
 
@@ -59,44 +62,70 @@ class NumericFunction:
         parts = [expr] if self._single else expr.args
         self._formulas = [Formula(normal(part, facts), signature.inputs, domain.of_inputs) for part in parts]
         self._data_checks = [Formula(S.Zero, *pair) for pair in domain.of_data.items()]
-        self._quick: Any = lambda *args, **kwargs: None
-        if self._single and not signature.vectors and not any(map(index_of, signature.inputs)):
-            spelled = (
-                [signature.keywords[n] for n in group] for group in (signature.names, signature.ignored)
-            )
-            self._quick = self._formulas[0].for_floats(*spelled) or self._quick
+        tied = (c.expr.free_symbols for c in facts.conditions if c.expr.has(*signature.inputs))
+        self._tied = sorted(set().union(*tied).difference(signature.inputs), key=str)
+        self._spare = {signature.keywords[n] for n in signature.ignored}.difference(map(str, self._tied))
+        self._tie_check = cache(self._check_of_ties)
+        quick = self._formulas[0].for_floats if self._single and signature.is_plain else decline
+        self._quick = (
+            quick
+            if quick is decline
+            else signature.named(quick, several=partial(over_short_arrays, self._formulas[0]))
+        )
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         """A float for numbers, and an array for arrays or lists."""
         try:
             found = self._quick(*args, **kwargs)
         except TypeError:
-            found = None
+            found = self._without_spare(args, kwargs)
         if found is not None:
             return found
-        inputs, vectors = self._signature.resolve(self._signature.bind(args, kwargs), as_reals)
-        results, failures = self._general(inputs, vectors)
+        given = self._signature.bind(args, kwargs)
+        inputs, vectors = self._signature.resolve(given, as_reals)
+        results, failures = self._general(inputs, vectors, self._signature.unused(given, self._tied))
         if failures:
             warnings.warn(f"No real value was found at {listed(failures[0])}.", RuntimeWarning, stacklevel=2)
         return results[0] if self._single else tuple(results)
 
-    def _general(self, inputs: Arrays, vectors: Arrays) -> tuple[list[Any], list[Mapping[str, Any]]]:
-        """The value of each part, and the points at which none was found."""
+    def _without_spare(self, args: Sequence[Any], kwargs: Mapping[str, Any]) -> float | None:
         try:
-            shape = np.broadcast_shapes(*(array.shape for array in inputs.values()))
+            return self._quick(*args, **{k: v for k, v in kwargs.items() if k not in self._spare})
+        except TypeError:
+            return None
+
+    def _general(
+        self, inputs: Arrays, vectors: Arrays, unused: Mapping[Symbol, np.ndarray]
+    ) -> tuple[list[Any], list[Mapping[str, Any]]]:
+        """The value of each part, and the points at which none was found."""
+        arrays = list(inputs.values())
+        try:
+            shape = shape_of(arrays)
+            if unused:
+                shape_of((*arrays, *unused.values()))
         except ValueError:
-            shapes = ", ".join(f"{name} has shape {a.shape}" for name, a in inputs.items() if a.ndim)
+            shapes = ", ".join(f"{n} has shape {a.shape}" for n, a in {**inputs, **unused}.items() if a.ndim)
             raise InputError(f"The arguments cannot be broadcast together: {shapes}.") from None
-        self._check(vectors)
-        if any(np.isnan(vector).any() for vector in vectors.values()):
-            return [np.full(shape, np.nan) if shape else math.nan for _ in self._formulas], []
-        data = Sample(vectors)
-        if shape:
-            return [over_arrays(f, list(inputs.values()), data) for f in self._formulas], data.failures
-        values = {name: float(array) for name, array in inputs.items()}
-        if (found := self._quick(*values.values())) is not None:
+        if vectors:
+            self._check(vectors)
+            if any(np.isnan(vector).any() for vector in vectors.values()):
+                return [np.full(shape, np.nan) if shape else math.nan for _ in self._formulas], []
+        data = Sample(vectors) if vectors else Data({})
+        if unused:
+            over_arrays(self._tie_check(tuple(unused)), [*arrays, *unused.values()], data)
+        if (found := self._quick(*[a if a.ndim else float(a) for a in arrays])) is not None:
             return [found], []
+        if shape:
+            return [over_arrays(f, arrays, data, shape) for f in self._formulas], data.failures
+        values = {name: float(array) for name, array in inputs.items()}
         return [formula.rounded(values, data) for formula in self._formulas], data.failures
+
+    def _check_of_ties(self, unused: tuple[Symbol, ...]) -> Formula:
+        """A value that the result does not use may still show that the data are impossible."""
+        inputs = (*self._signature.inputs, *unused)
+        return Formula(
+            S.Zero, inputs, domain_of(self._definition[1], inputs, self._signature.vectors).of_inputs
+        )
 
     def _check(self, vectors: Arrays) -> None:
         for check in self._data_checks:
@@ -130,11 +159,11 @@ class NumericFunction:
         signature = self._signature
         inputs = {s.name: np.array(verify.lookup(point, s)) for s in signature.inputs}
         vectors = {name: np.array(point[name]) for name in signature.vectors}
-        alone = self._general(inputs, vectors)[0]
+        alone = self._general(inputs, vectors, {})[0]
         if not inputs:
             return [[value] for value in alone]
         first = next((name for name in inputs if name not in signature.sizes), signature.inputs[0].name)
-        together = self._general({**inputs, first: np.full(8, inputs[first])}, vectors)[0]
+        together = self._general({**inputs, first: np.full(FEW + 1, inputs[first])}, vectors, {})[0]
         return [[value, float(array[0])] for value, array in zip(alone, together, strict=True)]
 
     def __repr__(self) -> str:

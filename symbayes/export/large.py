@@ -13,13 +13,10 @@ import sympy
 from sympy import Add, Basic, Expr, Mul, Rational, S, Symbol, pi
 
 from symbayes.algebra import rational
-from symbayes.algebra.roots import Root
-from symbayes.algebra.statistics import Statistic
-from symbayes.export.forms import log, name_of, op, rebuilt, unexpanded
+from symbayes.export.forms import OPAQUE, log, name_of, op, rebuilt, unexpanded
 from symbayes.export.logspace import under_log, weighted_logs
 
 CENTRE = Symbol("#centre")
-_OPAQUE = Statistic | Root | sympy.Integral | sympy.Sum | sympy.Piecewise
 
 
 def gathered(expr: Basic) -> Basic:
@@ -27,7 +24,7 @@ def gathered(expr: Basic) -> Basic:
 
     a log b + a log x - bx - log Γ(a) becomes a·log1pmx(bx/a - 1) and small terms. Any symbol may vary.
     """
-    if isinstance(expr, _OPAQUE):
+    if isinstance(expr, OPAQUE):
         return expr
     terms = list(weighted_logs(expr)) if expr.is_Add or expr.is_Mul else []
     if sum(call != 1 for _, call in terms) < 2:
@@ -120,7 +117,7 @@ def centred(expr: Basic, x: Symbol, *, series: bool) -> Basic:
 
     def tangent(term: Expr) -> tuple[Expr, Expr] | None:
         """The value at the centre and the slope, if the term is linear in x."""
-        if any(call.has(x) for call in term.atoms(sympy.Function, *_OPAQUE.__args__)):
+        if any(call.has(x) for call in term.atoms(sympy.Function, *OPAQUE)):
             return None
         slope = term.diff(x)
         return None if slope.has(x) else (term.xreplace({x: CENTRE}), slope)
@@ -148,11 +145,11 @@ def centred(expr: Basic, x: Symbol, *, series: bool) -> Basic:
                 else (value, S.Zero, weight * op("log1p", t))
             )
         curved = (u - S.Half) * op(log1pmx, t) + _whole(u0) * t**2 + op("stirling", u)
-        value = op("loggamma", u0) - op("stirling", u0)
+        value = (u0 - S.Half) * op("log", u0) - u0 + op("log", 2 * pi) / 2
         return weight * value, weight * (line[1] * op("log", u0) - rate / 2), weight * curved
 
     def visit(e: Basic) -> Basic:
-        if isinstance(e, _OPAQUE) or not e.has(x):
+        if isinstance(e, OPAQUE) or not e.has(x):
             return e
         if not (e.is_Add or (e.is_Mul and any(call.has(x) for _, call in weighted_logs(e)))):
             return rebuilt(e, visit)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from functools import cache, partial
+from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from flint import acb, arb
 
 from symbayes.export import incomplete, special
 from symbayes.export.bounds import NONE, TINY, UNIT, Bound, Error, Size, Value
+from symbayes.export.series import real
 
 OWN = 4
 """The error of an elementary function in NumPy or the C library, in units of rounding."""
@@ -21,7 +23,7 @@ FINITE = 1e-295
 Aside = Callable[..., Value]
 """Computes a value that only the bound needs, from code in the arguments {0}, {1}, ... and the result {w}.
 
-A second argument says that the code is monotone.
+It must not be negative unless the result is nan. A second argument says that the code is monotone.
 """
 
 
@@ -32,7 +34,8 @@ class Singular(ArithmeticError):
 class Operation(NamedTuple):
     """Without an `error` rule there is no trusted float version. `long` says that long doubles work too.
 
-    `span` gives the result's range of binary exponents from that of the arguments.
+    `span` gives the result's range of binary exponents from that of the arguments. `inline` is code for
+    floats that saves a call.
     """
 
     ball: Callable[..., arb]
@@ -41,6 +44,7 @@ class Operation(NamedTuple):
     array: Callable[..., Any] | None = None
     long: bool = True
     span: Callable[[float], float] = lambda span: math.inf
+    inline: str | None = None
 
 
 # Error rules. Each takes the result w, an `Aside`, and the arguments.
@@ -108,7 +112,7 @@ def _arccot(w: Value, aside: Aside, u: Value) -> Error:
 
 
 def _stepped(w: Value, aside: Aside, u: Value) -> Error:
-    return Error(guard=u.error and u.error * aside("{0} - floor({0} + 0.5)").inverse, sign=u.sign)
+    return Error(guard=u.error and u.error * aside("abs({0} - floor({0} + 0.5))").inverse, sign=u.sign)
 
 
 def _chosen(w: Value, aside: Aside, u: Value, v: Value) -> Error:
@@ -123,7 +127,7 @@ def _loggamma(w: Value, aside: Aside, z: Value) -> Error:
 
 def _stirling(w: Value, aside: Aside, z: Value) -> Error:
     """Below 12, terms of size 12 cancel."""
-    return Error(z.proportion + 8, 100, z.proportion)
+    return Error(z.proportion + 8, 100, z.proportion, 1)
 
 
 def _digamma(w: Value, aside: Aside, z: Value) -> Error:
@@ -151,10 +155,6 @@ def _gained(gain: str, own: int, least: int) -> Callable[..., Error]:
 # Balls
 
 
-def _real(value: acb) -> arb:
-    return value.real if value.imag.contains(0) else arb.nan()
-
-
 def _off_poles(function: Callable[[arb], arb], is_pole: Callable[[arb], bool]) -> Callable[[arb], arb]:
     def guarded(x: arb) -> arb:
         if is_pole(x):
@@ -179,23 +179,12 @@ def ball_power(base: arb, exponent: arb | int) -> arb:
 def _ball_exp(u: arb) -> arb:
     """Past all reach the result is a vague number far beyond any float, from which no digits can come."""
     reach = arb((1, 3000))
-    return reach.exp() * arb(1, 0.5) if u > reach else u.exp()
+    return reach.exp() * arb(1, 0.5) if u > reach and u.is_finite() else u.exp()
 
 
 def _ball_erfc(z: arb) -> arb:
     """FLINT's own loses its digits from about 10⁵ on."""
     return (-z * z).exp() * (z * z).hypgeom_u(0.5, 0.5) / arb.const_sqrt_pi() if z > 1000 else z.erfc()
-
-
-def _hyper(count: arb, *rest: arb) -> arb:
-    upper, lower, z = list(rest[: int(float(count))]), list(rest[int(float(count)) : -1]), acb(rest[-1])
-    match upper, lower:
-        case [a, b], [c]:
-            return _real(z.hypgeom_2f1(a, b, c))
-        case [a, b], [] if not z.is_zero():
-            # The series diverges, and stands for Tricomi's function.
-            return _real((-1 / z) ** a * (-1 / z).hypgeom_u(a, 1 + a - b))
-    return _real(z.hypgeom(upper, lower))
 
 
 def _lambert(z: arb, branch: arb | int = 0) -> arb:
@@ -227,6 +216,10 @@ _NEAR_ONE = "1 / sqrt(abs(1 - {0} * {0}))"
 OPERATIONS: dict[str, Operation] = {
     "log": Operation(_off_poles(arb.log, lambda u: u <= 0), _log, math.log, np.log, span=lambda _: 54),
     "log1p": Operation(_off_poles(arb.log1p, lambda u: u <= -1), _log1p, math.log1p, np.log1p, span=_kept),
+    # With their limits at the edge of their domains.
+    "log_closed": Operation(lambda u: arb.neg_inf() if u.is_zero() else u.log()),
+    "log1p_closed": Operation(lambda u: arb.neg_inf() if u == -1 else u.log1p()),
+    "loggamma_closed": Operation(lambda z: arb.pos_inf() if _is_gamma_pole(z) else _loggamma_ball(z)),
     "exp": Operation(_ball_exp, _exp, math.exp, np.exp),
     "expm1": Operation(lambda u: _ball_exp(u) - 1 if u > 1 else u.expm1(), _expm1, math.expm1, np.expm1),
     "sqrt": _elementary("sqrt", _sqrt)._replace(span=_kept),
@@ -243,7 +236,7 @@ OPERATIONS: dict[str, Operation] = {
     "sign": Operation(
         arb.sgn, lambda w, _, u: Error(guard=u.proportion), lambda u: u and u / abs(u), np.sign
     ),
-    "floor": Operation(arb.floor, _stepped, lambda u: u // 1, np.floor),
+    "floor": Operation(arb.floor, _stepped, lambda u: u // 1, np.floor, inline="{0} // 1.0"),
     "ceiling": Operation(arb.ceil, _stepped, lambda u: -(-u // 1), np.ceil),
     "Max": Operation(arb.max, _chosen, max, np.maximum),
     "Min": Operation(arb.min, _chosen, min, np.minimum),
@@ -253,14 +246,19 @@ OPERATIONS: dict[str, Operation] = {
         lambda t: math.log1p(t) - t,
         lambda t: np.log1p(t) - t,
         span=lambda span: span + 54,
+        inline="log1p({0}) - {0}",
     ),
     "log1pmx_series": _ours(lambda t: t.log1p() - t, _log1pmx_series, special.log1pmx_series),
-    "loggamma": _ours(_loggamma_ball, _loggamma, special.loggamma, long=True),
+    "loggamma": _ours(_loggamma_ball, _loggamma, special.loggamma, long=True)._replace(
+        inline="lgamma({0}) if {0} > 0.0 else nan"
+    ),
     "stirling": _ours(
         lambda z: _loggamma_ball(z) - (z - 0.5) * z.log() + z - (2 * arb.pi()).log() / 2,
         _stirling,
         special.stirling,
         long=True,
+    )._replace(
+        inline=f"(1 / 12 - 1 / 360 / ({{0}} * {{0}})) / {{0}} if {{0}} > {special.FAR} else stirling({{0}})"
     ),
     "digamma": _ours(_off_poles(arb.digamma, _is_gamma_pole), _digamma, special.digamma),
     "erf": _library("erf", _levelling),
@@ -283,20 +281,19 @@ OPERATIONS: dict[str, Operation] = {
     "pow": Operation(ball_power),
     # Keeps SymPy from merging its argument with the sum or product round it.
     "whole": Operation(lambda u: u),
-    "polygamma": Operation(lambda n, z: _real(acb(z).polygamma(n))),
-    "lowergamma": Operation(lambda a, x: _real(acb(x).gamma_lower(a))),
-    "uppergamma": Operation(lambda a, x: _real(acb(x).gamma_upper(a))),
+    "polygamma": Operation(lambda n, z: real(acb(z).polygamma(n))),
+    "lowergamma": Operation(lambda a, x: real(acb(x).gamma_lower(a))),
+    "uppergamma": Operation(lambda a, x: real(acb(x).gamma_upper(a))),
     "betainc": Operation(lambda a, b, low, high: high.beta_lower(a, b) - low.beta_lower(a, b)),
     "erfi": Operation(arb.erfi),
     "Ei": Operation(arb.ei),
-    "expint": Operation(lambda n, z: _real(acb(z).expint(n))),
+    "expint": Operation(lambda n, z: real(acb(z).expint(n))),
     "besseli": Operation(lambda order, z: z.bessel_i(order)),
     "besselj": Operation(lambda order, z: z.bessel_j(order)),
     "besselk": Operation(lambda order, z: z.bessel_k(order)),
     "zeta": Operation(arb.zeta),
-    "polylog": Operation(lambda order, z: _real(acb(z).polylog(order))),
-    "lerchphi": Operation(lambda z, order, a: _real(acb(z).lerch_phi(order, a))),
-    "hyper": Operation(_hyper),
+    "polylog": Operation(lambda order, z: real(acb(z).polylog(order))),
+    "lerchphi": Operation(lambda z, order, a: real(acb(z).lerch_phi(order, a))),
     "LambertW": Operation(_lambert),
 }
 
@@ -308,9 +305,6 @@ def namespace(kind: type) -> dict[str, Any]:
     names: dict[str, Any] = {n: o.scalar if kind is float else o.array for n, o in OPERATIONS.items()}
     for function in (special.gamma_gain, special.beta_gain, special.stirling, special.loggamma):
         names[function.__name__] = partial(function, m)
-    if kind is float:
-        names |= {
-            "loggamma": lambda z: math.lgamma(z) if z > 0 else math.nan,
-            "stirling": special.stirling_of_float,
-        }
-    return names | {"tiny": kind(np.finfo(kind).smallest_normal)}
+    if kind is np.float64:
+        names["of_floats"] = SimpleNamespace(**namespace(float))
+    return names | {"lgamma": math.lgamma, "nan": math.nan, "tiny": np.finfo(kind).smallest_normal.item()}

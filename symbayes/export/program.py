@@ -24,7 +24,10 @@ GUARD = 1e13
 """The limit of a guard, in units of rounding: about 1/1000."""
 MODERATE = 64
 """A program for floats is given only arguments that are zero or within 2 to ± this power."""
-Use = Literal["floats", "arrays", "blocks"]
+MODERATE_WHOLE = 48
+"""Its whole arguments are under 2 to this power, so that a few of them add up exactly."""
+Use = Literal["floats", "arrays", "blocks", "short"]
+"""Python floats; arrays with a bound for each element; and arrays that share one, long or short."""
 _MONOTONE = ("log", "log1p", "exp", "expm1", "sqrt", "atan", "erf", "stirling")
 _NEGATED = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
 
@@ -45,15 +48,23 @@ class Line(NamedTuple):
     at_most: Bound | None = None
 
 
+class Known(NamedTuple):
+    """What a program takes for granted: the parts that are at least zero, and the inputs that are whole."""
+
+    nonnegative: Set[Expr] = frozenset()
+    whole: Set[Symbol] = frozenset()
+
+
 class Program:
     """Lines of Python in the `inputs`, named v0, v1, ..., and the `constants`, named c0, c1, ....
 
     A part with no varying symbol is not compiled. It is one of the constants, which the caller computes in
-    ball arithmetic, or, with no symbol at all, one of the `numbers`.
+    ball arithmetic, or, with no symbol at all, one of the `numbers`. Only for short arrays is such a part
+    computed in floats.
     """
 
-    def __init__(self, inputs: Sequence[Symbol], varying: Set[Symbol], nonnegative: Set[Symbol], use: Use):
-        self.inputs, self.varying, self.use = inputs, varying, use
+    def __init__(self, inputs: Sequence[Symbol], varying: Set[Symbol], known: Known, use: Use) -> None:
+        self.inputs, self.varying, self.known, self.use = inputs, varying, known, use
         self.constants: list[Expr] = []
         self.numbers: dict[str, tuple[float, float]] = {}
         self.lines: dict[str, Line] = {}
@@ -63,17 +74,20 @@ class Program:
         self.long = True
         self.arrays = {f"v{i}": f"v{i}" for i, symbol in enumerate(inputs) if symbol in varying}
         """The values that vary, each with the earliest value of which it is a monotone function."""
-        self._unsigned = {f"v{i}" for i, symbol in enumerate(inputs) if symbol in nonnegative}
-        self._nonnegative = nonnegative
+        self._unsigned = {f"v{i}" for i, symbol in enumerate(inputs) if symbol in known.nonnegative}
         span = MODERATE if use == "floats" else math.inf
         self._values: dict[Basic, Value] = {
-            symbol: Value(f"v{i}", sign=int(symbol in nonnegative), span=span)
+            symbol: Value(f"v{i}", sign=int(symbol in known.nonnegative), span=span)
             for i, symbol in enumerate(inputs)
         }
 
     def value(self, expr: Expr) -> Value:
         if expr not in self._values:
-            self._values[expr] = self._lowered(expr)
+            value = self._lowered(expr)
+            if expr in self.known.nonnegative and value.number is None:
+                value = replace(value, sign=1)
+                self._unsigned.add(value.name)
+            self._values[expr] = value
         return self._values[expr]
 
     def test(self, condition: Basic, holds: bool) -> str:
@@ -112,7 +126,7 @@ class Program:
     def _lowered(self, expr: Expr) -> Value:
         if not expr.free_symbols:
             return self._number(expr)
-        if self.varying.isdisjoint(symbols_of(expr)):
+        if self.varying.isdisjoint(symbols_of(expr)) and self.use != "short":
             self.constants.append(expr)
             return self._with(f"c{len(self.constants) - 1}", Error(1.01, sign=self._sign(expr)))
         if expr.is_Add:
@@ -131,7 +145,7 @@ class Program:
         function, x, *ends = root.args
         inputs = (x, *self.inputs)
         signs = Program(
-            [x, *(s if s != x else sympy.Dummy() for s in self.inputs)], set(inputs), set(), "arrays"
+            [x, *(s if s != x else sympy.Dummy() for s in self.inputs)], set(inputs), Known(), "arrays"
         )
         forms = dict.fromkeys((function, other_tail(function, x)))
         tests = [
@@ -166,11 +180,12 @@ class Program:
             return math.prod(signs) if expr.is_Mul else signs[0] * (len(set(signs)) == 1)
         if expr.is_Pow:
             return self._sign(expr.base) if expr.exp.is_odd else 1
-        return int(expr in self._nonnegative or expr is S.Pi or name_of(expr) in ("exp", "Abs"))
+        return int(expr in self.known.nonnegative or expr is S.Pi or name_of(expr) in ("exp", "Abs"))
 
     def _apart(self, parts: Sequence[Expr]) -> tuple[list[Expr], list[Expr]]:
         """Those that vary, and those that do not."""
         moving = [part for part in parts if not self.varying.isdisjoint(symbols_of(part))]
+        moving = moving or [part for part in parts if part.free_symbols]
         return moving, [part for part in parts if part not in moving]
 
     def _added(self, expr: Expr) -> Value:
@@ -179,8 +194,23 @@ class Program:
             return self._product(self.value(primitive), self.value(content))
         moving, fixed = self._apart(expr.args)
         terms = [*moving, Add(*fixed)] if fixed else moving
+        counts = [term for term in expr.args if self._is_count(term)]
+        if 1 < len(counts) < len(expr.args):
+            terms = [Add(*counts), *(term for term in expr.args if term not in counts)]
         signs = [-1 if term.as_coeff_Mul()[0].is_negative else 1 for term in terms]
-        return self._sum([(sign, self.value(sign * term)) for sign, term in zip(signs, terms, strict=True)])
+        total = self._sum([(sign, self.value(sign * term)) for sign, term in zip(signs, terms, strict=True)])
+        if not len(counts) == len(expr.args) <= 8:
+            return total
+        if self.use != "floats":
+            sizes = (self.value(symbol).size for symbol in sympy.ordered(expr.free_symbols))
+            self.guard += sum(sizes, NONE) * (GUARD / 2**MODERATE_WHOLE)
+        return Value(total.name, sign=total.sign, span=53)
+
+    def _is_count(self, term: Expr) -> bool:
+        """Whether a term is a whole number so small that eight such add up exactly."""
+        times, rest = term.as_coeff_Mul()
+        largest = 2**MODERATE_WHOLE if rest == 1 else 2 if rest in self.known.whole else 0
+        return self.use in ("floats", "short") and times.is_Integer and abs(times) <= largest
 
     def _multiplied(self, expr: Expr) -> Value:
         moving, fixed = self._apart(expr.args)
@@ -203,12 +233,20 @@ class Program:
 
     def _sum(self, terms: list[tuple[int, Value]]) -> Value:
         """Signed terms, added in pairs, so that each passes through few roundings."""
+        for side in (1, -1):
+            # Terms of one sign need only one term in the bound.
+            alike = [(s, v) for s, v in terms if s * v.sign == side and v.relative.is_constant and v.error]
+            if 2 < len(alike) < len(terms):
+                part = self._sum([(side * s, v) for s, v in alike])
+                terms = [(side, part), *(term for term in terms if term not in alike)]
         terms.sort(key=lambda term: -term[0])
         values, depth = [value for _, value in terms], math.ceil(math.log2(len(terms)))
         signs = {sign * value.sign for sign, value in terms}
         agreed = signs.pop() if len(signs) == 1 else 0
         sizes = sum((value.size for value in values), NONE)
-        if agreed and (self.use == "blocks" or all(value.relative.is_constant for value in values)):
+        if agreed and (
+            self.use in ("blocks", "short") or all(value.relative.is_constant for value in values)
+        ):
             relative = sum((v.relative.varying for v in values), NONE) + max(
                 v.relative.constant for v in values
             )
@@ -216,7 +254,8 @@ class Program:
         else:
             error = Error(1, sum((value.error for value in values), sizes * (depth - 1)), sign=agreed)
         # An exact term may cancel with no harm done, so then the sum itself is measured.
-        line = Line(_paired(terms), True, sizes if agreed or all(value.error for value in values) else None)
+        is_bounded = agreed or (self.use == "blocks" and all(value.error for value in values))
+        line = Line(_paired(terms), True, sizes if is_bounded else None)
         return self._line(line, error, max(value.span for value in values) + (depth if agreed else 53))
 
     def _product(self, u: Value, v: Value) -> Value:
@@ -246,10 +285,16 @@ class Program:
         self.long &= operation.long
         values = [self._shortened(self.value(a), 1) for a in arguments]
         names = [v.name for v in values]
-        result = self._line(Line(f"{name}({', '.join(names)})", name in _MONOTONE), Error())
+        if self.use == "short" and self.arrays.keys().isdisjoint(names):
+            code = f"of_floats.{name}({', '.join(names)})"
+        elif self.use == "floats" and operation.inline:
+            code = operation.inline.format(*names)
+        else:
+            code = f"{name}({', '.join(names)})"
+        result = self._line(Line(code, name in _MONOTONE), Error())
 
         def aside(template: str, monotone: bool = False) -> Value:
-            return self._line(Line(template.format(*names, w=result.name), monotone), Error())
+            return self._line(Line(template.format(*names, w=result.name), monotone), Error(sign=1))
 
         span = operation.span(max(value.span for value in values))
         return self._with(result.name, operation.error(result, aside, *values), span)

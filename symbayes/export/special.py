@@ -26,10 +26,12 @@ VANISHING_EXPONENT = -760
 _HALF_LOG_TWO_PI = np.log(8 * np.arctan(np.longdouble(1))) / 2
 _STIRLING = ((1, 12), (-1, 360), (1, 1260), (-1, 1680), (1, 1188), (-691, 360360), (1, 156), (-3617, 122400))
 _SHIFT = 12
+FAR = 200.0
+"""From here on, two terms of Stirling's series are enough for doubles."""
 
 
 def _patch_array(value: Real, where: Real, mend: Any, *arguments: Real) -> Real:
-    if not np.any(where):
+    if not np.count_nonzero(where):
         return value
     value, where, *spread = np.broadcast_arrays(value, where, *arguments)
     value = value.copy()
@@ -82,19 +84,18 @@ def stirling(m: Any, z: Real) -> Real:
         logs = (z - 0.5) * m.log1p(_SHIFT / z) + m.log(sixth * sixth / rising)
         return _stirling_series(m, far) + (logs - _SHIFT)
 
+    if m is not LONG_DOUBLES and (z if m is SCALARS else z.item(z.argmin())) > FAR:
+        return (1 / 12 - 1 / 360 / (z * z)) / z
     return m.patch(_stirling_series(m, z), z < _SHIFT, lambda z: m.patch(shifted(z), z < 0, _unknown), z)
-
-
-def stirling_of_float(z: float) -> float:
-    """The same, with less ado where two terms of the series are enough."""
-    return (1 / 12 - 1 / 360 / (z * z)) / z if z > 200 else stirling(SCALARS, z)
 
 
 def loggamma(m: Any, z: Real) -> Real:
     """log Γ(z), for z > 0 only."""
     if m is LONG_DOUBLES:
         return (z - 0.5) * m.log(z) - z + m.half_log_two_pi + stirling(m, z)
-    return m.patch(m.library.gammaln(z), z < 0, _unknown)
+    if m is SCALARS:
+        return math.lgamma(z) if z > 0 else math.nan
+    return m.patch(special.gammaln(z), z < 0, _unknown)
 
 
 def log1pmx_series(m: Any, t: Real) -> Real:

@@ -14,10 +14,10 @@ from symbayes.algebra.statistics import Greatest, Least, Mean, Prod, Statistic, 
 from symbayes.export import emit
 from symbayes.export.balls import Data, Point
 from symbayes.export.branches import Kernel
-from symbayes.export.exact import constant
+from symbayes.export.exact import constants
 from symbayes.export.forms import symbols_of
 from symbayes.export.logspace import in_log_space
-from symbayes.export.program import NoFloatForm, Program
+from symbayes.export.program import Known, NoFloatForm, Program
 
 SHORT = 50
 """Up to this length, balls for each element are as quick."""
@@ -42,12 +42,10 @@ class Sample(Data):
         if (kernel := _summand(statistic, own)) is None:
             return None
         fixed = {symbol.name: at[symbol.name] for symbol in given}
-        constants = (
-            np.longdouble(high) + low for high, low in (constant(c, fixed, self) for c in kernel.constants)
-        )
+        rest = [np.longdouble(high) + low for high, low in constants(kernel.constants, fixed, self)]
         with np.errstate(all="ignore"):
             parameters = (np.longdouble(float(fixed[name])) for name in sorted(fixed))
-            values, errors = kernel.run(*(c.astype(np.longdouble) for c in columns), *parameters, *constants)
+            values, errors = kernel.run(*(c.astype(np.longdouble) for c in columns), *parameters, *rest)
             if not (np.max(errors) < 1e280 and np.max(abs(values)) < 1e280):
                 return None
         if isinstance(statistic, Greatest | Least):
@@ -60,12 +58,12 @@ class Sample(Data):
 @lru_cache(maxsize=256)
 def _summand(statistic: Statistic, own: tuple[Symbol, ...]) -> Kernel | None:
     """From the columns and then the parameters by name, to the values and their errors."""
-    program = Program((*own, *sorted(symbols_of(statistic), key=str)), set(own), set(), "arrays")
+    program = Program((*own, *sorted(symbols_of(statistic), key=str)), set(own), Known(), "arrays")
     try:
         result = program.value(in_log_space(statistic.summand, set(own)))
     except NoFloatForm:
         return None
-    return Kernel(emit.with_errors(program, result), program.constants) if program.long else None
+    return Kernel.of(emit.with_errors(program, result), program) if program.long else None
 
 
 def _exact_sum(values: np.ndarray) -> arb:

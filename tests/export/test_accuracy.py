@@ -9,6 +9,7 @@ import pytest
 
 import symbayes as sb
 from symbayes.export.formula import Formula
+from symbayes.export.operations import namespace
 
 mp = mpmath.mp.clone()
 mp.dps = 300
@@ -20,7 +21,7 @@ def function(family, question):
 
 
 def by_every_route(f, first, *others):
-    spread = [np.full(5, value) for value in (first, *others)]
+    spread = [np.full(25, value) for value in (first, *others)]
     return [f(first, *others), f(spread[0], *others)[0], f(*spread)[0]]
 
 
@@ -162,7 +163,7 @@ def test_verify_reports_the_worst_error_over_extreme_points():
 
 
 def test_a_function_that_mpmath_contradicts_is_withheld(monkeypatch):
-    monkeypatch.setattr(math, "lgamma", lambda z: math.log(math.gamma(z)) + 1e-9)
+    monkeypatch.setitem(namespace(float), "lgamma", lambda z: math.log(math.gamma(z)) + 1e-9)
     with pytest.raises(sb.Refuted, match="mpmath gives"):
         sb.derive("X ~ Gamma(a, rate=b)", "logpdf(X, x)").numeric()
 

@@ -56,7 +56,7 @@ def test_every_accepted_value_is_right(expr):
                 if kernel := branch.kernel(form, frozenset((x, a, b)), kind):
                     with np.errstate(all="ignore"):
                         values, certain = kernel.run(*(c.astype(kind or float) for c in columns))
-                    kept = np.broadcast_to(certain, 8)
+                    values, kept = np.broadcast_to(values, 8), np.broadcast_to(certain, 8)
                     accepted += kept.sum()
                     np.testing.assert_allclose(
                         values[kept].astype(float), np.array(exact)[kept], 1e-12, 1e-320
