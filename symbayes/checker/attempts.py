@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -16,17 +15,18 @@ from symbayes.algebra.build import substitute
 from symbayes.algebra.quantities import Quantity, quantity
 from symbayes.algebra.statistics import index_of
 from symbayes.checker import intent
+from symbayes.checker.chance import Dependence, chance_in, is_about_events, is_of_chance
 from symbayes.checker.definitions import rewritten
-from symbayes.checker.models import is_about_events, open_integrals
-from symbayes.checker.sides import FAILURES, names
+from symbayes.checker.parts import atoms, free, has, names
+from symbayes.checker.prose import is_of_an_mle
+from symbayes.checker.samples import NUMERICAL
+from symbayes.checker.sides import FAILURES
 from symbayes.checker.step import Step
 from symbayes.checker.trial import Trial
 from symbayes.checker.views import Trust, View
-from symbayes.checker.worlds import Dependence, chance_in, is_of_chance
 from symbayes.numeric.quadrature import Budget
 
 MOST_PAIRS = 24
-_MLE = re.compile(r"(?i)\bMLE|maximum.likelihood")
 
 
 class Attempt(NamedTuple):
@@ -45,13 +45,13 @@ def other_readings(step: Step) -> Iterator[tuple[Expr, Expr, str]]:
         return
     if isinstance(left, Quantity) and isinstance(event := left.operands[0], sympy.Eq):
         small = Symbol(str(event.lhs).lower())
-        if event.rhs.is_Symbol and small != event.rhs and right.has(small):
+        if event.rhs.is_Symbol and small != event.rhs and has(right, small):
             yield left, substitute(right, {small: event.rhs}), f"if {small} stands for {event.rhs}"
     pairs = product(*(step.language.meanings(side.text) for side in (step.before, step.side)))
     yield from ((a, b, "") for a, b in islice(pairs, MOST_PAIRS) if (a, b) != (left, right))
-    if "log" in step.typed and not names(right):
+    if "log" in step.typed:
         for base in (2, 10):
-            logs = {log: log / sympy.log(base) for log in sympy.Tuple(left, right).atoms(sympy.log)}
+            logs = {log: log / sympy.log(base) for log in atoms(sympy.Tuple(left, right), sympy.log)}
             yield substitute(left, logs), substitute(right, logs), ""
 
 
@@ -62,10 +62,10 @@ def views(step: Step, plain: View) -> Iterator[View]:
     if intent.is_name(plain.left) and step.k == 1 and step.side.sign == "=":
         with suppress(*FAILURES):
             yield from context.solutions(plain.left, plain.right)
-        (name,) = plain.left.free_symbols
+        (name,) = free(plain.left)
         if name.name.endswith("hat"):
             parameter = substitute(plain.left, {name: Symbol(name.name.removesuffix("hat"))})
-            trust = Trust.FULL if _MLE.search(step.chain.formula.sentence) else Trust.NONE
+            trust = Trust.FULL if is_of_an_mle(step.chain.formula) else Trust.NONE
             asked = replace(plain, left=quantity("mle", parameter), trust=trust)
     derived = []
     for view in context.models.views(asked, independent="independent" in context.topics):
@@ -82,10 +82,19 @@ def views(step: Step, plain: View) -> Iterator[View]:
             yield from islice(context.models.views(view.resting_on(Trust.NONE), independent=True), 2)
 
 
-def might_hold(view: View) -> bool:
+def _might_hold(view: View) -> bool:
     """A letter or an unknown function on one side only will not cancel, but for rare exceptions."""
     left, right = ({q.kind for q in asked if not is_of_chance(q)} for asked in view.quantities)
-    return left == right and (view.right.has(Quantity) or view.new_letters <= {*intent.CONSTANTS, "n"})
+    return left == right and (has(view.right, Quantity) or view.new_letters <= {*intent.CONSTANTS, "n"})
+
+
+def is_worth_trying(step: Step, view: View) -> bool:
+    """A view that cannot refute is tried only if it might confirm. Our own answers have no spare letters."""
+    if view.solves or (view.derived and view.trust):
+        return True
+    is_ours = view.derived and isinstance(step.left, Quantity) and step.side.sign != "∝"
+    is_plain = is_ours and not has(view.left, *NUMERICAL, sympy.Piecewise) and not has(view.right, Quantity)
+    return _might_hold(view) and not (is_plain and names(view.left) - names(view.right) - {"n"})
 
 
 def attempts(step: Step, view: View, budget: Budget) -> Iterator[Attempt]:
@@ -93,10 +102,10 @@ def attempts(step: Step, view: View, budget: Budget) -> Iterator[Attempt]:
         sides = {"left": view.left, "right": view.right, "facts": view.facts}
         return Trial(**(sides | options), rounding=step.rounding(view), budget=budget)
 
-    is_proportion, is_headed = step.side.sign == "∝", step.head.has(Quantity)
+    is_proportion, is_headed = step.side.sign == "∝", has(step.head, Quantity)
     absorbs = view.letters & intent.CONSTANTS - names(view.left) or view.letters & {"const", "constant"}
     variables = (
-        list(islice(step.variables(view), 4)) if step.is_of_a_kernel or (absorbs and is_headed) else []
+        list(islice(step.variables(view), 4)) if step.chain.is_proportion or (absorbs and is_headed) else []
     )
     if not (is_proportion and variables):
         yield Attempt(trial())
@@ -106,9 +115,9 @@ def attempts(step: Step, view: View, budget: Budget) -> Iterator[Attempt]:
             yield Attempt(trial(varied=varied), "up to a constant factor", enough=False)
             break
         yield Attempt(trial(varied=varied), manner, is_meant)
-        if absorbs or view.left.has(sympy.log) or step.is_logarithmic:
+        if absorbs or has(view.left, sympy.log) or step.is_logarithmic:
             yield Attempt(trial(varied=varied, shifted=True), f"{manner}, up to an added constant", is_meant)
-    if (integrals := open_integrals(view)) and not view.left.has(Quantity):
+    if (integrals := view.open_integrals) and not has(view.left, Quantity):
         (x,) = integrals[0].variables
         primitives = {integral: sympy.Integral(integral.function, (x, S.Half, x)) for integral in integrals}
         left, right = (substitute(side, primitives) for side in (view.left, view.right))
@@ -128,8 +137,8 @@ def attempts(step: Step, view: View, budget: Budget) -> Iterator[Attempt]:
 
 def _assumptions(view: View, is_independent: bool) -> tuple[Dependence, ...]:
     """Whoever writes a covariance into the answer has not assumed independence."""
-    random = chance_in((view.left, view.right))
-    is_several = len(random) > 1 or any(map(index_of, view.left.free_symbols))
+    random = chance_in(view.left, view.right)
+    is_several = len(random) > 1 or any(map(index_of, free(view.left)))
     has_covariance = any(q.kind == "Cov" for q in view.quantities[1]) and not is_independent
     if view.new_letters or has_covariance or not is_several:
         return ()

@@ -66,6 +66,19 @@ class Chain:
     def text(self) -> str:
         return " ".join(f"{side.sign} {side.text}" for side in self.sides).strip()
 
+    @property
+    def typed(self) -> str:
+        """The text as the parser takes it."""
+        return self.text.replace(" in ", r" \in ") if self.formula.latex else self.text
+
+    @property
+    def section(self) -> int:
+        return self.formula.section
+
+    @property
+    def is_proportion(self) -> bool:
+        return any(side.sign == "∝" for side in self.sides)
+
 
 class _Mark(NamedTuple):
     """`kind` is a relation, `row`, `&`, `,`, `gap`, `words`, `remark` or `implies`."""
@@ -261,7 +274,7 @@ class _Cutter:
         is_own = chain is not None and chain is not self.previous
         adjacent = is_own or not re.search(r"\w", self.formula.before)
         dangling = chain is not None and re.search(
-            rf"(?:^|[-+*]|\\times|\\cdot){_SPACE}*$", chain.sides[-1].text[-40:]
+            rf"(?:^|(?<!\^)[-+*]|\\times|\\cdot){_SPACE}*$", chain.sides[-1].text[-40:]
         )
         starts_with_operator = rf"\s*(?:&[\s&]*{_OPERATOR}|{_SPACE}*(?:\+|\\times|\\cdot))"
         goes_on: object = dangling or re.match(starts_with_operator, typed)

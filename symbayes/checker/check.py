@@ -17,8 +17,9 @@ from symbayes.checker.chains import STEPS, Chain, chains
 from symbayes.checker.context import Context
 from symbayes.checker.document import Formula, formulas
 from symbayes.checker.judge import finding_at, judge
+from symbayes.checker.laws import Law, named_laws
 from symbayes.checker.macros import Text
-from symbayes.checker.models import POINT, Law
+from symbayes.checker.models import POINT
 from symbayes.checker.report import Finding, Report
 from symbayes.checker.sides import FAILURES
 from symbayes.errors import InputError
@@ -87,25 +88,25 @@ def _steps(context: Context, chain: Chain) -> list[Finding]:
     findings: list[Finding | None] = []
     for k, side in enumerate(chain.sides[1:], 1):
         finding = judge(context, chain, k) if side.sign in STEPS else None
-        if (
-            finding
-            and finding.verdict == "wrong"
-            and findings
-            and (last := findings[-1])
-            and last.verdict == "wrong"
-        ):
+        if finding and finding.verdict != "correct" and findings[-1:] and _is_wrong(findings[-1]):
             finding = _put_right(context, chain, k) or finding
+        if _is_wrong(finding):
+            context.faulty.add(chain)
         findings.append(finding)
-    if any(finding and finding.verdict == "wrong" for finding in findings):
-        context.faulty.add(chain)
     context.note(chain, [bool(finding and finding.verdict == "correct") for finding in findings])
     for k in (k for k, side in enumerate(chain.sides) if side.sign == "~"):
         with suppress(*FAILURES):
-            for law, subject, given in context.laws_in(chain, k):
+            for law, subject, given in list(named_laws(context.language(chain), k, context.models.law)):
                 findings += _claim_of_law(context, chain, k, law, subject, given)
-                if law.name:
-                    context.note_law(law, is_posterior=bool(given))
+                if law.name and given:
+                    context.models.posteriors[law.name] = law
+                elif law.name:
+                    context.note_law(law)
     return [finding for finding in findings if finding]
+
+
+def _is_wrong(finding: Finding | None) -> bool:
+    return finding is not None and finding.verdict == "wrong"
 
 
 def _put_right(context: Context, chain: Chain, k: int) -> Finding | None:
@@ -143,6 +144,6 @@ def _claim_of_law(
         if meanings
         else finding_at(chain, k, "unchecked", "this family is not known")
     )
-    if finding and finding.verdict == "wrong":
+    if _is_wrong(finding):
         context.faulty.add(chain)
     return [finding] if finding else []

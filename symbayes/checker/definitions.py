@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain as joined
@@ -10,13 +10,14 @@ from itertools import islice
 from typing import NamedTuple
 
 import sympy
-from sympy import Add, Basic, Expr, S, Symbol, preorder_traversal
+from sympy import Basic, Expr, S, Symbol
 
-from symbayes.algebra.build import power, substitute
+from symbayes.algebra.build import power, product, substitute
 from symbayes.algebra.quantities import Quantity, quantity
 from symbayes.algebra.statistics import Mean, Total
-from symbayes.checker.chains import Chain
-from symbayes.checker.sides import FAILURES, bound_names, function_name, is_decimal, names
+from symbayes.checker.chains import STEPS, Chain
+from symbayes.checker.parts import bound_names, free, function_name, has, is_decimal, names, parts, size
+from symbayes.checker.sides import FAILURES
 from symbayes.checker.views import Trust, View
 
 MOST_VIEWS = 10
@@ -36,7 +37,7 @@ class Definition(NamedTuple):
 
 def implied(side: Expr, other: Expr, chain: Chain) -> Iterator[Definition]:
     """From side = other: σ from σ² = ..., L from log L = ..., and p from p + q = 1."""
-    if not names(side) or other.has(side):
+    if not names(side) or has(other, side):
         return
     yield Definition(side, other, chain)
     if side.is_Pow and side.base.is_Symbol and side.exp.is_Rational:
@@ -53,8 +54,23 @@ def implied(side: Expr, other: Expr, chain: Chain) -> Iterator[Definition]:
     elif side.is_Add or side.is_Mul:
         for part in side.args[:4]:
             rest = side.func(*(a for a in side.args if a is not part))
-            if _is_atom(part) and not rest.has(part) and not other.has(part):
+            if _is_atom(part) and not has(rest, part) and not has(other, part):
                 yield Definition(part, other - rest if side.is_Add else other / rest, chain, guessed=True)
+
+
+def definitions_in(chain: Chain, values: Sequence[Expr | None]) -> Iterator[Definition]:
+    """Each side is its neighbour, and the first and the last are each other."""
+    last = len(values) - 1
+    neighbours = [(k, k + step) for k in range(last, -1, -1) for step in (-1, 1) if 0 <= k + step <= last]
+    for k, other in dict.fromkeys([*neighbours[-40:], (last, 0), (0, last)]):
+        signs = {side.sign for side in chain.sides[min(k, other) + 1 : max(k, other) + 1]}
+        side, value, is_turned = values[k], values[other], k > other
+        if side is None or value is None or not signs <= {*STEPS, ":=", "=!"}:
+            continue
+        if not is_turned or isinstance(side, Symbol | Quantity) or (side.is_Pow and side.base.is_Symbol):
+            with suppress(*FAILURES):
+                for found in implied(side, product(CONSTANT, value) if "∝" in signs else value, chain):
+                    yield found._replace(guessed=found.guessed or is_turned)
 
 
 def _is_atom(expr: Basic) -> bool:
@@ -96,7 +112,7 @@ def _applied(definition: Definition, use: Basic) -> Expr | None:
         elif (
             parameter.is_Symbol
             and not is_decimal(parameter)
-            and (value.has(parameter) or parameter == argument)
+            and (has(value, parameter) or parameter == argument)
         ):
             values[parameter] = argument
         else:
@@ -105,7 +121,7 @@ def _applied(definition: Definition, use: Basic) -> Expr | None:
     if order:
         value = sympy.Derivative(value, (parameters[0], order), evaluate=False)
     if values and not set(bound_names(value)).isdisjoint(
-        {*values, *(s for v in values.values() for s in v.free_symbols)}
+        {*values, *(s for v in values.values() for s in free(v))}
     ):
         return sympy.Subs(value, tuple(values), tuple(values.values()))
     return substitute(value, values)
@@ -139,7 +155,7 @@ def rewritten(view: View, lookup: _Lookup, trust: _Trusting) -> Iterator[View]:
         for rank in range(3)
         for part, choices in options.items()
         for choice in choices[rank : rank + 1]
-        if not (choice[0].guessed and view.left.has(part) and view.right.has(part))
+        if not (choice[0].guessed and has(view.left, part) and has(view.right, part))
     )
     ways = (_rounds(view, lookup, trust, one_sided=True), _rounds(view, lookup, trust, one_sided=False))
     with suppress(*FAILURES):
@@ -152,10 +168,7 @@ def rewritten(view: View, lookup: _Lookup, trust: _Trusting) -> Iterator[View]:
 def _rounds(view: View, lookup: _Lookup, trust: _Trusting, *, one_sided: bool) -> Iterator[View]:
     done: set[Basic] = set()
     for _ in range(4):
-        if (
-            len(list(islice(preorder_traversal(Add(view.left, view.right, evaluate=False)), LARGEST_VIEW)))
-            == LARGEST_VIEW
-        ):
+        if size(view.left) + size(view.right) > LARGEST_VIEW:
             return
         yield view
         options = {
@@ -173,14 +186,14 @@ def _rounds(view: View, lookup: _Lookup, trust: _Trusting, *, one_sided: bool) -
 def _is_wanted(part: Basic, definition: Definition, view: View, one_sided: bool) -> bool:
     """An equation is turned round only to explain a letter that is new on the right."""
     if definition.guessed and not function_name(part):
-        return part.is_Symbol and not view.left.has(part)
-    return not (one_sided and view.left.has(part) and view.right.has(part))
+        return part.is_Symbol and not has(view.left, part)
+    return not (one_sided and has(view.left, part) and has(view.right, part))
 
 
 def _options(view: View, lookup: _Lookup) -> dict[Basic, list[tuple[Definition, Expr]]]:
     options = {}
     bound = {*bound_names(view.left), *bound_names(view.right)}
-    for part in dict.fromkeys(joined(preorder_traversal(view.left), preorder_traversal(view.right))):
+    for part in {**parts(view.left), **parts(view.right)}:
         if part not in bound and isinstance(part, Expr) and not part.is_Number:
             applied = ((d, _applied(d, part)) for d in lookup(part))
             if found := [(d, value) for d, value in applied if value is not None]:
@@ -194,6 +207,6 @@ def _with(view: View, chosen: dict[Basic, tuple[Definition, Expr]], trust: _Trus
     changed = view.using(values, min(map(trust, used)), *(definition.chain for definition in used))
     conditions = (c.substituted(values) for c in view.facts.conditions)
     kept = tuple(
-        c for c in conditions if not any(map(is_decimal, c.expr.free_symbols)) and not c.expr.has(Quantity)
+        c for c in conditions if not any(map(is_decimal, free(c.expr))) and not has(c.expr, Quantity)
     )
     return replace(changed, facts=replace(view.facts, conditions=(*view.facts.conditions, *kept)))

@@ -10,28 +10,41 @@ from itertools import combinations, islice
 from typing import NamedTuple
 
 import sympy
-from sympy import Add, Basic, Expr, Mul, Rational, S, Symbol
+from sympy import Add, Basic, Expr, Rational, S, Symbol
 
-from symbayes.algebra.build import call, power, substitute
+from symbayes.algebra.build import call, exponential, negative, power, product, quotient, substitute
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.quantities import Quantity
 from symbayes.algebra.statistics import Statistic, index_of
-from symbayes.checker.sides import FAILURES, decimals, exactly, is_decimal, names
+from symbayes.checker.parts import atoms, decimals, exactly, has, is_decimal, names, ordered
+from symbayes.checker.sides import FAILURES
 from symbayes.checker.trial import Result, Trial
-from symbayes.checker.worlds import ordered
 from symbayes.display.render import formula
 from symbayes.display.step import Voice
 from symbayes.numeric.quadrature import Budget
 
 MOST_EDITS = 500
+_CONFUSIONS = {
+    "a rate is used as a scale, or the reverse: {} should be {}": S.NegativeOne,
+    "{} is used as a variance where it is a standard deviation": S(2),
+    "{} is used as a standard deviation where it is a variance": S.Half,
+}
 
 
 class Edit(NamedTuple):
-    """`name` is the kind of mistake, with `{}` for the `parts` that it is about."""
+    """`name` is the kind of mistake, with `{}` for the `parts` that it is about.
+
+    An edit that takes a part out, or exchanges letters, `may_be_a_fact` that the author knows of them.
+    """
 
     name: str
     parts: tuple[Basic, ...]
     mended: Expr
+    may_be_a_fact: bool = False
+
+    @property
+    def deleted(self) -> Basic | None:
+        return self.parts[0] if self.name.endswith("does not belong") else None
 
     def __str__(self) -> str:
         return self.name.format(*map(shown, self.parts))
@@ -45,16 +58,12 @@ def mistake(wrong: Expr, right: Expr, facts: Facts | None = None, varied: Sequen
 
 def mending(trial: Trial, *, of_left: bool = False) -> Edit | None:
     """For a trial that has failed, an edit of its right side, or else if asked of its left."""
-    letters = [
-        s for s in dict.fromkeys((*ordered(trial.right), *ordered(trial.left))) if _is_letter(s, trial)
-    ]
-    side = trial.left if of_left else trial.right
+    symbols = dict.fromkeys((*ordered(trial.right), *ordered(trial.left)))
+    letters = [s for s in symbols if s in trial.symbols and s.name not in map(index_of, trial.symbols)]
+    most = min(MOST_EDITS // (5 if trial.is_numerical else 1), 40 * MOST_EDITS // trial.size)
     trial = replace(trial, budget=Budget())
     with suppress(*FAILURES):
-        for edit in islice(
-            edits(side, letters),
-            min(MOST_EDITS // (5 if trial.is_numerical else 1), 40 * MOST_EDITS // trial.size),
-        ):
+        for edit in islice(edits(trial.left if of_left else trial.right, letters), most):
             sides = (edit.mended, trial.right) if of_left else (trial.left, edit.mended)
             if trial.is_mended_by(*sides):
                 return edit
@@ -67,33 +76,19 @@ def shown(expr: Basic) -> str:
     return formula(exactly(expr), Voice(order=tuple(ordered(expr)), spellings=spellings), "text")
 
 
-def _is_letter(symbol: Symbol, trial: Trial) -> bool:
-    free = trial.left.free_symbols | trial.right.free_symbols
-    return symbol in free and symbol.name not in {index_of(s) for s in free}
-
-
 def edits(expr: Expr, letters: Sequence[Symbol]) -> Iterator[Edit]:
     """The commonest slips come first."""
-    own = [s for s in letters if expr.has(s)]
+    own = [s for s in letters if has(expr, s)]
     for change in (_signs_and_steps, _factors):
         yield from _within(expr, lambda part: part, change, letters)
     for s in own:
-        if not is_decimal(s):
-            yield Edit(
-                "a rate is used as a scale, or the reverse: {} should be {}",
-                (s, 1 / s),
-                substitute(expr, {s: 1 / s}),
-            )
-            yield Edit(
-                "{} is used as a variance where it is a standard deviation", (s,), substitute(expr, {s: s**2})
-            )
-            yield Edit(
-                "{} is used as a standard deviation where it is a variance",
-                (s,),
-                substitute(expr, {s: s**S.Half}),
-            )
-        yield Edit("{} and {} are confused", (s, 1 - s), substitute(expr, {s: 1 - s}))
+        for name, meant in () if is_decimal(s) else _CONFUSIONS.items():
+            new = power(s, meant)
+            yield Edit(name, (s, new), substitute(expr, {s: new}))
+        yield Edit("{} and {} are confused", (s, 1 - s), substitute(expr, {s: 1 - s}), True)
     for s, t in combinations(own[:6], 2):
+        yield Edit("{} and {} are swapped", (s, t), substitute(expr, {s: t, t: s}), True)
+    for s, t in combinations(atoms(expr, Quantity)[:4], 2):
         yield Edit("{} and {} are swapped", (s, t), substitute(expr, {s: t, t: s}))
     yield from _within(expr, lambda part: part, _letters, letters)
 
@@ -129,7 +124,7 @@ def _is_number_valued(part: Basic, parent: Basic | None) -> bool:
     return (
         isinstance(part, Expr)
         and not isinstance(parent, sympy.And | sympy.Or | sympy.Not)
-        and part.is_finite is not False
+        and part not in (S.Infinity, S.NegativeInfinity)
     )
 
 
@@ -137,14 +132,13 @@ def _signs_and_steps(part: Basic, parent: Basic | None, _: Sequence[Symbol]) -> 
     if not _is_number_valued(part, parent):
         return
     if parent is None:
-        yield Edit("the sign is wrong", (), -part)
+        yield Edit("the sign is wrong", (), negative(part))
         yield Edit("the fraction is upside down", (), power(part, S.NegativeOne))
     if part.is_Add:
-        for term in part.args:
+        for k, term in enumerate(part.args):
+            plain = negative(term) if term.could_extract_minus_sign() else term
             yield Edit(
-                "the sign of {} is wrong",
-                (-term if term.could_extract_minus_sign() else term,),
-                part - 2 * term,
+                "the sign of {} is wrong", (plain,), Add(*part.args[:k], negative(term), *part.args[k + 1 :])
             )
     base, exponent = part.as_base_exp()
     is_factor = parent is None or parent.is_Mul or parent.is_Add
@@ -154,7 +148,7 @@ def _signs_and_steps(part: Basic, parent: Basic | None, _: Sequence[Symbol]) -> 
                 yield Edit("the exponent of {} is off by one", (base,), power(base, exponent + step))
         yield Edit("the exponent of {} has the wrong sign", (base,), power(base, -exponent))
     elif base is S.Exp1 and part is not S.Exp1:
-        yield Edit("the exponent {} has the wrong sign", (exponent,), sympy.exp(-exponent))
+        yield Edit("the exponent {} has the wrong sign", (exponent,), exponential(negative(exponent)))
     is_argument = parent is not None and (parent.is_Function or isinstance(parent, sympy.Tuple))
     if (
         part.is_Add
@@ -171,8 +165,10 @@ def _factors(part: Basic, parent: Basic | None, letters: Sequence[Symbol]) -> It
         return
     if part.is_Mul or part.is_Add:
         for k, argument in enumerate(part.args):
-            rest = (Mul if part.is_Mul else Add)(*part.args[:k], *part.args[k + 1 :])
-            yield Edit(f"the {'factor' if part.is_Mul else 'term'} {{}} does not belong", (argument,), rest)
+            rest = (product if part.is_Mul else Add)(*part.args[:k], *part.args[k + 1 :])
+            yield Edit(
+                f"the {'factor' if part.is_Mul else 'term'} {{}} does not belong", (argument,), rest, True
+            )
     is_inner = parent is not None and (
         parent.is_Add or isinstance(parent, sympy.exp) or (parent.is_Pow and part is parent.exp)
     )
@@ -183,8 +179,8 @@ def _factors(part: Basic, parent: Basic | None, letters: Sequence[Symbol]) -> It
             else (S(10), S(100))
         )
         for factor in factors:
-            yield Edit("{} should be multiplied by {}", (part, factor), part * factor)
-            yield Edit("{} should be divided by {}", (part, factor), part / factor)
+            yield Edit("{} should be multiplied by {}", (part, factor), product(part, factor))
+            yield Edit("{} should be divided by {}", (part, factor), quotient(part, factor))
     if parent is not None and parent.is_Mul and names(part):
         for size in (s for s in letters if s.name in ("n", "N", "m")):
             yield Edit("{} should be raised to the power {}", (part, size), power(part, size))
@@ -195,7 +191,7 @@ def _factors(part: Basic, parent: Basic | None, letters: Sequence[Symbol]) -> It
 
 def _letters(part: Basic, parent: Basic | None, letters: Sequence[Symbol]) -> Iterator[Edit]:
     if part in letters or (part.is_Integer and parent is not None and parent.is_Add):
-        yield from (Edit("{} should be {}", (part, other), other) for other in letters if other != part)
+        yield from (Edit("{} should be {}", (part, other), other, True) for other in letters if other != part)
     if part.is_Add:
         for letter in (s for s in letters if not is_decimal(s)):
-            yield from (Edit("{} should be {}", (part, part + s), part + s) for s in (letter, -letter))
+            yield from (Edit("{} should be {}", (part, part + s), part + s, True) for s in (letter, -letter))

@@ -10,37 +10,18 @@ from sympy import Basic, Expr, preorder_traversal
 
 from symbayes.algebra.quantities import Quantity
 from symbayes.algebra.statistics import vector_of
+from symbayes.checker import prose
 from symbayes.checker.chains import Chain
-from symbayes.checker.sides import function_name, is_decimal, is_density, names
+from symbayes.checker.chance import MOMENTS
+from symbayes.checker.parts import atoms, function_name, has, is_decimal, is_density, names, ordered
+from symbayes.checker.prose import is_cut_short, is_supposed
 from symbayes.checker.views import Trust
-from symbayes.checker.worlds import MOMENTS, ordered
 from symbayes.notation.vocabulary import GREEK, words
 
 CONSTANTS = words("c C K k Z const constant Const cst c0 c1 c2 C0 C1 C2 c' C'")
 """Names that may absorb whatever is free of the variable."""
 
-_DENIED = re.compile(
-    r"(?i)\b(?:mistake\w*|wrong\w*|incorrect\w*|false(?![- ](?:pos|neg|disc|alarm))|fallac\w+|erroneous\w*"
-    r"|tempt\w+|naive\w*|absurd|contradict\w*|nonsense|disprove|find the error|is it true"
-    r"|not (?:true|correct|valid|the case|hold|follow|generally|in general|necessarily|always)"
-    r"|(?:\w+n't|cannot|never|not) (?:hold|say|write|conclude|have|true))\b"
-)
-_SUPPOSED = re.compile(
-    r"(?i)\b(?:solv\w+|sett?(?:ing|s)?|equat(?:e|es|ing)|wants?|wish|needs?|requir\w+|such that|so that"
-    r"|satisf\w+|condition|suppos\w+|assum\w+|if|iff|when|whenever|where|unless|whether|hypothesis"
-    r"|constraints?|must|choose|match\w*|given that|say|roots? of|obeys?)\b[^.]{0,60}$"
-)
-_CUT_SHORT = re.compile(r"(?:\b(?:than|least|most|times|plus|minus|over|divided by|root of)|[+/×\d]) ?$")
 _EVALUATED = (sympy.Integral, sympy.Sum, sympy.Product, sympy.Derivative, sympy.Limit, sympy.Subs)
-
-
-def is_denied(chain: Chain) -> bool:
-    """Whether the text presents the formula as a mistake."""
-    return bool(_DENIED.search(chain.formula.sentence)) or chain.formula.after.lstrip().startswith("?")
-
-
-def is_supposed(chain: Chain) -> bool:
-    return bool(_SUPPOSED.search(chain.formula.before[-200:].rstrip(" \n:.")))
 
 
 def is_name(expr: Basic) -> bool:
@@ -49,24 +30,29 @@ def is_name(expr: Basic) -> bool:
     return base.is_Symbol and not is_decimal(base)
 
 
-def claimed(chain: Chain, k: int, left: Expr, right: Expr) -> Trust:
-    """How surely the link into side k is offered as true for all values, by its place and its form."""
-    if chain.resumed or (chain.sides[k].sign == "≈" and names(right)):
+def claimed(chain: Chain, k: int, left: Expr, right: Expr, is_figure: bool) -> Trust:
+    """How surely the link into side k is offered as true for all values, by its place and its form.
+
+    ≈ is held to account only where the right side `is_figure`, whose digits say how near it means to be.
+    """
+    if chain.resumed or (chain.sides[k].sign == "≈" and not is_figure):
         return Trust.NONE
     if not names(left) | names(right):
-        return Trust.NONE if k == 1 and _CUT_SHORT.search(chain.formula.before[-20:]) else Trust.FULL
+        return Trust.NONE if k == 1 and is_cut_short(chain.formula) else Trust.FULL
     if chain.sides[k].cited:
         return Trust.WEAK
     if k > 1:
         return Trust.FULL
-    if is_supposed(chain) and len(chain.sides) == 2:
+    if is_supposed(chain.formula) and len(chain.sides) == 2:
         return Trust.NONE
-    if left.atoms(Quantity) != right.atoms(Quantity) or any(q.kind in MOMENTS for q in left.atoms(Quantity)):
+    if {*atoms(left, Quantity)} != {*atoms(right, Quantity)} or any(
+        q.kind in MOMENTS for q in atoms(left, Quantity)
+    ):
         return Trust.FULL
-    if left.has(*_EVALUATED) and not right.has(*_EVALUATED):
+    if has(left, *_EVALUATED) and not has(right, *_EVALUATED):
         return Trust.FULL
     if len(chain.sides) > 2 or chain.sides[k].sign == "∝":
-        return Trust.WEAK if chain.solving or is_supposed(chain) else Trust.FULL
+        return Trust.WEAK if chain.solving or is_supposed(chain.formula) else Trust.FULL
     is_rich = (
         min(sum(isinstance(part, Expr) for part in preorder_traversal(side)) for side in (left, right)) > 3
     )
@@ -117,3 +103,7 @@ def _unlikeliness(name: str) -> int:
     if stem in GREEK:
         return 2 if stem in ("alpha", "beta") else 1
     return 3 if name in ("x", "y", "z") else 4
+
+
+def is_denied(chain: Chain) -> bool:
+    return prose.is_denied(chain.formula)

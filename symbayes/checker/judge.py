@@ -16,20 +16,21 @@ from sympy.core.relational import Relational
 from symbayes.algebra.quantities import Quantity
 from symbayes.algebra.statistics import Statistic, vector_of
 from symbayes.checker import intent
-from symbayes.checker.attempts import Attempt, attempts, might_hold, other_readings, views
+from symbayes.checker.attempts import Attempt, attempts, is_worth_trying, other_readings, views
 from symbayes.checker.chains import Chain
+from symbayes.checker.chance import Dependence, is_about_events
 from symbayes.checker.context import Context
 from symbayes.checker.definitions import CONSTANT
 from symbayes.checker.diagnose import mending, shown
-from symbayes.checker.doubts import comparable, excuses
-from symbayes.checker.models import is_about_events
+from symbayes.checker.doubts import excuses
+from symbayes.checker.evidence import is_a_slip, weight
+from symbayes.checker.parts import atoms, decimals, free, function_name, has, is_of_a_point, names
 from symbayes.checker.report import Counterexample, Finding, Judgement
 from symbayes.checker.rounding import Agreement
-from symbayes.checker.sides import FAILURES, Unreadable, decimals, function_name, is_density, names
+from symbayes.checker.sides import FAILURES, Unreadable
 from symbayes.checker.step import Step
 from symbayes.checker.trial import Result, Trial, Values
 from symbayes.checker.views import Trust, View
-from symbayes.checker.worlds import Dependence
 from symbayes.numeric.quadrature import Budget
 
 WORK_ON_A_STEP = 100_000
@@ -89,8 +90,10 @@ class _Hearing:
         if step.meanings or step.k > 1:
             return False
         is_given = is_about_events(step.left) and not names(step.right) and len(step.chain.sides) == 2
-        is_derived = any(tried.view.derived and not tried.view.left.has(Quantity) for tried in self.tried)
-        is_function = name is not None and "'" not in name and not step.right.has(Quantity) and not is_derived
+        is_derived = any(tried.view.derived and not has(tried.view.left, Quantity) for tried in self.tried)
+        is_function = (
+            name is not None and "'" not in name and not has(step.right, Quantity) and not is_derived
+        )
         return intent.is_name(step.left) or is_given or is_function
 
     def confirmed(self) -> Finding | None:
@@ -103,7 +106,7 @@ class _Hearing:
                 if self._is_repeated(view):
                     if not self.defines() and not any(t.view.derived and t.view.trust for t in self.tried):
                         return self.finding("unchecked", f"it repeats {step.cited(view)}")
-                elif not self.tried or view.derived or view.solves or might_hold(view):
+                elif not self.tried or is_worth_trying(step, view):
                     for attempt in attempts(step, view, budget):
                         result = attempt.trial.run(patience=2 if view.trust and not view.new_letters else 1)
                         self.tried.append(_Tried(view, attempt.trial, result, not rank))
@@ -119,7 +122,8 @@ class _Hearing:
     def _is_suspected(self) -> bool:
         failed = (t.view for t in self.tried if t.is_likeliest and t.result is Result.FAILS and t.view.trust)
         is_named = self.defines()
-        return any(not view.new_letters and (bool(view.basis) or not is_named) for view in failed)
+        tied = (view for view in failed if view.new_letters <= {name.lower() for name in view.conditioned})
+        return any(view.basis or not is_named for view in tied)
 
     def _is_repeated(self, view: View) -> bool:
         stated = (
@@ -133,15 +137,12 @@ class _Hearing:
     def _held(self, view: View, attempt: Attempt, proviso: str) -> Finding | None:
         step, trial = self.step, attempt.trial
         # Both sides may be zero merely because the points missed an event, or a range.
-        is_zero = 0 in (step.left, step.right, view.right if view.solves else 1) and not view.left.has(
-            Relational
+        is_zero = 0 in (step.left, step.right, view.right if view.solves else 1) and not has(
+            view.left, Relational
         )
         if not trial.seen and not is_zero and view.left != view.right:
             return None
-        is_of_a_point = isinstance(step.left, Quantity) and (
-            is_density(step.left) or step.left.kind in ("pdf", "P")
-        )
-        if is_of_a_point and names(step.right):
+        if is_of_a_point(step.left) and names(step.right):
             step.context.models.settle(view.readings)
         if proviso or not attempt.enough:
             self.excuse = self.excuse or f"it holds only {proviso or attempt.manner}"
@@ -152,7 +153,7 @@ class _Hearing:
             step.context.faulty.add(step.chain)
         is_rounded = any(values.agreement is Agreement.ROUNDED for values in trial.seen)
         if is_rounded:
-            step.context.rounded += [d.name for d in decimals(step.right) if not step.left.has(d)]
+            step.context.rounded += [d.name for d in decimals(step.right) if not has(step.left, d)]
         words = (
             attempt.manner,
             "up to rounding" * is_rounded,
@@ -170,11 +171,13 @@ class _Hearing:
                 self.excuse = self.excuse or "it holds for some values only"
         if self.excuse:
             return self.finding("unchecked", self.excuse)
-        claimed = Trust.FULL if step.meanings else intent.claimed(step.chain, step.k, step.left, step.right)
+        claimed = Trust.FULL
+        if not step.meanings:
+            claimed = intent.claimed(step.chain, step.k, step.left, step.right, bool(step.figure(step.side)))
         reason = ""
         for view, trial, result, _ in sorted(filter(self._is_as_meant, self.tried), key=_evidence):
             trust, why = (
-                (Trust.NONE, trial.obstacle) if result is not Result.FAILS else comparable(step, view, trial)
+                (Trust.NONE, trial.obstacle) if result is not Result.FAILS else weight(step, view, trial)
             )
             reason = (
                 reason
@@ -203,7 +206,7 @@ class _Hearing:
         edit = mending(trial) or (mending(trial, of_left=True) if is_even else None)
         if excuse := next(excuses(step, view, trial, edit), None):
             return self.finding("unchecked", excuse)
-        if trust is Trust.WEAK and not edit:
+        if trust is Trust.WEAK and not is_a_slip(edit, view):
             models.distrust(view.basis if view.derived else ())
             return self.finding("unchecked", "it is no identity, but may be a condition or use another fact")
         if not (values := trial.counterexample()) or (view.derived and not models.is_confirmed(view)):
@@ -230,8 +233,8 @@ def _evidence(tried: _Tried) -> tuple[bool, bool]:
 def counterexample(values: Values, trial: Trial) -> Counterexample:
     sample, sides = values.sample, sympy.Tuple(trial.left, trial.right)
     random = sample.chance.outcomes[0][1] if sample.chance else {}
-    unseen = {CONSTANT.name, *random, *(statistic.index.name for statistic in sides.atoms(Statistic))}
-    used = {name for s in sides.free_symbols for name in (vector_of(s), s.name)} - unseen
+    unseen = {CONSTANT.name, *random, *(statistic.index.name for statistic in atoms(sides, Statistic))}
+    used = {name for s in free(sides) for name in (vector_of(s), s.name)} - unseen
     point = {_shown(name): _plain(value) for name, value in sample.point.items() if name in used}
     if sample.chance:
         point[f"({', '.join(map(_shown, random))})"] = (

@@ -14,6 +14,7 @@ from symbayes.algebra.build import substitute
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.quantities import Quantity, quantity
 from symbayes.algebra.statistics import Prod, Total, index_of
+from symbayes.checker.parts import atoms, free, has
 from symbayes.distributions import family as families
 from symbayes.distributions.regions import everywhere
 from symbayes.notation import shapes
@@ -36,6 +37,11 @@ class DocumentReader(Reader):
     def number(self, node: Node) -> Expr:
         return super().number(node) if node.text.isdigit() else Symbol(node.text)
 
+    def named(self, node: Node) -> Expr:
+        if node.text == "∂":
+            raise node.error("This derivative is not read.")
+        return super().named(node)
+
     def value(self, node: Node) -> Expr:
         if node.kind == "call":
             return self._call(node)
@@ -45,8 +51,8 @@ class DocumentReader(Reader):
             body, *variables = node.children
             body = self._dependent(body, variables)
             slope = super().value(node._replace(children=(body, *variables)))
-            for part in slope.atoms(sympy.Derivative):
-                is_elsewhere = part.expr.has(Quantity) and part.expr.free_symbols.isdisjoint(part.variables)
+            for part in atoms(slope, sympy.Derivative):
+                is_elsewhere = has(part.expr, Quantity) and free(part.expr).isdisjoint(part.variables)
                 if is_elsewhere or any(map(index_of, part.variables)):
                     raise node.error("This derivative is not read.")
             return slope
@@ -56,7 +62,7 @@ class DocumentReader(Reader):
                 raise node.error("This superscript may be a label.")
             return Symbol(f"{base.name}({label})")
         if node.kind == "evaluated" and node.children[1].kind == "absent":
-            letters = {symbol.name for symbol in super().value(node.children[0]).free_symbols}
+            letters = {symbol.name for symbol in free(super().value(node.children[0]))}
             likely = [x for x in (self.integrated, *"xyutzs", "theta") if x in letters] or [self.integrated]
             return (
                 Reader.value(replace(self, integrated=likely[0]), node) if likely[0] else super().value(node)
@@ -84,12 +90,12 @@ class DocumentReader(Reader):
     def _with_dots(self, node: Node) -> Expr:
         """Var(X_1) + ... + Var(X_n), where the first terms are the last at 1, 2, ... or at 0, 1, ..."""
         *first, last = map(self.value, (*node.children[:-2], node.children[-1]))
-        sizes = dict.fromkeys(index_of(s) or s.name for s in sorted(last.free_symbols, key=str))
+        sizes = dict.fromkeys(index_of(s) or s.name for s in sorted(free(last), key=str))
         for size, start in product(map(Symbol, sizes), (1, 0)):
             if all(term == at_index(last, size, str(k)) for k, term in enumerate(first, start)):
                 i, is_sum = Symbol("i"), node.kind == "add"
                 term = at_index(last, size, "i")
-                if start and any(map(index_of, term.free_symbols)):
+                if start and any(map(index_of, free(term))):
                     return (Total if is_sum else Prod)(term, i, size)
                 return (sympy.Sum if is_sum else sympy.Product)(term, (i, start, size))
         raise node.error("The terms that these dots stand for are not clear.")

@@ -1,25 +1,18 @@
-"""What a side may mean, as SymPy expressions.
-
-A decimal is read as a symbol named by its digits, so that its rounding can be allowed for. A function that
-the notation does not know is a `Quantity` whose kind ends in `()`.
-"""
+"""What a side may mean, as SymPy expressions."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Set
 from contextlib import suppress
-from fractions import Fraction
-from functools import lru_cache
+from functools import cached_property
 from itertools import islice
 
 import sympy
-from sympy import Basic, Expr, Rational, S, Symbol
+from sympy import Expr, S, Symbol
 
-from symbayes.algebra.build import substitute
-from symbayes.algebra.quantities import Quantity
-from symbayes.algebra.statistics import Statistic, index_of, vector_of
 from symbayes.checker.chains import Chain
+from symbayes.checker.parts import decimals, exactly, function_name, has, is_decimal, names  # noqa: F401
 from symbayes.checker.reader import DocumentReader
 from symbayes.distributions import family as families
 from symbayes.errors import Error
@@ -58,47 +51,13 @@ class Unreadable(Error):
     """The side has no reading. The message says why."""
 
 
-def is_decimal(expr: Basic) -> bool:
-    return (
-        expr.is_Symbol and expr.name[0] in "0123456789." and not expr.name.isdigit() and " " not in expr.name
-    )
-
-
-@lru_cache(maxsize=4096)
-def decimals(*exprs: Basic) -> list[Symbol]:
-    return sorted({s for expr in exprs for s in expr.free_symbols if is_decimal(s)}, key=str)
-
-
-def exactly(expr: Basic) -> Basic:
-    """With numbers for its decimals."""
-    return substitute(expr, {d: Rational(*Fraction(d.name).as_integer_ratio()) for d in decimals(expr)})
-
-
-@lru_cache(maxsize=4096)
-def names(expr: Basic) -> frozenset[str]:
-    """The letters on which an expression depends, less the indices and sizes of its samples."""
-    statistics = expr.atoms(Statistic)
-    unseen = {s.name for statistic in statistics for s in (statistic.index, *statistic.size.free_symbols)}
-    unseen |= {index_of(s) for s in expr.free_symbols}
-    return frozenset(vector_of(s) for s in expr.free_symbols if not is_decimal(s)) - unseen
-
-
-def function_name(expr: Basic) -> str | None:
-    """The f of an unknown f(x)."""
-    return expr.kind[:-2] if isinstance(expr, Quantity) and expr.kind.endswith("()") else None
-
-
-def is_density(expr: Basic) -> bool:
-    return function_name(expr) in ("p", "f", "pi", "xi")
-
-
 class Language:
     """How the sides of one chain are read, given the `samples` and the function `heads` met so far."""
 
     def __init__(
         self, chain: Chain, samples: Mapping[str, Expr], heads: Mapping[str, Node], course: Settings
     ):
-        self.heads, self.course = heads, course
+        self.chain, self.heads, self.course = chain, heads, course
         self.latex, self.head = chain.formula.latex, chain.sides[0].text
         bare = {name for side in chain.sides for name in self._bare_names(side.text)}
         functions = (
@@ -213,6 +172,16 @@ class Language:
             raise Unreadable(found)
         return found
 
+    @cached_property
+    def values(self) -> list[Expr | None]:
+        """The likeliest meaning of each side that has one."""
+        return [None if self.is_matrix else self._first_if_any(side.text) for side in self.chain.sides]
+
+    def _first_if_any(self, text: str) -> Expr | None:
+        with suppress(Unreadable):
+            return self.first(text)
+        return None
+
     def meanings(self, text: str) -> list[Expr]:
         """Under each ambiguity of the notation, and each convention for a density that is written by name."""
         if text not in self._meanings:
@@ -252,9 +221,7 @@ class Language:
 
     def _value(self, node: Node, settings: Settings | None) -> Expr:
         value = self.reader(settings).value(self._as_density(node))
-        if value.has(Symbol("∂")):
-            raise node.error("This derivative is not read.")
-        if value.has(S.NaN, S.ComplexInfinity):
+        if has(value, S.NaN, S.ComplexInfinity):
             raise node.error("This has no value.")
         return value
 
@@ -279,11 +246,3 @@ def _names_a_family(node: Node) -> bool:
         head.text.endswith("norm") or (first.kind == "given" and families.find(written(head) or ""))
         for head, first, *_ in calls
     )
-
-
-@lru_cache(maxsize=4096)
-def bound_names(expr: Basic) -> frozenset[Symbol]:
-    """The variables of its integrals, sums, limits and derivatives."""
-    across = expr.atoms(sympy.Integral, sympy.Sum, sympy.Product, sympy.Derivative, sympy.Subs)
-    found = {x for part in across for x in part.variables}
-    return frozenset(found | {part.args[1] for part in expr.atoms(sympy.Limit, Statistic)})

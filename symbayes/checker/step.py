@@ -15,9 +15,12 @@ from symbayes.algebra.quantities import Quantity
 from symbayes.checker import intent
 from symbayes.checker.chains import Chain, Side
 from symbayes.checker.context import Context
+from symbayes.checker.parts import atoms, function_name, has, is_decimal, names
 from symbayes.checker.rounding import Figure, Rounding, figure
-from symbayes.checker.sides import FAILURES, Language, Unreadable, function_name, is_decimal, names
+from symbayes.checker.sides import FAILURES, Language, Unreadable
 from symbayes.checker.views import View
+from symbayes.notation.tokens import tokenize
+from symbayes.notation.vocabulary import FUNCTIONS, GREEK
 
 
 @dataclass(frozen=True)
@@ -57,15 +60,18 @@ class Step:
     @cached_property
     def functions(self) -> list[str]:
         """The unknown functions in the head: the L of log L(θ)."""
-        return [name for name in map(function_name, self.head.atoms(Quantity)) if name]
+        return [name for name in map(function_name, atoms(self.head, Quantity)) if name]
+
+    @property
+    def has_words(self) -> bool:
+        """Whether a run of letters that was read as a product may be a word, such as a function's name."""
+        tokens = (t for side in (self.before, self.side) for t in tokenize(side.text, self.language.latex))
+        runs = {t.text for t in tokens if t.kind == "run" and len(t.text) > 2}
+        return any(run not in FUNCTIONS | GREEK and set(run) <= names(self.left, self.right) for run in runs)
 
     @property
     def is_logarithmic(self) -> bool:
-        return self.head.has(sympy.log) or any(re.match(r"ell|l$|l_|LL", name) for name in self.functions)
-
-    @property
-    def is_of_a_kernel(self) -> bool:
-        return any(side.sign == "∝" for side in self.chain.sides)
+        return has(self.head, sympy.log) or any(re.match(r"ell|l$|l_|LL", name) for name in self.functions)
 
     def variables(self, view: View) -> Iterator[tuple[str, ...]]:
         """What may be varied under ∝, in the case of letter that the view uses."""

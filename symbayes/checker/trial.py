@@ -3,49 +3,32 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping, Sequence, Set
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence, Set
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from fractions import Fraction
-from random import Random
-from typing import Any, NamedTuple
+from itertools import chain, islice
+from typing import NamedTuple
 
 import sympy
-from sympy import Basic, Expr, S, Symbol
+from sympy import Expr, S
 
-from symbayes.algebra.conditions import Condition, nonnegative, positive
 from symbayes.algebra.facts import Facts
-from symbayes.algebra.quantities import Quantity
-from symbayes.algebra.rational import polynomial
-from symbayes.algebra.statistics import Statistic, index_of, vector_of
+from symbayes.checker.chance import Chance, Dependence
+from symbayes.checker.parts import atoms, decimals, free, has, is_decimal, size
 from symbayes.checker.rounding import Agreement, Rounding
-from symbayes.checker.sides import FAILURES, bound_names, decimals, exactly, is_decimal
-from symbayes.checker.worlds import Chance, Dependence, World, chance_in, ordered
+from symbayes.checker.samples import BRANCHING, NUMERICAL, PLAIN, VARIOUS, Plan, Point, Sample, samples
+from symbayes.checker.sides import FAILURES
+from symbayes.checker.worlds import World
 from symbayes.errors import Error
 from symbayes.numeric.arithmetic import Number, floats, precise
 from symbayes.numeric.evaluate import converted
-from symbayes.numeric.points import Names, Space
 from symbayes.numeric.quadrature import Budget, Effort, OutOfWork
-from symbayes.numeric.walk import Style
 
 WORK = 40_000
 """The most evaluations of an integrand that one side may take at one point."""
-
-_STYLES = (
-    Style.EASY,
-    Style.MIXED,
-    Style.MIXED,
-    Style.NEAR,
-    Style.MIXED,
-    Style.MIXED,
-    Style.EASY,
-    Style.MIXED,
-)
-_SIZES = (3, 4, 5, 6, 4, 7, 5, 3)
-_NUMERICAL = (sympy.Integral, sympy.Sum, sympy.Product, sympy.Limit)
-_BRANCHING = (sympy.Piecewise, sympy.Abs, sympy.Max, sympy.Min, sympy.floor, sympy.ceiling, sympy.sign)
-
-Point = dict[str, Any]
+FIRST_POINTS = 5
+"""If none of this many gives both sides a value, no more are tried."""
 
 
 class Result(Enum):
@@ -54,14 +37,6 @@ class Result(Enum):
     SOMETIMES = auto()
     FAILS = auto()
     UNKNOWN = auto()
-
-
-class Sample(NamedTuple):
-    """A point, a second one where only proportionality is claimed, and perhaps a joint distribution."""
-
-    point: Point
-    moved: Point | None = None
-    chance: Chance | None = None
 
 
 class Values(NamedTuple):
@@ -92,37 +67,38 @@ class Trial:
     obstacle: str = "no point was found at which both sides have a value"
 
     def __post_init__(self) -> None:
-        self.size = sum(1 for side in (self.left, self.right) for _ in sympy.preorder_traversal(side))
-        self.is_numerical = self.left.has(*_NUMERICAL) or self.right.has(*_NUMERICAL)
-        self.digits = {d.name: not self.left.has(d) for d in decimals(self.left, self.right)}
-        self.is_closed = all(map(is_decimal, self.left.free_symbols | self.right.free_symbols))
+        self.symbols = free(self.left) | free(self.right)
+        self.size = size(self.left) + size(self.right)
+        self.is_numerical = self._has(*NUMERICAL)
+        self.digits = {d.name: not has(self.left, d) for d in decimals(self.left, self.right)}
+        self.is_closed = all(map(is_decimal, self.symbols))
+
+    def _has(self, *wanted: type) -> bool:
+        return has(self.left, *wanted) or has(self.right, *wanted)
+
+    def _branches(self) -> bool:
+        """Whether a side has cases, be they only those of √((a - b)²)."""
+        roots = (
+            p.base for side in (self.left, self.right) for p in atoms(side, sympy.Pow) if not p.exp.is_Integer
+        )
+        return self._has(*BRANCHING) or any(inside.is_Pow and inside.base.is_Add for inside in roots)
 
     def run(self, patience: int = 3) -> Result:
         """`patience` is the number of disagreements, with no agreement, at which to give up."""
-        both = sympy.Tuple(self.left, self.right)
-        roots = (
-            p for p in both.atoms(sympy.Pow) if p.base.is_Pow and not p.exp.is_Integer and p.base.base.is_Add
-        )
-        branches = both.has(*_BRANCHING) or any(roots)
+        branches = self._branches()
         enough = 1 if self.is_closed else 5 if branches else 2 if self.is_numerical else 3
-        good = bad = zeros = exhausted = 0
+        good = bad = zeros = 0
         try:
             self.budget.spend(1000 + 10 * self.size)
-            for sample in self._samples(_STYLES[:1] if self.is_closed else _STYLES):
-                try:
-                    values = self.at(sample)
-                except OutOfWork:
-                    if (exhausted := exhausted + 1) > 1 or self.is_closed:
-                        raise
-                    continue
-                if values is None:
-                    continue
-                zeros += (is_zero := values.left == values.right == 0 and not self.is_closed)
-                self.seen += [values] * (not is_zero)
-                good, bad = good + bool(values.agreement and not is_zero), bad + (not values.agreement)
-                if (not bad and max(good, zeros - 1) >= enough and self._has_varied()) or (
-                    not good and bad >= min(patience, enough + 1)
-                ):
+            for values in self._evaluated():
+                if values.left == values.right == 0 and not self.is_closed:
+                    zeros += 1
+                else:
+                    self.seen.append(values)
+                    good, bad = (good + 1, bad) if values.agreement else (good, bad + 1)
+                if not bad and max(good, zeros - 1) >= enough and self._has_varied():
+                    break
+                if not good and bad >= min(patience, enough + 1):
                     break
         except FAILURES as failure:
             self.obstacle = str(failure) if isinstance(failure, Error) else self.obstacle
@@ -133,36 +109,45 @@ class Trial:
             return Result.FAILS
         return Result.SOMETIMES if good and bad else Result.UNKNOWN
 
+    def _evaluated(self) -> Iterator[Values]:
+        """One point may be too much work, and the first few may have no value."""
+        exhausted = found = 0
+        for tried, sample in enumerate(self._samples(VARIOUS)):
+            if tried == FIRST_POINTS and not found:
+                return
+            try:
+                if values := self.at(sample):
+                    found += 1
+                    yield values
+            except OutOfWork:
+                if (exhausted := exhausted + 1) > 1 or self.is_closed:
+                    raise
+
     def _has_varied(self) -> bool:
         """Small whole numbers repeat, and a letter that has had one value has not been tried."""
-        points = [values.sample.point for values in self.seen]
-        return (
-            self.is_closed
-            or not points
-            or all(
-                any(point[s.name] != points[0][s.name] for point in points)
-                for s in self.left.free_symbols | self.right.free_symbols
-                if s.name in points[0] and s.name not in "ij"
-            )
-        )
+        if not self.seen:
+            return True
+        first, *others = (values.sample.point for values in self.seen)
+        letters = ({s.name for s in self.symbols} & first.keys()) - {"i", "j"}
+        return all(any(point[name] != first[name] for point in others) for name in letters)
 
     def counterexample(self) -> Values | None:
         """As plain a one as can be found, which still stands at higher precision."""
         try:
             self.budget = Budget()
-            plain = (self.at(sample) for sample in self._samples((Style.PLAIN,) * 3, (2, 2, 3)))
-            for values in (next((v for v in plain if v and not v.agreement), None), *self.seen):
-                if values and not values.agreement:
-                    again = self.at(values.sample, careful=True)
-                    # Rounding noise, as in an integral that cancels, changes with the precision.
-                    floated = self._compared(values.sample, careful=False) or values
-                    is_steady = again and (
-                        not self.is_numerical or math.isclose(again.left, floated.left, rel_tol=1e-3)
-                    )
-                    return again if again and is_steady and not again.agreement else None
+            tried = chain(map(self.at, self._samples(PLAIN)), self.seen)
+            if (values := next((v for v in tried if v and not v.agreement), None)) is None:
+                return None
+            again = self.at(values.sample, careful=True)
+            floated = self._compared(values.sample, careful=False) or values
         except FAILURES:
             return None
-        return None
+        if not again or again.agreement:
+            return None
+        # Rounding noise, as in an integral that cancels, changes with the precision.
+        return (
+            again if not self.is_numerical or math.isclose(again.left, floated.left, rel_tol=1e-3) else None
+        )
 
     def depends_on(self, letters: Set[str]) -> bool:
         """Whether the left side truly changes with these letters, which may only seem to matter."""
@@ -171,177 +156,99 @@ class Trial:
 
     def is_mended_by(self, left: Expr, right: Expr) -> bool:
         """Whether these sides agree at the points already tried."""
-        other = Trial(
-            left, right, self.facts, self.varied, self.shifted, self.dependence, self.rounding, self.budget
-        )
         try:
+            if not self.seen or not self._is_near(self.seen[0], left, right):
+                return False
+            other = replace(self, left=left, right=right, seen=[])
             found = (other.at(values.sample) for values in self.seen[:3])
-            return bool(self.seen) and all(v and v.agreement > Agreement.NEAR and v.left for v in found)
+            return all(v and v.agreement > Agreement.NEAR and v.left for v in found)
         except FAILURES:
             return False
 
+    def _is_near(self, values: Values, left: Expr, right: Expr) -> bool:
+        """A first look, in floats and at only the sides that have changed. Rounding may hide a wide gap."""
+        if self.digits or self.rounding.result or decimals(left, right):
+            return True
+        a = values.left if left is self.left else self._side(left, values.sample)
+        b = values.right if right is self.right else self._side(right, values.sample)
+        return not abs(a - b) > 1e-3 * abs(a) or not 1e-200 < abs(a) < 1e200
+
     def at(self, sample: Sample, *, careful: bool = False) -> Values | None:
         """None where a side has no value. Floats are tried first, and a mismatch in them is not believed."""
-        values = None if careful and not sample.chance else self._compared(sample, careful=False)
-        doubtful = careful or values is None or values.left == 0
-        if values and not values.agreement:
-            # A gap may be lost digits only where it is small, or where one side all but vanishes.
-            doubtful |= (
-                not 1e-4
-                < abs(values.left - values.right) / max(abs(values.left), abs(values.right))
-                < 1 - 1e-6
-                and values.left * values.right >= 0
-            )
-        if doubtful and not sample.chance and (careful or not self.is_numerical):
-            return self._compared(sample, careful=True)
-        return values
+        if sample.chance or careful:
+            return self._compared(sample, careful=not sample.chance)
+        values = self._compared(sample, careful=False)
+        if self.is_numerical or (values and not _may_be_noise(values)):
+            return values
+        return self._compared(sample, careful=True)
 
     def _compared(self, sample: Sample, *, careful: bool) -> Values | None:
-        left, right = self._sides(sample, careful)
-        if left != left or right != right or (not careful and math.inf in (abs(left), abs(right))):
+        left, right = (self._side(side, sample, careful) for side in (self.left, self.right))
+        largest = max(abs(left), abs(right))
+        if left != left or right != right or (largest == math.inf and not (careful and left == right)):
             return None
-        if math.inf in (abs(left), abs(right)):
-            return Values(sample, float(left), float(right), Agreement.EXACT) if left == right else None
-        size = max(abs(left), abs(right))
-        # What cancels to zero leaves only noise, and the values at these points are near 1.
-        noise = 1e-9 if (self.is_numerical or sample.chance) and not self.is_closed else 1e-25 * careful
-        vanishes = (
-            size < noise and (0 in (left, right) or bool(sample.chance)) and not (self.is_closed and careful)
-        )
-        if vanishes or (self.is_numerical and self.right == 0 and size < 1e-12):
+        if self._vanishes(sample, left, right, careful):
             return Values(sample, 0, 0, Agreement.EXACT)
-        if (
-            self.is_numerical
-            and size < 1e-15
-            and (self.left.has(sympy.sin, sympy.cos) or self.right.has(sympy.sin, sympy.cos))
-        ):
+        if self.is_numerical and largest < 1e-15 and self._has(sympy.sin, sympy.cos):
             return None
-        if abs(left - right) <= size * (1e-6 if self.is_numerical else 1e-10):
+        if left == right or abs(left - right) <= largest * (1e-6 if self.is_numerical else 1e-10):
             return Values(sample, float(left), float(right), Agreement.EXACT)
-        if not 1e-300 < size < 1e300:
+        if not 1e-300 < largest < 1e300:
             return (
-                Values(sample, float(left / size), float(right / size), Agreement.NONE) if careful else None
+                Values(sample, float(left / largest), float(right / largest), Agreement.NONE)
+                if careful
+                else None
             )
 
         def gap(name: str, shift: float) -> float:
-            moved, other = self._sides(sample, careful, {name: Fraction(name) + Fraction(shift)})
+            nudged = {name: Fraction(name) + Fraction(shift)}
+            moved, other = (self._side(side, sample, careful, nudged) for side in (self.left, self.right))
             return float(moved - other)
 
-        digits = dict(list(self.digits.items())[:40])
-        return Values(
-            sample, float(left), float(right), self.rounding.agreement(float(left), float(right), digits, gap)
-        )
+        left, right, digits = float(left), float(right), dict(islice(self.digits.items(), 40))
+        return Values(sample, left, right, self.rounding.agreement(left, right, digits, gap))
 
-    def _sides(
-        self, sample: Sample, careful: bool, nudged: Mapping[str, Fraction] | None = None
-    ) -> list[Number]:
-        arithmetic = precise(30 if self.is_numerical else 60) if careful else floats()
-        digits = {name: Fraction(name) for name in self.digits} | dict(nudged or {})
-        found = []
-        for point in (sample.point, *([sample.moved] if sample.moved else ())):
-            values = converted(arithmetic, {**point, **digits})
-            values |= sample.chance.outcomes[0][1] if sample.chance and point is sample.point else {}
-            values |= self._moved_outcome(sample.chance) if sample.chance and point is sample.moved else {}
-            for side in (self.left, self.right):
-                # A careful evaluation is made once only, and is not charged.
-                allowed = 40 * WORK if careful else min(WORK, self.budget.left)
-                effort = Effort(arithmetic, 1e-8, careful, Budget(allowed))
-                try:
-                    found.append(World(effort, values, sample.chance)(side) + 0)
-                finally:
-                    self.budget.left -= (allowed - effort.budget.left) * (not careful) + 2 * self.size
-        if len(found) == 2:
-            return found
-        pairs = zip(found[:2], found[2:], strict=True)
-        return [b - a if self.shifted else b / a if a else math.nan for a, b in pairs]
-
-    def _moved_outcome(self, chance: Chance) -> Point:
-        first, last = chance.outcomes[0][1], chance.outcomes[-1][1]
-        return {name: (last if name in self.varied else first)[name] for name in first}
-
-    def _samples(self, styles: Sequence[Style], sizes: Sequence[int] = _SIZES) -> Iterator[Sample]:
+    def _vanishes(self, sample: Sample, left: Number, right: Number, careful: bool) -> bool:
+        """What cancels to zero leaves only noise, and the values at these points are near 1."""
+        largest = max(abs(left), abs(right))
+        if self.is_numerical and self.right == 0 and largest < 1e-12:
+            return True
         if self.is_closed:
-            yield Sample({})
-            return
-        rng, sides = Random(0), (self.left, self.right)
-        random = chance_in(sides) if self.dependence else {}
-        for space in _spaces(sides, self.facts):
-            drawn = False
-            for style, size in zip(styles, (3, 2) * 4 if random else sizes, strict=False):
-                frame = space.frame(size)
-                if (values := frame.draw(rng, style, attempts=5)) is None:
-                    if drawn:
-                        continue
-                    break
-                drawn = True
-                point, moved = _apart(frame.point(values), space.names), None
-                if self.varied:
-                    moving = frame.variables_in({n: v for n, v in frame.values.items() if n in self.varied})
-                    if not moving or (other := frame.moved(rng, values, moving)) is None:
-                        continue
-                    moved = _apart(frame.point(other), space.names)
-                yield Sample(
-                    point, moved, Chance.of(random, point, self.dependence, rng) if self.dependence else None
-                )
-            if drawn:
-                return
+            return False
+        noise = 1e-9 if self.is_numerical or sample.chance else 1e-25 * careful
+        return largest < noise and (0 in (left, right) or bool(sample.chance))
+
+    def _side(self, side: Expr, sample: Sample, careful: bool = False, nudged: Point | None = None) -> Number:
+        """Its value; or with a second point, the factor or the amount by which it changes."""
+        digits = {d.name: Fraction(d.name) for d in decimals(side)} | (nudged or {})
+        outcome, moved_outcome = sample.chance.pair(self.varied) if sample.chance else ({}, {})
+        first = self._value(side, sample.point | digits, outcome, sample.chance, careful)
+        if not sample.moved:
+            return first
+        second = self._value(side, sample.moved | digits, moved_outcome, sample.chance, careful)
+        return second - first if self.shifted else second / first if first else math.nan
+
+    def _value(
+        self, side: Expr, point: Point, outcome: Point, chance: Chance | None, careful: bool
+    ) -> Number:
+        arithmetic = precise(30 if self.is_numerical else 60) if careful else floats()
+        # A careful evaluation is made once only, and is not charged.
+        allowed = 40 * WORK if careful else min(WORK, self.budget.left)
+        effort = Effort(arithmetic, 1e-8, careful, Budget(allowed))
+        try:
+            return World(effort, converted(arithmetic, point) | outcome, chance)(side) + 0
+        finally:
+            self.budget.left -= (allowed - effort.budget.left) * (not careful) + 2 * self.size
+
+    def _samples(self, plan: Plan) -> Iterator[Sample]:
+        if self.is_closed:
+            return iter([Sample({})])
+        return samples((self.left, self.right), self.facts, tuple(self.varied), self.dependence, plan)
 
 
-def _apart(point: Point, names: Names) -> Point:
-    """Different loose indices pick different elements."""
-    return point | {index: 2 - k % 2 for k, index in enumerate(names.indices)}
-
-
-def _spaces(sides: Sequence[Expr], stated: Facts) -> Iterator[Space]:
-    """Letters are positive, and so are the arguments of logs and roots, unless that cannot be so."""
-    symbols = [s for side in sides for s in ordered(side) if s in side.free_symbols and not is_decimal(s)]
-    indices = {index_of(s) for s in symbols}
-    symbols = list(dict.fromkeys(s for s in symbols if s.name not in indices))
-    present = {vector_of(s) for s in symbols}
-    own = [c for c in stated.conditions if {vector_of(s) for s in c.expr.free_symbols} - indices <= present]
-    whole = {s for s in (*stated.integers, Symbol("n")) if vector_of(s) in present}
-    guessed: list[Condition] = []
-    for side in sides:
-        bound = set(bound_names(side)) - side.free_symbols
-        guessed += [c for c in _domain(side) if c.expr.free_symbols and not c.expr.free_symbols & bound]
-        for across in side.atoms(sympy.Sum, sympy.Product):
-            whole |= {
-                s for _, *ends in across.limits for end in ends for s in end.free_symbols if s in symbols
-            }
-    vectors = {vector_of(s) for s in symbols if index_of(s)}
-    above_zero = [positive(s) for s in symbols if index_of(s) or s.name not in vectors]
-    for conditions in ((*own, *guessed, *above_zero), (*own, *guessed), (*guessed, *above_zero), above_zero):
-        names = Names().read(sides[0]).read(sides[1])
-        names.scalars = {n: None for n in names.scalars if not is_decimal(Symbol(n)) and n not in "+-"}
-        yield Space(Facts(tuple(dict.fromkeys(conditions)), frozenset(whole)), names)
-
-
-def _domain(expr: Basic) -> Iterator[Condition]:
-    """What the author must have assumed: 1 - p > 0 in (1 - p)^y, k ≤ n in a binomial coefficient."""
-    if isinstance(expr, Quantity):
-        return
-    inside = None
-    if expr.is_Pow and not expr.exp.is_Integer:
-        inside = expr.base
-    elif isinstance(expr, sympy.log | sympy.gamma | sympy.factorial):
-        inside = expr.args[0]
-    elif isinstance(expr, sympy.binomial):
-        inside = expr.args[0] - expr.args[1]
-    elif isinstance(expr, sympy.Sum | sympy.Integral) and len(expr.limits[0]) == 3:
-        span = expr.limits[0][2] - expr.limits[0][1]
-        inside = None if span.has(S.Infinity, S.NegativeInfinity) else span
-    elif expr.is_Add and len(expr.args) == 2 and expr.args[0] == 1 and (-expr.args[1]).is_Symbol:
-        inside = expr
-    for factor in sympy.Mul.make_args(inside) if inside is not None else ():
-        base = factor.base if factor.is_Pow and factor.exp == -1 else factor
-        if base.is_Add and not base.has(Quantity, *_NUMERICAL, sympy.Subs, sympy.Derivative, *_BRANCHING):
-            is_summed = any(index_of(s) for s in base.free_symbols) and base.has(Statistic)
-            yield (nonnegative if is_summed else positive)(exactly(base))
-    if isinstance(expr, sympy.Integral | sympy.Limit):
-        x, *_, end = expr.limits[0] if isinstance(expr, sympy.Integral) else expr.args[1:3]
-        exponents = [f.args[0] for f in sympy.Mul.make_args(expr.args[0]) if isinstance(f, sympy.exp)]
-        line = end is S.Infinity and exponents and polynomial(sympy.Add(*exponents), x)
-        if line and len(line) == 2 and not line[1].has(Quantity):
-            yield positive(exactly(-line[1]))
-    for argument in expr.args:
-        yield from _domain(argument)
+def _may_be_noise(values: Values) -> bool:
+    """A gap may be lost digits only where it is small, or where one side all but vanishes."""
+    _, left, right, agreement = values
+    if left == 0 or agreement:
+        return left == 0
+    return left * right >= 0 and not 1e-4 < abs(left - right) / max(abs(left), abs(right)) < 1 - 1e-6

@@ -22,7 +22,7 @@ _SYMPY_NAMES = spelled(
             for name in words("sin cos tan cot sec csc sinh cosh tanh coth sech erf erfc erfinv Ei")
         },
         **{f"a{name}": f"a{name} arc{name}" for name in ("sin", "cos", "tan")},
-        "log": "log ln",
+        "log": "log ln Log Ln",
         "Abs": "abs",
         "sign": "sign sgn",
         "floor": "floor",
@@ -42,7 +42,7 @@ _SYMPY_NAMES_OF_TWO = spelled(
         "uppergamma": "uppergamma Gamma",
     }
 )
-_OF_ANY_SIZE = ("log", "ln", "abs", "sign", "sgn", "sqrt", "log2", "log10")
+_OF_ANY_SIZE = ("log", "ln", "Log", "Ln", "abs", "sign", "sgn", "sqrt", "log2", "log10")
 
 
 def _log(x: Expr, base: Expr) -> Expr:

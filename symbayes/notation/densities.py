@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import pairwise
 
-from sympy import Expr, Symbol
+from sympy import Expr, S, Symbol, binomial, factorial
 
 from symbayes.algebra.conditions import Support
 from symbayes.algebra.facts import Facts
@@ -66,7 +66,14 @@ def _parts(
                 region.conditions.remove(point)
                 region.counted[x] = x - point.expr
                 region.conditions += Support(x - point.expr, x - point.expr, discrete=True).conditions(x)
+            if x not in region.counted and (statement.is_mass or _counts(formula, x)):
+                region.counted[x] = S.Zero
     return [(formula, region, row) for region in found]
+
+
+def _counts(formula: Expr, x: Symbol) -> bool:
+    """Beside x! or C(n, x), the range 0 <= x <= n is one of whole numbers."""
+    return any(part.has(x) for part in formula.atoms(factorial, binomial))
 
 
 def _refuse_overlap(statement: Statement, supports: list[tuple[Support, ...]]) -> None:

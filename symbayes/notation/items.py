@@ -95,7 +95,7 @@ def _key(node: Node) -> str | None:
     return name and folded(name)
 
 
-def _quantities(items: list[list[Node]]) -> set[str]:
+def _quantities(items: Sequence[Sequence[Node]]) -> set[str]:
     """The names that the problem uses as quantities, less the runs that are products of the others."""
     names = {name for tokens in items for name in _names(tokens)}
     subjects = {tokens[0].text for tokens in items if len(tokens) > 1 and tokens[1].kind != "("}
@@ -114,7 +114,7 @@ def _quantities(items: list[list[Node]]) -> set[str]:
     return names - {run for run in runs if len(run) > 1 and only_split(run, names)}
 
 
-def _names(tokens: list[Node]) -> Iterator[str]:
+def _names(tokens: Sequence[Node]) -> Iterator[str]:
     """The names that stand somewhere without arguments."""
     kinds = ["", *(token.kind for token in tokens), ""]
     latex = bool(tokens) and is_latex(tokens[0].source)

@@ -6,7 +6,7 @@ sums, products, signs, then powers and the other postfixes.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import product
 
@@ -60,7 +60,7 @@ def readings(text: str, reading: Reading | None = None) -> Iterator[Node]:
 
 
 class Parser(Cursor):
-    def __init__(self, text: str, tokens: list[Node], latex: bool, reading: Reading) -> None:
+    def __init__(self, text: str, tokens: Sequence[Node], latex: bool, reading: Reading) -> None:
         super().__init__(resolve(tokens, latex, reading.quantities | reading.functions), text)
         self.latex, self.reading = latex, reading
         self.doubts: set[str] = set()
@@ -375,6 +375,13 @@ class Parser(Cursor):
             arguments = atoms.group(self)
             return tree("call", head, *arguments.children, text=arguments.text[0], over=[arguments])
         factors = [self.factor()]
+        if (
+            factors[0].kind == "power"
+            and shapes.stem(head) == "E"
+            and self.choice("power", "inside") == "outside"
+        ):
+            base, exponent = factors[0].children
+            return tree("power", tree("call", head, base), exponent)
         while self.juxtaposed():
             simple = self.next.kind in ("name", "accent") and self.next.text not in FUNCTIONS
             if self.choice("function", "long" if simple and not self.spaced() else "short") == "short":

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Set
+from collections.abc import Iterator, Sequence, Set
 
 from symbayes.notation.syntax import Node
 from symbayes.notation.vocabulary import FUNCTIONS, GREEK, KEYWORDS
@@ -10,7 +10,7 @@ from symbayes.notation.vocabulary import FUNCTIONS, GREEK, KEYWORDS
 LONGEST_PRODUCT = 12
 
 
-def resolve(tokens: list[Node], latex: bool, names: Set[str]) -> list[Node]:
+def resolve(tokens: Sequence[Node], latex: bool, names: Set[str]) -> list[Node]:
     """Turn each run into names.
 
     In LaTeX letters multiply, unless they spell a known word. In plain text a run is one name, unless it is

@@ -25,6 +25,7 @@ class Statement(NamedTuple):
     plate: the clause `i = 1..n`.
     aliases: letters that stand for variables within this statement, as x does for X in f_X(x).
     cumulative: `<=` where the rows give P(X <= x) in place of a density, `>` for P(X > x), and so on.
+    is_mass: the rows give P(X = x).
     """
 
     kind: str
@@ -35,6 +36,7 @@ class Statement(NamedTuple):
     plate: Node | None = None
     aliases: tuple[tuple[Node, Node], ...] = ()
     cumulative: str = ""
+    is_mass: bool = False
 
     @property
     def body(self) -> Node:
@@ -162,7 +164,8 @@ def _density(node: Node, pieces: list[list[Node]]) -> Statement | None:
     rows = [_listed_values(row) for row in rows] or [[formula, *pieces[0][1:]]]
     own = tuple(_with_indicators(body, _plate(node, clauses)[1]) for body, *clauses in (*rows, *pieces[1:]))
     kind = "kernel" if first.text == "∝" else "density"
-    return Statement(kind, node, own, subjects, given, plate, aliases + _aliases(given))
+    aliases += _aliases(given)
+    return Statement(kind, node, own, subjects, given, plate, aliases, is_mass=is_mass and stem(head) != "p")
 
 
 def _is_probability(formula: Node, pieces: list[list[Node]], subjects: Sequence[Node]) -> bool:

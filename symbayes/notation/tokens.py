@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from symbayes.notation import vocabulary
 from symbayes.notation.syntax import LONGEST_TEXT, Node, NotationError, suggestion
@@ -38,7 +39,8 @@ def is_latex(text: str) -> bool:
     return "\\" in text or "$" in text
 
 
-def tokenize(text: str, latex: bool) -> list[Node]:
+@lru_cache(maxsize=256)
+def tokenize(text: str, latex: bool) -> Sequence[Node]:
     """The tokens, without closing punctuation. A `run` of letters may yet prove to be several names."""
     if len(text) > LONGEST_TEXT:
         raise NotationError(f"This is longer than the limit of {LONGEST_TEXT:,} characters.", text, 0, 1)
@@ -60,7 +62,7 @@ def tokenize(text: str, latex: bool) -> list[Node]:
             tokens.append(token)
     while tokens and tokens[-1].kind in (",", ";", ".", "row"):
         tokens.pop()
-    return tokens
+    return tuple(tokens)
 
 
 def _is_divergence_bar(bar: Node, before: list[Node]) -> bool:
@@ -115,6 +117,8 @@ class _Scanner:
         )
         if word in SIGNS and apart and self.text[token.start - 1 : token.start] != "_":
             yield token.become(SIGNS[word])
+        elif word == "lim" and self.text[self.at : self.at + 1] == "_":
+            yield token.become("limit")
         elif word != "iid":
             yield token
 

@@ -117,8 +117,8 @@ MATH_FONTS = words(
 
 # These may stand before their argument without brackets.
 BRACKETLESS = words(
-    "exp log ln log2 log10 sin cos tan cot sec csc sinh cosh tanh coth sech asin acos atan arcsin arccos "
-    "arctan logit expit sqrt erf erfc"
+    "exp log ln Log Ln log2 log10 sin cos tan cot sec csc sinh cosh tanh coth sech asin acos atan "
+    "arcsin arccos arctan logit expit sqrt erf erfc"
 )
 QUESTIONS = spelled(
     {

@@ -1,0 +1,90 @@
+"""The cues in the English round a formula. They mostly excuse a step, so a cue too many does little harm."""
+
+from __future__ import annotations
+
+import re
+
+from symbayes.checker.document import Formula
+
+_TOPICS = {
+    "independent": r"\bindependen|\bi\.?i\.?d|random sample|uncorrelated",
+    "binary": r"binary|bernoulli|\bbern\b|indicator"
+    r"|0\s*,\s*1\s*\\?(?:right\\?)?(?:\}|rbrace)|zeros? (?:and|or) ones?",
+    "discrete": r"discrete uniform",
+    "unit": r"(?:sums?|adds?|integrates?)(?: up)? to|normali[sz]|weights",
+    "posterior": r"posterior|updat",
+}
+_DENIED = re.compile(
+    r"(?i)\b(?:mistake\w*|wrong\w*|incorrect\w*|false(?![- ](?:pos|neg|disc|alarm))|fallac\w+|erroneous\w*"
+    r"|tempt\w+|naive\w*|absurd|contradict\w*|nonsense|disprove|find the error|is it true"
+    r"|not (?:true|correct|valid|the case|hold|follow|generally|in general|necessarily|always)"
+    r"|(?:\w+n't|cannot|never|not) (?:hold|say|write|conclude|have|true))\b"
+)
+_SUPPOSED = re.compile(
+    r"(?i)\b(?:solv\w+|sett?(?:ing|s)?|equat(?:e|es|ing)|wants?|wish|needs?|requir\w+|such that|so that"
+    r"|satisf\w+|condition|suppos\w+|assum\w+|if|iff|when|whenever|where|unless|whether|hypothesis"
+    r"|constraints?|must|choose|match\w*|given that|say|roots? of|obeys?)\b[^.]{0,60}$"
+)
+_CUT_SHORT = re.compile(r"(?:\b(?:than|least|most|times|plus|minus|over|divided by|root of)|[+/×\d]) ?$")
+_INTRODUCES = re.compile(r"(?i)\b(?:let|suppose|suppose that|assume|assume that|if|consider|variables?)\W*$")
+_DESCRIBES = re.compile(r"\s*(?:be|is|has|have|denote|follow|represent|with|and|[.,:])")
+_APPROXIMATED = re.compile(r"(?i)(?<!\\)approx|central limit|CLT|simulat|estimat")
+_ASYMPTOTIC = re.compile(
+    r"(?i)(?<!\\)approx|st[ie]rling|taylor|asymptot|in the limit|large \W*n\b|n\W* (?:is )?large|first.order"
+    r"|negl[ie]|(?:\\to|\\rightarrow|→)\s*(?:\\infty|∞)\s*\$"
+)
+_MLE = re.compile(r"(?i)\bMLE|maximum.likelihood")
+
+
+class Topics:
+    """What a section has spoken of so far: `"independent" in topics`. Its text is searched only if asked."""
+
+    def __init__(self) -> None:
+        self._said: list[Formula] = []
+        self._searched = dict.fromkeys(_TOPICS, 0)
+        self._found: set[str] = set()
+
+    def read(self, formula: Formula) -> None:
+        self._said.append(formula)
+
+    def forget(self, topic: str) -> None:
+        self._found.discard(topic)
+        self._searched[topic] = len(self._said)
+
+    def __contains__(self, topic: str) -> bool:
+        unread, self._searched[topic] = self._said[self._searched[topic] :], len(self._said)
+        texts = (f"{f.before[-2000:]} {f.sentence} {f.text.characters[:2000]}".lower() for f in unread)
+        if topic not in self._found and any(re.search(_TOPICS[topic], text) for text in texts):
+            self._found.add(topic)
+        return topic in self._found
+
+
+def is_denied(formula: Formula) -> bool:
+    """Whether the text presents it as a mistake."""
+    return bool(_DENIED.search(formula.sentence)) or formula.after.lstrip().startswith("?")
+
+
+def is_supposed(formula: Formula) -> bool:
+    return bool(_SUPPOSED.search(formula.before[-200:].rstrip(" \n:.")))
+
+
+def is_cut_short(formula: Formula) -> bool:
+    """Whether its first side begins in the words before it, as in "three times $4 = 12$"."""
+    return bool(_CUT_SHORT.search(formula.before[-20:]))
+
+
+def is_introduced(formula: Formula) -> bool:
+    """As the X of "let X be" is."""
+    return bool(_INTRODUCES.search(formula.before[-40:]) and _DESCRIBES.match(formula.after))
+
+
+def is_approximate(formula: Formula) -> bool:
+    return bool(_APPROXIMATED.search(formula.before[-400:] + formula.sentence))
+
+
+def is_asymptotic(formula: Formula) -> bool:
+    return bool(_ASYMPTOTIC.search(formula.before[-200:] + formula.sentence))
+
+
+def is_of_an_mle(formula: Formula) -> bool:
+    return bool(_MLE.search(formula.sentence))
