@@ -2,7 +2,8 @@
 
     python benchmarks/grade.py [SIZE ...]
 
-The submissions are all different: each has its own letters, forms, numbers and slip. CPU time and memory
+The submissions are all different: each has its own numbers, one of 900 choices of letters and forms, and
+perhaps a slip. CPU time and memory
 are those of the command and its workers together, and of the largest process among them.
 """
 
@@ -49,22 +50,24 @@ $\frac{SHAPE}{RATE} \approx MEAN$, which is a plausible number of calls in a day
 
 def submission(random: Random) -> tuple[str, str, str]:
     """A file's suffix, its text, and the verdict that it deserves."""
-    a, b = random.choice([("a", "b"), (r"\alpha", r"\beta"), ("r", "s")])
+    below = random.choice(["", "", "_0", "_1"])
+    a, b = random.choice([("a", "b"), (r"\alpha", r"\beta"), ("r", "s"), ("u", "v"), (r"\nu", r"\tau")])
     size = random.choice(["n"] * 7 + ["1", f"{random.randint(2, 9)}n", "n - 1"])
     shape, rate = random.randint(20, 400), random.randint(5, 40)
     fillings = {
         "SHAPE": str(shape),
         "RATE": str(rate),
         "MEAN": f"{shape / rate:.2f}",
-        "L": random.choice([r"\lambda", r"\theta", r"\mu"]) + " ",
+        "L": random.choice([r"\lambda", r"\theta", r"\mu", r"\eta", r"\rho"]) + " ",
         "T": random.choice([r"\sum_i y_i", r"n\bar y", r"\sum_{i=1}^n y_i"]),
-        "A": f"{a} ",
-        "B": f"{b} ",
+        "A": f"{a}{below} ",
+        "B": f"{b}{below} ",
         "N": size,
     }
     text = PAGE
     for placeholder, filling in fillings.items():
         text = re.sub(rf"(?<![A-Z\\]){placeholder}(?![A-Za-z])", lambda _, filling=filling: filling, text)
+    text = re.sub(r"(?<![A-Za-z'])y(?![a-z])", random.choice("yxw"), text)
     return random.choice([".tex", ".md", ".qmd"]), text, "correct" if size == "n" else "wrong"
 
 

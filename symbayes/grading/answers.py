@@ -12,8 +12,9 @@ from sympy import Basic
 from symbayes.algebra.quantities import Quantity, point_of
 from symbayes.checker.chains import Chain
 from symbayes.checker.document import Formula
-from symbayes.checker.intent import is_denied
-from symbayes.checker.sides import FAILURES, names
+from symbayes.checker.parts import names
+from symbayes.checker.prose import is_denied
+from symbayes.checker.sides import FAILURES
 from symbayes.grading import prose
 from symbayes.grading.heads import may_name, naming
 from symbayes.grading.key import Question
@@ -61,10 +62,12 @@ class Finder:
         self.letters, self.questions = letters, letters.key.questions
         self.offers: dict[Question, list[Offer]] = {question: [] for question in self.questions}
         self.parts: dict[int, int | None] = {}
-        part = None
+        labels: list[int | None] = [None]
         for formula in formulas:
-            part = self.parts[id(formula.text)] = prose.part_after(formula.before, part)
-        self.has_parts = set(self.parts.values()) - {None} == set(range(len(self.questions)))
+            labels += prose.parts(formula.before, labels[-1])
+            self.parts[id(formula.text)] = labels[-1]
+        labels += prose.parts(formulas[-1].after, labels[-1]) if formulas else ()
+        self.has_parts = set(labels[1:]) == set(range(len(self.questions)))
         self.is_alone = len(found) == 1 and prose.is_connective(prose.plain(formulas[0].before))
         self.ranges = ranges(found)
         self.passages: list[list[Chain]] = [[]]
@@ -75,13 +78,14 @@ class Finder:
         for chain in found:
             if self.previous and self._starts_passage(chain.formula, self.previous.formula):
                 self.passages.append([])
+                self.latest = [] if self.has_parts else self.latest
             if all(side.sign in _SIGNS for side in chain.sides):
                 self._read(chain, is_range=chain in restricting)
             self.previous = chain
 
     def _read(self, chain: Chain, *, is_range: bool) -> None:
         formula = chain.formula
-        is_disowned = (is_denied(chain) and not prose.is_correction(formula)) or prose.is_cut_short(formula)
+        is_disowned = (is_denied(formula) and not prose.is_correction(formula)) or prose.is_cut_short(formula)
         is_disowned |= prose.is_remark(formula, self.letters.key.parameters)
         offered = [] if is_disowned else list(self._offered(chain))
         if chain.sides[-1].sign == "~" and not offered:
@@ -89,7 +93,7 @@ class Finder:
         for question, offer in offered:
             offer = replace(self._ranged(offer, question), sure=offer.sure and not self.has_strayed)
             self.offers[question].append(offer)
-        if offered:
+        if any(offer.sure for _, offer in offered):
             self.passages.append([])
         elif not (is_disowned or self.has_strayed or is_range or prose.is_gloss(formula)):
             self.passages[-1].append(chain)
@@ -185,6 +189,9 @@ class Finder:
             or prose.introduces(near)
             or self._is_family(chain)
         )
+        if is_bare and prose.is_a_chance(formula):
+            chances = [question for question in self.questions if question.kind == "P"]
+            yield from [(chances[0], Offer(chain, 0, sure=False))] if len(chances) == 1 else ()
         if is_bare and not (is_introduced and prose.ends_clause(formula)):
             return
         if is_bare and prose.goes_on(near) and any(o.chain is self.previous for _, o in self.latest):
@@ -203,7 +210,7 @@ class Finder:
                 return
         is_letter = not is_bare and head is not None and head.is_Symbol and bool(names(head))
         is_worded = not is_bare and bool(prose.topic(prose.plain(chain.sides[0].text))[0])
-        if not (is_first or is_worded or boxed or is_letter) or (chain.aside and not boxed):
+        if not (is_first or is_worded or boxed or is_letter) or (chain.aside and not (boxed or is_worded)):
             return
         said = prose.plain(chain.sides[0].text) if is_worded else said if is_first else ""
         kind, is_exact = prose.topic(said)
@@ -218,6 +225,8 @@ class Finder:
         if prose.is_gloss(formula) and is_first and not is_worded and not is_bare:
             return
         fitting = [q for q in self.questions if self._kind(q) == kind]
+        if re.search(r"\bmean\b", said) and kind == "E":
+            fitting = [q for q in fitting if q.asked.operands[0].is_Symbol]
         if "posterior" not in said and prose.is_of_the_prior(formula) and not self._is_family(chain):
             fitting = [q for q in fitting if not q.given]
         if len(fitting) > 1 and "posterior" in said:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from symbayes.checker.sides import names
+from symbayes.checker.parts import names
 from symbayes.grading.answers import Finder
 from symbayes.grading.comparing import Judgement, judge
 from symbayes.grading.key import Key, Question
@@ -17,7 +17,9 @@ def judged_offers(finder: Finder) -> Mapping[Question, Sequence[Judgement]]:
     letters = finder.letters
     found = {q: [judge(offer, q, letters) for offer in offers] for q, offers in finder.offers.items()}
     unanswered = [q for q, own in found.items() if not any(j.offer.sure and not j.unfinished for j in own)]
-    for question, match in _unnamed(finder, [q for q in unanswered if _is_telling(q, letters.key)]):
+    for question, match in _unnamed(
+        finder, [q for q in unanswered if finder.has_parts or _is_telling(q, letters.key)]
+    ):
         found[question] = sorted((*found[question], match), key=lambda j: letters.place[j.offer.chain])
     return found
 
@@ -29,7 +31,7 @@ def _is_telling(question: Question, key: Key) -> bool:
         *key.model.spellings,
         *(argument for law, _ in key.model.factors for _, argument in law.arguments),
     }
-    is_plain = value.is_Symbol or value.is_Integer or value in stated
+    is_plain = value.is_Symbol or (value.is_Rational and value.q <= 12) or value in stated
     is_shared = any(other.value == value for other in key.questions if other is not question)
     return question.kind == "mle" or not (is_plain or is_shared)
 
@@ -48,6 +50,9 @@ def _unnamed(finder: Finder, questions: Sequence[Question]) -> Iterator[tuple[Qu
 def final(judgements: Sequence[Judgement]) -> Judgement | None:
     """The last answer counts, unless the submission leaves a doubt about which it stands by."""
     finished = [found for found in judgements if not found.unfinished]
+    # A rough figure, or one from a simulation, does not take back the exact one.
+    while len(finished) > 1 and _is_rougher(finished[-1], finished[:-1]):
+        finished.pop()
     sure = [k for k, found in enumerate(finished) if found.offer.sure]
     if not sure:
         return next(reversed(finished or judgements), None)
@@ -59,6 +64,11 @@ def final(judgements: Sequence[Judgement]) -> Judgement | None:
             line = other.offer.chain.sides[other.k].line
             return replace(last, verdict="unchecked", reason=f"there is a different answer at line {line}")
     return last
+
+
+def _is_rougher(last: Judgement, earlier: Sequence[Judgement]) -> bool:
+    is_rough = last.is_rough and last.verdict == "unchecked" and not last.offer.is_final
+    return is_rough and any(found.verdict == "correct" for found in earlier)
 
 
 def _stands_beside(other: Judgement, last: Judgement, distance: int) -> bool:

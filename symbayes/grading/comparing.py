@@ -14,11 +14,13 @@ from sympy import Basic, Expr, S, Tuple
 from symbayes.algebra.build import cases, outermost, power, substitute
 from symbayes.algebra.quantities import Quantity
 from symbayes.algebra.statistics import Statistic, Total
-from symbayes.checker.chains import EITHER_SIGN
+from symbayes.checker.chains import EITHER_SIGN, Side
+from symbayes.checker.formats import CODE
 from symbayes.checker.intent import CONSTANTS
 from symbayes.checker.models import POINT
+from symbayes.checker.parts import decimals, exactly, function_name, is_decimal, names, renamed
 from symbayes.checker.rounding import Rounding, figure
-from symbayes.checker.sides import FAILURES, decimals, exactly, function_name, is_decimal, names
+from symbayes.checker.sides import FAILURES
 from symbayes.checker.trial import Result
 from symbayes.distributions.distribution import Distribution
 from symbayes.distributions.regions import everywhere
@@ -27,7 +29,7 @@ from symbayes.grading.answers import Offer
 from symbayes.grading.doubts import excuses, rivals
 from symbayes.grading.equality import Outcome, Pair, by_regions, outcome
 from symbayes.grading.key import Question
-from symbayes.grading.letters import Letters, renamed, respelt
+from symbayes.grading.letters import Letters, respelt
 from symbayes.grading.marks import Verdict
 from symbayes.grading.ranges import are_apart, completed, conditions, ends_of, off_its_range
 from symbayes.numeric.equivalence import compare
@@ -59,6 +61,13 @@ class Judgement:
     meaning: Basic = S.Zero
     is_rough: bool = False
     law: Distribution | None = None
+
+    @property
+    def side(self) -> Side:
+        """With the sign that joins it to the head of its chain: ∝ or ~ if one stands on the way."""
+        sides = self.offer.chain.sides[: self.k + 1]
+        loose = (side.sign for side in reversed(sides) if side.sign in ("∝", "~"))
+        return sides[-1]._replace(sign=next(loose, sides[-1].sign))
 
     def doubted(self, reason: str) -> Judgement:
         return replace(self, verdict="unchecked", reason=reason)
@@ -113,6 +122,8 @@ class _Comparison:
         self.language = self.letters.language(self.chain)
 
     def judgement(self) -> Judgement:
+        if CODE in self.text:
+            return self._found("unchecked", "it is left to code, which is never run", is_rough=True)
         try:
             has_point = any(node.kind == "given" for node in self.language.tree(self.text).walk())
             laws = self.letters.laws(self.chain, self.text) if self.question.variables else []
@@ -364,7 +375,7 @@ class _Comparison:
             return self._found("unchecked", "it could not be compared with the key")
         guessed = (*self.guessed.values(), *self.letters.restated.values())
         if excuse := next(excuses(pair, self.question, self.letters.key, self.chain.formula, guessed), None):
-            return self._found("unchecked", excuse, is_rough=not names(claimed))
+            return self._found("unchecked", excuse, is_rough=not names(claimed) or pair.rounding.approximate)
         return self._found(
             "wrong", _DIFFERENT, failed=pair, is_rough=bool(names(expected)) > bool(names(claimed))
         )

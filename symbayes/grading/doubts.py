@@ -16,12 +16,16 @@ from sympy import Basic, Expr, Symbol
 from symbayes.algebra.build import substitute
 from symbayes.algebra.quantities import quantity
 from symbayes.checker.document import Formula
+from symbayes.checker.parts import decimals, names
 from symbayes.checker.rounding import Rounding
-from symbayes.checker.sides import FAILURES, decimals, names
+from symbayes.checker.sides import FAILURES
 from symbayes.grading.equality import Pair
 from symbayes.grading.key import Key, Question
 from symbayes.grading.marks import Verdict
+from symbayes.grading.prose import is_roughly
+from symbayes.numeric.evaluate import evaluate
 from symbayes.questions.answer import answer
+from symbayes.settings import Settings
 
 # A setting, the reading that is not the default, what that means, and the keyword that settles it.
 _CONVENTIONS = (
@@ -43,7 +47,7 @@ def rivals(question: Question, key: Key) -> tuple[Rival, ...]:
     found = []
     for setting, reading, meaning, keyword in _CONVENTIONS:
         with suppress(*FAILURES):
-            other = key.model_under(replace(key.settings, **{setting: reading}))
+            other = key.model_under(Settings(**vars(key.settings) | {setting: reading}))
             if getattr(key.settings, setting) is None and other.factors != key.model.factors:
                 reason = f"it is right if {meaning}; write {keyword} in the problem to rule that out"
                 found.append(Rival(Question.of(answer(other, question.asked)), "unchecked", reason))
@@ -81,6 +85,7 @@ def excuses(
         return pair._replace(claimed=claimed).holds()
 
     claimed, kind, typed = pair.claimed, question.kind, formula.text.characters
+    is_rounded = pair.rounding.approximate or is_roughly(formula)
     letters = [s for s in guessed if s.is_Symbol and claimed.has(s)]
     changes = [{s: 1 / s} for s in letters] + [{s: t, t: s} for s, t in combinations(letters, 2)]
     if any(holds(substitute(claimed, change)) for change in changes):
@@ -99,8 +104,13 @@ def excuses(
         yield "it is the kurtosis, where the key is its excess over 3"
     if kind in ("entropy", "KL") and holds(claimed * sympy.log(2)):
         yield "it is right if it is in bits"
-    if kind == "P" and not names(claimed) and "%" not in typed and holds(claimed / 100):
+    if kind == "P" and not names(claimed) and "%" not in typed and pair._replace(key=100 * pair.key).holds():
         yield "it is right if it is a percentage"
+    is_figure = claimed.is_Rational and pair.key.is_number and is_rounded
+    if is_figure and abs(evaluate(claimed / pair.key, {}) - 1) < 0.05:
+        yield "it is a rough figure for the key"
+    if names(claimed) and is_rounded and not decimals(claimed):
+        yield "it is given as an approximation"
     for grouped in re.findall(r"\d+,\d{3}\b", typed.replace("{,}", ",")) if claimed.is_Integer else ():
         if pair._replace(claimed=Symbol(grouped.replace(",", ".")), rounding=Rounding()).holds():
             yield "it is right if its comma is a decimal mark"

@@ -16,8 +16,8 @@ from symbayes.algebra.conditions import Condition, nonnegative, positive
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.parts import undecided
 from symbayes.algebra.solve import branches
+from symbayes.checker.parts import exactly
 from symbayes.checker.rounding import Agreement, Rounding
-from symbayes.checker.sides import exactly
 from symbayes.checker.trial import Result, Trial
 from symbayes.numeric.points import points
 from symbayes.numeric.verdict import Unreliable

@@ -10,6 +10,7 @@ from symbayes.checker.document import Formula
 from symbayes.checker.macros import Text
 from symbayes.distributions import family as families
 
+_FRONT_MATTER = re.compile(r"\A---\s*\n(?:(?:[\w-]+:| )[^\n$\\]*\n)+---(?=\s)")
 _FENCED = re.compile(r"(?ms)^``` *(\S*)[^\n]*$(.*?)^``` *\r?$")
 _CODE_SPAN = re.compile(r"(?<!`)`(?!r |\{)([^`\n]{1,200})`(?!`)")
 _PROGRAM = re.compile(r"<-|==|[\"#]|\w\.[a-z]|\b(?:print|import|def|return|function)\b")
@@ -17,17 +18,24 @@ _ORNAMENT = re.compile(
     r"(?<![\w)\]] )(?<![\w)\]])\*\*|\*\*(?! ?[\w(-])|[✓✔✅∎■□]"
     r"|\(?(?:to )?\b\d ?(?:d\.? ?p|s\.? ?f)\b\.?\)?"
 )
+_LABELLED_LINE = re.compile(r"\n *(?:\(?[a-h]\)|[1-9][.)]) +(?=[^-+*/=\s])")
+_UNITS = r"(?:(?:hour|hr|min(?:ute)?|sec(?:ond)?|day|week|month|year|unit|dollar)s?|[cmk]m|kg)"
+_UNIT = re.compile(
+    rf"(?<=[\d}}])(?:(?: |\\[ ,;])*\\(?:text|mathrm)\{{ ?{_UNITS}\}}| {_UNITS})"
+    r"(?:\^2|²)?(?=[ .,]*(?:$|\n|\\\\))"
+)
 _PLAIN_RANGE = re.compile(r"(?<=[^\s,]),? (?:for|if) (?=[^\n]*(?:[<>≤≥∈]|= ?\d+,))")
 _COMMA = r"(?<![\w,.^])(\d+)(?:,|\{,\})(\d+)(?![\d.]\d|,[\d.\\…]|, ?(?:\\[lc]?dots|\.\.|…))(?!\d)"
 _DECIMAL_COMMA = re.compile(
     r"(?<![\d,])0(?:,\d\d|\{,\}\d)|\d\{,\}(?!\d{3}(?!\d))|\d,\d+ ?(?:\\,)?\\?%"
     r"|[)\]] ?[=≈] ?-?\d+,(?!\d{3}(?!\d))\d+(?![\d,])|\d,\d+; ?-?\d+,\d"
 )
+_OPENER = re.compile(r"(?:\\left)?\(")
 _PAIR = re.compile(r"(\w*)\}?\s*(?:\\left)?[(\[]((?:[^()\[\];,]|,(?! ))*)[)\]]")
 
 
 def unquoted(text: str) -> str:
-    """Markdown in which mathematics is set as code, with that as plain text. Programs stay code."""
+    """Markdown in which mathematics is set as code, with that as plain text, and with no front matter."""
 
     def block(found: re.Match[str]) -> str:
         is_working = found[1] in ("", "text", "txt", "plain") and not _PROGRAM.search(found[2])
@@ -36,11 +44,12 @@ def unquoted(text: str) -> str:
     def span(found: re.Match[str]) -> str:
         return found[0] if _PROGRAM.search(found[1]) or re.match(r"[a-z_]{4,} ?=", found[1]) else found[1]
 
+    text = _FRONT_MATTER.sub(lambda found: "\n" * found[0].count("\n"), text)
     return _CODE_SPAN.sub(span, _FENCED.sub(block, text))
 
 
 def mended(formulas: Sequence[Formula]) -> list[Formula]:
-    found = [_without_ornaments(formula) for formula in _with_their_families(formulas)]
+    found = [_without_ornaments(formula) for formula in _with_their_families(_by_parts(formulas))]
     if not any(_DECIMAL_COMMA.search(formula.text.characters) for formula in found):
         return found
     return [replace(formula, text=_with_decimal_points(formula.text)) for formula in found]
@@ -59,11 +68,24 @@ def _on_line(characters: str, line: int) -> Text:
 
 
 def _without_ornaments(formula: Formula) -> Formula:
-    """Bold, ticks and `(3 d.p.)` go from plain text, and a comma takes the place of `for` before a range."""
-    if formula.latex:
-        return formula
-    text = _substituted(formula.text, _ORNAMENT, lambda _: " ")
-    return replace(formula, text=_substituted(text, _PLAIN_RANGE, lambda _: ", "))
+    """Units, bold, ticks and `(3 d.p.)` go. A comma stands for the `for` of a range, and % for its word."""
+    text = _substituted(formula.text, _UNIT, lambda _: "")
+    if text.lines and re.match(r"\s*(?:\\?%|per ?cent\b)", formula.after):
+        text = Text.joined([text, _on_line(r"\%" if formula.latex else "%", text.lines[-1])])
+    if not formula.latex:
+        text = _substituted(_substituted(text, _ORNAMENT, lambda _: " "), _PLAIN_RANGE, lambda _: ", ")
+    return replace(formula, text=text)
+
+
+def _by_parts(formulas: Sequence[Formula]) -> list[Formula]:
+    """Lines of plain text that each start with a label, such as `b)`, are no one formula."""
+    found = []
+    for formula in formulas:
+        while not formula.latex and (label := _LABELLED_LINE.search(formula.text.characters)):
+            found.append(replace(formula, text=formula.text[: label.start()], after=label[0]))
+            formula = replace(formula, text=formula.text[label.end() :], before=label[0], sentence=" … ")
+        found.append(formula)
+    return found
 
 
 def _with_their_families(formulas: Sequence[Formula]) -> Iterator[Formula]:
@@ -73,7 +95,13 @@ def _with_their_families(formulas: Sequence[Formula]) -> Iterator[Formula]:
         formula = waiting.pop()
         text, word = formula.text, re.search(r"([A-Za-z]+) ?$", formula.before[-30:])
         opened = re.fullmatch(r"(?s)(.*?)([A-Za-z]+) ?\(", text.characters) if not formula.latex else None
-        if word and families.find(word[1]) and re.match(r"(?:\\left)?\(", text.characters):
+        is_name = (
+            not formula.latex and waiting and not formula.after.strip() and families.find(text.characters)
+        )
+        if is_name and waiting[-1].latex and _OPENER.match(waiting[-1].text.characters):
+            waiting[-1] = replace(waiting[-1], before=formula.before + text.characters)
+            continue
+        if word and families.find(word[1]) and _OPENER.match(text.characters):
             named = Text.joined([_on_line(rf"\text{{{word[1]}}}", text.lines[0]), text])
             formula = replace(formula, text=named, before=formula.before.removesuffix(word[0]))
         elif opened and families.find(opened[2]) and (arguments := _arguments(waiting)):

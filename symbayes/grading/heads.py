@@ -5,15 +5,15 @@ from __future__ import annotations
 from typing import NamedTuple
 
 import sympy
-from sympy import Basic, Eq, S, Symbol
+from sympy import Basic, Eq, Expr, S, Symbol
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import BooleanFunction
 
 from symbayes.algebra.build import substitute
 from symbayes.algebra.quantities import Quantity, point_of, quantity
-from symbayes.checker.sides import exactly, function_name, names
+from symbayes.checker.parts import exactly, function_name, names, renamed
 from symbayes.grading.key import Key, Question
-from symbayes.grading.letters import Letters, estimate, renamed
+from symbayes.grading.letters import Letters, estimate
 from symbayes.notation.names import folded
 
 _BY_LETTER = {
@@ -29,6 +29,7 @@ _BY_LETTER = {
     "ell": "loglikelihood",
     "l": "loglikelihood",
 }
+_USUAL_LETTERS = {("mu", 1): "E", ("sigma", 1): "SD", ("sigma", 2): "Var"}
 _TAKEN = ("p", "f", "pi", "F", "M", "L", "ell", "l")
 _OF_A_PARAMETER = ("mle", "fisher", "likelihood", "loglikelihood", "jeffreys")
 
@@ -54,6 +55,8 @@ def naming(head: Basic, question: Question, letters: Letters) -> Naming | None:
     head = exactly(letters.translated(estimate(head), None, {n: s for n, s in tails.items() if n.islower()}))
     if head == asked or (question.kind == "value" and head == asked.operands[0]):
         return Naming(True, {})
+    if _is_its_usual_letter(head, question, letters):
+        return Naming(False, {})
     if isinstance(head, sympy.log) and function_name(head.args[0]) == "L":
         head = quantity("ell()", *head.args[0].operands)
     if question.kind == "jeffreys" and point_of(head) is not None and head.operands[0] == Symbol("J"):
@@ -125,6 +128,15 @@ def may_name(
         return {} if letters.unknown(own) and head.kind == question.kind else None
     is_subject = (question.kind == "mle" or is_interval) and own == question.asked.operands[0]
     return {} if is_subject or not own.is_Symbol or letters.unknown(own) else None
+
+
+def _is_its_usual_letter(head: Basic, question: Question, letters: Letters) -> bool:
+    """μ, σ and σ² are the mean, sd and variance of the one variable, unless the problem has those letters."""
+    letter, exponent = head.as_base_exp() if isinstance(head, Expr) else (S.One, S.One)
+    if not (letter.is_Symbol and letters.unknown(letter) and question.kind and len(letters.key.random) == 1):
+        return False
+    kind = _USUAL_LETTERS.get((letter.name.partition("_")[0], exponent))
+    return kind == question.kind and question.asked.operands[0].is_Symbol
 
 
 def _is_free(point: Basic, key: Key) -> bool:

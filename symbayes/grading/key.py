@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from fractions import Fraction
 from functools import cached_property
 
 from sympy import Basic, Expr, Float, S, Symbol, Tuple
@@ -11,7 +12,7 @@ from sympy import Basic, Expr, Float, S, Symbol, Tuple
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.quantities import Quantity, point_of
 from symbayes.algebra.statistics import Statistic, vector_of
-from symbayes.checker.sides import decimals, exactly
+from symbayes.checker.parts import decimals, exactly
 from symbayes.display.render import formula
 from symbayes.distributions.describe import describe
 from symbayes.distributions.distribution import Distribution
@@ -151,8 +152,15 @@ class Key:
 
     @cached_property
     def statements(self) -> tuple[str, ...]:
+        """For the checker, with the size and the total of each sample of data."""
         pairs = zip(self.problem.items, parse_items(self.problem.items).trees, strict=True)
-        return tuple(item for item, node in pairs if is_assertion(node) or "partition" in item)
+        stated = [item for item, node in pairs if is_assertion(node) or "partition" in item]
+        for name, column in self.model.data.items():
+            stated.append(f"sum({name}) = {sum(Fraction(str(value)) for value in column)}")
+        sizes = (
+            s for s, value in self.model.values.items() if self.model.data and value in self.samples.values()
+        )
+        return (*stated, *(f"{size} = {self.model.values[size]}" for size in sizes))
 
     @cached_property
     def parents(self) -> set[str]:

@@ -18,11 +18,11 @@ from symbayes.checker.chains import Chain
 from symbayes.checker.definitions import implied
 from symbayes.checker.families import conventions
 from symbayes.checker.models import POINT
-from symbayes.checker.sides import FAILURES, Language, exactly, names
-from symbayes.checker.worlds import ordered
+from symbayes.checker.parts import exactly, names, ordered, renamed
+from symbayes.checker.sides import FAILURES, Language
 from symbayes.distributions.distribution import Distribution
 from symbayes.grading.key import Key, Question
-from symbayes.grading.prose import lead_in, plain, spread_named
+from symbayes.grading.prose import lead_in, plain, spread_named, spread_stated
 from symbayes.models.data import known_values
 from symbayes.notation.laws import Laws
 from symbayes.notation.names import folded, square_name
@@ -61,15 +61,6 @@ def estimate(head: Basic) -> Basic:
     return quantity("mode", parameter, given=[Symbol("data")]) if is_map else quantity("mle", parameter)
 
 
-def renamed(expr: Basic, new: Mapping[str, Basic]) -> Basic:
-    """A sample is renamed with its elements."""
-    symbols = (s for s in expr.atoms(Symbol) if vector_of(s) in new)
-    return substitute(
-        expr,
-        {s: element(str(new[vector_of(s)]), index_of(s)) if index_of(s) else new[s.name] for s in symbols},
-    )
-
-
 class Letters:
     """What a submission's own letters mean, by its definitions and by the way it restates the problem."""
 
@@ -103,6 +94,7 @@ class Letters:
             sizes |= {
                 n: size for name, size in self.key.samples.items() for n in (name, self._other_case(name))
             }
+            sizes |= {n: sizes[own.name] for n, own in self.restated.items() if str(own) in self.key.samples}
             vectors = (x for law, plate in self.key.model.factors for x in law.variables if index_of(x))
             sizes = {vector_of(x): Symbol("K") for x in vectors} | sizes
             self._languages[chain] = Language(chain, sizes, {}, self.key.settings)
@@ -146,7 +138,7 @@ class Letters:
             spellings = conventions(node.source, node.children[1].items()[0], sentence, self.key.settings)[0]
             nodes = (language.tree(spelling).children[1].items()[0] for spelling in spellings)
             laws = [Laws(language.reader(), Facts()).distribution(node, POINT) for node in nodes]
-            said = spread_named(f"{sentence} {chain.formula.text.characters}")
+            said = spread_named(chain.formula.text.characters) or spread_stated(sentence)
             return [law for law in laws if law.arguments[-1].keyword == said] or laws
         return []
 

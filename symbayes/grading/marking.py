@@ -71,7 +71,7 @@ def _mark(submission: Submission, question: Question, final: Judgement | None, w
     if final is None:
         return Mark(name, name, asked, "unchecked", "unchecked", "no answer was found")
     chain = final.offer.chain
-    side, head = chain.sides[final.k], chain.sides[0].text if final.k else ""
+    side, head = final.side, chain.sides[0].text if final.k else ""
     slip, is_carried = working.slip(question)
     outcome = {
         "correct": "right-with-slip" if slip else "right",
@@ -90,7 +90,7 @@ def _mark(submission: Submission, question: Question, final: Judgement | None, w
         final.read_as,
     )
     if final.verdict == "wrong":
-        mistake, example = diagnosis(final, working.letters.key)
+        mistake, example = diagnosis(final, question, working.letters.key)
         found = replace(
             found,
             mistake=mistake,
@@ -99,10 +99,11 @@ def _mark(submission: Submission, question: Question, final: Judgement | None, w
         )
     if not slip or final.verdict == "unchecked":
         return found
+    step = f"{slip.left} {slip.relation} {slip.right}"
     place = replace(slip, file=submission.relative(slip.file) if len(submission.files) > 1 else None).place
     return replace(
         found,
         slip_line=slip.line,
-        slip=f"{place}: {slip.left} {slip.relation} {slip.right} ({slip.counterexample or slip.reason})",
+        slip=f"{place}: {step.strip()} ({slip.counterexample or slip.reason})",
         mistake=(slip.mistake if is_carried else None) or found.mistake or slip.mistake,
     )

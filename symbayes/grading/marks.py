@@ -65,7 +65,7 @@ class Mark:
 
     @property
     def place(self) -> str:
-        file = f"{self.file}, " * (self.file != self.student)
+        file = f"{self.file.removeprefix(f'{self.student}/')}, " * (self.file != self.student)
         return f"{file}{f'cell {self.cell}, ' * bool(self.cell)}line {self.line}"
 
     def summary(self) -> str:

@@ -3,22 +3,26 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
 
-from sympy import Add, Basic, S, Symbol, Tuple
+from sympy import Add, And, Basic, Expr, Rel, S, Symbol, Tuple
 
 from symbayes.algebra.build import substitute
+from symbayes.algebra.quantities import Quantity, quantity
 from symbayes.algebra.statistics import Total, element
 from symbayes.checker.diagnose import mending
 from symbayes.checker.judge import counterexample
-from symbayes.checker.sides import FAILURES, decimals, exactly, names
+from symbayes.checker.parts import decimals, exactly, names
+from symbayes.checker.sides import FAILURES
 from symbayes.checker.trial import Sample, Trial
 from symbayes.grading.comparing import Judgement
 from symbayes.grading.equality import Pair
 from symbayes.grading.key import Key, Question
 from symbayes.grading.marks import Likeness
 from symbayes.numeric.evaluate import evaluate
+from symbayes.questions.answer import answer
 
 # A keyword, the power of its letter that mends a confusion, and what it was confused with.
 _CONFUSED = {
@@ -27,16 +31,65 @@ _CONFUSED = {
     "sd": (2, "variance"),
     "var": (S.Half, "standard deviation"),
 }
+_TAKEN_FOR = {"Var": ("SD",), "SD": ("Var",), "E": ("mode",), "mode": ("E",), "median": ("E",)}
+_NAMES = {"E": "mean", "Var": "variance", "SD": "standard deviation", "mode": "mode"}
+_OTHER_END = {"<": "<=", "<=": "<", ">": ">=", ">=": ">"}
 
 
-def diagnosis(found: Judgement, key: Key) -> tuple[str | None, str | None]:
-    """For a wrong answer, the mistake's name if one edit mends it, and a counterexample."""
+def diagnosis(found: Judgement, question: Question, key: Key) -> tuple[str | None, str | None]:
+    """For a wrong answer, the mistake's name if it is another quantity or one edit mends it, and a counterexample."""
     if found.failed is None:
         return None, None
     edit, example = _diagnosed(found.failed, key)
     if found.part:
         return found.mistake or edit or f"{found.part} is wrong", f"for {found.part}, {example}"
-    return found.mistake or edit or None, example or None
+    other = (words for value, words in _neighbours(question, key) if found.failed._replace(key=value).holds())
+    return found.mistake or next(other, edit) or None, example or None
+
+
+@lru_cache(maxsize=256)
+def _neighbours(question: Question, key: Key) -> list[tuple[Expr, str]]:
+    """The values of the quantities that this one is often confused with, each with the name of that mistake."""
+    found = []
+    for asked, words in _confusions(question) if question.kind and not question.variables else ():
+        with suppress(*FAILURES):
+            value = answer(key.model, asked, check=False, fallback=False).answer
+            found += [(value, words)] if isinstance(value, Expr) else []
+    return found
+
+
+def _confusions(question: Question) -> Iterator[tuple[Expr, str]]:
+    kind, operands, given = question.kind, question.asked.operands, question.given
+    subject = operands[0]
+
+    def of(kind: str, *operands: Basic) -> Quantity:
+        return quantity(kind, *operands, given=given)
+
+    if kind == "P" and given:
+        yield quantity("P", And(*given), given=[subject]), "it is the probability with the bar reversed"
+        yield (
+            quantity("P", And(subject, *given)),
+            "it is the probability of both, and is not divided by that of the condition",
+        )
+    if given:
+        yield quantity(kind, *operands), "it ignores what is given"
+    if kind in ("P", "cdf", "sf"):
+        yield 1 - question.asked, "it is the probability of the complement"
+    if kind == "P" and subject.is_Relational and subject.rel_op in _OTHER_END:
+        yield (
+            of("P", Rel(*subject.args, _OTHER_END[subject.rel_op])),
+            "the value at the end is on the wrong side",
+        )
+    if kind == "Var":
+        yield of("E", subject**2), "it is the second moment; the square of the mean is not taken away"
+    if kind == "E" and len(subject.free_symbols) == 1 and not subject.is_Symbol:
+        (x,) = subject.free_symbols
+        yield (
+            substitute(subject, {x: of("E", x)}),
+            "it is the function of the mean, not the mean of the function",
+        )
+    for other in _TAKEN_FOR.get(kind, ()):
+        yield of(other, subject), f"it is the {_NAMES[other]}"
 
 
 @lru_cache(maxsize=1024)

@@ -15,7 +15,7 @@ _SHORT_WORDS = words("is so we of to by be it as at in if or an on my no do me u
 _LABEL = (
     r"(?:(?:(?i:q|question |problem )?[1-9]\.? ?)?(?:\(?(?P<letter>[a-h])\)|(?P<dotted>[a-h])\.(?= ))"
     r"|(?P<number>[1-9])[.)](?=[\s*])"
-    r"|(?i:part|question|q) ?\(?(?P<either>[a-h1-9])\b[.):]*)"
+    r"|(?i:part|question|q) ?\(?(?P<either>[a-hA-H1-9])\b[.):]*)"
 )
 _PART = re.compile(
     rf"(?:^[ \t#*_]*|\\(?:item\[|\w+\*?\{{)|(?<=[.,;] )(?=\()){_LABEL}|\\item\b(?!\[)", re.MULTILINE
@@ -37,7 +37,8 @@ _PLAIN_WORDS = words(
 )
 _ARTICLES = words("the a its my our final posterior credible so thus with has")
 _TASK = re.compile(
-    r"\b(?:show|prove|verify|whether|want to|asked|friend|claims?)\b|\b(?:not|would be|instead of|than)\W*$"
+    r"\b(?:show|prove|verify|whether|want to|asked|friend|claims?|hint|people|intuit\w+)"
+    r"\b|\b(?:not|would be|instead of|than)\W*$"
 )
 _ASIDE = re.compile(
     r"\b(?:check|sanity|special case|for example|e\.g|for instance|in particular|if instead|had (?:we|the)"
@@ -51,8 +52,11 @@ _STRUCK = re.compile(r"(?:(?<!\S)~~(?!\s)|\\(?:sout|st)\{|<s>|<del>)[^~{}<]*$")
 _DOUBTED = re.compile(r"\s*\?|[^.]{0,40}(?:n't|not) (?:think|right|correct|seem)")
 _CLAUSE_END = re.compile(
     r"[ \t*]*(?:$|[.,;:!)|}\n(\\]"
-    r"|(?:and|or|for|where|with|when|if|since|as|because|while|which|density|distribution|chance"
+    r"|(?:and|or|for|where|with|when|if|since|as|because|while|which|density|distribution"
     r"|(?!times|less|is|was|plus|minus|seems|means|gives)[a-z]+s|per|cm|kg)\b)"
+)
+_PARAMETERISATION = re.compile(
+    r"(?i)\b(?:param\w+|form|convention|version|argument|notation|(?:shape|mean)(?: ?[-/,] ?| and )\w+)\b"
 )
 _CORRECTION = re.compile(
     r"\b(?:final|actually|correct(?:ed|ion)|oops|redo|wait|sorry|should (?:be|have been))\b"
@@ -124,13 +128,13 @@ def _is_word(token: str, following: str, within: bool) -> bool:
     return not is_operand and (plain.lower() in _SHORT_WORDS or len(re.findall("[A-Za-z]", plain)) > 2)
 
 
-def part_after(prose: str, part: int | None) -> int | None:
-    """Which part, from 0, is being answered after this prose: (b), 2. and Part B all give 1."""
+def parts(prose: str, part: int | None) -> Iterator[int]:
+    """The parts that start in this prose, after the one given. (b), 2. and Part B all give 1."""
     for label in _PART.finditer(prose):
         typed = (label["letter"] or label["dotted"] or label["number"] or label["either"] or "").lower()
         following = 0 if part is None else part + 1
         part = following if not typed else int(typed) - 1 if typed.isdigit() else ord(typed) - ord("a")
-    return part
+        yield part
 
 
 def plain(prose: str) -> str:
@@ -177,6 +181,15 @@ def levels(formula: Formula) -> set[float]:
     return {round(level, 9) for level in (*shares, *map(float, re.findall(r"(0?\.\d+).quantile", said)))}
 
 
+def is_roughly(formula: Formula) -> bool:
+    return bool(re.search(r"\b(?:about|approx\w*|roughly|around|nearly|almost)\W*$", formula.before[-30:]))
+
+
+def is_a_chance(formula: Formula) -> bool:
+    """As in `a 27% chance`."""
+    return bool(re.match(r"\W*(?:chance|probability)\b", formula.after))
+
+
 def is_cut_short(formula: Formula) -> bool:
     """As in `$E[X] = a$ divided by $b$`."""
     return bool(_ARITHMETIC.match(formula.after))
@@ -214,6 +227,11 @@ def topic(said: str) -> tuple[str | None, bool]:
             is_other = found[1] in ("prior", "sample", "conditional", "asymptotic")
             return "other" if is_other else kind, is_plain and not rest.strip()
     return None, False
+
+
+def spread_stated(sentence: str) -> str | None:
+    """The same, where the words are about a parameterisation, and not about some other rate or variance."""
+    return spread_named(sentence) if _PARAMETERISATION.search(sentence) else None
 
 
 def spread_named(sentence: str) -> str | None:

@@ -13,7 +13,8 @@ from symbayes.algebra.build import cases, substitute
 from symbayes.algebra.conditions import Condition, positive
 from symbayes.algebra.parts import undecided
 from symbayes.checker.chains import Chain
-from symbayes.checker.sides import FAILURES, Language, exactly
+from symbayes.checker.parts import exactly
+from symbayes.checker.sides import FAILURES, Language
 from symbayes.grading.key import Question
 from symbayes.grading.prose import plain
 

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from html import escape
 from importlib.resources import files
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -85,8 +86,12 @@ class Report:
                 )
             yield "</table>" * bool(entries)
         yield f"<h2>For a person to look at</h2>{'<p>None.</p>' * (not self.unchecked)}<table>"
-        for entry in self.unchecked:
-            yield _row(entry.link, escape(entry.mark.question), escape(entry.mark.reason), entry.answer)
+        for _, alike in groupby(
+            self.unchecked, lambda entry: (entry.number, entry.mark.reason, entry.answer)
+        ):
+            first, *others = alike
+            questions = "<br>".join(escape(entry.mark.question) for entry in (first, *others))
+            yield _row(first.link, questions, escape(first.mark.reason), first.answer)
         yield "</table><h2>Every submission</h2>"
         yield "<p>Each final answer is framed, and each wrong step is marked ✗.</p>"
 

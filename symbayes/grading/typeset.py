@@ -77,7 +77,7 @@ def key(question: Question) -> Shown:
 
 def answer(final: Judgement) -> str:
     chain = final.offer.chain
-    head, side = chain.sides[0], chain.sides[final.k]
+    head, side = chain.sides[0], final.side
     return (_side(head, chain.formula) + _sign(side) if final.k else "") + _side(side, chain.formula)
 
 

@@ -12,8 +12,9 @@ from symbayes.algebra.build import substitute
 from symbayes.algebra.quantities import quantity
 from symbayes.checker.chains import Chain
 from symbayes.checker.document import Formula
+from symbayes.checker.parts import exactly, names
 from symbayes.checker.report import Finding
-from symbayes.checker.sides import FAILURES, exactly, names
+from symbayes.checker.sides import FAILURES
 from symbayes.grading.comparing import Judgement
 from symbayes.grading.equality import Pair
 from symbayes.grading.key import Question
@@ -76,7 +77,7 @@ class Working:
             if not (final and final.verdict == "wrong" and self.ends[question] <= start):
                 continue
             is_right_under = question.given == asked.given and self._is_right_under(final, asked)
-            if (not slips and (follows or is_right_under)) or (slips < 2 and self._puts_in(question, asked)):
+            if (follows and not slips) or (slips < 2 and (is_right_under or self._puts_in(question, asked))):
                 chain, (slip, is_carried) = final.offer.chain, self.slip(question)
                 side, formula = chain.sides[final.k], chain.formula
                 typed = (chain.sides[0].text, side.sign) if final.k else ("", "")
