@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import replace
 
+from symbayes.checker.chains import Chain
 from symbayes.checker.parts import names
 from symbayes.grading.answers import Finder
 from symbayes.grading.comparing import Judgement, judge
@@ -16,10 +17,10 @@ def judged_offers(finder: Finder) -> Mapping[Question, Sequence[Judgement]]:
     """In the order of the text. Where nothing is sure to be the answer, a formula with no name may be it."""
     letters = finder.letters
     found = {q: [judge(offer, q, letters) for offer in offers] for q, offers in finder.offers.items()}
+    taken = {j.offer.chain for own in found.values() for j in own if j.verdict == "correct"}
     unanswered = [q for q, own in found.items() if not any(j.offer.sure and not j.unfinished for j in own)]
-    for question, match in _unnamed(
-        finder, [q for q in unanswered if finder.has_parts or _is_telling(q, letters.key)]
-    ):
+    telling = [q for q in unanswered if finder.parts or _is_telling(q, letters.key)]
+    for question, match in _unnamed(finder, telling, taken):
         found[question] = sorted((*found[question], match), key=lambda j: letters.place[j.offer.chain])
     return found
 
@@ -36,10 +37,12 @@ def _is_telling(question: Question, key: Key) -> bool:
     return question.kind == "mle" or not (is_plain or is_shared)
 
 
-def _unnamed(finder: Finder, questions: Sequence[Question]) -> Iterator[tuple[Question, Judgement]]:
+def _unnamed(
+    finder: Finder, questions: Sequence[Question], taken: Set[Chain]
+) -> Iterator[tuple[Question, Judgement]]:
     """Formulas that equal a key and end a passage, or that only other answers follow."""
     for passage in finder.passages if questions else ():
-        for chain in reversed(passage):
+        for chain in (chain for chain in reversed(passage) if chain not in taken):
             offers = ((q, offer) for q in questions if (offer := finder.unnamed(chain, q)))
             judgements = ((q, judge(offer, q, finder.letters)) for q, offer in offers)
             if not (matches := [(q, found) for q, found in judgements if found.verdict == "correct"]):

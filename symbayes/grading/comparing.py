@@ -25,12 +25,12 @@ from symbayes.checker.trial import Result
 from symbayes.distributions.distribution import Distribution
 from symbayes.distributions.regions import everywhere
 from symbayes.errors import Error
-from symbayes.grading.answers import Offer
 from symbayes.grading.doubts import excuses, rivals
 from symbayes.grading.equality import Outcome, Pair, by_regions, outcome
 from symbayes.grading.key import Question
 from symbayes.grading.letters import Letters, respelt
 from symbayes.grading.marks import Verdict
+from symbayes.grading.offers import Offer
 from symbayes.grading.ranges import are_apart, completed, conditions, ends_of, off_its_range
 from symbayes.numeric.equivalence import compare
 from symbayes.numeric.verdict import Status
@@ -90,11 +90,23 @@ def judge(offer: Offer, question: Question, letters: Letters) -> Judgement:
             )
     if names(found.meaning) and re.search(r"\\text\w*\{\s*or\b", offer.chain.formula.text.characters):
         return found.doubted("it offers alternatives")
+    if found.verdict == "wrong" and _runs_on(offer, question, letters):
+        return found.doubted("it is right if the next statement starts without a comma")
     if found.verdict == "wrong" and not offer.sure:
         return found.doubted("this differs from the key, but may not be meant as the answer")
     if found.verdict == "wrong" and not question.is_reliable:
         return found.doubted("this differs from a key that could not be confirmed")
     return found
+
+
+def _runs_on(offer: Offer, question: Question, letters: Letters) -> bool:
+    """As `E(X) = 2 Var(X) = 4` does, where the mean is 2."""
+    sides = offer.chain.sides
+    for k in range(offer.start, len(sides) - 1):
+        if cut := re.fullmatch(r"(.*[\w)}]) \\?[A-Za-z{}]+[(\[].*[)\]]", sides[k].text):
+            shorter = replace(offer.chain, sides=[*sides[:k], sides[k]._replace(text=cut[1])])
+            return _last_side(replace(offer, chain=shorter), question, letters).verdict == "correct"
+    return False
 
 
 def _last_side(offer: Offer, question: Question, letters: Letters) -> Judgement:

@@ -24,6 +24,8 @@ _UNIT = re.compile(
     rf"(?<=[\d}}])(?:(?: |\\[ ,;])*\\(?:text|mathrm)\{{ ?{_UNITS}\}}| {_UNITS})"
     r"(?:\^2|²)?(?=[ .,]*(?:$|\n|\\\\))"
 )
+_CHOOSE = re.compile(r"(?<![\w.})\]])(?:\{\})?[_^]?(?:(\d+)|\{(\d+)\})C_?(?:(\d+)|\{(\d+)\})")
+_RUN_ON = re.compile(r"(?<=\S=)[^\s=]*[\w)] (?=\\?[A-Za-z{}]+[(\[][^=]*[)\]]=\S)")
 _PLAIN_RANGE = re.compile(r"(?<=[^\s,]),? (?:for|if) (?=[^\n]*(?:[<>≤≥∈]|= ?\d+,))")
 _COMMA = r"(?<![\w,.^])(\d+)(?:,|\{,\})(\d+)(?![\d.]\d|,[\d.\\…]|, ?(?:\\[lc]?dots|\.\.|…))(?!\d)"
 _DECIMAL_COMMA = re.compile(
@@ -49,7 +51,7 @@ def unquoted(text: str) -> str:
 
 
 def mended(formulas: Sequence[Formula]) -> list[Formula]:
-    found = [_without_ornaments(formula) for formula in _with_their_families(_by_parts(formulas))]
+    found = [_respelt(formula) for formula in _with_their_families(_by_parts(formulas))]
     if not any(_DECIMAL_COMMA.search(formula.text.characters) for formula in found):
         return found
     return [replace(formula, text=_with_decimal_points(formula.text)) for formula in found]
@@ -67,11 +69,17 @@ def _on_line(characters: str, line: int) -> Text:
     return Text(characters, [line] * len(characters))
 
 
-def _without_ornaments(formula: Formula) -> Formula:
-    """Units, bold, ticks and `(3 d.p.)` go. A comma stands for the `for` of a range, and % for its word."""
+def _respelt(formula: Formula) -> Formula:
+    """Units, bold, ticks and `(3 d.p.)` go. 15C4 is C(15, 4), and the word percent is its sign.
+
+    A comma stands for the `for` of a range, and for the space in `E(X)=2 Var(X)=4`.
+    """
     text = _substituted(formula.text, _UNIT, lambda _: "")
     if text.lines and re.match(r"\s*(?:\\?%|per ?cent\b)", formula.after):
         text = Text.joined([text, _on_line(r"\%" if formula.latex else "%", text.lines[-1])])
+    choose = r"\binom{{{}}}{{{}}}" if formula.latex else "C({}, {})"
+    text = _substituted(text, _CHOOSE, lambda found: choose.format(*filter(None, found.groups())))
+    text = _substituted(text, _RUN_ON, lambda found: f"{found[0]}, ")
     if not formula.latex:
         text = _substituted(_substituted(text, _ORNAMENT, lambda _: " "), _PLAIN_RANGE, lambda _: ", ")
     return replace(formula, text=text)

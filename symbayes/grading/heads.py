@@ -52,7 +52,11 @@ def naming(head: Basic, question: Question, letters: Letters) -> Naming | None:
     key, asked = letters.key, question.asked
     # In P(X ≤ x), x must not become X.
     tails = {r.rhs.name: r.rhs for r in head.atoms(Relational) if r.rhs.is_Symbol and letters.unknown(r.rhs)}
-    head = exactly(letters.translated(estimate(head), None, {n: s for n, s in tails.items() if n.islower()}))
+    head = exactly(
+        letters.translated(
+            estimate(letters.with_variables(head)), None, {n: s for n, s in tails.items() if n.islower()}
+        )
+    )
     if head == asked or (question.kind == "value" and head == asked.operands[0]):
         return Naming(True, {})
     if _is_its_usual_letter(head, question, letters):

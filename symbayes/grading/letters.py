@@ -34,7 +34,10 @@ _ESTIMATE = re.compile(r"(?i)(.+?)(?=_?hat|_m)_?(?:hat)?(?:_(n|mle?|map))?")
 _INVERSE_CDF = re.compile(r"^F((?:_\{?\\?\w+\}?)?)(?:\^[{(]?-1[})]?|⁻¹)")
 _HAT_ON_A_SQUARE = re.compile(r"\\(?:wide)?hat\s*\{\s*(\\?\w+)\s*\^\s*(?:2|\{2\})\s*\}")
 _SLASH_FOR_BAR = re.compile(r"^(P\([^()/|]+)/(?=[^()/|]+\)$)")
-_TOTAL = re.compile(r"(?:is|be|denotes?|for) the (?:sum|total)\b(?! of (?:the )?(?:squar|log))")
+_TOTAL = re.compile(
+    r"(?:is|be|denotes?|for) the (?:sum|total)\b(?! of (?:the )?(?:squar|log))"
+    r"|(?:(?:is|be|denotes?|for) the number of )?(?:successes|heads)\b"
+)
 
 
 def respelt(law: Distribution, like: Distribution) -> list[Expr] | None:
@@ -258,6 +261,14 @@ class Letters:
             if statistic.size.is_Symbol and self.unknown(statistic.size)
         }
 
+    def with_variables(self, head: Basic) -> Basic:
+        """With the random variables that the submission defines written out: Y, after Y = 3X + 2."""
+        defined = {s: self.definitions[s][0][1] for s in head.free_symbols if s in self.definitions}
+        functions = {
+            s: value for s, value in defined.items() if s.name.isupper() and names(value) & self.key.random
+        }
+        return substitute(head, functions) if isinstance(head, Quantity) and not head.given else head
+
     def with_estimates(self, expr: Basic, question: Question) -> Basic:
         """In the estimate of one parameter, μ̂ is the key to the question about another."""
         others = {q.asked: q.value for q in self.key.questions if q is not question and q.kind == "mle"}
@@ -267,7 +278,8 @@ class Letters:
     def _definition(self, letter: Symbol, chain: Chain | None) -> Expr:
         """A `where` straight after the formula counts as above it."""
         found = self.definitions[letter]
-        near = [value for c, value in found if chain and self.place[c] <= self.place[chain] + 2 * c.aside]
+        here = self.place.get(chain, len(self.place)) if chain else -1
+        near = [value for c, value in found if self.place[c] <= here + 2 * c.aside]
         return near[-1] if near else found[0][1]
 
     def observed(self, expr: Basic) -> Basic:

@@ -37,7 +37,7 @@ _OTHER_END = {"<": "<=", "<=": "<", ">": ">=", ">=": ">"}
 
 
 def diagnosis(found: Judgement, question: Question, key: Key) -> tuple[str | None, str | None]:
-    """For a wrong answer, the mistake's name if it is another quantity or one edit mends it, and a counterexample."""
+    """The mistake's name, if the answer is another quantity or one edit mends it; and a counterexample."""
     if found.failed is None:
         return None, None
     edit, example = _diagnosed(found.failed, key)
@@ -49,7 +49,7 @@ def diagnosis(found: Judgement, question: Question, key: Key) -> tuple[str | Non
 
 @lru_cache(maxsize=256)
 def _neighbours(question: Question, key: Key) -> list[tuple[Expr, str]]:
-    """The values of the quantities that this one is often confused with, each with the name of that mistake."""
+    """The quantities that this one is often confused with, by value, each with the name of that mistake."""
     found = []
     for asked, words in _confusions(question) if question.kind and not question.variables else ():
         with suppress(*FAILURES):

@@ -67,7 +67,7 @@ _KINDS = {
     "mode": r"mode|map(?: estimat\w+)?",
     "SD": r"standard deviation|sd",
     "Var": r"variance|var",
-    "E": r"mean|expectation|expected value",
+    "E": r"mean|expectation|expected (?:value|number)",
     "Cov": "covariance",
     "Corr": "correlation",
     "fisher": "(?:fisher )?information",
