@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Mapping
-from functools import cmp_to_key
+from functools import cmp_to_key, lru_cache
+from math import factorial, gcd, prod
 from typing import Any
 
 import sympy
-from sympy import Add, Basic, Expr, Mul, Pow, S, Tuple
+from flint import fmpz
+from sympy import Add, Basic, Expr, Mul, Pow, Rational, S, Tuple
 from sympy.core.relational import Relational
 from sympy.functions.elementary.piecewise import ExprCondPair
+
+from symbayes.algebra.contents import holds, is_number, symbols_of
 
 # Products of exact numbers must stay below the 4,300 digits that Python will print.
 LARGEST_FACTORIAL = 400
@@ -30,8 +33,7 @@ _EVALUATED_ON_NUMBERS = (
 )
 # SymPy turns erfc(-z) into 2 - erfc(z), which cancels, and spends 50 ms on each polylogarithm.
 _EVALUATED_AT_THE_ENDS = (sympy.erfc, sympy.polylog, sympy.besseli, sympy.besselk, sympy.Ei, sympy.lerchphi)
-# No power of these simplifies.
-_INERT = (*_FACTORIAL_LIKE, *_NEVER_EVALUATED, sympy.log)
+NOT_FINITE = (S.ComplexInfinity, S.Infinity, S.NegativeInfinity, S.NaN)
 _CANONICAL_ORDER = cmp_to_key(Basic.compare)
 
 
@@ -57,14 +59,70 @@ class Held(Expr):
     _latex = _sympystr
 
 
+@lru_cache(maxsize=1024)
+def ratio(top: int, bottom: int = 1) -> Rational:
+    """The rational number, for a positive `bottom`."""
+    common = gcd(top, bottom)
+    return Rational.from_coprime_ints(top // common, bottom // common)
+
+
+@lru_cache(maxsize=8192)
+def unevaluated(kind: Any, *arguments: Basic) -> Expr:
+    """`kind(*arguments, evaluate=False)`. Equal results are mostly one object, which compares at once."""
+    made = Basic.__new__(kind, *arguments)
+    if kind in (Add, Mul, Pow):
+        made.is_commutative = True
+    elif issubclass(kind, sympy.Function):
+        made.nargs = S.Naturals0
+    elif not issubclass(kind, Relational):
+        return kind(*arguments, evaluate=False)
+    return made
+
+
 def base_and_exponent(expr: Expr) -> tuple[Expr, Expr]:
-    if expr.func is sympy.exp:
-        return S.Exp1, expr.args[0]
     if expr.is_Pow:
-        return expr.base, expr.exp.args[0] if isinstance(expr.exp, Held) else expr.exp
-    return expr, S.One
+        base, exponent = expr.args
+        return base, exponent.args[0] if type(exponent) is Held else exponent
+    return (S.Exp1, expr.args[0]) if type(expr) is sympy.exp else (expr, S.One)
 
 
+@lru_cache(maxsize=8192, typed=True)
+def sum_of(*terms: Expr) -> Expr:
+    """The same as `Add`."""
+    multiples: dict[tuple[Expr, ...], tuple[int, int]] = {}
+    for whole in terms:
+        for term in whole.args if whole.is_Add else (whole,):
+            factors = term.args if term.is_Mul else (term,)
+            number = factors[0]
+            if number.is_Rational:
+                p, q, factors = number.p, number.q, factors[1:]
+            elif number.is_Number or number is S.ComplexInfinity:
+                return Add(*terms)
+            else:
+                p = q = 1
+            if earlier := multiples.get(factors):
+                p, q = p * earlier[1] + earlier[0] * q, q * earlier[1]
+                common = gcd(p, q)
+                p, q = p // common, q // common
+            multiples[factors] = p, q
+    constant = multiples.pop((), (0, 1))
+    found = [_joined(Mul, factors, p, q) for factors, (p, q) in multiples.items() if p]
+    found.sort(key=_CANONICAL_ORDER)
+    return _joined(Add, tuple(found), *constant)
+
+
+def _joined(kind: Any, parts: tuple[Expr, ...], p: int, q: int) -> Expr:
+    """The sum or product of the number p/q and parts that are already in order."""
+    if not parts or p != (0 if kind is Add else q):
+        parts = (ratio(p, q), *parts)
+    return parts[0] if len(parts) == 1 else unevaluated(kind, *parts)
+
+
+def difference(left: Expr, right: Expr) -> Expr:
+    return left if right is S.Zero else sum_of(left, negative(right))
+
+
+@lru_cache(maxsize=8192, typed=True)
 def power(base: Expr, exponent: Expr) -> Expr:
     """The same as `Pow`, which asks SymPy's assumptions about both even where nothing can simplify."""
     if base is S.One or exponent is S.Zero:
@@ -73,62 +131,123 @@ def power(base: Expr, exponent: Expr) -> Expr:
         return base
     if base is S.Exp1:
         return exponential(exponent)
+    if base is S.Zero and not is_number(exponent):
+        return unevaluated(Pow, base, exponent)  # SymPy would turn 0^(-w) into zoo^w.
     if base.is_Rational and exponent.is_Rational:
-        bits = max(base.p.bit_length(), base.q.bit_length())
-        huge = bits * abs(exponent.p) > LARGEST_POWER_BITS * exponent.q or exponent.q > 12
-        return (
-            Pow(base, Held(exponent), evaluate=False) if huge and abs(base) not in (0, 1) else base**exponent
-        )
+        return _of_numbers(base, exponent)
     if exponent.is_Integer and base.is_Mul:
-        return product(*(power(factor, exponent) for factor in base.args))
-    if exponent.is_Integer and (base.is_Pow or isinstance(base, sympy.exp)):
-        inner, times = base_and_exponent(base)
+        return product(*[power(factor, exponent) for factor in base.args])
+    inner, times = base_and_exponent(base)
+    if times is not S.One and (
+        exponent.is_Integer or (base.is_Pow and times.is_Rational and abs(times.p) < times.q)
+    ):
         return power(inner, product(times, exponent))
-    plain = exponent.is_Rational or not (exponent.is_number or exponent.has(sympy.log))
-    return Pow(base, exponent, evaluate=not (plain and _is_inert(base)))
+    plain = exponent.is_Rational or not (is_number(exponent) or holds(exponent, sympy.log))
+    if exponent.is_Rational and base.is_Mul and (free := [f for f in base.args if _is_plainly_positive(f)]):
+        rest = product(*[f for f in base.args if f not in free])
+        return product(*[power(factor, exponent) for factor in (*free, rest)])
+    return unevaluated(Pow, base, exponent) if plain and _is_inert(base) else Pow(base, exponent)
+
+
+def _of_numbers(base: Rational, exponent: Rational) -> Expr:
+    p, q, n = base.p, base.q, exponent.p
+    huge = max(p.bit_length(), q.bit_length()) * abs(n) > LARGEST_POWER_BITS * exponent.q or exponent.q > 12
+    if huge and abs(p) not in (0, q):
+        return unevaluated(Pow, base, Held(exponent))
+    if not p:
+        return base**exponent
+    if exponent.q > 1:
+        return _root(p, q, n, exponent.q)
+    p, q = (p, q) if n > 0 else (q, p) if p > 0 else (-q, -p)
+    return ratio(p ** abs(n), q ** abs(n))
+
+
+def _root(p: int, q: int, n: int, order: int) -> Expr:
+    """(p/q)^(n/order). A square root is left as a rational times the root of a square-free whole number."""
+    if p < 0 or order > 2:
+        return ratio(p, q) ** ratio(n, order)
+    outside = inside = 1
+    for prime, times in fmpz(p * q).factor_smooth(16):
+        root, rest = prime.sqrtrem() if times % 2 else (1, 0)
+        outside *= int(prime ** (times // 2) * (1 if rest else root))
+        inside *= int(prime) if rest else 1
+    scale = product(_of_numbers(ratio(p, q), ratio(n // 2)), ratio(outside, q))
+    return scale if inside == 1 else product(scale, unevaluated(Pow, ratio(inside), S.Half))
+
+
+def _is_plainly_positive(factor: Expr) -> bool:
+    base, exponent = base_and_exponent(factor)
+    return exponent.is_Rational and (base is S.Pi or (base.is_Rational and base.p > 0))
 
 
 def _is_inert(base: Expr) -> bool:
     """Whether SymPy would leave every power of it alone."""
+    if base.is_Rational:
+        return base.p > 0
     if base.is_Mul:
-        return not any(factor.is_number for factor in base.args)
-    if base.is_Integer:
-        return base.p > 1
-    return base.is_Symbol or isinstance(base, _INERT) or (base.is_Add and not base.is_number)
+        return not any(map(is_number, base.args))
+    if base.is_Pow:
+        return not is_number(base) and _is_inert(base.base)
+    return not is_number(base) if base.is_Add else base is S.Pi or type(base)._eval_power is Expr._eval_power
 
 
+@lru_cache(maxsize=8192, typed=True)
 def product(*factors: Expr) -> Expr:
-    """`Mul`, as quickly, and with the exponents of equal bases added."""
-    numbers: list[Expr] = []
-    groups: dict[Expr, list[Expr]] = {}
-    for factor in (f for whole in factors for f in (whole.args if whole.is_Mul else (whole,))):
-        base = base_and_exponent(factor)[0]
-        if factor.is_Rational or (base.is_Rational and factor.exp.is_Rational):
-            numbers.append(factor)
-        elif factor.is_Number or factor is S.ComplexInfinity or factor is S.ImaginaryUnit:
-            return Mul(*factors)
-        else:
-            groups.setdefault(base, []).append(factor)
-    others = [
-        group[0] if len(group) == 1 else power(base, Add(*(base_and_exponent(f)[1] for f in group)))
-        for base, group in groups.items()
-    ]
-    if any(len(group) > 1 for group in groups.values()):
-        return product(*numbers, *others)
-    exact = all(n.is_Rational for n in numbers)
-    number, roots = (math.prod(numbers, start=S.One) if exact else Mul(*numbers)).as_coeff_Mul()
-    others += [] if roots is S.One else Mul.make_args(roots)
-    if number is S.Zero:
-        endless = any(f.has(S.ComplexInfinity, S.Infinity, S.NegativeInfinity, S.NaN) for f in others)
-        return S.NaN if endless else number
-    if len(others) == 1 and others[0].is_Add and number is not S.One:
-        return Add(*(product(number, term) for term in others[0].args))
-    others.sort(key=_CANONICAL_ORDER)
-    return Mul._from_args(others if number is S.One else [number, *others], is_commutative=True)
+    """The same as `Mul`, but with all the exponents of equal bases added."""
+    p = q = 1
+    roots: list[Expr] = []
+    others: dict[Expr, Expr] = {}
+    merged: dict[Expr, list[Expr]] = {}
+    for whole in factors:
+        for factor in whole.args if whole.is_Mul else (whole,):
+            if factor.is_Rational:
+                p, q = p * factor.p, q * factor.q
+                continue
+            if factor.is_Number or factor is S.ComplexInfinity or factor is S.ImaginaryUnit:
+                return Mul(*factors)
+            base, exponent = base_and_exponent(factor)
+            if base.is_Rational and factor.exp.is_Rational:
+                roots.append(factor)
+            elif base in others:
+                merged.setdefault(base, [base_and_exponent(others[base])[1]]).append(exponent)
+            else:
+                others[base] = factor
+    if merged:
+        others |= {base: power(base, sum_of(*exponents)) for base, exponents in merged.items()}
+        return product(ratio(p, q), *roots, *others.values())
+    if len(roots) > 1:
+        square = all(root.exp is S.Half and root.base.is_Integer and root.base.p > 0 for root in roots)
+        joined = _root(prod(root.base.p for root in roots), 1, 1, 2) if square else Mul(*roots)
+        number, rest = joined.as_coeff_Mul()
+        p, q, roots = p * number.p, q * number.q, [] if rest is S.One else list(Mul.make_args(rest))
+    found = [*others.values(), *roots]
+    if not p:
+        return S.NaN if any(holds(factor, *NOT_FINITE) for factor in found) else S.Zero
+    if len(found) == 1 and found[0].is_Add and p != q:
+        return sum_of(*[product(ratio(p, q), term) for term in found[0].args])
+    found.sort(key=_CANONICAL_ORDER)
+    return _joined(Mul, tuple(found), p, q)
 
 
 def negative(expr: Expr) -> Expr:
     return product(S.NegativeOne, expr)
+
+
+def signed(side: int, expr: Expr) -> Expr:
+    """`side` × expr, for a side of 1 or -1."""
+    return expr if side > 0 else negative(expr)
+
+
+def reciprocal(expr: Expr) -> Expr:
+    return power(expr, S.NegativeOne)
+
+
+def square(expr: Expr) -> Expr:
+    return power(expr, ratio(2))
+
+
+def square_root(expr: Expr) -> Expr:
+    return power(expr, S.Half)
 
 
 def quotient(top: Expr, bottom: Expr) -> Expr:
@@ -136,7 +255,35 @@ def quotient(top: Expr, bottom: Expr) -> Expr:
 
 
 def exponential(exponent: Expr) -> Expr:
-    return sympy.exp(exponent, evaluate=exponent.is_number or exponent.has(sympy.log))
+    """The same as `exp`, which is asked only where a logarithm could be undone."""
+    if exponent.is_Rational:
+        return (
+            S.One if exponent is S.Zero else S.Exp1 if exponent is S.One else unevaluated(sympy.exp, exponent)
+        )
+    undone = holds(exponent, sympy.log) and any(
+        type(factor) is sympy.log for term in Add.make_args(exponent) for factor in Mul.make_args(term)
+    )
+    return sympy.exp(exponent) if undone or is_number(exponent) else unevaluated(sympy.exp, exponent)
+
+
+def looks_negative(expr: Expr) -> bool:
+    """Whether it reads better with a minus taken out: true of exactly one of a - b and b - a."""
+    if not expr.is_Add:
+        first = expr.args[0] if expr.is_Mul else expr
+        return first.p < 0 if first.is_Rational else first is S.NegativeInfinity
+    if balance := sum(1 if looks_negative(term) else -1 for term in expr.args):
+        return balance > 0
+    return looks_negative(min(expr.args, key=_precedence))
+
+
+def _precedence(term: Expr) -> tuple[Any, ...]:
+    """Terms in the order of their letters, the highest powers first and numbers last."""
+    factors = Mul.make_args(term.as_coeff_Mul()[1])
+    letters = sorted(
+        (b.name, -e.p) for b, e in map(base_and_exponent, factors) if b.is_Symbol and e.is_Integer
+    )
+    names = sorted(symbol.name for symbol in symbols_of(term))
+    return [*letters, ("~", 0)], [*names, "~"], term.is_Rational, _CANONICAL_ORDER(product(*factors))
 
 
 def call(function: Any, *arguments: Basic) -> Basic:
@@ -146,25 +293,40 @@ def call(function: Any, *arguments: Basic) -> Basic:
     if function is sympy.exp:
         return exponential(*arguments)
     if function is Add or function is Mul:
-        return Add(*arguments) if function is Add else product(*arguments)
+        return sum_of(*arguments) if function is Add else product(*arguments)
     if function is sympy.And or function is sympy.Or:
         return function(*arguments, evaluate=any(a is S.true or a is S.false for a in arguments))
     if function in _EVALUATED_AT_THE_ENDS:
-        return function(*arguments, evaluate=arguments[-1] in (S.Zero, S.Infinity, S.NegativeInfinity))
-    numbers = all(a.is_number for a in arguments)
+        at_an_end = arguments[-1] in (S.Zero, S.Infinity, S.NegativeInfinity)
+        return function(*arguments) if at_an_end else unevaluated(function, *arguments)
+    numbers = all(map(is_number, arguments))
+    if function is sympy.gamma and (exact := _gamma(arguments[0])) is not None:
+        return exact
     if function in _FACTORIAL_LIKE and numbers:
-        held = [Held(a) if a.is_Rational and abs(a) > LARGEST_FACTORIAL else a for a in arguments]
+        held = [Held(a) if a.is_Rational and abs(a.p) > LARGEST_FACTORIAL * a.q else a for a in arguments]
         few = function is sympy.binomial and arguments[1].is_Integer and arguments[1] <= 50
-        return function(*arguments) if few else function(*held, evaluate=not any(a.has(Held) for a in held))
+        return (
+            function(*arguments) if few else function(*held, evaluate=not any(holds(a, Held) for a in held))
+        )
     if function in _NEVER_EVALUATED or (function in _EVALUATED_ON_NUMBERS and not numbers):
-        return function(*arguments, evaluate=False)
+        return unevaluated(function, *arguments)
     if issubclass(function, Relational):
-        return function(*arguments, evaluate=numbers)
+        return function(*arguments) if numbers else unevaluated(function, *arguments)
     if function is ExprCondPair:
         return Tuple.__new__(ExprCondPair, *arguments)
     if function is sympy.Piecewise:
         return cases(*(pair.args for pair in arguments))
     return function(*arguments)
+
+
+def _gamma(z: Expr) -> Expr | None:
+    """Γ(n) = (n - 1)!, and Γ(n + 1/2) = (2n)! √π / (4^n n!)."""
+    if not (z.is_Rational and 0 < z.p <= LARGEST_FACTORIAL * z.q):
+        return None
+    n = z.p // z.q
+    if z.q == 2:
+        return product(ratio(factorial(2 * n), 4**n * factorial(n)), square_root(S.Pi))
+    return ratio(factorial(n - 1)) if z.q == 1 else unevaluated(sympy.gamma, z)
 
 
 def cases(*branches: tuple[Expr, Basic]) -> Expr:
@@ -184,12 +346,10 @@ def substitute(expr: Basic, values: Mapping[Basic, Basic]) -> Basic:
     """Replace whole subexpressions, all at once. Use this in place of `subs` and `xreplace`."""
     if expr in values:
         return values[expr]
-    if not expr.args or isinstance(expr, Held):
+    if not expr.args or type(expr) is Held:
         return expr
-    arguments = [substitute(a, values) for a in expr.args]
-    if all(new is old for new, old in zip(arguments, expr.args, strict=True)):
-        return expr
-    return call(expr.func, *arguments)
+    arguments = tuple([substitute(a, values) for a in expr.args])
+    return expr if arguments == expr.args else call(type(expr), *arguments)
 
 
 def outermost(kind: type, expr: Basic) -> list[Any]:

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from sympy import Add, Expr, Mul
+from sympy import Expr
 
+from symbayes.algebra.build import negative, power, product, ratio, sum_of
+from symbayes.algebra.contents import symbols_of
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.ring import Poly, Ring
 
@@ -25,7 +27,7 @@ def cancelling_part(top: Expr, bottom: Expr) -> Expr | None:
 @lru_cache(maxsize=1024)
 def compact(total: Expr, facts: Facts) -> Expr:
     """An irreducible polynomial, collected in whichever order is shortest: b(k + n) + kn(y - m)²."""
-    if not 3 <= len(total.args) <= MOST_TERMS_TO_REGROUP or len(total.free_symbols) < 2:
+    if not 3 <= len(total.args) <= MOST_TERMS_TO_REGROUP or len(symbols_of(total)) < 2:
         return total
     ring = Ring(total)
     top, bottom = ring.fraction(total)
@@ -75,12 +77,13 @@ class _Collector:
 
 def _planned(plan: object, ring: Ring, facts: Facts) -> Expr:
     if isinstance(plan, tuple):
-        return Add(*(_planned(part, ring, facts) for part in plan))
+        return sum_of(*(_planned(part, ring, facts) for part in plan))
     if isinstance(plan, list):
         parts = [(_planned(part, ring, facts), int(times)) for part, times in plan]
         flips = [f.is_Add and facts.sign(f) == -1 for f, _ in parts]
         sign = (-1) ** sum(times for (_, times), flip in zip(parts, flips, strict=True) if flip)
-        return Mul(
-            sign, *((-f if flip else f) ** times for (f, times), flip in zip(parts, flips, strict=True))
+        turned = (
+            power(negative(f) if flip else f, ratio(n)) for (f, n), flip in zip(parts, flips, strict=True)
         )
+        return product(ratio(sign), *turned)
     return ring.expr(plan)

@@ -9,7 +9,7 @@ import sympy
 from sympy import Add, Basic, Expr, S
 from sympy.logic.boolalg import Boolean
 
-from symbayes.algebra.build import substitute
+from symbayes.algebra.build import difference, looks_negative, negative, substitute, sum_of
 
 Relation = Literal[">", ">=", "=", "!="]
 _CLASSES = {">": sympy.Gt, ">=": sympy.Ge, "=": sympy.Eq, "!=": sympy.Ne}
@@ -29,7 +29,7 @@ class Condition(NamedTuple):
         if relational.rel_op in ("<", "<="):
             left, right = right, left
         spelled = relational.rel_op.replace("<", ">").replace("==", "=")
-        return Condition(left - right, spelled)
+        return Condition(difference(left, right), spelled)
 
     def substituted(self, values: Mapping[Basic, Basic]) -> Condition:
         return Condition(substitute(self.expr, values), self.relation)
@@ -37,7 +37,7 @@ class Condition(NamedTuple):
     def negated(self) -> Condition:
         if self.relation in ("=", "!="):
             return Condition(self.expr, "=" if self.relation == "!=" else "!=")
-        return Condition(-self.expr, ">" if self.relation == ">=" else ">=")
+        return Condition(negative(self.expr), ">" if self.relation == ">=" else ">=")
 
     def relational(self, subject: Expr | None = None) -> Boolean:
         """The SymPy comparison as people write it: a > 2 for a - 2 > 0, and p < 1 for 1 - p > 0.
@@ -46,11 +46,11 @@ class Condition(NamedTuple):
         """
         terms = Add.make_args(self.expr)
         if subject is not None and subject in terms:
-            return _CLASSES[self.relation](subject, subject - self.expr, evaluate=False)
-        if subject is not None and -subject in terms:
-            return _MIRRORED[self.relation](subject, self.expr + subject, evaluate=False)
-        left = Add(*(t for t in terms if not t.could_extract_minus_sign()))
-        right = Add(*(-t for t in terms if t.could_extract_minus_sign()))
+            return _CLASSES[self.relation](subject, difference(subject, self.expr), evaluate=False)
+        if subject is not None and negative(subject) in terms:
+            return _MIRRORED[self.relation](subject, sum_of(self.expr, subject), evaluate=False)
+        left = sum_of(*(t for t in terms if not looks_negative(t)))
+        right = sum_of(*(negative(t) for t in terms if looks_negative(t)))
         if left.is_Number and not right.is_Number:
             return _MIRRORED[self.relation](right, left, evaluate=False)
         return _CLASSES[self.relation](left, right, evaluate=False)
@@ -88,8 +88,8 @@ class Support(NamedTuple):
         lowers = self.lower.args if isinstance(self.lower, sympy.Max) else (self.lower,)
         uppers = self.upper.args if isinstance(self.upper, sympy.Min) else (self.upper,)
         return (
-            *(Condition(x - end, relation) for end in lowers if end is not S.NegativeInfinity),
-            *(Condition(end - x, relation) for end in uppers if end is not S.Infinity),
+            *(Condition(difference(x, end), relation) for end in lowers if end is not S.NegativeInfinity),
+            *(Condition(difference(end, x), relation) for end in uppers if end is not S.Infinity),
         )
 
 

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from sympy import Add, Expr, KroneckerDelta, Mul, Symbol, ceiling, floor
 
+from symbayes.algebra.build import product, quotient
 from symbayes.algebra.conditions import Condition, Support
-from symbayes.algebra.knowledge import feasible, possible_signs
+from symbayes.algebra.contents import holds
+from symbayes.algebra.knowledge import Knowledge, feasible, knowledge
 from symbayes.algebra.signs import ALLOWED, ANY, NEGATIVE, POSITIVE, ZERO
 from symbayes.algebra.statistics import Greatest, Least, Mean, Total, index_of, vector_of
 
@@ -27,7 +30,24 @@ class Facts:
     integers: frozenset[Symbol] = frozenset()
     soft: frozenset[Condition] = frozenset()
 
+    def __hash__(self) -> int:
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
+        return hash((self.conditions, self.integers))
+
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        """What is remembered stays behind: another process hashes differently."""
+        return Facts, (self.conditions, self.integers, self.soft)
+
+    @cached_property
+    def _knowledge(self) -> Knowledge:
+        return knowledge(self.conditions, self.integers)
+
     def __and__(self, other: Facts) -> Facts:
+        if other is self or not (other.conditions or other.integers):
+            return self
         hard = (set(self.conditions) - self.soft) | (set(other.conditions) - other.soft)
         conditions = self.given(*other.conditions).conditions
         return Facts(conditions, self.integers | other.integers, (self.soft | other.soft) - hard)
@@ -40,11 +60,12 @@ class Facts:
     def given(self, *conditions: Condition) -> Facts:
         if not conditions:
             return self
-        return Facts(tuple(dict.fromkeys((*self.conditions, *conditions))), self.integers, self.soft)
+        known = tuple(dict.fromkeys((*self.conditions, *conditions)))
+        return self if known == self.conditions else Facts(known, self.integers, self.soft)
 
     def without(self, *symbols: Symbol) -> Facts:
         """With nothing known of these symbols."""
-        kept = tuple(c for c in self.conditions if not c.expr.has(*symbols))
+        kept = tuple(c for c in self.conditions if not holds(c.expr, *symbols))
         return Facts(kept, self.integers.difference(symbols), self.soft.intersection(kept))
 
     def whole(self, *symbols: Symbol) -> Facts:
@@ -57,7 +78,7 @@ class Facts:
 
     def signs(self, expr: Expr) -> int:
         """The signs that `expr` might have, as a union of POSITIVE, ZERO and NEGATIVE."""
-        return possible_signs(expr, self.conditions, self.integers)
+        return self._knowledge.signs(expr)
 
     def sign(self, expr: Expr) -> int | None:
         return {POSITIVE: 1, ZERO: 0, NEGATIVE: -1}.get(self.signs(expr))
@@ -89,10 +110,12 @@ class Facts:
         if isinstance(expr, Total | Greatest | Least):
             return self.is_integer(expr.summand)
         if expr.is_Pow:
-            return expr.exp.is_Integer and expr.exp > 0 and self.is_integer(expr.base)
+            return expr.exp.is_Integer and expr.exp.p > 0 and self.is_integer(expr.base)
         if expr.is_Mul:
             for mean in expr.args:
                 if isinstance(mean, Mean) and mean.size in expr.args:
-                    return self.is_integer(expr / mean / mean.size * Total(*mean.args))
+                    return self.is_integer(
+                        product(quotient(expr, product(mean, mean.size)), Total(*mean.args))
+                    )
         whole_of_whole = isinstance(expr, Add | Mul) or expr.func.__name__ in ("Max", "Min", "Abs")
         return whole_of_whole and all(map(self.is_integer, expr.args))

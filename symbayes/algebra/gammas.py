@@ -3,14 +3,29 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from itertools import combinations_with_replacement, product
+from itertools import combinations_with_replacement
+from itertools import product as pairs
 
 import sympy
-from sympy import Add, Expr, Mul, Rational, S
+from sympy import Expr, Rational, S
 
-from symbayes.algebra.build import call, substitute
+from symbayes.algebra.build import (
+    call,
+    difference,
+    looks_negative,
+    negative,
+    power,
+    product,
+    quotient,
+    ratio,
+    reciprocal,
+    substitute,
+    sum_of,
+    unevaluated,
+)
+from symbayes.algebra.contents import atoms, symbols_of
 from symbayes.algebra.rational import expand
-from symbayes.algebra.terms import Term, gamma_of, open_gammas, unheld
+from symbayes.algebra.terms import Term, gamma_of, open_gammas, rising, unheld
 
 # Γ(a + 500)/Γ(a) is shorter than its 500 factors.
 WIDEST_GAP = 12
@@ -18,28 +33,29 @@ WIDEST_GAP = 12
 
 def on_common_arguments(expr: Expr) -> Expr:
     """Bring Γ(z + k), and ψ(z + k), down to the lowest argument in expr that differs by a whole number."""
-    opened = {f: open_gammas(f) for f in expr.atoms(sympy.factorial, sympy.binomial, sympy.beta)}
+    opened = {f: open_gammas(f) for f in atoms(expr, sympy.factorial, sympy.binomial, sympy.beta)}
     expr = substitute(expr, opened)
     classes: dict[tuple[Expr, ...], list[tuple[Rational, Expr]]] = defaultdict(list)
-    for f in expr.atoms(sympy.gamma, sympy.polygamma):
-        offset, rest = expand(unheld(f.args[-1])).as_coeff_Add()
-        classes[(rest, offset % 1, *f.args[:-1])].append((offset, f))
+    for f in atoms(expr, sympy.gamma, sympy.polygamma):
+        offset, rest = expand(unheld(f.args[-1])).as_coeff_Add(rational=True)
+        classes[(rest, ratio(offset.p % offset.q, offset.q), *f.args[:-1])].append((offset, f))
     values = {}
     for (rest, *_), members in classes.items():
         members.sort(key=lambda member: member[0])
         lowest = members[0][0]
         for offset, f in members:
-            lowest = offset if offset - lowest > (WIDEST_GAP if rest else 200) else lowest
-            values[f] = _stepped_up(f, rest + lowest, int(offset - lowest))
+            lowest = offset if int(offset - lowest) > (WIDEST_GAP if rest else 200) else lowest
+            values[f] = _stepped_up(f, sum_of(rest, lowest), int(offset - lowest))
     return substitute(expr, {old: new for old, new in values.items() if old != new})
 
 
 def _stepped_up(f: Expr, z: Expr, steps: int) -> Expr:
     if isinstance(f, sympy.gamma):
-        return Mul(gamma_of(z), *(z + j for j in range(steps)))
+        return product(gamma_of(z), rising(z, steps))
     order = f.args[0]
-    rise = (-1) ** order * sympy.factorial(order) * Add(*((z + j) ** (-order - 1) for j in range(steps)))
-    return call(sympy.polygamma, order, z) + rise
+    terms = (power(sum_of(z, ratio(j)), -order - 1) for j in range(steps))
+    rise = product((-1) ** order * sympy.factorial(order), sum_of(*terms)) if steps else S.Zero
+    return sum_of(call(sympy.polygamma, order, z), rise)
 
 
 def restored(term: Term, *, absorbing: bool = True) -> Term:
@@ -69,25 +85,22 @@ def _pairs(term: Term, side: int) -> list[tuple[Expr, Expr]]:
     return [
         (a, b)
         for a, b in combinations_with_replacement(_arguments(term, side), 2)
-        if a != b or term.powers[gamma_of(a)] * side > 1
+        if a != b or term.powers[gamma_of(a)].p * side > 1
     ]
 
 
 def _reflect(term: Term) -> Term | None:
     """Γ(z) Γ(1 - z) = π / sin(πz), stepped up for arguments that add to 2 or 3."""
     for side in (1, -1):
-        for pair in _pairs(term, side):
-            a, b = sorted(
-                pair, key=lambda z: (z.as_coeff_Add()[1].could_extract_minus_sign(), z.as_coeff_Add()[0] % 1)
-            )
+        for pair in (pair for pair in _pairs(term, side) if sum_of(*pair) in (1, 2, 3)):
+            a, b = sorted(pair, key=lambda z: (looks_negative(z.as_coeff_Add()[1]), z.as_coeff_Add()[0] % 1))
             up = int(sympy.floor(a.as_coeff_Add()[0]))
-            z = a - up
-            if a + b in (1, 2, 3) and 0 <= up < a + b and not term.facts.is_integer(z):
-                steps = Mul(*(z + j for j in range(up)), *(j - z for j in range(1, int(a + b) - up)))
+            z = difference(a, ratio(up))
+            if 0 <= up < sum_of(a, b).p and not term.facts.is_integer(z):
+                steps = product(rising(z, up), rising(difference(S.One, z), sum_of(a, b).p - up - 1))
                 if term.facts.sign(steps) is not None:
-                    return _exchanged(
-                        term, gamma_of(a) * gamma_of(b), steps * S.Pi / sympy.sin(S.Pi * z), side
-                    )
+                    reflected = quotient(product(steps, S.Pi), call(sympy.sin, product(S.Pi, z)))
+                    return _exchanged(term, product(gamma_of(a), gamma_of(b)), reflected, side)
     return None
 
 
@@ -97,12 +110,13 @@ def _absorb(term: Term) -> Term | None:
         for z in _arguments(term, side):
             if z.is_Rational:
                 continue
-            for moved, factor in ((z + 1, z), (z - 1, 1 / (z - 1))):
+            above, below = sum_of(z, S.One), difference(z, S.One)
+            for moved, factor in ((above, z), (below, reciprocal(below))):
                 bases = Term.of(factor, term.facts).powers
                 if all(base in term.powers for base in bases):
-                    other = _exchanged(term, factor * gamma_of(z), gamma_of(moved), side)
+                    other = _exchanged(term, product(factor, gamma_of(z)), gamma_of(moved), side)
                     # 1/Γ has no poles, so below the bar a step upwards is always safe.
-                    safe = (side < 0 and moved == z + 1) or term.facts.positive(moved)
+                    safe = (side < 0 and moved is above) or term.facts.positive(moved)
                     if safe and len(other.powers) < len(term.powers):
                         return other
     return None
@@ -111,22 +125,22 @@ def _absorb(term: Term) -> Term | None:
 def _coefficient(term: Term) -> Term | None:
     """Γ(n + 1) / (Γ(k + 1) Γ(n - k + 1)) for a whole k, and Γ(r + k) / (Γ(r) k!)."""
     for side in (1, -1):
-        for top, (a, b) in product(_arguments(term, side), _pairs(term, -side)):
-            whole = sorted((z for z in (a, b) if term.facts.is_integer(z)), key=lambda z: len(z.free_symbols))
-            if whole and a + b - top == 1:
-                old = gamma_of(top) / gamma_of(a) / gamma_of(b)
-                return _exchanged(term, old, sympy.binomial(top - 1, whole[0] - 1, evaluate=False), side)
+        for top, (a, b) in pairs(_arguments(term, side), _pairs(term, -side)):
+            whole = sorted((z for z in (a, b) if term.facts.is_integer(z)), key=lambda z: len(symbols_of(z)))
+            if whole and sum_of(a, b, negative(top)) is S.One:
+                old = quotient(gamma_of(top), product(gamma_of(a), gamma_of(b)))
+                new = unevaluated(sympy.binomial, difference(top, S.One), difference(whole[0], S.One))
+                return _exchanged(term, old, new, side)
     return None
 
 
 def _beta(term: Term) -> Term | None:
     for side in (1, -1):
-        for bottom, pair in product(_arguments(term, -side), _pairs(term, side)):
-            if pair[0] + pair[1] == bottom and not all(map(term.facts.is_integer, pair)):
-                a, b = sorted(pair, key=lambda z: min((s.name for s in z.free_symbols), default=""))
-                return _exchanged(
-                    term, gamma_of(a) * gamma_of(b) / gamma_of(bottom), call(sympy.beta, a, b), side
-                )
+        for bottom, pair in pairs(_arguments(term, -side), _pairs(term, side)):
+            if sum_of(*pair) == bottom and not all(map(term.facts.is_integer, pair)):
+                a, b = sorted(pair, key=lambda z: min((s.name for s in symbols_of(z)), default=""))
+                beta = call(sympy.beta, a, b)
+                return _exchanged(term, open_gammas(beta), beta, side)
     return None
 
 
@@ -134,6 +148,8 @@ def _factorial(term: Term) -> Term | None:
     for base, exponent in term.powers.items():
         if isinstance(base, sympy.gamma):
             z = base.args[0]
-            if z.free_symbols and term.facts.is_integer(z):
-                return term.without(base) * Term(S.One, {call(sympy.factorial, z - 1): exponent})
+            if symbols_of(z) and term.facts.is_integer(z):
+                return term.without(base) * Term(
+                    S.One, {call(sympy.factorial, difference(z, S.One)): exponent}
+                )
     return None

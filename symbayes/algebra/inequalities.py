@@ -6,8 +6,10 @@ bounded variable as lower + u, or as (lower + upper·u)/(1 + u), with u > 0, and
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
-from typing import Any, NamedTuple
+from typing import Any
 
 from symbayes.algebra.ring import Poly, Ring
 
@@ -16,20 +18,28 @@ MOST_ROWS = 300
 MOST_CHART_STEPS = 400
 
 
-class Bound(NamedTuple):
+Row = tuple[dict[Any, Any], bool]
+"""The coefficient of each monomial, and whether their sum is strictly above zero. The key of 1 is empty."""
+
+
+@dataclass(frozen=True, eq=False)
+class Bound:
     """poly > 0 where strict, and otherwise poly >= 0."""
 
     poly: Poly
     strict: bool
 
+    @cached_property
+    def row(self) -> Row:
+        return {degrees if any(degrees) else (): c for degrees, c in self.poly.terms()}, self.strict
 
-def contradictory(bounds: list[Bound]) -> bool:
-    """Whether the bounds exclude each other, even with every monomial taken as a variable of its own."""
-    rows = [(b.poly.to_dict(), b.strict) for b in bounds]
+
+def contradictory(rows: list[Row]) -> bool:
+    """Whether the rows exclude each other, even with every monomial taken as a variable of its own."""
     while len(rows) <= MOST_ROWS:
         open_rows = []
         for row, strict in rows:
-            if any(any(monomial) for monomial in row):
+            if any(row):
                 open_rows.append((row, strict))
             elif (value := sum(row.values())) < 0 or (strict and value == 0):
                 return True
@@ -39,12 +49,15 @@ def contradictory(bounds: list[Bound]) -> bool:
     return False
 
 
-def _eliminate(rows: list[tuple[dict[Any, Any], bool]]) -> list[tuple[dict[Any, Any], bool]]:
-    sides: dict[Any, tuple[list[Any], list[Any]]] = {}
+def _eliminate(rows: list[Row]) -> list[Row]:
+    """A variable that is bounded on one side only can satisfy all its rows, so those just go."""
+    sides: dict[Any, tuple[list[Row], list[Row]]] = {}
     for entry in rows:
         for monomial, c in entry[0].items():
-            if any(monomial):
+            if monomial:
                 sides.setdefault(monomial, ([], []))[c < 0].append(entry)
+    if free := {monomial for monomial, (lows, highs) in sides.items() if not (lows and highs)}:
+        return [entry for entry in rows if free.isdisjoint(entry[0])]
     x = min(sides, key=lambda m: len(sides[m][0]) * len(sides[m][1]))
     kept = [entry for entry in rows if x not in entry[0]]
     for (low, low_strict), (high, high_strict) in product(*sides[x]):
@@ -66,8 +79,9 @@ class Prover:
             value = poly.leading_coefficient()
             return POSITIVE if value > 0 else NONNEGATIVE if value == 0 else UNKNOWN
         shown = UNKNOWN
-        if contradictory([*bounds, Bound(-poly, True)]):
-            shown = POSITIVE if contradictory([*bounds, Bound(-poly, False)]) else NONNEGATIVE
+        rows, (opposite, _) = [bound.row for bound in bounds], Bound(-poly, True).row
+        if contradictory([*rows, (opposite, True)]):
+            shown = POSITIVE if contradictory([*rows, (opposite, False)]) else NONNEGATIVE
         if shown == POSITIVE or poly.total_degree() == 1:
             return shown
         return max(shown, self._by_chart(poly, bounds))

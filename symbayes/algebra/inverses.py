@@ -7,8 +7,9 @@ from typing import NamedTuple
 import sympy
 from sympy import Expr, S, Symbol
 
-from symbayes.algebra.build import base_and_exponent, call
+from symbayes.algebra.build import base_and_exponent, call, difference, power, product, quotient, reciprocal
 from symbayes.algebra.conditions import Condition, nonnegative, positive
+from symbayes.algebra.contents import holds
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.terms import Term
 
@@ -47,15 +48,16 @@ _MONOTONE = {
 def inverses(f: Expr, value: Expr, x: Symbol, facts: Facts) -> list[Inverse] | None:
     """Undo the outermost function of f, at this value."""
     base, exponent = base_and_exponent(f)
-    if exponent.has(x):
-        return [Inverse(exponent, sympy.log(value) / sympy.log(base), sympy.log(base), low=S.Zero)]
+    if holds(exponent, x):
+        rate = call(sympy.log, base)
+        return [Inverse(exponent, quotient(call(sympy.log, value), rate), rate, low=S.Zero)]
     if exponent != 1:
         return [_of_a_power(base, exponent, value, facts)]
     if f.func in _MONOTONE:
         inverse, direction, low, high = _MONOTONE[f.func]
-        return [Inverse(f.args[0], inverse(value), S(direction), low, high)]
+        return [Inverse(f.args[0], call(inverse, value), S(direction), low, high)]
     if isinstance(f, sympy.erfc):
-        return [Inverse(f.args[0], sympy.erfinv(1 - value), S.NegativeOne, S.Zero, S(2))]
+        return [Inverse(f.args[0], call(sympy.erfinv, difference(S.One, value)), S.NegativeOne, S.Zero, S(2))]
     if isinstance(f, sympy.cosh):
         return [Inverse(call(sympy.Abs, f.args[0]), sympy.acosh(value), low=S.One)]
     if isinstance(f, sympy.sin | sympy.cos | sympy.tan):
@@ -64,13 +66,13 @@ def inverses(f: Expr, value: Expr, x: Symbol, facts: Facts) -> list[Inverse] | N
 
 
 def _of_a_power(base: Expr, exponent: Expr, value: Expr, facts: Facts) -> Inverse:
-    root = value ** (1 / exponent)
-    if value.is_Mul or value.is_Pow:
-        root = (Term.of(value, facts) ** (1 / exponent)).expr if facts.positive(value) else root
+    order = reciprocal(exponent)
+    splits = (value.is_Mul or value.is_Pow) and facts.positive(value)
+    root = (Term.of(value, facts) ** order).expr if splits else power(value, order)
     if not exponent.is_Integer or facts.nonnegative(base):
         return Inverse(base, root, exponent, low=S.Zero)
     if exponent.p % 2:
-        return Inverse(base, call(sympy.sign, value) * call(sympy.Abs, value) ** (1 / exponent))
+        return Inverse(base, product(call(sympy.sign, value), power(call(sympy.Abs, value), order)))
     return Inverse(call(sympy.Abs, base), root, exponent, low=S.Zero)
 
 

@@ -3,16 +3,31 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import lru_cache, reduce
+from functools import cached_property, lru_cache, reduce
 from itertools import combinations
+from typing import Any
 
 import sympy
-from sympy import Add, Expr, Mul, Rational, S, Symbol
+from flint import fmpq
+from sympy import Add, Expr, Mul, S, Symbol
 
 from symbayes.algebra import inequalities
-from symbayes.algebra.build import base_and_exponent, substitute
+from symbayes.algebra.build import (
+    NOT_FINITE,
+    base_and_exponent,
+    difference,
+    looks_negative,
+    negative,
+    quotient,
+    ratio,
+    signed,
+    square,
+    substitute,
+    sum_of,
+)
 from symbayes.algebra.conditions import Condition, Relation
-from symbayes.algebra.inequalities import Bound, Prover, contradictory
+from symbayes.algebra.contents import atoms, holds, is_number, symbols_of
+from symbayes.algebra.inequalities import Bound, Prover, Row, contradictory
 from symbayes.algebra.rational import factors
 from symbayes.algebra.ring import Poly, Ring
 from symbayes.algebra.signs import (
@@ -24,8 +39,8 @@ from symbayes.algebra.signs import (
     POSITIVE,
     ZERO,
     Form,
+    flipped,
     of_product,
-    symbols_of,
 )
 from symbayes.algebra.statistics import (
     Greatest,
@@ -40,29 +55,26 @@ from symbayes.algebra.statistics import (
 
 MOST_FUNCTIONS_COMPARED = 4
 _RANGES: dict[type, tuple[Expr, Expr, Relation]] = {
-    sympy.erf: (-1, 1, ">"),
-    sympy.tanh: (-1, 1, ">"),
-    sympy.erfc: (0, 2, ">"),
+    sympy.erf: (S.NegativeOne, S.One, ">"),
+    sympy.tanh: (S.NegativeOne, S.One, ">"),
+    sympy.erfc: (S.Zero, S(2), ">"),
+    sympy.sin: (S.NegativeOne, S.One, ">="),
+    sympy.cos: (S.NegativeOne, S.One, ">="),
+    sympy.acos: (S.Zero, S.Pi, ">="),
+    sympy.asin: (-S.Pi / 2, S.Pi / 2, ">="),
+    sympy.atan: (-S.Pi / 2, S.Pi / 2, ">"),
 }
-_RANGES |= {sympy.sin: (-1, 1, ">="), sympy.cos: (-1, 1, ">="), sympy.acos: (0, S.Pi, ">=")}
-_RANGES |= {sympy.asin: (-S.Pi / 2, S.Pi / 2, ">="), sympy.atan: (-S.Pi / 2, S.Pi / 2, ">")}
-
-
-def possible_signs(expr: Expr, conditions: tuple[Condition, ...], integers: frozenset[Symbol]) -> int:
-    if expr.is_Rational:
-        return POSITIVE if expr.p > 0 else NEGATIVE if expr.p else ZERO
-    return _knowledge(conditions, integers).signs(expr)
 
 
 def feasible(conditions: tuple[Condition, ...], integers: frozenset[Symbol]) -> bool:
     """False where some condition is shown to fail, given those before it."""
     return all(
-        possible_signs(condition.expr, conditions[:i], integers) & ALLOWED[condition.relation]
+        knowledge(conditions[:i], integers).signs(condition.expr) & ALLOWED[condition.relation]
         for i, condition in enumerate(conditions)
-    ) and not contradictory(_knowledge(conditions, integers).bounds(S.Zero, everything=True)[1])
+    ) and not contradictory([bound.row for bound in knowledge(conditions, integers).bounds(S.Zero)[1]])
 
 
-class _Knowledge(Form):
+class Knowledge(Form):
     """Where the form does not decide a sign, it is proved."""
 
     def __init__(self, conditions: tuple[Condition, ...], integers: frozenset[Symbol]) -> None:
@@ -70,14 +82,48 @@ class _Knowledge(Form):
         self.conditions = conditions
         self.integers = integers
         self.quick = Form(conditions)
-        self.constrained = {vector_of(s) for c in conditions for s in symbols_of(c.expr)}
+        self.constrained = frozenset().union(*(_names(c.expr) for c in conditions))
 
     def _find(self, expr: Expr) -> int:
         signs = self.quick.signs(expr)
-        if signs in DECIDED or expr.is_number or self._is_free(expr):
+        if signs in DECIDED or is_number(expr) or self._is_free(expr):
             return signs
+        if expr.is_Add and looks_negative(expr):
+            return flipped(self.signs(negative(expr)))
+        if (near := self._about(expr)) is not self:
+            return near.signs(expr)
+        if _row(expr) is not None and (rows := self._rows) is not None:
+            return signs & _by_elimination(expr, rows)
         signs &= self._by_form(expr)
         return signs if signs in DECIDED else signs & self._by_proof(expr)
+
+    def _about(self, expr: Expr) -> Knowledge:
+        """With only the conditions that bear on expr, so that one proof serves wherever they recur."""
+        names = _names(expr)
+        while len(wider := names.union(*(n for c in self.conditions if names & (n := _names(c.expr))))) > len(
+            names
+        ):
+            names = wider
+        if self.constrained <= names:
+            return self
+        near = tuple(c for c in self.conditions if names & _names(c.expr))
+        return knowledge(near, frozenset(x for x in self.integers if vector_of(x) in names))
+
+    @cached_property
+    def _rows(self) -> list[Row] | None:
+        """The conditions, if all of them are linear."""
+        sides = [side for condition in self.conditions for side in self._as_inequalities(condition)]
+        rows = [(row, strict) for expr, strict in sides if (row := _row(expr)) is not None]
+        return rows if len(rows) == len(sides) else None
+
+    def _as_inequalities(self, condition: Condition) -> list[tuple[Expr, bool]]:
+        """Expressions that are above zero, strictly or not. For whole numbers, n > 0 is n - 1 >= 0."""
+        expr, relation = condition
+        if relation == ">" and _is_polynomial(expr) and _is_whole(expr, self.integers):
+            return [(difference(expr, S.One), False)]
+        if relation == "=":
+            return [(expr, False), (negative(expr), False)]
+        return [] if relation == "!=" else [(expr, relation == ">")]
 
     def _is_free(self, expr: Expr) -> bool:
         """Whether a term is a multiple of a letter that nothing else holds: then any sign is possible."""
@@ -92,14 +138,14 @@ class _Knowledge(Form):
     def _by_proof(self, expr: Expr) -> int:
         plain = expr.is_Add or expr.is_Symbol or isinstance(expr, Statistic)
         if not plain and not any(
-            symbols_of(expr) <= symbols_of(c.expr) and c.expr.has(expr) for c in self.conditions
+            symbols_of(expr) <= symbols_of(c.expr) and holds(c.expr, expr) for c in self.conditions
         ):
             return ANY
-        if expr.has(S.Infinity, S.NegativeInfinity, S.NaN):
+        if holds(expr, *NOT_FINITE):
             return ANY
-        if means := expr.atoms(Mean):
-            return self.signs(substitute(expr, {m: Total(*m.args) / m.size for m in means}))
-        if expr.is_Add and (by_squares := self._by_squares(expr)) in DECIDED:
+        if means := atoms(expr, Mean):
+            return self.signs(substitute(expr, {m: quotient(Total(*m.args), m.size) for m in means}))
+        if expr.is_Add and holds(expr, S.Half) and (by_squares := self._by_squares(expr)) in DECIDED:
             return by_squares
         number, found = factors(expr) if expr.is_Add else (S.One, ((expr, 1),))
         if len(found) != 1 or found[0][1] != 1 or (expr.is_Add and not found[0][0].is_Add):
@@ -122,25 +168,25 @@ class _Knowledge(Form):
         ]
         if len(roots) != 1 or self.signs(roots[0]) not in (POSITIVE, NEGATIVE):
             return ANY
-        side, rest = self.signs(roots[0]), expr - roots[0]
-        return ANY if self.signs(rest) & side else of_product(side, self.signs(roots[0] ** 2 - rest**2))
+        side, rest = self.signs(roots[0]), difference(expr, roots[0])
+        if self.signs(rest) & side:
+            return ANY
+        return of_product(side, self.signs(difference(square(roots[0]), square(rest))))
 
-    def bounds(self, expr: Expr, *, everything: bool = False) -> tuple[Ring, list[Bound]]:
-        """The conditions that bear on expr, and what its functions imply, as polynomials."""
-        symbols, waiting = set(expr.free_symbols), [c for c in self.conditions if c.relation != "!="]
-        waiting += self._of_elements(expr)
-        known: list[Condition] = []
-        while near := [c for c in waiting if everything or not symbols.isdisjoint(symbols_of(c.expr))]:
-            waiting = [c for c in waiting if c not in near]
-            known += near
-            symbols.update(*(symbols_of(c.expr) for c in near))
-        if means := {m: Total(*m.args) / m.size for c in known for m in c.expr.atoms(Mean)}:
+    def bounds(self, expr: Expr) -> tuple[Ring, list[Bound]]:
+        """The conditions, and what they and the functions in expr imply, as polynomials."""
+        known = [*(c for c in self.conditions if c.relation != "!="), *self._of_elements(expr)]
+        if means := {m: quotient(Total(*m.args), m.size) for c in known for m in atoms(c.expr, Mean)}:
             known = [Condition(substitute(c.expr, means), c.relation) for c in known]
         ring = Ring(expr, *(c.expr for c in known))
         functions = [
-            ring.generator(i) for i, pair in enumerate(ring.generators) if pair[1] != 1 or pair[0].args
+            ring.generator(i)
+            for i, pair in enumerate(ring.generators)
+            if pair[1] is not S.One or pair[0].args
         ]
-        functions += [base for base, exponent in ring.generators if base.is_NumberSymbol and exponent == 1]
+        functions += [
+            base for base, exponent in ring.generators if base.is_NumberSymbol and exponent is S.One
+        ]
         implied = [c for f in functions for c in self._without(f)._implied_by(f)]
         implied += [
             c
@@ -152,73 +198,67 @@ class _Knowledge(Form):
             ring = Ring(expr, *(c.expr for c in known))
         return ring, self._polynomials(ring, known)
 
-    def _without(self, function: Expr) -> _Knowledge:
+    def _without(self, function: Expr) -> Knowledge:
         """What a function's arguments are known to be, which must not depend on the function itself."""
-        pieces = (function, *function.atoms(sympy.Function, sympy.Pow, Statistic))
-        plain = tuple(c for c in self.conditions if _is_polynomial(c.expr) and not c.expr.has(*pieces))
-        return _knowledge(plain, self.integers)
+        pieces = (function, *atoms(function, sympy.Function, sympy.Pow, Statistic))
+        plain = tuple(c for c in self.conditions if _is_polynomial(c.expr) and not holds(c.expr, *pieces))
+        return knowledge(plain, self.integers)
 
     def _polynomials(self, ring: Ring, known: list[Condition]) -> list[Bound]:
-        whole = [exponent == 1 and base in self.integers for base, exponent in ring.generators]
         bounds, fractions = [], []
-        for condition in known:
-            top, bottom = ring.fraction(condition.expr)
-            if not bottom.is_constant():
-                fractions.append((top, bottom, condition.relation))
-                continue
-            top = top / bottom
-            if condition.relation == "=":
-                bounds += [Bound(top, False), Bound(-top, False)]
+        for expr, strict in (side for condition in known for side in self._as_inequalities(condition)):
+            top, bottom = ring.fraction(expr)
+            if bottom.is_constant():
+                bounds.append(Bound(top if bottom.is_one() else top / bottom, strict))
             else:
-                bounds.append(_tightened(Bound(top, condition.relation == ">"), whole))
-        for top, bottom, relation in fractions:
+                fractions.append((top, bottom, strict))
+        for top, bottom, strict in fractions:
             below = _proved(ring, bottom, bounds) & ~ZERO
             if below in (POSITIVE, NEGATIVE):
-                bounds.append(Bound(top if below == POSITIVE else -top, relation == ">"))
+                bounds.append(Bound(top if below == POSITIVE else -top, strict))
         return bounds
 
     def _implied_by(self, f: Expr) -> Iterator[Condition]:
-        if f.is_number:
-            value = f.evalf(20)
-            if value.is_Float and 1e-50 < abs(value) < 1e50:
-                centre = Rational(value)
-                yield from (Condition(abs(centre) / 10**15 + s * (f - centre), ">") for s in (1, -1))
-                return
+        if is_number(f) and (value := f.evalf(20)).is_Float and 1e-50 < abs(centre := float(value)) < 1e50:
+            low, high = (ratio(*(centre + s * abs(centre) * 1e-15).as_integer_ratio()) for s in (-1, 1))
+            yield from (Condition(difference(f, low), ">"), Condition(difference(high, f), ">"))
+            return
         yield from _conditions(f, self._by_form(f))
         base, exponent = base_and_exponent(f)
-        if exponent != 1 and (base is S.Exp1 or not self.signs(base) & NEGATIVE):
-            above_one = POSITIVE if base is S.Exp1 else self.signs(base - 1)
-            yield from _conditions(f - 1, of_product(above_one, self.signs(exponent)))
+        if exponent is not S.One and (base is S.Exp1 or not self.signs(base) & NEGATIVE):
+            above_one = POSITIVE if base is S.Exp1 else self.signs(difference(base, S.One))
+            yield from _conditions(difference(f, S.One), of_product(above_one, self.signs(exponent)))
         elif f.func in _RANGES:
             low, high, relation = _RANGES[f.func]
-            yield from (Condition(f - low, relation), Condition(high - f, relation))
+            yield from (Condition(difference(f, low), relation), Condition(difference(high, f), relation))
         elif isinstance(f, sympy.Max | sympy.Min):
-            yield from (Condition(f - a if isinstance(f, sympy.Max) else a - f, ">=") for a in f.args)
+            yield from (
+                Condition(signed(1 if isinstance(f, sympy.Max) else -1, difference(f, a)), ">=")
+                for a in f.args
+            )
         elif isinstance(f, sympy.Abs):
-            yield from (Condition(f + s * f.args[0], ">=") for s in (1, -1))
-        elif isinstance(f, sympy.floor):
-            yield from (Condition(f.args[0] - f, ">="), Condition(f + 1 - f.args[0], ">"))
-        elif isinstance(f, sympy.ceiling):
-            yield from (Condition(f - f.args[0], ">="), Condition(f.args[0] + 1 - f, ">"))
+            yield from (Condition(sum_of(f, signed(s, f.args[0])), ">=") for s in (1, -1))
+        elif isinstance(f, sympy.floor | sympy.ceiling):
+            gap = signed(1 if isinstance(f, sympy.ceiling) else -1, difference(f, f.args[0]))
+            yield from (Condition(gap, ">="), Condition(difference(S.One, gap), ">"))
 
     def _in_order(self, f: Expr, g: Expr) -> Iterator[Condition]:
         """A monotone function keeps the order of its arguments, or reverses it."""
         if f.func is g.func and isinstance(f, (*ODD_AND_INCREASING, sympy.erfc, sympy.log, sympy.exp)):
-            yield from _conditions(
-                g - f if isinstance(f, sympy.erfc) else f - g, self.signs(f.args[0] - g.args[0])
-            )
+            rise = difference(g, f) if isinstance(f, sympy.erfc) else difference(f, g)
+            yield from _conditions(rise, self.signs(difference(f.args[0], g.args[0])))
 
     def _of_elements(self, expr: Expr) -> Iterator[Condition]:
         """A condition on every y[i] holds for y[1], for the greatest and the least, and summed."""
-        if not any("[" in s.name for s in expr.free_symbols):
+        if not any("[" in s.name for s in symbols_of(expr)):
             return
-        statistics = sorted(expr.atoms(Statistic), key=sympy.default_sort_key)
+        statistics = sorted(atoms(expr, Statistic), key=sympy.default_sort_key)
         for condition, relation in self.conditions:
             running = [s for s in symbols_of(condition) if index_of(s).isidentifier()]
-            if not running or condition.has(Statistic):
+            if not running or holds(condition, Statistic):
                 continue
             vectors = {vector_of(s) for s in running}
-            for index in sorted({index_of(s) for s in expr.free_symbols if vector_of(s) in vectors} - {""}):
+            for index in sorted({index_of(s) for s in symbols_of(expr) if vector_of(s) in vectors} - {""}):
                 moved = substitute(condition, {s: element(vector_of(s), index) for s in running})
                 if moved != condition:
                     yield Condition(moved, relation)
@@ -227,7 +267,7 @@ class _Knowledge(Form):
                     yield Condition(substitute(condition, {running[0]: statistic}), relation)
                 elif isinstance(statistic, Total) and statistic.summand in running and relation != "!=":
                     yield Condition(
-                        Add(*(_summed(t, running, statistic) for t in Add.make_args(condition))), relation
+                        sum_of(*(_summed(t, running, statistic) for t in Add.make_args(condition))), relation
                     )
 
 
@@ -241,16 +281,43 @@ def _conditions(expr: Expr, signs: int) -> Iterator[Condition]:
     if not signs & NEGATIVE:
         yield Condition(expr, relation)
     if not signs & POSITIVE:
-        yield Condition(-expr, relation)
+        yield Condition(negative(expr), relation)
 
 
-def _tightened(bound: Bound, whole: list[bool]) -> Bound:
-    """For whole numbers, n > 0 is n - 1 >= 0."""
-    poly = bound.poly
-    integral = all(w for w, degree in zip(whole, poly.degrees(), strict=False) if degree > 0)
-    if bound.strict and integral and all(c.q == 1 for c in poly.coeffs()):
-        return Bound(poly - 1, False)
-    return bound
+@lru_cache(maxsize=4096)
+def _names(expr: Expr) -> frozenset[str]:
+    return frozenset(map(vector_of, symbols_of(expr)))
+
+
+def _is_whole(polynomial: Expr, integers: frozenset[Symbol]) -> bool:
+    if polynomial.is_Pow:
+        return polynomial.exp.p > 0 and _is_whole(polynomial.base, integers)
+    parts = polynomial.args
+    return (
+        all(_is_whole(p, integers) for p in parts)
+        if parts
+        else polynomial.is_Integer or polynomial in integers
+    )
+
+
+@lru_cache(maxsize=4096)
+def _row(expr: Expr) -> dict[str, Any] | None:
+    """The coefficient of each letter by its name, if expr is linear in plain letters."""
+    row = {}
+    for number, rest in (term.as_coeff_Mul() for term in Add.make_args(expr)):
+        if not number.is_Rational or not (rest is S.One or (rest.is_Symbol and not index_of(rest))):
+            return None
+        row["" if rest is S.One else rest.name] = fmpq(number.p, number.q)
+    return row
+
+
+def _by_elimination(linear: Expr, rows: list[Row]) -> int:
+    """The signs with which a linear expression does not contradict linear conditions."""
+    above, below = _row(linear) or {}, _row(negative(linear)) or {}
+    sides = (POSITIVE, above), (NEGATIVE, below)
+    signs = sum(sign for sign, row in sides if not contradictory([*rows, (row, True)]))
+    reaches_zero = signs not in DECIDED or not contradictory([*rows, (above, False), (below, False)])
+    return signs | ZERO if reaches_zero else signs
 
 
 def _proved(ring: Ring, poly: Poly, bounds: list[Bound]) -> int:
@@ -270,4 +337,4 @@ def _is_polynomial(expr: Expr) -> bool:
     return all(map(_is_polynomial, expr.args)) if expr.is_Add or expr.is_Mul else not expr.args
 
 
-_knowledge = lru_cache(maxsize=256)(_Knowledge)
+knowledge = lru_cache(maxsize=256)(Knowledge)

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import sympy
-from sympy import Add, Expr, Mul, S
+from sympy import Expr, Mul, S
 
-from symbayes.algebra.build import base_and_exponent, substitute
+from symbayes.algebra.build import base_and_exponent, product, substitute, sum_of, unevaluated
+from symbayes.algebra.contents import atoms
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.statistics import Prod, Total
 from symbayes.algebra.terms import Term
@@ -16,7 +17,9 @@ def log_of(expr: Expr, facts: Facts) -> Expr:
     # Raising to an unknown power splits the product only into factors that are not negative.
     marker = sympy.Symbol("log power")
     term = Term.of(expr, facts) ** marker
-    return Add(*(substitute(e, {marker: S.One}) * _log(base, facts) for base, e in term.powers.items()))
+    return sum_of(
+        *(product(substitute(e, {marker: S.One}), _log(base, facts)) for base, e in term.powers.items())
+    )
 
 
 def log_as_written(expr: Expr, facts: Facts) -> Expr:
@@ -25,18 +28,18 @@ def log_as_written(expr: Expr, facts: Facts) -> Expr:
     for factor in Mul.make_args(expr):
         base, exponent = base_and_exponent(factor)
         if base.is_Add and facts.positive(base):
-            terms.append(exponent * sympy.log(base, evaluate=False))
+            terms.append(product(exponent, unevaluated(sympy.log, base)))
         else:
             others.append(factor)
-    return Add(*terms, log_of(Mul(*others), facts))
+    return sum_of(*terms, log_of(product(*others), facts))
 
 
 def _log(base: Expr, facts: Facts) -> Expr:
     if isinstance(base, Prod):
         return Total(log_of(base.summand, facts), base.index, base.size)
-    return sympy.log(base, evaluate=base.is_Atom and base.is_number)
+    return sympy.log(base) if base.is_Atom and base.is_number else unevaluated(sympy.log, base)
 
 
 def expand_logs(expr: Expr, facts: Facts) -> Expr:
     """With every logarithm in expr taken apart."""
-    return substitute(expr, {f: log_of(expand_logs(f.args[0], facts), facts) for f in expr.atoms(sympy.log)})
+    return substitute(expr, {f: log_of(expand_logs(f.args[0], facts), facts) for f in atoms(expr, sympy.log)})

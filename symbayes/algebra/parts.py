@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import product
+from itertools import product as pairs
 from typing import Any, NamedTuple
 
 import sympy
 from sympy import Add, Basic, Expr, S, Symbol
 
-from symbayes.algebra.build import call, cases, substitute
+from symbayes.algebra.build import call, cases, looks_negative, quotient, substitute, sum_of
 from symbayes.algebra.conditions import Condition, Relation, Support, conjunction, nonnegative, positive
+from symbayes.algebra.contents import atoms, holds, symbols_of
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.rational import expand
 from symbayes.algebra.solve import (
@@ -78,8 +79,8 @@ def plain(condition: Condition, facts: Facts) -> Condition:
     term = Term.of(expr, facts)
     kept = term.without(*(b for b in term.powers if b is S.Exp1 or facts.positive(b)))
     if term.coefficient:
-        expr = expand(kept.regrouped().expr / abs(term.coefficient))
-    floors = [f for f in expr.atoms(sympy.floor) if f in Add.make_args(expr) or -f in Add.make_args(expr)]
+        expr = expand(quotient(kept.regrouped().expr, abs(term.coefficient)))
+    floors = [f for f in atoms(expr, sympy.floor) if f in Add.make_args(expr) or -f in Add.make_args(expr)]
     if len(floors) == 1 and relation in (">", ">=") and facts.is_integer(expr):
         (f,) = floors
         expr -= int(relation == ">")
@@ -115,10 +116,10 @@ def slices(part: Part, x: Symbol, support: Support, facts: Facts, *, split: bool
     if not part.conditions:
         return [Slice(part.value, support)]
     # Inside the support, x < y < 1 would seem to settle the condition x < 1, on which it in fact depends.
-    others = undecided((c for c in part.conditions if not c.expr.has(x)), facts)
+    others = undecided((c for c in part.conditions if not holds(c.expr, x)), facts)
     if others is None:
         return []
-    bounds = tuple(c for c in part.conditions if c.expr.has(x))
+    bounds = tuple(c for c in part.conditions if holds(c.expr, x))
     found = isolate_all(bounds, x, facts.given(*others).within(x, support))
     if found is None:
         raise NoClosedForm(f"No rule solves {conjunction(part.conditions)} for {x}.")
@@ -132,8 +133,8 @@ def slices(part: Part, x: Symbol, support: Support, facts: Facts, *, split: bool
 def _stretches(
     case: Case, x: Symbol, support: Support, facts: Facts, split: bool
 ) -> Iterator[tuple[Support, Case]]:
-    others = tuple(c for c in case if not c.expr.has(x))
-    bounds = [c for c in case if c.expr.has(x)]
+    others = tuple(c for c in case if not holds(c.expr, x))
+    bounds = [c for c in case if holds(c.expr, x)]
     facts = facts.given(*others)
     if equation := next((c for c in bounds if c.relation == "="), None):
         if support.discrete:
@@ -148,7 +149,7 @@ def _stretches(
     ends = [(is_lower_end(c, x), _end(c, x, support, facts)) for c in bounds]
     lowers = _winners(sympy.Max, support.lower, [e for is_lower, e in ends if is_lower], facts, split)
     uppers = _winners(sympy.Min, support.upper, [e for is_lower, e in ends if not is_lower], facts, split)
-    for (low, first), (high, second) in product(lowers, uppers):
+    for (low, first), (high, second) in pairs(lowers, uppers):
         stretch = Support(low, high, support.discrete)
         if (left := undecided((*first, *second, *_occupied(stretch)), facts)) is not None:
             yield stretch, others + left
@@ -208,7 +209,7 @@ def overlaps(
     return [
         (
             tuple(_relaxed(c, ">") for c in case) if continuous else case,
-            [i for i, mark in enumerate(marks) if total.has(mark)],
+            [i for i, mark in enumerate(marks) if holds(total, mark)],
         )
         for total, case in found
         if total != 0
@@ -217,7 +218,7 @@ def overlaps(
 
 def _relaxed(condition: Condition, relation: Relation) -> Condition:
     """With or without its boundary. That of |x| - x >= 0 is more than a point, so it is left alone."""
-    is_smooth = ">" in condition.relation and not condition.expr.has(*FLAT_IN_PLACES)
+    is_smooth = ">" in condition.relation and not holds(condition.expr, *FLAT_IN_PLACES)
     return Condition(condition.expr, relation) if is_smooth else condition
 
 
@@ -225,11 +226,11 @@ def _cells(parts: list[Part], facts: Facts, continuous: bool) -> list[Part]:
     alive = [Part(p.value, left) for p in parts if (left := undecided(p.conditions, facts)) is not None]
     condition = next((c for part in alive for c in part.conditions), None)
     if condition is None:
-        return [Part(tidy(Add(*(part.value for part in alive)), facts))]
+        return [Part(tidy(sum_of(*(part.value for part in alive)), facts))]
     other = _relaxed(condition.negated(), ">") if continuous else condition.negated()
     if facts.decide(other) is False:
         return _cells(alive, facts.given(condition), continuous)
-    sides = sorted((condition, other), key=lambda c: not c.expr.could_extract_minus_sign())
+    sides = sorted((condition, other), key=lambda c: not looks_negative(c.expr))
     there = {condition: alive, other: [part for part in alive if condition not in part.conditions]}
     found = [_cells(there[side], facts.given(side), continuous) for side in sides]
     if found[0] == found[1]:
@@ -249,7 +250,7 @@ def by_cases(disjoint: list[Part]) -> Expr:
 
 def settled(expr: Expr, facts: Facts) -> Expr:
     """Tidy, with all case distinctions gathered into one."""
-    if not expr.has(sympy.Piecewise) or isinstance(expr, sympy.Piecewise):
+    if not holds(expr, sympy.Piecewise) or isinstance(expr, sympy.Piecewise):
         return tidy(expr, facts)
-    parts = opened(Part(expr), expr.free_symbols, facts, (sympy.Piecewise,))
+    parts = opened(Part(expr), symbols_of(expr), facts, (sympy.Piecewise,))
     return by_cases(cells(parts, facts))

@@ -8,8 +8,9 @@ from typing import Any
 import sympy
 from sympy import Basic, Expr, Indexed, IndexedBase, Integer, Rational, Symbol
 
-from symbayes.algebra.build import call, substitute
+from symbayes.algebra.build import call, quotient, substitute
 from symbayes.algebra.conditions import Condition
+from symbayes.algebra.contents import atoms, holds
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.statistics import (
     Greatest,
@@ -54,12 +55,12 @@ _INSIDE = {sympy.Sum: Total, sympy.Product: Prod, SampleMax: Greatest, SampleMin
 
 def publish(expr: Basic, symbols: Mapping[str, Symbol] | None = None) -> Basic:
     """With `Indexed`, `Sum` and `Product` for elements and statistics, and the user's own `symbols`."""
-    values = {s: _published_symbol(s, symbols or {}) for s in expr.atoms(Symbol)}
+    values = {s: _published_symbol(s, symbols or {}) for s in atoms(expr, Symbol)}
     values = {old: new for old, new in values.items() if old != new}
-    for statistic in sorted(expr.atoms(*_OUTSIDE), key=lambda s: len(s.atoms(Statistic))):
+    for statistic in sorted(atoms(expr, *_OUTSIDE), key=lambda s: len(atoms(s, Statistic))):
         summand, index, size = (substitute(arg, values) for arg in statistic.args)
         outside = _over(_OUTSIDE[type(statistic)], summand, sympy.Tuple(index, 1, size))
-        values[statistic] = outside / size if isinstance(statistic, Mean) else outside
+        values[statistic] = quotient(outside, size) if isinstance(statistic, Mean) else outside
     return substitute(expr, values)
 
 
@@ -80,19 +81,19 @@ def _published_symbol(symbol: Symbol, symbols: Mapping[str, Symbol]) -> Expr:
 
 def adopt(expr: Basic) -> tuple[Basic, Facts]:
     """A user's expression in plain symbols and exact numbers, and the facts that its assumptions stated."""
-    values: dict[Basic, Basic] = {f: Rational(repr(float(f))) for f in expr.atoms(sympy.Float)}
+    values: dict[Basic, Basic] = {f: Rational(repr(float(f))) for f in atoms(expr, sympy.Float)}
     facts = Facts()
-    labels = {base.label for base in expr.atoms(IndexedBase)}
-    indices = {index for atom in expr.atoms(Indexed) for index in atom.indices}
+    labels = {base.label for base in atoms(expr, IndexedBase)}
+    indices = {index for atom in atoms(expr, Indexed) for index in atom.indices}
     values |= {index: Symbol(index.name) for index in indices if index.is_Symbol}
-    for atom in sorted(expr.atoms(Symbol, Indexed) - labels - indices, key=str):
+    for atom in sorted(atoms(expr, Symbol, Indexed) - labels - indices, key=lambda atom: atom.name):
         plain = element(str(atom.base), atom.indices[0]) if isinstance(atom, Indexed) else Symbol(atom.name)
         if plain != atom:
             values[atom] = plain
             facts = facts.given(*_assumed(atom, plain)).whole(*([plain] if atom.is_integer else []))
-    for over in sorted(expr.atoms(*_INSIDE), key=lambda s: len(s.atoms(*_INSIDE))):
+    for over in sorted(atoms(expr, *_INSIDE), key=lambda s: len(atoms(s, *_INSIDE))):
         summand, (index, first, last), *others = over.args
-        if summand.has(Indexed) and first == 1 and not others:
+        if holds(summand, Indexed) and first == 1 and not others:
             values[over] = call(_INSIDE[type(over)], *(substitute(e, values) for e in (summand, index, last)))
     return substitute(expr, values), facts
 

@@ -67,4 +67,4 @@ def point_of(question: Basic) -> Expr | None:
 
 
 def quantity(kind: str, *operands: Basic, given: Iterable[Basic] = ()) -> Quantity:
-    return Quantity(Str(kind), Tuple(*operands), Tuple(*given))
+    return Quantity(Str(kind), Tuple(*operands, sympify=False), Tuple(*given, sympify=False))

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from sympy import Expr, Rational, S, Symbol
+from sympy import Add, Expr, Mul, Rational, S, Symbol
 
-from symbayes.algebra.build import power, product, quotient
+from symbayes.algebra.build import base_and_exponent, power, product, quotient, ratio, sum_of
+from symbayes.algebra.contents import holds
 from symbayes.algebra.ring import Poly, Ring, expand, rational
 
 __all__ = ["cancel", "expand", "factors", "linear_parts", "polynomial"]
@@ -26,6 +27,8 @@ def _quotient(ring: Ring, top: Poly, bottom: Poly) -> Expr:
 
 def irreducibles(poly: Poly) -> tuple[Rational, list[tuple[Poly, int]]]:
     """The content, and the primitive factors with their multiplicities."""
+    if poly.is_one():
+        return S.One, []
     content, found = (
         poly.factor() if poly.total_degree() <= HIGHEST_FACTORED_DEGREE else poly.factor_squarefree()
     )
@@ -41,13 +44,15 @@ def factors(expr: Expr) -> tuple[Rational, tuple[tuple[Expr, int], ...]]:
         return factors(quotient(ring.expr(top), ring.expr(bottom)))
     (above, upper), (below, lower) = irreducibles(top), irreducibles(bottom)
     found = [(ring.expr(f), k) for f, k in upper] + [(ring.expr(f), -k) for f, k in lower]
-    return above / below, tuple(found)
+    return quotient(above, below), tuple(found)
 
 
 @lru_cache(maxsize=4096)
 def _linear_parts(expr: Expr, variables: tuple[Symbol, ...]) -> dict[Expr, Expr]:
+    if len(variables) == 1 and (plain := _already_collected(expr, *variables)) is not None:
+        return plain
     ring = Ring(expr)
-    places = [i for i, pair in enumerate(ring.generators) if any(e.has(*variables) for e in pair)]
+    places = [i for i, pair in enumerate(ring.generators) if any(holds(e, *variables) for e in pair)]
     top, bottom = ring.fraction(expr)
     below = ring.coefficients(bottom, places)
     constant = ring.one * 0
@@ -60,10 +65,27 @@ def _linear_parts(expr: Expr, variables: tuple[Symbol, ...]) -> dict[Expr, Expr]
     for degrees, coefficient in ring.coefficients(top, places).items():
         common = coefficient.gcd(constant)
         function = product(*ring.monomial(degrees), divisor)
-        parts[function] = parts.get(function, S.Zero) + _quotient(
-            ring, coefficient / common, constant / common
+        parts[function] = sum_of(
+            parts.get(function, S.Zero), _quotient(ring, coefficient / common, constant / common)
         )
     return parts
+
+
+def _already_collected(expr: Expr, x: Symbol) -> dict[Expr, Expr] | None:
+    """Most sums asked about hold only whole powers of letters, and need no ring. High powers come first."""
+    parts: dict[int, list[Expr]] = {}
+    for term in () if expr is S.Zero else Add.make_args(expr):
+        degree, others = 0, []
+        for factor in Mul.make_args(term):
+            base, exponent = base_and_exponent(factor)
+            if not (factor.is_Rational or (base.is_Symbol and exponent.is_Integer)):
+                return None
+            if base.is_Symbol and base == x:
+                degree += exponent.p
+            else:
+                others.append(factor)
+        parts.setdefault(degree, []).append(product(*others))
+    return {power(x, ratio(degree)): sum_of(*parts[degree]) for degree in sorted(parts, reverse=True)}
 
 
 def linear_parts(expr: Expr, *variables: Symbol) -> dict[Expr, Expr]:
@@ -75,7 +97,7 @@ def polynomial(expr: Expr, x: Symbol) -> list[Expr] | None:
     """The coefficients of 1, x, x², ... in that order, if expr is a polynomial in x."""
     found = {0: S.Zero}
     for function, coefficient in _linear_parts(expr, (x,)).items():
-        base, degree = function.as_base_exp()
+        base, degree = base_and_exponent(function)
         if function is S.One:
             found[0] = coefficient
         elif base == x and degree.is_Integer and degree.p > 0:

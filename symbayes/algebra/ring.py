@@ -9,9 +9,9 @@ from typing import Any, TypeAlias
 
 import flint
 import sympy
-from sympy import Add, Expr, Integer, Rational, S
+from sympy import Add, Expr, Rational, S
 
-from symbayes.algebra.build import base_and_exponent, power, product
+from symbayes.algebra.build import base_and_exponent, power, product, ratio, reciprocal, sum_of
 
 Poly: TypeAlias = Any  # flint.fmpq_mpoly
 
@@ -22,13 +22,21 @@ WIDEST_RATIO = 24
 
 
 def rational(number: Any) -> Rational:
-    return Rational.from_coprime_ints(int(number.p), int(number.q))
+    return ratio(int(number.p), int(number.q))
+
+
+def is_linear(expr: Expr) -> bool:
+    """Whether it is a sum of rational multiples of letters and numbers."""
+    if expr.is_Add:
+        return all(map(is_linear, expr.args))
+    parts = expr.args
+    return not parts or (expr.is_Mul and len(parts) == 2 and parts[0].is_Number and not parts[1].args)
 
 
 @lru_cache(maxsize=4096)
 def expand(expr: Expr) -> Expr:
     """Multiply out products and whole powers. Equal rational functions come out identical."""
-    if all(not term.as_coeff_Mul()[1].args for term in Add.make_args(expr)):
+    if is_linear(expr):
         return expr
     ring = Ring(expr)
     top, bottom = ring.fraction(expr)
@@ -40,12 +48,13 @@ def _parts(base: Expr, exponent: Expr) -> tuple[int, list[tuple[Expr, Rational]]
     """The exponent as a whole number plus rational multiples of other things."""
     if base is S.Zero:  # 0^(n-y) is not 0^n / 0^y.
         return 0, [(exponent, S.One)]
-    constant, rest = expand(exponent).as_coeff_Add()
+    constant, rest = expand(exponent).as_coeff_Add(rational=True)
     highest = HIGHEST_EXPANDED_POWER * (3 if len(base.args) == 2 else 1)
-    closed = base is S.Exp1 or (abs(constant) > highest and not base.is_Symbol)
-    whole = 0 if closed else int(constant)
+    closed = base is S.Exp1 or (abs(constant.p) > highest * constant.q and not base.is_Symbol)
+    whole = 0 if closed else abs(constant.p) // constant.q * (1 if constant.p > 0 else -1)
     parts = [term.as_coeff_Mul()[::-1] for term in Add.make_args(rest) if term is not S.Zero]
-    return whole, parts if constant == whole else [*parts, (S.One, constant - whole)]
+    left = ratio(constant.p - whole * constant.q, constant.q)
+    return whole, parts if left is S.Zero else [*parts, (S.One, left)]
 
 
 class Ring:
@@ -58,18 +67,19 @@ class Ring:
         self._multiples: dict[tuple[Expr, Expr | None], list[Rational]] = defaultdict(list)
         for expr in exprs:
             self._scan(expr)
-        self.generators: list[tuple[Expr, Expr]] = []
+        self._numbers: dict[tuple[Expr, Expr], int] = {}
         self._places: dict[tuple[Expr, Expr | None, Rational], tuple[int, int]] = {}
         for (base, thing), multiples in self._multiples.items():
             self._place(base, thing, multiples)
-        self.context = flint.fmpq_mpoly_ctx.get(("g", max(len(self.generators), 1)), "lex")
+        self.generators = list(self._numbers)
+        self.context = _context(len(self.generators))
         self.one = self.context.constant(1)
 
     def _scan(self, expr: Expr) -> None:
         if expr.is_Add or expr.is_Mul:
             for arg in expr.args:
                 self._scan(arg)
-        elif expr.is_Pow or expr is S.Exp1 or isinstance(expr, sympy.exp):
+        elif expr.is_Pow or expr is S.Exp1 or type(expr) is sympy.exp:
             base, exponent = base_and_exponent(expr)
             whole, parts = _parts(base, exponent)
             if whole:
@@ -80,16 +90,12 @@ class Ring:
             self._multiples[expr, None] = [S.One]
 
     def _place(self, base: Expr, thing: Expr | None, multiples: list[Rational]) -> None:
-        top, bottom = gcd(*(m.p for m in multiples)), lcm(*(m.q for m in multiples))
-        top = -top if all(m.p < 0 for m in multiples) else top
-        degrees = {m: m.p * bottom // (m.q * top) for m in multiples}
-        related = len(degrees) > 1 and all(abs(degree) <= WIDEST_RATIO for degree in degrees.values())
-        for multiple, degree in degrees.items():
-            step = Rational(top, bottom) if related else multiple
-            generator = (base, step if thing is None else product(step, thing))
-            if generator not in self.generators:
-                self.generators.append(generator)
-            self._places[base, thing, multiple] = self.generators.index(generator), degree if related else 1
+        step = _common_step(multiples) if len(multiples) > 1 else None
+        for multiple in multiples:
+            unit = step or multiple
+            generator = (base, unit if thing is None else product(unit, thing))
+            place = self._numbers.setdefault(generator, len(self._numbers))
+            self._places[base, thing, multiple] = place, multiple.p * unit.q // (multiple.q * unit.p)
 
     def fraction(self, expr: Expr) -> tuple[Poly, Poly]:
         """Numerator and denominator, in lowest terms."""
@@ -99,8 +105,8 @@ class Ring:
             return reduce(_add, map(self.fraction, expr.args))
         if expr.is_Mul:
             return reduce(_multiply, map(self.fraction, expr.args))
-        if (expr, None, S.One) in self._places:
-            return self.context.gen(self._places[expr, None, S.One][0]), self.one
+        if plain := self._places.get((expr, None, S.One)):
+            return self.context.gen(plain[0]), self.one
         base, exponent = base_and_exponent(expr)
         whole, parts = _parts(base, exponent)
         result = _power(self.fraction(base), whole) if whole else (self.one, self.one)
@@ -116,18 +122,18 @@ class Ring:
         exponents: dict[Expr, Expr] = {}
         for (base, exponent), degree in zip(self.generators, degrees, strict=False):
             if degree:
-                scaled = exponent if degree == 1 else product(exponent, Integer(int(degree)))
-                exponents[base] = exponents[base] + scaled if base in exponents else scaled
+                scaled = exponent if degree == 1 else product(exponent, ratio(int(degree)))
+                exponents[base] = sum_of(exponents[base], scaled) if base in exponents else scaled
         return [power(base, exponent) for base, exponent in exponents.items()]
 
     def expr(self, poly: Poly, over: Poly | None = None) -> Expr:
         """The polynomial as a sum of terms, each of them divided by `over`."""
-        if over is None:
-            return Add(*(product(rational(c), *self.monomial(m)) for m, c in poly.terms()))
+        if over is None or over.is_one():
+            return sum_of(*(product(rational(c), *self.monomial(m)) for m, c in poly.terms()))
         content = over.term_content() * over.leading_coefficient()
         ((shift, scale),) = content.terms()
-        rest = [] if len(over) == 1 else [1 / self.expr(over / content)]
-        return Add(
+        rest = [] if len(over) == 1 else [reciprocal(self.expr(over / content))]
+        return sum_of(
             *(
                 product(
                     rational(c / scale),
@@ -144,7 +150,7 @@ class Ring:
             exponent.is_Rational
             and not exponent.is_Integer
             and base is not S.Exp1
-            and abs(exponent) * int(d) >= 1
+            and abs(exponent.p) * d >= exponent.q
             for (base, exponent), d in zip(self.generators, poly.degrees(), strict=False)
             if d > 1
         )
@@ -156,6 +162,19 @@ class Ring:
             inside = tuple(int(d) if i in places else 0 for i, d in enumerate(degrees))
             groups[inside][tuple(0 if i in places else d for i, d in enumerate(degrees))] = c
         return {inside: self.context.from_dict(rest) for inside, rest in groups.items()}
+
+
+@lru_cache(maxsize=64)
+def _context(count: int) -> Any:
+    return flint.fmpq_mpoly_ctx.get(("g", max(count, 1)), "lex")
+
+
+def _common_step(multiples: list[Rational]) -> Rational | None:
+    """The number of which all are small whole multiples, if there is one."""
+    top, bottom = gcd(*(m.p for m in multiples)), lcm(*(m.q for m in multiples))
+    if any(abs(m.p) * bottom > WIDEST_RATIO * m.q * top for m in multiples):
+        return None
+    return ratio(-top if all(m.p < 0 for m in multiples) else top, bottom)
 
 
 def _ints(degrees: tuple[Any, ...]) -> list[int]:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from functools import lru_cache, reduce
+from functools import reduce
 
 import sympy
-from sympy import Expr, S, Symbol
+from sympy import Expr, S
 
-from symbayes.algebra.build import Held, base_and_exponent, negative
+from symbayes.algebra.build import Held, base_and_exponent, difference, negative, sum_of
 from symbayes.algebra.conditions import Condition
+from symbayes.algebra.contents import is_number
 from symbayes.algebra.statistics import (
     Prod,
     Statistic,
@@ -35,12 +36,12 @@ ODD_AND_INCREASING = (
 _POSITIVE_ON_POSITIVES = (sympy.gamma, sympy.beta, sympy.lowergamma, sympy.besseli, sympy.polylog)
 
 
-def _flipped(signs: int) -> int:
+def flipped(signs: int) -> int:
     return signs & ZERO | (NEGATIVE if signs & POSITIVE else 0) | (POSITIVE if signs & NEGATIVE else 0)
 
 
 def of_product(a: int, b: int) -> int:
-    return (b if a & POSITIVE else 0) | (_flipped(b) if a & NEGATIVE else 0) | (a & ZERO)
+    return (b if a & POSITIVE else 0) | (flipped(b) if a & NEGATIVE else 0) | (a & ZERO)
 
 
 def _sum(a: int, b: int) -> int:
@@ -76,14 +77,14 @@ class Form:
     def _by_form(self, expr: Expr) -> int:
         if expr.is_Mul:
             return reduce(of_product, map(self.signs, expr.args))
-        if expr.is_Pow or isinstance(expr, sympy.exp):
+        if expr.is_Pow or type(expr) is sympy.exp:
             return self._of_power(*base_and_exponent(expr))
-        if not symbols_of(expr) and expr.is_number:
+        if is_number(expr):
             value = expr.evalf(15, maxn=2000)
             exact = value.is_Number and value is not S.NaN and getattr(value, "_prec", 2) > 1
             return (POSITIVE if value > 0 else NEGATIVE if value < 0 else ANY) if exact else ANY
         if expr.is_Add:
-            return reduce(_sum, map(self.quick.signs, expr.args)) & _flipped(
+            return reduce(_sum, map(self.quick.signs, expr.args)) & flipped(
                 self.stated.get(negative(expr), ANY)
             )
         return self._of_function(expr) if expr.args else ANY
@@ -108,7 +109,7 @@ class Form:
         if isinstance(expr, sympy.KroneckerDelta):
             return POSITIVE | ZERO
         if isinstance(expr, sympy.log):
-            return self.signs(first - 1)
+            return self.signs(difference(first, S.One))
         if isinstance(expr, sympy.Piecewise):
             return reduce(int.__or__, (self.signs(pair.expr) for pair in expr.args))
         if isinstance(expr, sympy.betainc):
@@ -128,16 +129,11 @@ def _positive_if(f: Expr) -> tuple[Expr, ...]:
     if isinstance(f, _POSITIVE_ON_POSITIVES):
         return f.args[1:] if isinstance(f, sympy.polylog) else f.args
     if isinstance(f, sympy.factorial):
-        return (f.args[0] + 1,)
+        return (sum_of(f.args[0], S.One),)
     if isinstance(f, sympy.binomial):
-        return (f.args[0] + 1, f.args[1] + 1, f.args[0] - f.args[1] + 1)
+        return tuple(sum_of(count, S.One) for count in (*f.args, difference(*f.args)))
     if isinstance(f, sympy.uppergamma | sympy.besselk | sympy.expint):
         return f.args[1:]
     if isinstance(f, sympy.zeta):
         return (f.args[0] - 1, *f.args[1:])
     return () if isinstance(f, sympy.erfc | sympy.cosh) else (S.Zero,)
-
-
-@lru_cache(maxsize=4096)
-def symbols_of(expr: Expr) -> frozenset[Symbol]:
-    return frozenset(expr.free_symbols)

@@ -3,14 +3,28 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import permutations, product
+from itertools import permutations
+from itertools import product as choices
 
 import sympy
 from sympy import Add, Basic, Expr, Mul, S, Symbol
 from sympy.core.relational import Relational
 
-from symbayes.algebra.build import base_and_exponent, call, substitute
+from symbayes.algebra.build import (
+    base_and_exponent,
+    call,
+    difference,
+    negative,
+    power,
+    product,
+    quotient,
+    signed,
+    substitute,
+    sum_of,
+    unevaluated,
+)
 from symbayes.algebra.conditions import Condition, Relation, nonnegative, positive
+from symbayes.algebra.contents import atoms, holds
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.inverses import Inverse, inverses
 from symbayes.algebra.rational import expand, linear_parts
@@ -37,7 +51,7 @@ def isolate_all(case: Case, x: Symbol, facts: Facts) -> list[Case] | None:
 
 
 def _is_isolated(condition: Condition, x: Symbol) -> bool:
-    return [term for term in Add.make_args(condition.expr) if term.has(x)] in ([], [x], [-x])
+    return [term for term in Add.make_args(condition.expr) if holds(term, x)] in ([], [x], [negative(x)])
 
 
 def solutions(expr: Expr, x: Symbol, facts: Facts) -> list[tuple[Expr, Case]] | None:
@@ -48,7 +62,7 @@ def solutions(expr: Expr, x: Symbol, facts: Facts) -> list[tuple[Expr, Case]] | 
 
 def root_of(case: Case, x: Symbol) -> tuple[Expr, Case] | None:
     """The value to which an isolated case pins x, and its other conditions at that value."""
-    equation = next((c for c in case if c.relation == "=" and c.expr.has(x)), None)
+    equation = next((c for c in case if c.relation == "=" and holds(c.expr, x)), None)
     if equation is None:
         return None
     root = end_of(equation, x)
@@ -58,7 +72,7 @@ def root_of(case: Case, x: Symbol) -> tuple[Expr, Case] | None:
 def end_of(isolated: Condition, x: Symbol) -> Expr:
     """The e of x - e or e - x."""
     rest = substitute(isolated.expr, {x: S.Zero})
-    return -rest if is_lower_end(isolated, x) else rest
+    return negative(rest) if is_lower_end(isolated, x) else rest
 
 
 def is_lower_end(isolated: Condition, x: Symbol) -> bool:
@@ -72,7 +86,7 @@ def cases_of(event: Basic) -> list[Case]:
     if isinstance(event, Relational):
         return [(Condition.of(event),)]
     if isinstance(event, sympy.And):
-        return [sum(choice, ()) for choice in product(*map(cases_of, event.args))]
+        return [sum(choice, ()) for choice in choices(*map(cases_of, event.args))]
     if isinstance(event, sympy.Not):
         return complement(cases_of(event.args[0]))
     found: list[Case] = []
@@ -83,18 +97,20 @@ def cases_of(event: Basic) -> list[Case]:
 
 def complement(cases: list[Case]) -> list[Case]:
     outside = [[(*case[:i], c.negated()) for i, c in enumerate(case)] for case in cases]
-    return [sum(choice, ()) for choice in product(*outside)]
+    return [sum(choice, ()) for choice in choices(*outside)]
 
 
 def branches(
     expr: Expr, *variables: Symbol, kinds: tuple[type, ...] = KINKS
 ) -> list[tuple[Expr, Case]] | None:
     """Open one |·|, max, min or case distinction that holds the variables; None if there is none."""
-    sealed = expr.atoms(Statistic, Root, sympy.Integral, sympy.Sum)
-    kinks = [f for f in expr.atoms(*kinds) if f.has(*variables) and not any(s.has(f) for s in sealed)]
+    if not holds(expr, *kinds):
+        return None
+    sealed = atoms(expr, Statistic, Root, sympy.Integral, sympy.Sum)
+    kinks = [f for f in atoms(expr, *kinds) if holds(f, *variables) and not any(holds(s, f) for s in sealed)]
     if not kinks:
         return None
-    kink = min(kinks, key=lambda f: (len(f.atoms(*kinds)), sympy.default_sort_key(f)))
+    kink = min(kinks, key=lambda f: (len(atoms(f, *kinds)), sympy.default_sort_key(f)))
     return [(substitute(expr, {kink: value}), case) for value, case in _arms(kink)]
 
 
@@ -106,7 +122,8 @@ def _arms(kink: Expr) -> Iterator[tuple[Expr, Case]]:
             yield from ((value, case) for case in fresh)
             earlier += cases_of(event)
     elif isinstance(kink, sympy.Abs):
-        yield from ((kink.args[0], (nonnegative(kink.args[0]),)), (-kink.args[0], (positive(-kink.args[0]),)))
+        inner, turned = kink.args[0], negative(kink.args[0])
+        yield from ((inner, (nonnegative(inner),)), (turned, (positive(turned),)))
     elif isinstance(kink, sympy.sign):
         yield from ((S(s), (positive(s * kink.args[0]),)) for s in (1, -1))
         yield S.Zero, (Condition(kink.args[0], "="),)
@@ -118,7 +135,7 @@ def contest(which: type, rivals: Sequence[Expr]) -> Iterator[tuple[Expr, Case]]:
     """Each rival, with the case in which it is the `Max` or the `Min`. A tie goes to the first."""
     side = 1 if which is sympy.Max else -1
     for i, winner in enumerate(rivals):
-        margins = [(j, side * (winner - other)) for j, other in enumerate(rivals) if j != i]
+        margins = [(j, signed(side, difference(winner, other))) for j, other in enumerate(rivals) if j != i]
         yield winner, tuple(Condition(margin, ">" if j < i else ">=") for j, margin in margins)
 
 
@@ -139,10 +156,10 @@ def _isolate(condition: Condition, x: Symbol, facts: Facts) -> list[Case]:
     expr, relation = condition
     if (known := facts.decide(condition)) is not None:
         return [()] if known else []
-    if not expr.has(x):
+    if not holds(expr, x):
         return [(condition,)]
     if relation == "!=":
-        return _any([(positive(expr),), (positive(-expr),)], x, facts)
+        return _any([(positive(expr),), (positive(negative(expr)),)], x, facts)
     if _is_isolated(condition, x):
         return [(condition,)]
     if arms := branches(expr, x):
@@ -178,14 +195,16 @@ def _by_squaring(parts: dict[Expr, Expr], condition: Condition, x: Symbol, facts
 
 def _is_compound(function: Expr, x: Symbol) -> bool:
     base, exponent = base_and_exponent(function)
-    return function.is_Mul or (exponent.is_Integer and exponent.p < 0) or (base.has(x) and exponent.has(x))
+    return (
+        function.is_Mul or (exponent.is_Integer and exponent.p < 0) or (holds(base, x) and holds(exponent, x))
+    )
 
 
 def _as_one_logarithm(parts: dict[Expr, Expr], unit: Expr) -> Expr | None:
     """(c log u - c log v)/c is log(u/v)."""
-    if not all(isinstance(f, sympy.log) and (slope / unit).is_Rational for f, slope in parts.items()):
+    if not all(isinstance(f, sympy.log) and quotient(slope, unit).is_Rational for f, slope in parts.items()):
         return None
-    return sympy.log(Mul(*(f.args[0] ** (slope / unit) for f, slope in parts.items())), evaluate=False)
+    return unevaluated(sympy.log, product(*(power(f.args[0], quotient(c, unit)) for f, c in parts.items())))
 
 
 def _linear(
@@ -194,9 +213,9 @@ def _linear(
     """slope × f + constant against zero."""
     found = _all((Condition(slope, "="), Condition(constant, relation)), x, facts)
     for side in (1, -1):
-        for case in _isolate(positive(side * slope), x, facts):
+        for case in _isolate(positive(signed(side, slope)), x, facts):
             there = facts.given(*case)
-            undone = _undo(f, tidy(-constant / slope, there), side, relation, x, there)
+            undone = _undo(f, tidy(negative(quotient(constant, slope)), there), side, relation, x, there)
             if undone is None:
                 return None
             found += [case + more for more in _any(undone, x, there)]
@@ -206,7 +225,7 @@ def _linear(
 def _undo(f: Expr, value: Expr, side: int, relation: Relation, x: Symbol, facts: Facts) -> list[Case] | None:
     """side × (f - value) against zero, as conditions on the argument of f."""
     if f == x:
-        return [(Condition(side * (x - value), relation),)]
+        return [(Condition(signed(side, difference(x, value)), relation),)]
     if isinstance(f, sympy.floor):
         return [_undo_floor(f.args[0], value, side, relation, facts)]
     if isinstance(f, sympy.ceiling):
@@ -215,17 +234,24 @@ def _undo(f: Expr, value: Expr, side: int, relation: Relation, x: Symbol, facts:
     if stretches is None:
         return None
     found = [(*s.where, *case) for s in stretches for case in _within_range(s, value, side, relation)]
-    if f.is_Pow and f.base.has(x) and stretches[0].low is not None:
+    if f.is_Pow and holds(f.base, x) and stretches[0].low is not None:
         return found + _at_the_foot_of_a_power(f, value, side, relation)
     beyond = stretches[0].low if side == 1 else stretches[0].high
-    return found if relation == "=" or beyond is None else [*found, (nonnegative(side * (beyond - value)),)]
+    return (
+        found
+        if relation == "=" or beyond is None
+        else [*found, (nonnegative(signed(side, difference(beyond, value))),)]
+    )
 
 
 def _within_range(inverse: Inverse, value: Expr, side: int, relation: Relation) -> list[Case]:
     ends = ((1, inverse.low), (-1, inverse.high))
-    reached = [positive(s * (value - end)) for s, end in ends if end is not None]
-    gap = side * (inverse.inner - inverse.undone)
-    return [(*reached, positive(s * inverse.direction), Condition(s * gap, relation)) for s in (1, -1)]
+    reached = [positive(signed(s, difference(value, end))) for s, end in ends if end is not None]
+    gap = signed(side, difference(inverse.inner, inverse.undone))
+    return [
+        (*reached, positive(signed(s, inverse.direction)), Condition(signed(s, gap), relation))
+        for s in (1, -1)
+    ]
 
 
 def _at_the_foot_of_a_power(f: Expr, value: Expr, side: int, relation: Relation) -> list[Case]:
@@ -252,7 +278,7 @@ def _undo_floor(inner: Expr, value: Expr, side: int, relation: Relation, facts: 
 
 def wholeness(expr: Expr, facts: Facts) -> Case:
     """That expr is a whole number, unless that is known."""
-    rest = Add(*(term for term in Add.make_args(expr) if not facts.is_integer(term)))
+    rest = sum_of(*(term for term in Add.make_args(expr) if not facts.is_integer(term)))
     return () if facts.is_integer(expr) else (Condition(rest - call(sympy.floor, rest), "="),)
 
 
@@ -261,7 +287,7 @@ def _by_factors(condition: Condition, x: Symbol, facts: Facts) -> list[Case] | N
     expr, relation = condition
     constant, kernel = Term.of(expr, facts).split(x)
     factors = {b: e for b, e in kernel.powers.items() if b is not S.Exp1 and not facts.positive(b)}
-    if any(e.has(x) for e in factors.values()):
+    if any(holds(e, x) for e in factors.values()):
         return None
     if len(kernel.powers) == 1 and list(factors.values()) == [1]:
         (base,) = factors
@@ -272,10 +298,10 @@ def _by_factors(condition: Condition, x: Symbol, facts: Facts) -> list[Case] | N
         zeros = [constant.expr, *(b for b, e in factors.items() if facts.positive(e))]
         found += [(*(Condition(c, "!=") for c in zeros[:i]), Condition(b, "=")) for i, b in enumerate(zeros)]
     if relation != "=":
-        for sides in product(*((1, -1) if e.is_Integer else (1,) for e in factors.values())):
-            sign = Mul(*(S(s) ** e for s, e in zip(sides, factors.values(), strict=True) if s < 0))
-            signed = (positive(s * b) for s, b in zip(sides, factors, strict=True))
-            found.append((positive(sign * constant.expr), *signed))
+        for sides in choices(*((1, -1) if e.is_Integer else (1,) for e in factors.values())):
+            turns = sum(e.p for s, e in zip(sides, factors.values(), strict=True) if s < 0)
+            each = (positive(signed(s, b)) for s, b in zip(sides, factors, strict=True))
+            found.append((positive(signed(-1 if turns % 2 else 1, constant.expr)), *each))
     return _any(found, x, facts)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache, reduce
@@ -17,14 +18,22 @@ from symbayes.algebra.build import (
     Held,
     base_and_exponent,
     call,
+    difference,
+    looks_negative,
     negative,
     power,
     product,
     quotient,
+    ratio,
+    sum_of,
 )
+from symbayes.algebra.contents import holds, symbols_of
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.rational import expand, factors
+from symbayes.algebra.ring import is_linear
 from symbayes.algebra.signs import NEGATIVE, POSITIVE
+
+_NOTHING_KNOWN = Facts()
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,25 +46,22 @@ class Term:
 
     coefficient: Rational = S.One
     powers: Mapping[Expr, Expr] = field(default_factory=dict)
-    facts: Facts = field(default_factory=Facts)
+    facts: Facts = _NOTHING_KNOWN
 
     @staticmethod
     def of(expr: Expr, facts: Facts) -> Term:
         return _read(expr, facts)
 
     def __mul__(self, other: Term) -> Term:
-        powers = dict(self.powers)
-        for base, exponent in other.powers.items():
-            powers[base] = powers[base] + exponent if base in powers else exponent
         facts = self.facts if len(self.facts.conditions) >= len(other.facts.conditions) else other.facts
-        return _settled(self.coefficient * other.coefficient, powers, facts)
+        return _multiplied((self, other), facts)
 
     def __truediv__(self, other: Term) -> Term:
         return self * other**S.NegativeOne
 
     def __pow__(self, exponent: Expr | int) -> Term:
         """(xy)^a = x^a y^a is used only for a whole a, or for factors known not to be negative."""
-        exponent = S(exponent)
+        exponent = ratio(exponent) if isinstance(exponent, int) else exponent
         if exponent is S.One:
             return self
         if self.coefficient is S.Zero:
@@ -65,40 +71,42 @@ class Term:
         if not whole:
             sign, powers = _nonnegative_bases(sign, powers, self.facts)
         if sign is not S.One:
-            powers[sign] = powers.get(sign, S.Zero) + 1
-        size = abs(self.coefficient)
+            powers[sign] = sum_of(powers.get(sign, S.Zero), S.One)
+        size = ratio(abs(self.coefficient.p), self.coefficient.q)
         if exponent.is_Integer and abs(exponent.p) * (size.p * size.q).bit_length() <= LARGEST_POWER_BITS:
-            size **= exponent
+            size = power(size, exponent)
         else:
             for prime, times in _primes(size):
-                powers[prime] = powers.get(prime, S.Zero) + times
+                powers[prime] = sum_of(powers.get(prime, S.Zero), ratio(times))
             size = S.One
         scaled = {
-            b: _scaled(e, exponent) if b is S.Exp1 else expand(_scaled(e, exponent))
+            b: product(e, exponent) if b is S.Exp1 else expand(product(e, exponent))
             for b, e in powers.items()
         }
         return _settled(size, scaled, self.facts)
 
     @cached_property
     def expr(self) -> Expr:
-        powers = {
-            b: e for b, e in self.powers.items() if not (b.is_Integer and b.p > 0 and not e.is_Rational)
-        }
-        numeric = _merged_numbers({b: e for b, e in self.powers.items() if b not in powers})
-        return product(self.coefficient, *(power(b, e) for b, e in (*powers.items(), *numeric)))
+        factors, of_primes = [], {}
+        for base, exponent in self.powers.items():
+            if base.is_Integer and base.p > 0 and not exponent.is_Rational:
+                of_primes[base] = exponent
+            else:
+                factors.append(power(base, exponent))
+        return product(self.coefficient, *factors, *_merged_numbers(of_primes))
 
     def split(self, *variables: Symbol) -> tuple[Term, Term]:
         """The part free of the variables, and the rest. Exponents are split too: b^(a+k) is b^a × b^k."""
         constant, kernel = {}, {}
         for base, exponent in self.powers.items():
-            if base.has(*variables):
+            if holds(base, *variables):
                 kernel[base] = exponent
-            elif not exponent.has(*variables):
+            elif not holds(exponent, *variables):
                 constant[base] = exponent
             else:
                 terms = Add.make_args(exponent)
-                kernel[base] = Add(*(t for t in terms if t.has(*variables)))
-                constant[base] = Add(*(t for t in terms if not t.has(*variables)))
+                kernel[base] = sum_of(*(t for t in terms if holds(t, *variables)))
+                constant[base] = sum_of(*(t for t in terms if not holds(t, *variables)))
         return _settled(self.coefficient, constant, self.facts), Term(S.One, kernel, self.facts)
 
     def without(self, *bases: Expr) -> Term:
@@ -115,16 +123,27 @@ class Term:
         groups: dict[tuple[Expr, frozenset[Symbol]], list[Expr]] = {}
         for base, exponent in self.powers.items():
             if base.is_Add:
-                groups.setdefault((exponent, frozenset(base.free_symbols)), []).append(base)
+                groups.setdefault((exponent, symbols_of(base)), []).append(base)
         term = self
         for (exponent, _), bases in groups.items():
-            if len(bases) > 1 and len(Add.make_args(whole := expand(Mul(*bases)))) == 2:
+            if len(bases) > 1 and len(Add.make_args(whole := expand(product(*bases)))) == 2:
                 term = term.without(*bases) * Term(S.One, {whole: exponent})
         return term
 
 
 def multiplied(terms: Iterable[Term]) -> Term:
-    return reduce(Term.__mul__, terms, Term())
+    factors = [Term(), *terms]
+    return _multiplied(factors, max((t.facts for t in factors), key=lambda facts: len(facts.conditions)))
+
+
+def _multiplied(terms: Iterable[Term], facts: Facts) -> Term:
+    top = bottom = 1
+    powers: dict[Expr, Expr] = {}
+    for term in terms:
+        top, bottom = top * term.coefficient.p, bottom * term.coefficient.q
+        for base, exponent in term.powers.items():
+            powers[base] = sum_of(powers[base], exponent) if base in powers else exponent
+    return _settled(ratio(top, bottom), powers, facts)
 
 
 def unheld(expr: Expr) -> Expr:
@@ -135,26 +154,39 @@ def gamma_of(argument: Expr) -> Expr:
     return call(sympy.gamma, expand(argument))
 
 
+def rising(start: Expr, steps: int) -> Expr:
+    """start (start + 1) ..., with so many factors."""
+    return product(*[sum_of(start, ratio(j)) for j in range(steps)])
+
+
+def falling(top: Expr, steps: int) -> Expr:
+    """top (top - 1) ..., with so many factors."""
+    return rising(sum_of(top, ratio(1 - steps)), steps)
+
+
 def open_gammas(function: Expr) -> Expr:
     """A factorial, a binomial coefficient or a beta function, in gamma functions."""
     a, *rest = map(unheld, function.args)
     if isinstance(function, sympy.factorial):
-        return gamma_of(a + 1)
+        return gamma_of(sum_of(a, S.One))
     b = rest[0]
     if isinstance(function, sympy.beta):
-        return quotient(product(gamma_of(a), gamma_of(b)), gamma_of(a + b))
+        return quotient(product(gamma_of(a), gamma_of(b)), gamma_of(sum_of(a, b)))
     if b.is_Integer and 0 <= b.p <= (LARGEST_FACTORIAL if a.is_Rational else 12):
-        return Mul(*(a - j for j in range(b.p))) / sympy.factorial(b)
-    return quotient(gamma_of(a + 1), product(gamma_of(b + 1), gamma_of(a - b + 1)))
+        return product(ratio(1, math.factorial(b.p)), falling(a, b.p))
+    return quotient(
+        gamma_of(sum_of(a, S.One)),
+        product(gamma_of(sum_of(b, S.One)), gamma_of(sum_of(a, negative(b), S.One))),
+    )
 
 
 def summands(expr: Expr, x: Symbol) -> list[Expr]:
     """Terms that add up to expr, with the sums that hold x multiplied out, positive whole powers too."""
-    if not expr.has(x):
+    if not holds(expr, x):
         return [expr]
     if expr.is_Add:
-        free = Add(*(t for t in expr.args if not t.has(x)))
-        return [s for t in expr.args if t.has(x) for s in summands(t, x)] + ([free] if free != 0 else [])
+        free = sum_of(*(t for t in expr.args if not holds(t, x)))
+        return [s for t in expr.args if holds(t, x) for s in summands(t, x)] + ([free] if free != 0 else [])
     if expr.is_Mul:
         return [product(*choice) for choice in itertools.product(*(summands(f, x) for f in expr.args))]
     if expr.is_Pow and expr.base.is_Add and expr.exp.is_Integer and expr.exp.p > 0:
@@ -169,8 +201,8 @@ def _read(expr: Expr, facts: Facts) -> Term:
     if expr.is_Rational:
         return Term(expr, {}, facts)
     if expr.is_Mul:
-        return reduce(Term.__mul__, (_read(factor, facts) for factor in expr.args))
-    if isinstance(expr, sympy.exp):
+        return _multiplied([_read(factor, facts) for factor in expr.args], facts)
+    if type(expr) is sympy.exp:
         return _exponential(expr.args[0], facts)
     if expr.is_Pow:
         base, exponent = base_and_exponent(expr)
@@ -184,27 +216,28 @@ def _read(expr: Expr, facts: Facts) -> Term:
 
 def _exponential(exponent: Expr, facts: Facts) -> Term:
     """e^(c log b) is b^c, unless c holds a logarithm as well."""
+    if not holds(exponent, sympy.log):
+        return _settled(S.One, {S.Exp1: exponent}, facts)
     term, kept = Term(facts=facts), []
     for part in Add.make_args(exponent):
-        logs = [f for f in Mul.make_args(part) if f.has(sympy.log)]
+        logs = [f for f in Mul.make_args(part) if holds(f, sympy.log)]
         if len(logs) == 1 and isinstance(logs[0], sympy.log):
-            term *= _read(logs[0].args[0], facts) ** (part / logs[0])
+            term *= _read(logs[0].args[0], facts) ** quotient(part, logs[0])
         else:
             kept.append(part)
-    return term * Term(S.One, {S.Exp1: Add(*kept)}, facts)
+    return term * Term(S.One, {S.Exp1: sum_of(*kept)}, facts)
 
 
 def _sum(expr: Expr, facts: Facts) -> Term:
-    if all(not t.as_coeff_Mul()[1].args for t in expr.args) and not expr.has(S.Exp1):
-        content, primitive = expr.primitive()
-        return Term(content, {}, facts) * _oriented(primitive, facts)
+    if is_linear(expr) and not holds(expr, S.Exp1):
+        numbers = [t.as_coeff_Mul(rational=True)[0] for t in expr.args]
+        content = ratio(math.gcd(*(n.p for n in numbers)), math.lcm(*(n.q for n in numbers)))
+        return Term(content, {}, facts) * _oriented(quotient(expr, content), facts)
     terms = [_read(t, facts) for t in expr.args]
     common = _common_factor(terms)
-    number, found = factors(Add(*((t / common if common.powers else t).expr for t in terms)))
+    number, found = factors(sum_of(*((t / common if common.powers else t).expr for t in terms)))
     parts = ((_oriented(f, facts) if f.is_Add else _read(f, facts)) ** times for f, times in found)
-    return (
-        reduce(Term.__mul__, parts, common * Term(number, {}, facts)) if number else Term(S.Zero, {}, facts)
-    )
+    return _multiplied((common, Term(number), *parts), facts) if number.p else Term(S.Zero, {}, facts)
 
 
 def _common_factor(terms: list[Term]) -> Term:
@@ -212,16 +245,16 @@ def _common_factor(terms: list[Term]) -> Term:
     common = {}
     for base, first in terms[0].powers.items():
         if all(base in t.powers for t in terms):
-            gaps = [expand(t.powers[base] - first) for t in terms]
+            gaps = [expand(difference(t.powers[base], first)) for t in terms]
             if all(gap is S.Zero if base is S.Exp1 else gap.is_Rational for gap in gaps):
-                common[base] = first + min(gaps)
+                common[base] = sum_of(first, min(gaps, key=lambda gap: gap.p / gap.q))
     return Term(S.One, common, terms[0].facts)
 
 
 def _oriented(base: Expr, facts: Facts) -> Term:
     signs = facts.signs(base)
     undecided = signs & POSITIVE and signs & NEGATIVE
-    if base.could_extract_minus_sign() if undecided else signs & NEGATIVE:
+    if looks_negative(base) if undecided else signs & NEGATIVE:
         return Term(S.NegativeOne, {negative(base): S.One}, facts)
     return Term(S.One, {base: S.One}, facts)
 
@@ -248,26 +281,16 @@ def _nonnegative_bases(sign: Expr, powers: dict[Expr, Expr], facts: Facts) -> tu
         if base is not S.Exp1 and facts.is_integer(exponent) and (signs := facts.signs(base)) & NEGATIVE:
             odd = not exponent.is_Integer or exponent.p % 2
             if exponent.is_Integer and not signs & POSITIVE:
-                base, sign = -base, -sign if odd else sign
+                base, sign = negative(base), negative(sign) if odd else sign
             elif odd:
-                sign *= power(base, exponent)
+                sign = product(sign, power(base, exponent))
                 continue
             else:
                 base = call(sympy.Abs, base)
-        safe[base] = safe.get(base, S.Zero) + exponent
+        safe[base] = sum_of(safe[base], exponent) if base in safe else exponent
     if sign.is_Pow and sign.exp.is_Integer:
         safe[sign.base], sign = sign.exp, S.One
     return sign, safe
-
-
-def _scaled(exponent: Expr, by: Expr) -> Expr:
-    return (
-        by
-        if exponent is S.One
-        else exponent * by
-        if exponent.is_Rational and by.is_Rational
-        else product(exponent, by)
-    )
 
 
 def _of_zero(exponent: Expr, facts: Facts) -> dict[Expr, Expr]:
@@ -278,43 +301,48 @@ def _settled(coefficient: Rational, powers: dict[Expr, Expr], facts: Facts) -> T
     """Drop zero exponents, and move whole powers of numbers into the coefficient."""
     kept: dict[Expr, Expr] = {}
     for base, exponent in powers.items():
-        if base.is_Rational and base and exponent.is_Rational:
-            whole = exponent.p // exponent.q
-            if abs(whole) * (base.p.bit_length() - 1) <= LARGEST_POWER_BITS:
-                coefficient, exponent = coefficient * base**whole, exponent - whole
+        if base.is_Rational and base.p and exponent.is_Rational:
+            whole, left = divmod(exponent.p, exponent.q)
+            if whole and abs(whole) * (base.p.bit_length() - 1) <= LARGEST_POWER_BITS:
+                coefficient, exponent = (
+                    product(coefficient, power(base, ratio(whole))),
+                    ratio(left, exponent.q),
+                )
         elif base is S.NegativeOne:
-            exponent = Add(*(t for t in Add.make_args(exponent) if not facts.is_integer(t / 2)))
+            exponent = sum_of(
+                *(t for t in Add.make_args(exponent) if not facts.is_integer(product(t, S.Half)))
+            )
         elif exponent.is_Integer and base.is_Mul and base.args[0] is S.NegativeOne and len(base.args) == 2:
             coefficient, base = -coefficient if exponent.p % 2 else coefficient, base.args[1]
-        elif exponent.is_Integer and isinstance(base, sympy.Abs) and not exponent.p % 2:
+        elif exponent.is_Integer and type(base) is sympy.Abs and not exponent.p % 2:
             base = base.args[0]
         if base in kept:
-            exponent += kept.pop(base)
+            exponent = sum_of(exponent, kept.pop(base))
         if exponent is not S.Zero:
             kept[base] = exponent
-    return Term(coefficient, kept if coefficient else {}, facts)
+    return Term(coefficient, kept if coefficient.p else {}, facts)
 
 
 def _primes(number: Rational) -> list[tuple[Integer, int]]:
     """The small prime factors, and whatever is left, with their multiplicities."""
     return [
-        (Integer(int(prime)), side * int(times))
+        (ratio(int(prime)), side * int(times))
         for side, whole in ((1, number.p), (-1, number.q))
         if whole != 1
         for prime, times in flint.fmpz(whole).factor_smooth(12)
     ]
 
 
-def _merged_numbers(powers: dict[Expr, Expr]) -> list[tuple[Expr, Expr]]:
+def _merged_numbers(powers: dict[Expr, Expr]) -> list[Expr]:
     """3^k 2^(-k) 5^(-k) as (3/10)^k."""
     groups: dict[Expr, list[tuple[Expr, Rational]]] = {}
     for base, exponent in powers.items():
         multiple, shape = exponent.as_content_primitive()
-        if shape.could_extract_minus_sign():
-            multiple, shape = -multiple, -shape
+        if looks_negative(shape):
+            multiple, shape = -multiple, negative(shape)
         groups.setdefault(shape, []).append((base, multiple))
     merged = []
     for shape, members in groups.items():
         unit = sympy.gcd([m for _, m in members]) if len(members) > 1 else members[0][1]
-        merged.append((Mul(*(base ** (m / unit) for base, m in members)), unit * shape))
+        merged.append(power(product(*(power(base, m / unit) for base, m in members)), product(unit, shape)))
     return merged

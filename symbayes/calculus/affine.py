@@ -6,8 +6,18 @@ import sympy
 from sympy import Expr, S, exp, log
 
 from symbayes.algebra import rational
-from symbayes.algebra.build import substitute
+from symbayes.algebra.build import (
+    difference,
+    exponential,
+    negative,
+    product,
+    quotient,
+    square,
+    substitute,
+    sum_of,
+)
 from symbayes.algebra.conditions import POSITIVE_REALS, Condition, positive
+from symbayes.algebra.contents import holds, symbols_of
 from symbayes.algebra.terms import Term
 from symbayes.algebra.tidy import tidy
 from symbayes.calculus.change import Change
@@ -36,48 +46,54 @@ def _shift(kernel: Kernel, origin: Expr, unit: Expr = S.One, direction: int = 1)
         return None
     x, u = kernel.variable, kernel.fresh("u", "v", "w")
     lower, upper = (
-        direction * end if is_endless(end) else (end - origin) / unit for end in kernel.support[:2]
+        direction * end if is_endless(end) else quotient(difference(end, origin), unit)
+        for end in kernel.support[:2]
     )
-    return Change(u, _scaled(x, origin, unit), origin + unit * u, direction, (lower, upper)).applied(kernel)
+    return Change(
+        u, _scaled(x, origin, unit), sum_of(origin, product(unit, u)), direction, (lower, upper)
+    ).applied(kernel)
 
 
 def standardise(kernel: Kernel) -> Move | None:
     """-af² + bf + c = -(f - m)²/(2σ²) + constant, and then u = (f - m)/σ, where f is x or log x."""
     x, parts = kernel.variable, kernel.exponent
     f = next((key for key in parts if key == x or (key.func is log and key.args[0] == x)), None)
-    if f is None or f**2 not in parts or parts.keys() - {S.One, f, f**2}:
+    if f is None or square(f) not in parts or parts.keys() - {S.One, f, square(f)}:
         return None
-    a, b = -parts[f**2], parts[f]
+    a, b = negative(parts[square(f)]), parts[f]
     ends = [end if f == x else S.NegativeInfinity if end == 0 else log(end) for end in kernel.support[:2]]
     needs = (positive(a),) if any(is_endless(end) for end in ends) else ()
-    if (kernel.facts.nonnegative(-a) and needs) or not (f == x or kernel.facts.nonnegative(kernel.lower)):
+    if (kernel.facts.nonnegative(negative(a)) and needs) or not (
+        f == x or kernel.facts.nonnegative(kernel.lower)
+    ):
         return None
     kernel = kernel.given(*needs)
     facts, u = kernel.facts, kernel.fresh("u", "v", "w")
-    centre, height = tidy(b / (2 * a), facts), tidy(parts.get(S.One, S.Zero) + b**2 / (4 * a), facts)
-    precision = Term.of(2 * a, facts)
+    centre = tidy(quotient(b, product(S(2), a)), facts)
+    height = tidy(sum_of(parts.get(S.One, S.Zero), product(S.Half, b, centre)), facts)
+    precision = Term.of(product(S(2), a), facts)
     scaled = facts.positive(a) and not any(base.is_Add for base in precision.powers)
     unit = (precision**-S.Half).expr if scaled else S.One
     width, squared = (Term(S(2)) / precision).expr, raised(Minus(f, centre), S(2))
-    square = times(
+    completed_square = times(
         S.NegativeOne,
         Over(squared, width)
-        if scaled and not width.as_numer_denom()[1].free_symbols
+        if scaled and not symbols_of(width.as_numer_denom()[1])
         else times(1 / width, squared),
     )
-    completed = Applied(exp, (square if height == 0 else plus(square, height),))
+    completed = Applied(exp, (completed_square if height == 0 else plus(completed_square, height),))
     line = Line(kernel.shown(times(Term(S.One, kernel.powers), completed)), say("complete the square"))
     written = kernel.term.powers.get(S.Exp1, S.Zero).is_Mul and height == 0
-    lower, upper = (end if is_endless(end) else (end - centre) / unit for end in ends)
-    image = centre + unit * u
+    lower, upper = (end if is_endless(end) else quotient(difference(end, centre), unit) for end in ends)
+    image = sum_of(centre, product(unit, u))
     change = Change(
         u,
         _scaled(f, centre, unit),
-        image if f == x else exp(image),
+        image if f == x else exponential(image),
         1,
         (lower, upper),
         direct={f: image},
-        exponent=height - (S.Half if scaled else a) * u**2,
+        exponent=difference(height, product(S.Half if scaled else a, square(u))),
     )
     return change.applied(kernel, before=() if written else (line,), needs=needs)
 
@@ -130,7 +146,7 @@ def shift_to_root(kernel: Kernel) -> Move | None:
 def shift_to_start(kernel: Kernel) -> Move | None:
     """Take a tail of 1/(1 - z e^(-x)) to the positive half-line."""
     lower, upper, _ = kernel.support
-    if is_endless(lower) == is_endless(upper) or not any(base.has(exp) for base in kernel.essential):
+    if is_endless(lower) == is_endless(upper) or not any(holds(base, exp) for base in kernel.essential):
         return None
     return _shift(kernel, upper, S.NegativeOne, -1) if is_endless(lower) else _shift(kernel, lower)
 
@@ -138,7 +154,7 @@ def shift_to_start(kernel: Kernel) -> Move | None:
 def centre_range(kernel: Kernel) -> Move | None:
     """Put the middle of a range of angles at 0."""
     lower, upper, _ = kernel.support
-    periodic = any(f.has(sympy.sin, sympy.cos) for f in (*kernel.essential, *kernel.exponent))
+    periodic = any(holds(f, sympy.sin, sympy.cos) for f in (*kernel.essential, *kernel.exponent))
     if is_endless(lower) or is_endless(upper) or not periodic:
         return None
     return _shift(kernel, rational.expand((lower + upper) / 2))
@@ -153,7 +169,7 @@ def reflection(kernel: Kernel) -> Move | None:
 
 def _may_be_mirrored(kernel: Kernel) -> bool:
     """A quick test that spares most kernels the full one."""
-    if kernel.variable in kernel.exponent and not any(base.has(exp) for base in kernel.powers):
+    if kernel.variable in kernel.exponent and not any(holds(base, exp) for base in kernel.powers):
         return False
     lopsided = [c for c in kernel.polynomials.values() if set(c[::2]) != {0} and set(c[1::2]) != {0}]
     return len(lopsided) % 2 == 0 and sum(key.func is exp for key in kernel.exponent) % 2 == 0
@@ -173,10 +189,10 @@ def symmetry(kernel: Kernel) -> Move | None:
     if parity not in (1, -1):
         return None
     half = kernel.over(S.Zero, upper)
-    if parity == 1 and not kernel.polynomials and any(base.has(exp) for base in kernel.essential):
+    if parity == 1 and not kernel.polynomials and any(holds(base, exp) for base in kernel.essential):
         return None  # The whole line becomes a complete beta integral, and its half would not.
     if parity == 1:
-        return Move(say("the integrand is even"), parts=(half.part(2 * body),))
+        return Move(say("the integrand is even"), parts=(half.part(product(S(2), body)),))
     needs = convergence(half.part(body).kernel)
     return None if needs is None else Move(say("an odd function integrates to zero"), needs=needs)
 

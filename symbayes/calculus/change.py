@@ -8,13 +8,14 @@ from dataclasses import dataclass, field
 import sympy
 from sympy import Add, Expr, S, Symbol, exp, log
 
-from symbayes.algebra.build import call, substitute
+from symbayes.algebra.build import NOT_FINITE, call, product, substitute, sum_of, unevaluated
 from symbayes.algebra.conditions import Condition, Support, nonnegative, positive
+from symbayes.algebra.contents import atoms, holds
 from symbayes.algebra.logs import expand_logs
 from symbayes.algebra.terms import Term, multiplied
 from symbayes.algebra.tidy import tidy
-from symbayes.calculus.derivative import derivative, holds
-from symbayes.calculus.growth import NOT_FINITE, Approach
+from symbayes.calculus.derivative import derivative
+from symbayes.calculus.growth import Approach
 from symbayes.calculus.kernel import Kernel
 from symbayes.calculus.move import Move
 from symbayes.calculus.special import at_their_ends, is_endless
@@ -64,13 +65,13 @@ class Change:
         if size.split(u)[1].powers:
             before = (*before, Line(new.shown(times(body, size)), reason))
             reason = say("collect powers of {}", u)
-        product = body * size
+        whole = body * size
         if S.Exp1 in size.powers:
-            constant, merged = new.part(product)
-            product = constant * rewritten(merged, new, {})
+            constant, merged = new.part(whole)
+            whole = constant * rewritten(merged, new, {})
         return Move(
             reason,
-            parts=(new.part(product),),
+            parts=(new.part(whole),),
             needs=needs,
             before=before,
             preamble=(words,),
@@ -84,19 +85,19 @@ def rewritten(kernel: Kernel, new: Kernel, values: Mapping[Expr, Expr], exponent
     facts = new.inside
     factors = [Term.of(_put(base, values, new), facts) ** e for base, e in kernel.powers.items()]
     if exponent is None:
-        exponent = _put(Add(*(c * key for key, c in kernel.exponent.items())), values, new)
+        exponent = _put(sum_of(*(product(c, key) for key, c in kernel.exponent.items())), values, new)
     terms = []
     for key, coefficient in new.parts_of(exponent).items():
         if key.func is log:
             factors.append(Term.of(key.args[0], facts) ** coefficient)
         else:
-            terms += [c * key for c in (Add.make_args(coefficient) if key == 1 else (coefficient,))]
-    return multiplied((*factors, Term.of(exp(Add(*terms), evaluate=False), facts)))
+            terms += [product(c, key) for c in (Add.make_args(coefficient) if key == 1 else (coefficient,))]
+    return multiplied((*factors, Term.of(unevaluated(exp, sum_of(*terms)), facts)))
 
 
 def _put(expr: Expr, values: Mapping[Expr, Expr], new: Kernel) -> Expr:
     expr = substitute(expr, values)
-    return _collected(expand_logs(expr, new.inside) if expr.has(log) else expr, new)
+    return _collected(expand_logs(expr, new.inside) if holds(expr, log) else expr, new)
 
 
 def _collected(expr: Expr, kernel: Kernel) -> Expr:
@@ -105,7 +106,7 @@ def _collected(expr: Expr, kernel: Kernel) -> Expr:
         return expr
     arguments = [_collected(argument, kernel) for argument in expr.args]
     if expr.is_Function and expr.func is not log and arguments[-1].args:
-        arguments[-1] = Add(*(c * key for key, c in kernel.parts_of(arguments[-1]).items()))
+        arguments[-1] = sum_of(*(product(c, key) for key, c in kernel.parts_of(arguments[-1]).items()))
     return expr if tuple(arguments) == expr.args else call(expr.func, *arguments)
 
 
@@ -113,7 +114,7 @@ def value_near(approach: Approach, expr: Expr) -> tuple[Expr, tuple[Condition, .
     """The value at a point, or else the limit there, and any condition that it needs."""
     if not is_endless(approach.end):
         value = at_their_ends(substitute(expr, {approach.x: approach.end}))
-        if not value.has(*NOT_FINITE) and not any(p.base == 0 for p in value.atoms(sympy.Pow)):
+        if not holds(value, *NOT_FINITE) and not any(p.base == 0 for p in atoms(value, sympy.Pow)):
             return value, ()
     return approach.limit(expr)
 

@@ -3,15 +3,10 @@
 from __future__ import annotations
 
 import sympy
-from sympy import Add, Basic, Expr, S, Symbol, exp, gamma, log, polygamma
+from sympy import Expr, S, Symbol, exp, gamma, log, polygamma
 
-from symbayes.algebra.build import call, power, product
-
-
-def holds(expr: Basic, x: Basic) -> bool:
-    """Whether x occurs in the expression."""
-    arguments = expr.args
-    return any(holds(a, x) for a in arguments) if arguments else expr == x
+from symbayes.algebra.build import call, power, product, sum_of
+from symbayes.algebra.contents import holds
 
 
 def derivative(expr: Expr, x: Symbol) -> Expr:
@@ -23,13 +18,13 @@ def derivative(expr: Expr, x: Symbol) -> Expr:
     arguments = expr.args
     slopes = [(i, derivative(a, x)) for i, a in enumerate(arguments) if holds(a, x)]
     if expr.is_Add:
-        return Add(*(slope for _, slope in slopes))
+        return sum_of(*(slope for _, slope in slopes))
     if expr.is_Mul:
-        return Add(*(product(*arguments[:i], slope, *arguments[i + 1 :]) for i, slope in slopes))
+        return sum_of(*(product(*arguments[:i], slope, *arguments[i + 1 :]) for i, slope in slopes))
     partials = [_partial(expr, i) for i, _ in slopes]
     if any(partial is None for partial in partials):
         return sympy.Derivative(expr, x)
-    return Add(*(product(partial, slope) for partial, (_, slope) in zip(partials, slopes, strict=True)))
+    return sum_of(*(product(partial, slope) for partial, (_, slope) in zip(partials, slopes, strict=True)))
 
 
 def digamma(z: Expr, order: Expr = S.Zero) -> Expr:
@@ -55,7 +50,7 @@ def _partial(expr: Expr, position: int) -> Expr | None:
     if expr.func is gamma:
         return product(expr, digamma(z))
     if expr.func is sympy.beta:
-        return product(expr, digamma(z) - digamma(Add(*arguments)))
+        return product(expr, digamma(z) - digamma(sum_of(*arguments)))
     if position < len(arguments) - 1:
         return None
     if expr.func is polygamma:

@@ -11,7 +11,9 @@ import sympy
 from sympy import Expr, S
 from sympy.functions.elementary.trigonometric import TrigonometricFunction
 
+from symbayes.algebra.build import looks_negative
 from symbayes.algebra.conditions import Condition, nonnegative, positive
+from symbayes.algebra.contents import holds
 from symbayes.algebra.solve import solutions
 from symbayes.algebra.terms import summands
 from symbayes.calculus.growth import Approach, Growth
@@ -89,7 +91,7 @@ def poles_of(kernel: Kernel) -> list[Expr] | None:
     for base, exponent in kernel.powers.items():
         if isinstance(base, TrigonometricFunction) and base.func not in (sympy.sin, sympy.cos):
             base, exponent = (
-                written_out(base).as_numer_denom()[::-1][exponent.could_extract_minus_sign()],
+                written_out(base).as_numer_denom()[::-1][looks_negative(exponent)],
                 -abs(exponent),
             )
         if not all(map(kernel.is_smooth, base.args)):
@@ -107,7 +109,7 @@ def poles_of(kernel: Kernel) -> list[Expr] | None:
         for root, where in roots:
             if not all(map(facts.decide, (*where, *kernel.support.conditions(root, closed=True)))):
                 return None
-            if not kernel.support.discrete or kernel.at(kernel.term.expr, root).has(S.ComplexInfinity):
+            if not kernel.support.discrete or holds(kernel.at(kernel.term.expr, root), S.ComplexInfinity):
                 poles.append(root)
     return [p for p in poles if not kernel.support.discrete or facts.is_integer(p - kernel.lower)]
 
@@ -165,7 +167,7 @@ def _behaviour(place: _Place, kernel: Kernel) -> str:
         return "does not die away"
     distance, power = (x, growth.power) if is_endless(end) else (x - end, -growth.power)
     size = f"{x}" if distance == x and kernel.inside.nonnegative(x) else f"|{distance}|"
-    inverse = power.could_extract_minus_sign()
+    inverse = looks_negative(power)
     bare = str(-power if inverse else power)
     raised = size if bare == "1" else f"{size}^{bare}" if bare.isalnum() else f"{size}^({bare})"
     return f"behaves like {'1/' * inverse}{raised}{'' if growth.logs == 0 else ', up to a logarithm,'}"

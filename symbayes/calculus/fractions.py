@@ -5,9 +5,10 @@ from __future__ import annotations
 from itertools import combinations
 from typing import NamedTuple
 
-from sympy import Add, Expr, Mul, S, Symbol
+from sympy import Expr, Mul, S, Symbol
 
 from symbayes.algebra import rational
+from symbayes.algebra.build import sum_of
 from symbayes.calculus.kernel import Kernel
 
 MOST_FRACTIONS = 12
@@ -34,7 +35,7 @@ class Decomposition(NamedTuple):
 
 
 def _in(x: Symbol, coefficients: list[Expr]) -> Expr:
-    return Add(*(c * x**j for j, c in enumerate(coefficients)))
+    return sum_of(*(c * x**j for j, c in enumerate(coefficients)))
 
 
 def _divided(top: list[Expr], divisor: list[Expr]) -> tuple[list[Expr], list[Expr]]:

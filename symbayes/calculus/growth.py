@@ -9,23 +9,24 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 import sympy
-from sympy import Add, Expr, Mul, S, Symbol, exp, gamma, log, pi, sqrt
+from sympy import Expr, Mul, S, Symbol, exp, log, pi, sqrt
 
 from symbayes.algebra import rational
-from symbayes.algebra.build import call, substitute
+from symbayes.algebra.build import NOT_FINITE, call, substitute, sum_of
 from symbayes.algebra.conditions import Condition, positive
+from symbayes.algebra.contents import holds
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.signs import ZERO
-from symbayes.algebra.terms import Term
+from symbayes.algebra.terms import Term, gamma_of, open_gammas
 from symbayes.algebra.tidy import size
-from symbayes.calculus.derivative import derivative, holds
+from symbayes.calculus.derivative import derivative
 from symbayes.calculus.special import at_their_ends, is_endless, written_out
 
 T = Symbol("t→∞")
 MOST_CANCELLATIONS = 6
 LARGEST_EXPANDED = 400
 
-NOT_FINITE = (S.NaN, S.ComplexInfinity, S.Infinity, S.NegativeInfinity)
+_JUMPING = (sympy.floor, sympy.ceiling, sympy.sign, sympy.Piecewise)
 
 
 class _Unknown(Exception):
@@ -159,7 +160,7 @@ class _Expansion:
 
     def _collected(self, expr: Expr) -> Expr:
         parts = rational.linear_parts(expr, T)
-        return Add(*(c * key for key, c in parts.items() if not self._is_zero(c)))
+        return sum_of(*(c * key for key, c in parts.items() if not self._is_zero(c)))
 
     def _beyond_logarithm(self, expr: Expr) -> Growth:
         growth = self.leading(expr)
@@ -197,7 +198,7 @@ class _Expansion:
         return product
 
     def _of_sum(self, expr: Expr) -> Growth:
-        constant = Add(*(term for term in expr.args if not holds(term, T)))
+        constant = sum_of(*(term for term in expr.args if not holds(term, T)))
         terms = [self.leading(term) for term in expr.args if holds(term, T)]
         if not self._is_zero(constant):
             terms.append(Growth(constant))
@@ -210,10 +211,10 @@ class _Expansion:
             raise _Unknown
         if any(leader.oscillates for leader in leaders):
             return replace(first, coefficient=S.One, oscillates=True, bound_only=True)
-        coefficient = Add(*(leader.coefficient for leader in leaders))
+        coefficient = sum_of(*(leader.coefficient for leader in leaders))
         if self._is_zero(coefficient):
             scale = replace(first, coefficient=S.One)
-            return scale * self._vanishing(Add(*(term / scale.scale for term in expr.args)))
+            return scale * self._vanishing(sum_of(*(term / scale.scale for term in expr.args)))
         if len(leaders) < len(terms) and self.facts.signs(coefficient) & ZERO:
             raise _Unknown
         return replace(first, coefficient=coefficient)
@@ -223,7 +224,7 @@ class _Expansion:
         if self.cancellations == MOST_CANCELLATIONS or size(expr) > LARGEST_EXPANDED:
             raise _Unknown
         slope = derivative(expr, T)
-        if slope.has(sympy.Derivative):
+        if holds(slope, sympy.Derivative):
             raise _Unknown
         factored = Term.of(slope, self.facts.given(positive(T)))
         if factored.coefficient == 0:
@@ -259,26 +260,21 @@ class _Expansion:
         if direction < 0 and (near := _near_zero(expr, self.facts)) is not None:
             return self.leading(near)
         point = S.Zero if direction else rational.cancel(inner.coefficient)
+        if expr.func is sympy.betainc and point == 1 and not self.facts.positive(b := parameters[1]):
+            if not self.facts.positive(-b):
+                raise _Unknown
+            return self.leading(-((1 - z) ** b) / b)
         value = at_their_ends(call(expr.func, *parameters, point))
-        if value.has(*NOT_FINITE) or expr.func in (sympy.floor, sympy.ceiling, sympy.sign, sympy.Piecewise):
+        if holds(value, *NOT_FINITE) or expr.func in _JUMPING:
             raise _Unknown
         return self._vanishing(expr) if value == 0 else Growth(value)
 
 
 def _opened(expr: Expr) -> Expr:
     """A function in terms of those that have rules of their own."""
-    match expr.func, expr.args:
-        case sympy.factorial, (n,):
-            return _gamma(n + 1)
-        case sympy.binomial, (n, k):
-            return _gamma(n + 1) / (_gamma(k + 1) * _gamma(n - k + 1))
-        case sympy.beta, (a, b):
-            return _gamma(a) * _gamma(b) / _gamma(a + b)
-    return written_out(expr)
-
-
-def _gamma(z: Expr) -> Expr:
-    return call(gamma, z)
+    return (
+        open_gammas(expr) if expr.func in (sympy.factorial, sympy.binomial, sympy.beta) else written_out(expr)
+    )
 
 
 def _far_out(expr: Expr, sign: int | None) -> Expr:
@@ -295,7 +291,7 @@ def _far_out(expr: Expr, sign: int | None) -> Expr:
         case sympy.erfc, (z,), 1 | -1:
             return exp(-(z**2)) / (sqrt(pi) * z) if sign == 1 else S(2)
         case sympy.lowergamma, (s, _), 1:
-            return _gamma(s)
+            return gamma_of(s)
         case sympy.uppergamma, (s, z), 1:
             return z ** (s - 1) * exp(-z)
         case sympy.expint, (_, z), 1:
@@ -319,13 +315,15 @@ def _near_zero(expr: Expr, facts: Facts) -> Expr | None:
         case sympy.lowergamma, (s, z):
             return z**s / s
         case sympy.besseli, (order, z):
-            return (z / 2) ** order / _gamma(order + 1)
+            return (z / 2) ** order / gamma_of(order + 1)
         case (sympy.uppergamma, (S.Zero, z)) | (sympy.expint, (S.One, z)) | (sympy.besselk, (S.Zero, z)):
             return -log(z)
         case sympy.uppergamma, (s, _) if facts.positive(s):
-            return _gamma(s)
+            return gamma_of(s)
+        case sympy.uppergamma, (s, z) if facts.positive(-s):
+            return -(z**s) / s
         case sympy.besselk, (order, z) if facts.positive(order):
-            return _gamma(order) / 2 * (z / 2) ** -order
+            return gamma_of(order) / 2 * (z / 2) ** -order
         case ((sympy.uppergamma | sympy.expint | sympy.besselk | sympy.Abs | sympy.polygamma), _):
             raise _Unknown
     return None

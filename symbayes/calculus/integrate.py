@@ -8,15 +8,15 @@ import sympy
 from sympy import Add, Basic, Expr, S, Symbol
 
 from symbayes.algebra import rational
-from symbayes.algebra.build import cases, substitute
+from symbayes.algebra.build import NOT_FINITE, cases, substitute, sum_of
 from symbayes.algebra.conditions import Condition, Support, nonnegative
+from symbayes.algebra.contents import atoms, holds, symbols_of
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.solve import KINKS
 from symbayes.algebra.terms import Term
 from symbayes.algebra.tidy import tidy
 from symbayes.calculus.existence import Divergent, convergence, divergence, poles_of
 from symbayes.calculus.fallback import ask_sympy
-from symbayes.calculus.growth import NOT_FINITE
 from symbayes.calculus.kernel import Kernel, Part, ordered
 from symbayes.calculus.move import Depends
 from symbayes.calculus.needs import simplest, widened
@@ -55,7 +55,7 @@ class Unsolved(NoClosedForm):
     """No closed form was found. `reduced` equals the integral or sum, as far as the rules took it."""
 
     def __init__(self, reduced: Expr) -> None:
-        noun = "sum" if reduced.has(sympy.Sum) else "integral"
+        noun = "sum" if holds(reduced, sympy.Sum) else "integral"
         super().__init__(f"No closed form was found. The {noun} was reduced as far as {reduced}.")
         self.reduced = reduced
 
@@ -87,20 +87,20 @@ def integrate(body: Expr, x: Symbol, support: Support, facts: Facts, *, fallback
             raise
         value = tidy(found[0], facts.given(*needs))
         worked = Worked(value, needs, (Line(value, say("by SymPy's general algorithm")),), by_rules=False)
-    roots = (p for p in worked.value.atoms(sympy.Pow) if p.exp.is_Rational and not p.exp.is_Integer)
-    if worked.value.has(S.ImaginaryUnit) or any(p.base is S.NegativeOne for p in roots):
+    roots = (p for p in atoms(worked.value, sympy.Pow) if p.exp.is_Rational and not p.exp.is_Integer)
+    if holds(worked.value, S.ImaginaryUnit) or any(p.base is S.NegativeOne for p in roots):
         raise Divergent("It takes a root or a logarithm of a negative number, so it has no real value.")
     return worked
 
 
 def _real_at_the_ends(body: Expr, kernel: Kernel) -> list[Condition]:
     """That nothing under a root or a logarithm is negative at an end of the range."""
-    inner = [p.base for p in body.atoms(sympy.Pow) if p.exp.is_Rational and not p.exp.is_Integer]
-    inner += [f.args[0] for f in body.atoms(sympy.log)]
-    inner += [1 - f.args[0] ** 2 for f in body.atoms(sympy.asin, sympy.acos)]
+    inner = [p.base for p in atoms(body, sympy.Pow) if p.exp.is_Rational and not p.exp.is_Integer]
+    inner += [f.args[0] for f in atoms(body, sympy.log)]
+    inner += [1 - f.args[0] ** 2 for f in atoms(body, sympy.asin, sympy.acos)]
     doubtful = sorted((e for e in inner if not kernel.inside.nonnegative(e)), key=sympy.default_sort_key)
     values = (kernel.at(e, end) for e in doubtful for end in kernel.support[:2] if not is_endless(end))
-    return [nonnegative(value) for value in values if not value.has(*NOT_FINITE)]
+    return [nonnegative(value) for value in values if not holds(value, *NOT_FINITE)]
 
 
 @dataclass(frozen=True)
@@ -138,13 +138,13 @@ class _Problem:
     def part(self) -> Part:
         mentions: tuple[Basic, ...] = (self.body, self.x, *self.support[:2], *self.facts.integers)
         mentions += tuple(condition.expr for condition in self.facts.conditions)
-        names = frozenset(s.name.partition("[")[0] for expr in mentions for s in expr.free_symbols)
+        names = frozenset(s.name.partition("[")[0] for expr in mentions for s in symbols_of(expr))
         kernel = Kernel(Term(), self.x, self.support, self.facts, names)
         # The laws of exponents fail for 0^(n-x), which only marks where x = n.
         marks = {
             p: cases((S.One, Condition(p.exp, "=").relational()), (S.Zero, S.true))
-            for p in self.body.atoms(sympy.Pow)
-            if p.base is S.Zero and p.exp.has(self.x) and kernel.inside.nonnegative(p.exp)
+            for p in atoms(self.body, sympy.Pow)
+            if p.base is S.Zero and holds(p.exp, self.x) and kernel.inside.nonnegative(p.exp)
         }
         return kernel.part(substitute(self.body, marks) if marks else self.body)
 
@@ -205,7 +205,7 @@ class _Problem:
         return Worked(value, tuple(needs), lines, (*steps, *worked.preamble))
 
     def _where_zero(self, expr: Expr, needs: tuple[Condition, ...]) -> tuple[_Problem, Worked] | None:
-        for symbol in sorted(expr.free_symbols, key=lambda s: s.name, reverse=True):
+        for symbol in sorted(symbols_of(expr), key=lambda s: s.name, reverse=True):
             parts = rational.linear_parts(expr, symbol)
             if self.depth >= DEEPEST_CASE or parts.keys() - {S.One} != {symbol}:
                 continue
@@ -228,7 +228,7 @@ class _Problem:
 def _tidy_value(solved: Solved, facts: Facts) -> Expr:
     count = sum(len(Add.make_args(move.value)) for move in solved.moves() if move.value != 0)
     if count > MOST_COMBINED:
-        return Add(*(tidy(term, facts) for term in solved.terms()))
+        return sum_of(*(tidy(term, facts) for term in solved.terms()))
     return tidy(solved.value, facts)
 
 

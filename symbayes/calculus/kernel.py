@@ -9,15 +9,15 @@ from itertools import chain, count
 from typing import NamedTuple
 
 import sympy
-from sympy import Add, Expr, Mul, Pow, S, Symbol, log
+from sympy import Expr, Pow, S, Symbol, log
 from sympy.core.function import Application
 
 from symbayes.algebra import rational
-from symbayes.algebra.build import substitute
+from symbayes.algebra.build import call, difference, negative, power, product, quotient, substitute, sum_of
 from symbayes.algebra.conditions import Condition, Support, positive
+from symbayes.algebra.contents import atoms, holds
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.terms import Term
-from symbayes.calculus.derivative import holds
 from symbayes.calculus.special import is_endless, is_whole
 from symbayes.calculus.summands import as_a_summand
 from symbayes.display.tree import Across, Shown, times
@@ -36,10 +36,10 @@ class Linear(NamedTuple):
 
     @property
     def root(self) -> Expr:
-        return rational.cancel(-self.intercept / self.slope)
+        return rational.cancel(negative(quotient(self.intercept, self.slope)))
 
     def at(self, x: Expr) -> Expr:
-        return rational.expand(self.intercept + self.slope * x)
+        return rational.expand(sum_of(self.intercept, product(self.slope, x)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,11 +80,11 @@ class Kernel:
     def exponent(self) -> dict[Expr, Expr]:
         """All else is exp(Σ coefficient × function): each function of the variable, with its coefficient."""
         logarithms = (
-            e if base is S.Exp1 else e * log(base)
+            e if base is S.Exp1 else product(e, call(log, base))
             for base, e in self.term.powers.items()
             if base not in self.powers
         )
-        return self.parts_of(Add(*logarithms))
+        return self.parts_of(sum_of(*logarithms))
 
     @cached_property
     def is_plain(self) -> bool:
@@ -121,7 +121,7 @@ class Kernel:
         return {
             base: e
             for base, e in self.powers.items()
-            if not is_whole(e) or (base.is_Add and e > HIGHEST_DEGREE)
+            if not is_whole(e) or (base.is_Add and e.p > HIGHEST_DEGREE)
         }
 
     @cached_property
@@ -138,10 +138,10 @@ class Kernel:
     def factored(self) -> tuple[Expr, dict[Expr, Expr]]:
         """The polynomial factor, and the other powers."""
         whole = {base: self.powers[base] for base in self.polynomials if base not in self.essential}
-        if sum((len(self.polynomials[base]) - 1) * e for base, e in whole.items()) > HIGHEST_DEGREE:
+        if sum((len(self.polynomials[base]) - 1) * e.p for base, e in whole.items()) > HIGHEST_DEGREE:
             whole = {}
         others = {base: e for base, e in self.powers.items() if base not in whole}
-        return Mul(*(base**e for base, e in whole.items())), others
+        return product(*(power(base, e) for base, e in whole.items())), others
 
     def coefficients(self, expr: Expr) -> list[Expr] | None:
         if expr == self.variable:
@@ -164,9 +164,9 @@ class Kernel:
         for key, coefficient in rational.linear_parts(expr, x).items():
             if key.args and not (key.is_Pow and key.base == x):
                 constant, varying = Term.of(key, self.inside).split(x)
-                key, coefficient = varying.expr, coefficient * constant.expr
-            parts[key] = parts.get(key, S.Zero) + coefficient
-        return {key: coefficient for key, coefficient in parts.items() if coefficient != 0}
+                key, coefficient = varying.expr, product(coefficient, constant.expr)
+            parts[key] = sum_of(parts[key], coefficient) if key in parts else coefficient
+        return {key: coefficient for key, coefficient in parts.items() if coefficient is not S.Zero}
 
     def has_shape(self, powers: Collection[Expr] = (), exponent: Collection[Expr] = ()) -> bool:
         """Whether there are no bases but these, and these functions and no others in the exponent."""
@@ -222,8 +222,8 @@ class Kernel:
 
     def is_smooth(self, expr: Expr) -> bool:
         """Whether expr is shown to have no pole or jump inside the support."""
-        risks = [p.base for p in expr.atoms(Pow) if not self.inside.positive(p.exp)]
-        functions = [f for f in expr.atoms(sympy.Function) if holds(f, self.variable)]
+        risks = [p.base for p in atoms(expr, Pow) if not self.inside.positive(p.exp)]
+        functions = [f for f in atoms(expr, sympy.Function) if holds(f, self.variable)]
         if any(f.func in _BROKEN for f in functions):
             return False
         risks += [f.args[-1] for f in functions if f.func in _SINGULAR_AT_ZERO]
@@ -260,5 +260,5 @@ def ordered(facts: Facts, support: Support) -> Facts:
     lower, upper, discrete = support
     if discrete or is_endless(lower) or is_endless(upper) or (lower.is_number and upper.is_number):
         return facts
-    order = Condition(upper - lower, ">")
+    order = Condition(difference(upper, lower), ">")
     return facts if facts.decide(order) else facts.given(order)

@@ -10,6 +10,7 @@ from sympy import Expr, S, Symbol, exp, log, pi, sqrt
 
 from symbayes.algebra.build import call, substitute
 from symbayes.algebra.conditions import NATURALS, POSITIVE_REALS, UNIT_INTERVAL, Support
+from symbayes.algebra.contents import holds
 from symbayes.algebra.terms import Term, gamma_of
 from symbayes.calculus.change import end_value, value_near
 from symbayes.calculus.derivative import derivative
@@ -46,7 +47,7 @@ def derivative_in_exponent(kernel: Kernel) -> Lemma | None:
     def then(value: Expr) -> Move | None:
         for _ in range(m):
             value = derivative(value, c)
-            if value.has(sympy.Derivative):
+            if holds(value, sympy.Derivative):
                 return None
         found = value_near(Approach(c, S.Zero, 1, kernel.facts), value)
         if found is None or is_endless(found[0]) or found[1]:
@@ -78,7 +79,7 @@ def _by_parts(kernel: Kernel, side: int) -> Lemma | None:
         return None
     f, rest = factors[0] ** kernel.powers[factors[0]], kernel.term.without(factors[0])
     slope = derivative(f, x)
-    if slope.has(sympy.Derivative) or any(base.func in _SIMPLIFIED for base in rest.powers):
+    if holds(slope, sympy.Derivative) or any(base.func in _SIMPLIFIED for base in rest.powers):
         return None
     support = Support(kernel.lower, x) if side == 1 else Support(x, kernel.upper)
 
@@ -169,7 +170,7 @@ def two_tails(kernel: Kernel) -> Move | None:
     lower, upper, discrete = kernel.support
     if is_endless(lower) or is_endless(upper):
         return None
-    decays = any(base.has(exp) for base in kernel.essential) or (kernel.has_logarithm and kernel.exponent)
+    decays = any(holds(base, exp) for base in kernel.essential) or (kernel.has_logarithm and kernel.exponent)
     if not discrete and not decays:
         return None
     body = kernel.term.expr

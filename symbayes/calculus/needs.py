@@ -8,6 +8,7 @@ import sympy
 from sympy import S
 
 from symbayes.algebra.conditions import Condition
+from symbayes.algebra.contents import holds
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.terms import Term
 from symbayes.algebra.tidy import tidy
@@ -51,7 +52,7 @@ def _reduced(need: Condition, facts: Facts) -> list[Condition]:
 def _short(expr: sympy.Expr, facts: Facts) -> sympy.Expr:
     """1 - (1 - p)e^t for 1 - e^t + pe^t."""
     constant, rest = expr.as_coeff_Add()
-    return constant + tidy(rest, facts) if constant and rest.is_Add and rest.has(sympy.exp) else expr
+    return constant + tidy(rest, facts) if constant and rest.is_Add and holds(rest, sympy.exp) else expr
 
 
 def widened(

@@ -5,11 +5,11 @@ from __future__ import annotations
 import sympy
 from sympy import Expr
 
-from symbayes.algebra.build import call
+from symbayes.algebra.build import call, negative
 from symbayes.algebra.conditions import Condition, positive
+from symbayes.algebra.contents import holds
 from symbayes.algebra.solve import branches, end_of, is_lower_end, isolate
 from symbayes.algebra.tidy import tidy
-from symbayes.calculus.derivative import holds
 from symbayes.calculus.kernel import Kernel, is_zero
 from symbayes.calculus.move import Depends, Move, whether
 from symbayes.calculus.shapes import wave_zeros
@@ -95,7 +95,11 @@ def locate_poles(kernel: Kernel) -> None:
     """Make no move, but take cases on where a pole lies if the facts do not say: below, above or inside."""
     ends = [(side, end) for side, end in ((1, kernel.lower), (-1, kernel.upper)) if not is_endless(end)]
     for base, line in kernel.linear.items():
-        if is_whole(-kernel.powers[base]) and kernel.facts.sign(line.slope) and not kernel.inside.sign(base):
+        if (
+            is_whole(negative(kernel.powers[base]))
+            and kernel.facts.sign(line.slope)
+            and not kernel.inside.sign(base)
+        ):
             for side, end in ends:
                 if whether(kernel, positive(side * (end - line.root))):
                     break

@@ -8,11 +8,11 @@ import sympy
 from sympy import Add, Expr, Mul, S, cos, log, pi, sin, sqrt
 
 from symbayes.algebra import rational
-from symbayes.algebra.build import substitute
+from symbayes.algebra.build import difference, power, product, substitute, sum_of
+from symbayes.algebra.contents import holds
 from symbayes.algebra.logs import expand_logs
 from symbayes.algebra.terms import Term, open_gammas
 from symbayes.calculus.change import rewritten
-from symbayes.calculus.derivative import holds
 from symbayes.calculus.fractions import partial_fractions
 from symbayes.calculus.kernel import Kernel
 from symbayes.calculus.move import Move
@@ -38,13 +38,13 @@ def _defined(f: Expr) -> Expr:
             return lower_gamma(s, z)
         case sympy.uppergamma, (s, z):
             return upper_gamma(s, z)
-        case sympy.binomial, (n, k) if k.is_Integer or (n - k).is_Integer:
+        case sympy.binomial, (n, k) if k.is_Integer or difference(n, k).is_Integer:
             return open_gammas(sympy.binomial(n, k if k.is_Integer else n - k, evaluate=False))
         case sympy.betainc, (a, b, S.Zero, z) if _whole_pair(a, b):
             return sympy.beta(a, b, evaluate=False) * _defined(sympy.betainc_regularized(*f.args))
         case sympy.betainc_regularized, (a, b, S.Zero, z) if _whole_pair(a, b):
             n = a + b - 1  # The chance of a or more successes in n trials.
-            return Add(*(sympy.binomial(n, j) * z**j * (1 - z) ** (n - j) for j in range(a, n + 1)))
+            return sum_of(*(sympy.binomial(n, j) * z**j * (1 - z) ** (n - j) for j in range(a, n + 1)))
     return written_out(f)
 
 
@@ -67,7 +67,7 @@ def open_exponent(kernel: Kernel) -> Move | None:
 def _termwise(kernel: Kernel, bases: list[Expr]) -> Move | None:
     if not bases or any(kernel.powers[base] > MOST_SUMMANDS for base in bases):
         return None
-    terms = kernel.parts_of(Mul(*(base ** kernel.powers[base] for base in bases)))
+    terms = kernel.parts_of(product(*(power(base, kernel.powers[base]) for base in bases)))
     if not 1 < len(terms) <= MOST_SUMMANDS:
         return None
     rest = kernel.term.without(*bases)
@@ -120,9 +120,9 @@ def factor_quadratic(kernel: Kernel) -> Move | None:
                 factors = (a, x**2 - sqrt(2) * r * x + r**2, x**2 + sqrt(2) * r * x + r**2)
             case _:
                 continue
-        product = Term.of(Mul(*factors), kernel.inside) ** exponent
-        if sum(holds(b, x) for b in product.powers) == 2:
-            return Move(say("factorise"), parts=(kernel.part(kernel.term.without(base) * product),))
+        opened = Term.of(Mul(*factors), kernel.inside) ** exponent
+        if sum(holds(b, x) for b in opened.powers) == 2:
+            return Move(say("factorise"), parts=(kernel.part(kernel.term.without(base) * opened),))
     return None
 
 
@@ -139,7 +139,7 @@ def product_to_sum(kernel: Kernel) -> Move | None:
             for angle, weight in earlier.items():
                 angles.update({angle + turn: weight})
                 angles.update({angle - turn: weight})
-    total = Add(*(weight * cos(rational.expand(angle)) for angle, weight in angles.items()))
+    total = sum_of(*(weight * cos(rational.expand(angle)) for angle, weight in angles.items()))
     rest = kernel.term.without(*waves) * Term(S.Half ** sum(waves.values()))
     parts = (kernel.part(rest * Term.of(term, kernel.inside)) for term in Add.make_args(total))
     return Move(say("products of waves as sums"), parts=tuple(parts))

@@ -7,10 +7,11 @@ from dataclasses import dataclass, field, replace
 
 from sympy import S, Symbol
 
+from symbayes.algebra.build import NOT_FINITE
 from symbayes.algebra.conditions import Condition
+from symbayes.algebra.contents import holds, symbols_of
 from symbayes.algebra.tidy import size, tidy
 from symbayes.calculus.existence import divergence
-from symbayes.calculus.growth import NOT_FINITE
 from symbayes.calculus.kernel import Kernel, Part
 from symbayes.calculus.move import Depends, Lemma, Move, Rule
 from symbayes.calculus.rules import rules_for
@@ -56,7 +57,7 @@ class Search:
     def _follow(self, part: Part, found: Move | Lemma, trail: Trail, whole: Part | None) -> Solved | None:
         kernel = part.kernel
         move, earlier = self._after_lemma(kernel, found, trail) if isinstance(found, Lemma) else (found, ())
-        if move is None or move.value.has(*NOT_FINITE):
+        if move is None or holds(move.value, *NOT_FINITE):
             return None
         needs = _open(kernel, move.needs)
         poles = _open(kernel, tuple(Condition(pole, "!=") for pole in move.unless))
@@ -91,7 +92,7 @@ class Search:
         except Depends as fork:
             if any(
                 s == outer.variable or s.name in kernel.names - outer.names
-                for s in fork.condition.expr.free_symbols
+                for s in symbols_of(fork.condition.expr)
             ):
                 return None, ()
             raise
@@ -106,7 +107,7 @@ class Search:
 
 
 def _mentions(conditions: tuple[Condition, ...], dummies: Collection[Symbol]) -> bool:
-    return any(condition.expr.has(*dummies) for condition in conditions)
+    return any(holds(condition.expr, *dummies) for condition in conditions)
 
 
 def _open(kernel: Kernel, conditions: tuple[Condition, ...]) -> tuple[Condition, ...] | None:

@@ -11,8 +11,9 @@ from typing import NamedTuple
 from sympy import Expr, Mul, S, ceiling, cos, exp, floor, log, pi, sin
 
 from symbayes.algebra import rational
+from symbayes.algebra.build import base_and_exponent, product, quotient
+from symbayes.algebra.contents import holds
 from symbayes.algebra.terms import Term
-from symbayes.calculus.derivative import holds
 from symbayes.calculus.kernel import Kernel
 from symbayes.calculus.special import is_endless
 
@@ -39,9 +40,9 @@ def regrouped(kernel: Kernel) -> Kernel:
             exponents = [kernel.powers[base] for base in bases]
             if not all((e - exponents[0]).is_Integer for e in exponents):
                 continue
-            if len(kernel.parts_of(product := rational.expand(Mul(*bases)))) == 2:
+            if len(kernel.parts_of(whole := rational.expand(product(*bases)))) == 2:
                 least = min(exponents, key=lambda e: e - exponents[0])
-                merged = Term(S.One, {product: least, **dict.fromkeys(bases, -least)})
+                merged = Term(S.One, {whole: least, **dict.fromkeys(bases, -least)})
                 return replace(kernel, term=kernel.term * merged)
     return kernel
 
@@ -76,9 +77,9 @@ def _of_parts(kernel: Kernel, parts: dict[Expr, Expr], *, in_exponent: bool) -> 
     unit = S.One if in_exponent else parts.get(S.One, S.One)
     for key, coefficient in parts.items():
         for factor in Mul.make_args(key):
-            base, exponent = factor.as_base_exp()
+            base, exponent = base_and_exponent(factor)
             if base == x or (base is S.Exp1 and kernel.line(exponent)):
-                yield Inner(factor, coefficient / unit, in_exponent)
+                yield Inner(factor, quotient(coefficient, unit), in_exponent)
             elif factor != 1:
                 yield from _of(kernel, factor)
 
@@ -102,10 +103,10 @@ def anchors(kernel: Kernel) -> list[Expr]:
 
 def common_measure(rates: list[Expr]) -> Expr | None:
     """The greatest multiple of the first of which all are whole multiples."""
-    ratios = [rational.cancel(rate / rates[0]) for rate in rates]
+    ratios = [rational.cancel(quotient(rate, rates[0])) for rate in rates]
     if not all(ratio.is_Rational for ratio in ratios):
         return None
-    return rates[0] / lcm(*(ratio.q for ratio in ratios))
+    return quotient(rates[0], S(lcm(*(ratio.q for ratio in ratios))))
 
 
 def wave_zeros(kernel: Kernel, wave: Expr) -> list[Expr] | None:

@@ -5,9 +5,23 @@ from __future__ import annotations
 from itertools import pairwise
 
 import sympy
-from sympy import Add, Expr, Rational, S, erf, erfc, exp, gamma, log, pi, sqrt
+from sympy import Expr, Rational, S, erf, erfc, exp, gamma, log, pi, sqrt
 
-from symbayes.algebra.build import call, power, substitute
+from symbayes.algebra.build import (
+    call,
+    difference,
+    exponential,
+    looks_negative,
+    negative,
+    power,
+    product,
+    quotient,
+    square_root,
+    substitute,
+    sum_of,
+    unevaluated,
+)
+from symbayes.algebra.contents import atoms
 from symbayes.algebra.facts import Facts
 
 # Past these sizes of a parameter the elementary form is longer than it is useful.
@@ -43,9 +57,9 @@ def upper_gamma(s: Expr, z: Expr) -> Expr:
     if not _in_halves(s, LARGEST_SHAPE):
         return call(sympy.uppergamma, s, z)
     if s == 1:
-        return exp(-z)
+        return exponential(negative(z))
     if s == S.Half:
-        return sqrt(pi) * erfc(sqrt(z), evaluate=False)
+        return product(square_root(pi), unevaluated(erfc, square_root(z)))
     if s == 0:
         return call(sympy.expint, S.One, z)
     if s < 0:
@@ -58,9 +72,9 @@ def lower_gamma(s: Expr, z: Expr) -> Expr:
     if not _in_halves(s, LARGEST_SHAPE) or s <= 0:
         return call(sympy.lowergamma, s, z)
     if s == 1:
-        return 1 - exp(-z)
+        return difference(S.One, exponential(negative(z)))
     if s == S.Half:
-        return sqrt(pi) * erf(sqrt(z), evaluate=False)
+        return product(square_root(pi), unevaluated(erf, square_root(z)))
     return (s - 1) * lower_gamma(s - 1, z) - z ** (s - 1) * exp(-z)
 
 
@@ -71,14 +85,14 @@ def incomplete_beta(a: Expr, b: Expr, z: Expr, facts: Facts) -> Expr:
     if z is S.One:
         return call(sympy.beta, a, b)
     if b.is_Integer and 0 < b <= LARGEST_BETA_SHAPE:
-        return Add(*((-1) ** j * sympy.binomial(b - 1, j) * power(z, a + j) / (a + j) for j in range(b)))
+        return sum_of(*((-1) ** j * sympy.binomial(b - 1, j) * power(z, a + j) / (a + j) for j in range(b)))
     if _in_halves(a, LARGEST_BETA_SHAPE) and _in_halves(b, LARGEST_BETA_SHAPE):
         return _beta_in_halves(a, b, z)
     if not facts.positive(b):
         return sympy.betainc(a, b, 0, z)
     if a.is_Integer and a <= LARGEST_SHAPE:
         return _beta_in_halves(a, b, z)
-    return call(sympy.beta, a, b) * sympy.betainc_regularized(a, b, 0, z)
+    return product(call(sympy.beta, a, b), unevaluated(sympy.betainc_regularized, a, b, S.Zero, z))
 
 
 def _beta_in_halves(a: Expr, b: Expr, z: Expr) -> Expr:
@@ -96,13 +110,15 @@ def _beta_in_halves(a: Expr, b: Expr, z: Expr) -> Expr:
 
 def bessel_k(order: Expr, z: Expr) -> Expr:
     """K(order, z), which is a finite sum at half of an odd number."""
-    if order.could_extract_minus_sign():
+    if looks_negative(order):
         order = -order
     if not (order.is_Rational and order.q == 2 and order < 100):
         return sympy.besselk(order, z, evaluate=False)
     n = order.p // 2
-    terms = (sympy.ff(n + j, 2 * j) / sympy.factorial(j) / (2 * z) ** j for j in range(n + 1))
-    return sqrt(pi / 2) / sqrt(z) * exp(-z) * Add(*terms)
+    terms = (product(sympy.ff(n + j, 2 * j) / sympy.factorial(j), power(2 * z, S(-j))) for j in range(n + 1))
+    return product(
+        square_root(quotient(pi, S(2))), power(z, -S.Half), exponential(negative(z)), sum_of(*terms)
+    )
 
 
 def bessel_i(order: Expr, z: Expr) -> Expr:
@@ -129,7 +145,7 @@ def hypergeometric(uppers: list[Expr], lowers: list[Expr], z: Expr, facts: Facts
         for k in range(min(ending)):
             ratio = sympy.Mul(*(a + k for a in uppers)) / sympy.Mul(*(b + k for b in lowers))
             terms.append(terms[-1] * ratio * z / (k + 1))
-        return Add(*terms)
+        return sum_of(*terms)
     match uppers, lowers:
         case [], []:
             return exp(z)
@@ -219,7 +235,7 @@ def hurwitz(s: Expr, a: Expr) -> Expr:
 def at_their_ends(expr: Expr) -> Expr:
     """With the incomplete functions that have become empty or complete written so."""
     values = {}
-    for f in expr.atoms(sympy.lowergamma, sympy.uppergamma, sympy.betainc, sympy.betainc_regularized):
+    for f in atoms(expr, sympy.lowergamma, sympy.uppergamma, sympy.betainc, sympy.betainc_regularized):
         *shapes, z = f.args
         if z == 0:
             values[f] = call(gamma, shapes[0]) if f.func is sympy.uppergamma else S.Zero

@@ -6,13 +6,27 @@ import sympy
 from sympy import Expr, S, cos, exp, log, pi, sin, sqrt
 
 from symbayes.algebra import rational
-from symbayes.algebra.build import substitute
+from symbayes.algebra.build import (
+    base_and_exponent,
+    call,
+    difference,
+    exponential,
+    negative,
+    power,
+    product,
+    quotient,
+    reciprocal,
+    signed,
+    substitute,
+    unevaluated,
+)
 from symbayes.algebra.conditions import REALS, Support, positive
+from symbayes.algebra.contents import atoms, holds
 from symbayes.algebra.logs import log_of
 from symbayes.algebra.terms import Term
 from symbayes.algebra.tidy import tidy
 from symbayes.calculus.change import Change, end_value
-from symbayes.calculus.derivative import derivative, holds
+from symbayes.calculus.derivative import derivative
 from symbayes.calculus.kernel import Kernel
 from symbayes.calculus.move import Move, whether
 from symbayes.calculus.shapes import Inner, common_measure, inners, regrouped
@@ -28,13 +42,13 @@ def _direction(kernel: Kernel, slope: Expr) -> int:
 def _size(kernel: Kernel, chosen: Inner | None) -> Expr:
     """The multiple of an inner function that makes its term e^(-u), 1 + u or 1 - u."""
     sign = chosen and kernel.facts.sign(chosen.scale)
-    return sign * chosen.scale if chosen and sign else S.One
+    return signed(sign, chosen.scale) if chosen and sign else S.One
 
 
 def power_substitution(kernel: Kernel) -> Move | None:
     """u = c x^p, where x enters through powers of x^p. A sum of other functions is multiplied out first."""
     sums = (base for base in kernel.powers if base.is_Add and base not in kernel.essential)
-    return None if any(base.has(exp, sin, cos) for base in sums) else _to_a_power(kernel, everywhere=False)
+    return None if any(holds(base, exp, sin, cos) for base in sums) else _to_a_power(kernel, everywhere=False)
 
 
 def power_inside_sums(kernel: Kernel) -> Move | None:
@@ -48,27 +62,27 @@ def _to_a_power(kernel: Kernel, *, everywhere: bool) -> Move | None:
         return None
     kernel = regrouped(kernel)
     found = [i for i in inners(kernel, everywhere=everywhere) if i.function.func is not log]
-    if not found or any(i.function.as_base_exp()[0] != x for i in found):
+    if not found or any(base_and_exponent(i.function)[0] != x for i in found):
         return None
-    degrees = [i.function.as_base_exp()[1] for i in found]
+    degrees = [base_and_exponent(i.function)[1] for i in found]
     rising = [d for d, i in zip(degrees, found, strict=True) if i.in_exponent and kernel.facts.positive(d)]
     p = common_measure([*rising[:1], *degrees])
     if p is None or p == 1:
         return None
     balanced = sum(i.in_exponent for i in found) > 1
-    c = _size(kernel, None if balanced else next((i for i in found if i.function == x**p), None))
+    c = _size(kernel, None if balanced else next((i for i in found if i.function == power(x, p)), None))
     u, direction = kernel.fresh("u", "v", "w"), _direction(kernel, p)
     extremes = (S.Zero, S.Infinity)[::direction]
-    lower = extremes[0] if kernel.lower is S.Zero else c * kernel.lower**p
-    upper = extremes[1] if is_endless(kernel.upper) else c * kernel.upper**p
-    inverse = (Term.of(u / c, kernel.facts.given(positive(u))) ** (1 / p)).expr
-    return Change(u, c * x**p, inverse, direction, (lower, upper)).applied(kernel)
+    lower = extremes[0] if kernel.lower is S.Zero else product(c, power(kernel.lower, p))
+    upper = extremes[1] if is_endless(kernel.upper) else product(c, power(kernel.upper, p))
+    inverse = (Term.of(quotient(u, c), kernel.facts.given(positive(u))) ** reciprocal(p)).expr
+    return Change(u, product(c, power(x, p)), inverse, direction, (lower, upper)).applied(kernel)
 
 
 def exponential_substitution(kernel: Kernel) -> Move | None:
     """u = c e^(kx), where x enters through powers of e^(kx). On a half-line, u is bounded."""
     x = kernel.variable
-    if any(not b.has(exp) for b in kernel.essential):
+    if any(not holds(b, exp) for b in kernel.essential):
         return None
     if (
         kernel.polynomials
@@ -85,17 +99,18 @@ def exponential_substitution(kernel: Kernel) -> Move | None:
     k = common_measure(rates)
     if k is None:
         return None
-    direction, c = _direction(kernel, k), _size(kernel, found[0]) ** (k / rates[0])
+    direction, c = _direction(kernel, k), power(_size(kernel, found[0]), quotient(k, rates[0]))
     small_end, large_end = kernel.support[:2][::direction]
     if not found[0].in_exponent and is_endless(large_end) and not is_endless(small_end):
-        k, c, direction = -k, 1 / c, -direction
+        k, c, direction = negative(k), reciprocal(c), -direction
     u, extremes = kernel.fresh("u", "v", "w"), (S.Zero, S.Infinity)[::direction]
+    forward = product(c, exponential(product(k, x)))
     lower, upper = (
-        extreme if is_endless(end) else c * exp(k * end)
+        extreme if is_endless(end) else kernel.at(forward, end)
         for end, extreme in zip(kernel.support[:2], extremes, strict=True)
     )
-    inverse = log(u, evaluate=False) / k - log_of(c, kernel.facts) / k
-    return Change(u, tidy(c * exp(k * x), kernel.facts), inverse, direction, (lower, upper)).applied(kernel)
+    inverse = difference(quotient(unevaluated(log, u), k), quotient(log_of(c, kernel.facts), k))
+    return Change(u, tidy(forward, kernel.facts), inverse, direction, (lower, upper)).applied(kernel)
 
 
 def logarithmic_substitution(kernel: Kernel) -> Move | None:
@@ -105,9 +120,15 @@ def logarithmic_substitution(kernel: Kernel) -> Move | None:
         return None
     u = kernel.fresh("u", "v", "w")
     side = -1 if not is_endless(kernel.upper) and kernel.facts.nonnegative(1 - kernel.upper) else 1
-    lower = S.NegativeInfinity if kernel.lower is S.Zero else log(kernel.lower)
-    ends = (side * lower, side * log(kernel.upper))
-    return Change(u, side * log(x), exp(side * u), side, ends, {log(x): side * u}).applied(kernel)
+    lower = S.NegativeInfinity if kernel.lower is S.Zero else call(log, kernel.lower)
+    ends, logarithm, image = (
+        (signed(side, lower), signed(side, call(log, kernel.upper))),
+        call(log, x),
+        signed(side, u),
+    )
+    return Change(u, signed(side, logarithm), exponential(image), side, ends, {logarithm: image}).applied(
+        kernel
+    )
 
 
 def essential_logarithm(kernel: Kernel) -> Move | None:
@@ -156,7 +177,7 @@ def trigonometric_substitution(kernel: Kernel) -> Move | None:
             if (
                 function is sin
                 and start == 0
-                and any(base.has(cos) and base.is_Add for base in kernel.powers)
+                and any(holds(base, cos) and base.is_Add for base in kernel.powers)
             ):
                 continue
             ends = (function(start), function(end))
@@ -184,7 +205,7 @@ def hyperbolic_substitution(kernel: Kernel) -> Move | None:
     """x = c sinh u, which removes √(c² + x²) and asinh(x/c)."""
     x, body = kernel.variable, kernel.term.expr
     roots = [
-        p.base for p in body.atoms(sympy.Pow) if not p.exp.is_Integer and p.base.is_Add and holds(p.base, x)
+        p.base for p in atoms(body, sympy.Pow) if not p.exp.is_Integer and p.base.is_Add and holds(p.base, x)
     ]
     coefficients = kernel.coefficients(roots[0]) if len(set(roots)) == 1 else None
     if not coefficients or len(coefficients) != 3 or coefficients[1] != 0:
@@ -194,7 +215,7 @@ def hyperbolic_substitution(kernel: Kernel) -> Move | None:
         return None
     u, c = kernel.fresh("u", "v", "w"), tidy(sqrt(beta / alpha), kernel.facts)
     direct = {roots[0]: beta * ((exp(u) + exp(-u)) / 2) ** 2}
-    direct |= {f: u for f in body.atoms(sympy.asinh) if rational.cancel(f.args[0] * c / x) == 1}
+    direct |= {f: u for f in atoms(body, sympy.asinh) if rational.cancel(f.args[0] * c / x) == 1}
     lower, upper = (sympy.asinh(end if is_endless(end) else end / c) for end in kernel.support[:2])
     return Change(u, sympy.asinh(x / c), c * (exp(u) - exp(-u)) / 2, 1, (lower, upper), direct).applied(
         kernel
@@ -206,7 +227,7 @@ def _through(kernel: Kernel, candidates: list[Expr]) -> Move | None:
     x, u = kernel.variable, kernel.fresh("u", "v", "w")
     for g in candidates:
         slope = derivative(g, x)
-        if slope.has(sympy.Derivative):
+        if holds(slope, sympy.Derivative):
             continue
         outer = substitute((kernel.term / Term.of(slope, kernel.inside)).expr, {g: u, -g: -u})
         direction = kernel.inside.sign(slope) if not holds(outer, x) and kernel.is_smooth(g) else None
@@ -228,7 +249,7 @@ def _through(kernel: Kernel, candidates: list[Expr]) -> Move | None:
 def transformed_variable(kernel: Kernel) -> Move | None:
     """u = g(x) for a compound function in the exponent, such as the logit of a logit-normal."""
     exponent = kernel.term.powers.get(S.Exp1, S.Zero)
-    found = [f for f in kernel.functions if f.func is not exp and exponent.has(f)]
+    found = [f for f in kernel.functions if f.func is not exp and holds(exponent, f)]
     return _through(kernel, [f for f in found if not kernel.line(f.args[-1])])
 
 

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from sympy import Mul, S, Symbol, binomial, factorial
+from sympy import S, Symbol, binomial, factorial
 
+from symbayes.algebra.build import difference, power, product
 from symbayes.algebra.conditions import Support
+from symbayes.algebra.contents import holds
 from symbayes.algebra.terms import Term
-from symbayes.calculus.derivative import holds
 
 FEW_TERMS = 3
 
@@ -14,10 +15,14 @@ FEW_TERMS = 3
 def as_a_summand(constant: Term, varying: Term, k: Symbol, support: Support) -> tuple[Term, Term]:
     """The same product, with powers in step with a factorial: C(n, k-1) p^(k-1) q^(n-k+1), not p^k q^(-k)."""
     facts = varying.facts
-    atoms = (b for b in varying.powers if b.func in (binomial, factorial) and not holds(b.args[-1] - k, k))
-    atom = next(atoms, None)
+    counted = (
+        b
+        for b in varying.powers
+        if b.func in (binomial, factorial) and not holds(difference(b.args[-1], k), k)
+    )
+    atom = next(counted, None)
     if atom is None:
-        few = support.upper - support.lower in range(FEW_TERMS)
+        few = difference(support.upper, support.lower) in map(S, range(FEW_TERMS))
         kept = Term(S.One, {b: e for b, e in constant.powers.items() if few and b in varying.powers}, facts)
         return constant / kept, varying * kept
     count = atom.args[-1]
@@ -25,12 +30,14 @@ def as_a_summand(constant: Term, varying: Term, k: Symbol, support: Support) -> 
     split = ((base, *exponent.as_coeff_Mul()) for base, exponent in varying.powers.items())
     slopes = {base: slope for base, slope, rest in split if rest == k and not holds(base, k)}
     rest = varying.without(*slopes)
-    odds = Mul(*(base**slope for base, slope in slopes.items()))
+    odds = product(*(power(base, slope) for base, slope in slopes.items()))
     if top != 0 and slopes and odds.is_Rational and odds > 0:
         # Numbers were taken apart into primes. They go back together as a chance and its complement.
         chances = {odds / (1 + odds): S.One, 1 / (1 + odds): S.NegativeOne}
         slopes = chances if len(chances) == 2 else slopes
-    powers = {b: slope * (count - top if slope < 0 else count) for b, slope in slopes.items()}
+    powers = {
+        b: product(slope, difference(count, top) if slope.p < 0 else count) for b, slope in slopes.items()
+    }
     for base, exponent in powers.items():
-        constant /= Term.of(base, facts) ** (exponent - slopes[base] * k)
+        constant /= Term.of(base, facts) ** difference(exponent, product(slopes[base], k))
     return constant, rest * Term(S.One, powers, facts)

@@ -11,8 +11,9 @@ from typing import Any, NamedTuple
 import sympy
 from sympy import Add, Expr, S
 
-from symbayes.algebra.build import product
+from symbayes.algebra.build import product, sum_of
 from symbayes.algebra.conditions import Condition
+from symbayes.algebra.contents import holds
 from symbayes.algebra.terms import Term
 from symbayes.algebra.tidy import size
 from symbayes.calculus.kernel import Part
@@ -38,7 +39,7 @@ class Solved:
     @cached_property
     def value(self) -> Expr:
         return product(
-            self.part.constant.expr, Add(self.move.value, *(child.value for child in self.children))
+            self.part.constant.expr, sum_of(self.move.value, *(child.value for child in self.children))
         )
 
     def terms(self) -> list[Expr]:
@@ -118,7 +119,7 @@ def _lines(solved: Solved, value: Expr) -> Iterator[Line]:
             new for entry in entries for new in (_advanced(entry) if entry.open in chosen else [entry])
         ]
         reason = _one_reason([s.move.reason for s in chosen], max(s.move.plural or "" for s in chosen))
-        finished = (not first.move.finish or value.has(sympy.gamma, sympy.beta)) and size(value) >= size(
+        finished = (not first.move.finish or holds(value, sympy.gamma, sympy.beta)) and size(value) >= size(
             first.move.value
         )
         if len(entries) < 2 and not first.children and finished and solved.value == value:
@@ -143,7 +144,7 @@ def lines_of(solved: Solved, value: Expr) -> tuple[tuple[Step, ...], tuple[Line,
 
 def _closing_reason(solved: Solved, value: Expr) -> Prose:
     finishes = [move.finish for move in solved.moves() if move.finish]
-    if len(finishes) == 1 and not value.has(sympy.gamma, sympy.beta):
+    if len(finishes) == 1 and not holds(value, sympy.gamma, sympy.beta):
         return finishes[0]
     return say("simplify")
 

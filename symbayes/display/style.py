@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from symbayes.errors import InputError
-from symbayes.settings import MOST_DIGITS
+from symbayes.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -22,12 +22,9 @@ class Style:
     label: str | None = None
 
     def __post_init__(self) -> None:
-        if self.expectation not in ("operatorname", "mathbb"):
-            raise InputError(f'expectation is "operatorname" or "mathbb", not {self.expectation!r}.')
-        if self.brackets not in ("square", "round"):
-            raise InputError(f'brackets is "square" or "round", not {self.brackets!r}.')
-        if type(self.digits) is not int or not 1 <= self.digits <= MOST_DIGITS:
-            raise InputError(f"digits is a whole number from 1 to {MOST_DIGITS}, not {self.digits!r}.")
+        Settings(
+            expectation=self.expectation, brackets=self.brackets, digits=self.digits, numbered=self.numbered
+        )
         if self.label is not None and not (
             self.label.isascii() and self.label.translate(str.maketrans("", "", ":-_./")).isalnum()
         ):

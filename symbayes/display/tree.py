@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import sympy
-from sympy import Add, Basic, Expr, Mul, Symbol
+from sympy import Basic, Expr, Symbol
 
-from symbayes.algebra.build import call, substitute
+from symbayes.algebra.build import call, difference, product, quotient, substitute, sum_of
 from symbayes.algebra.conditions import Support
 
 
@@ -40,7 +40,7 @@ class Times(Node):
 
     @property
     def expr(self) -> Expr:
-        return Mul(*map(expression, self.factors))
+        return product(*map(expression, self.factors))
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ class Plus(Node):
 
     @property
     def expr(self) -> Expr:
-        return Add(*map(expression, self.terms))
+        return sum_of(*map(expression, self.terms))
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ class Minus(Node):
 
     @property
     def expr(self) -> Expr:
-        return expression(self.left) - expression(self.right)
+        return difference(expression(self.left), expression(self.right))
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ class Over(Node):
 
     @property
     def expr(self) -> Expr:
-        return expression(self.numerator) / expression(self.denominator)
+        return quotient(expression(self.numerator), expression(self.denominator))
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,9 @@ from dataclasses import dataclass, field
 import sympy
 from sympy import Add, Expr, Mul, Pow, S, Symbol
 
-from symbayes.algebra.build import call
+from symbayes.algebra.build import call, difference, looks_negative, negative, product, ratio, signed, sum_of
 from symbayes.algebra.conditions import Condition, Support
+from symbayes.algebra.contents import atoms, is_number, symbols_of
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.signs import POSITIVE, ZERO
 from symbayes.distributions.formula import Formula
@@ -33,7 +34,7 @@ class Constraints:
 
     def positive(self, expr: Expr, *, soft: bool = False) -> bool:
         """Require expr > 0. Where that is `soft`, a number may be 0."""
-        if expr.is_number:
+        if is_number(expr):
             return _sign_of(expr) > 0 or (soft and _sign_of(expr) == 0)
         if not self.stated or self._is_constrained(expr):
             signs, allowed = self.known.signs(expr), POSITIVE | soft * ZERO
@@ -68,28 +69,28 @@ class Constraints:
             rest = {b: e for b, e in letters.items() if self._sign(b) is None and not _is_even(e)}
             letters = {}
         for letter, exponent in letters.items():
-            self._add(Condition(letter, ">"), soft=soft and not exponent.could_extract_minus_sign())
+            self._add(Condition(letter, ">"), soft=soft and not looks_negative(exponent))
         if rest:
-            finite = not any(exponent.could_extract_minus_sign() for exponent in rest.values())
-            self._add(Condition(Mul(sign, *rest), ">"), soft=soft and finite)
+            finite = not any(looks_negative(exponent) for exponent in rest.values())
+            self._add(Condition(signed(sign, product(*rest)), ">"), soft=soft and finite)
         return bool(rest) or sign == 1 or soft
 
     def whole(self, expr: Expr) -> bool:
         """Require a whole number. The letters of 2*n or n - m are then whole."""
-        if expr.is_number:
+        if is_number(expr):
             return expr.is_Integer
         factors = [f for term in Add.make_args(expr) for f in Mul.make_args(term)]
         if expr.is_Symbol or (self.stated and all(f.is_Symbol or f.is_Integer for f in factors)):
-            self.facts = self.facts.whole(*expr.free_symbols)
+            self.facts = self.facts.whole(*symbols_of(expr))
         return True
 
     def require(self, condition: Condition) -> bool:
         """A condition with >= is soft."""
         if condition.relation != "=":
             return self.positive(condition.expr, soft=condition.relation == ">=")
-        if not condition.expr.is_number:
+        if not is_number(condition.expr):
             self._add(condition, soft=False)
-        return not condition.expr.is_number or condition.expr == 0
+        return not is_number(condition.expr) or condition.expr == 0
 
     def occupied(self, support: Support) -> bool:
         """Require that a support is not empty, and that the ends of a run of counts are whole."""
@@ -102,7 +103,7 @@ class Constraints:
         if discrete and not all(map(self.whole, ends)):
             return False
         # A run may hold one count. An answer that assumed two, such as P(X = 2) = 1/n, has no limit there.
-        return len(ends) < 2 or self.positive(upper - lower + int(discrete))
+        return len(ends) < 2 or self.positive(sum_of(upper, negative(lower), ratio(int(discrete))))
 
     def at_most(self, left: Expr, right: Expr) -> bool:
         """Whether left <= right is known."""
@@ -110,8 +111,8 @@ class Constraints:
             return True
         if left is S.Infinity or right is S.NegativeInfinity:
             return False
-        gap = right - left
-        return _sign_of(gap) >= 0 if gap.is_number else self.known.nonnegative(gap)
+        gap = difference(right, left)
+        return _sign_of(gap) >= 0 if is_number(gap) else self.known.nonnegative(gap)
 
     def lesser(self, a: Expr, b: Expr) -> Expr:
         return a if self.at_most(a, b) else b if self.at_most(b, a) else call(sympy.Min, a, b)
@@ -123,21 +124,21 @@ class Constraints:
         self.facts &= Facts((condition,), soft=frozenset([condition] if soft else ()))
 
     def _is_constrained(self, expr: Expr) -> bool:
-        return any(not c.expr.free_symbols.isdisjoint(expr.free_symbols) for c in self.known.conditions)
+        return any(not symbols_of(c.expr).isdisjoint(symbols_of(expr)) for c in self.known.conditions)
 
     def _has_other_role(self, letter: Symbol) -> bool:
         """A squared letter keeps its sign open if it is also, say, the mean, or has bounds of its own."""
         return self.roles[letter] > 1 or self._is_constrained(letter)
 
     def _sign(self, base: Expr) -> int | None:
-        if base.is_number:
+        if is_number(base):
             return _sign_of(base)
         return self.known.sign(base) or None if self._is_constrained(base) else None
 
 
 def _factors(expr: Expr) -> Iterable[tuple[Expr, Expr]]:
     """Bases and exponents; 1 - a/(a + b) is first put over one denominator."""
-    if expr.is_Add and any(p.exp.is_Integer and p.exp.p < 0 and p.base.is_Add for p in expr.atoms(Pow)):
+    if expr.is_Add and any(p.exp.is_Integer and p.exp.p < 0 and p.base.is_Add for p in atoms(expr, Pow)):
         above, below = expr.as_numer_denom()
         return (Formula.of(above) / below).powers.items()
     return Formula.of(expr).powers.items()

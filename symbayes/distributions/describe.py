@@ -8,12 +8,14 @@ from string import Formatter
 
 from sympy import Basic, Expr, Ge, Pow, S, Symbol
 
-from symbayes.algebra.build import call
+from symbayes.algebra.build import call, difference
 from symbayes.algebra.conditions import UNIT_INTERVAL, Condition, nonnegative, positive
 from symbayes.display.step import Prose, say
 from symbayes.display.tree import Applied, Named, Shown, Within
 from symbayes.distributions.distribution import Distribution
 from symbayes.distributions.family import find
+
+MOST_PARTS_EXPLAINED = 3
 
 _WORD = re.compile(r".[^A-Z]*")
 _PREFIX = re.compile(r"\b(chi|log|half|beta(?= binomial)) ")
@@ -56,7 +58,11 @@ def _described(distribution: Distribution, pending: dict[Basic, Shown]) -> tuple
         return Named(name, (inner, *values.values())), Prose(template, words.formulas)
     if name == "Mixture":
         weights = _listed([say("{}", pending.pop(w, w)) for w in values["weights"]])
-        said = [_joined(say("; {} ", named), words) for named, words in parts if words.template]
+        # Among many parts, the first of each spelling shows how to read the rest.
+        spellings = [(named.family, words.template) for named, words in parts]
+        firsts = sorted(map(spellings.index, set(spellings)))
+        explained = parts if len(parts) <= MOST_PARTS_EXPLAINED else [parts[i] for i in firsts]
+        said = [_joined(say("; {} ", named), words) for named, words in explained if words.template]
         return Named(name, tuple(named for named, _ in parts)), _joined("with weights ", weights, *said)
     if name == "Table":
         masses = _listed([say("{}", mass) for mass in values["probabilities"]])
@@ -96,9 +102,9 @@ def _statements(distribution: Distribution) -> dict[Basic, Shown]:
             statements[condition.relational()] = nonnegative(letter - 1).relational()
         elif not isinstance(letter, Symbol) or condition.relation != ">":
             statements[condition.relational()] = condition.relational()
-        elif positive(1 - letter) in facts.conditions:
-            paired.add(positive(1 - letter))
-            statements.pop(positive(1 - letter).relational(), None)
+        elif positive(difference(S.One, letter)) in facts.conditions:
+            paired.add(positive(difference(S.One, letter)))
+            statements.pop(positive(difference(S.One, letter)).relational(), None)
             statements[letter] = Within(letter, UNIT_INTERVAL)
         else:
             statements[letter] = (

@@ -6,10 +6,11 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
-from sympy import Add, Basic, Expr, Integral, S, Sum, Symbol
+from sympy import Basic, Expr, Integral, S, Sum, Symbol
 
-from symbayes.algebra.build import substitute
+from symbayes.algebra.build import product, reciprocal, substitute, sum_of
 from symbayes.algebra.conditions import Condition, Support
+from symbayes.algebra.contents import holds, symbols_of
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.publish import publish
 from symbayes.algebra.statistics import element, index_of, vector_of
@@ -72,9 +73,9 @@ class Distribution:
         x, where = reader.variable(variable), reader.support(support)
         piece = Piece(reader.expression(density, "A density"), (where,))
         assumed = reader.facts
-        conditions = tuple(c for c in assumed.conditions if x not in c.expr.free_symbols)
+        conditions = tuple(c for c in assumed.conditions if x not in symbols_of(c.expr))
         constraints = Constraints(facts=Facts(conditions, assumed.integers - {x}))
-        if where.lower.has(x) or where.upper.has(x) or not constraints.occupied(where):
+        if holds(where.lower, x) or holds(where.upper, x) or not constraints.occupied(where):
             raise InputError(f"{x} cannot run from {where.lower} to {where.upper}")
         return Distribution((x,), (piece,), constraints.facts, symbols=reader.symbols)
 
@@ -94,7 +95,7 @@ class Distribution:
             return self.simplex.density
         if len({piece.supports for piece in self.pieces}) > 1:
             raise InputError("This distribution is in pieces, so it has no one formula. Use its .density")
-        return Add(*(piece.density for piece in self.pieces))
+        return sum_of(*(piece.density for piece in self.pieces))
 
     @property
     def support(self) -> Support:
@@ -113,7 +114,7 @@ class Distribution:
         densities = [self.simplex.density] if self.simplex else [piece.density for piece in self.pieces]
         ends = [end for piece in self.pieces for support in piece.supports for end in support[:2]]
         held = [*densities, *ends, *(argument.value for argument in self.arguments)]
-        return frozenset(symbol for expr in held for symbol in expr.free_symbols).difference(self.variables)
+        return frozenset(symbol for expr in held for symbol in symbols_of(expr)).difference(self.variables)
 
     @property
     def parameters(self) -> dict[str, Basic]:
@@ -125,8 +126,8 @@ class Distribution:
         """The density or mass as a SymPy expression, zero outside the support. A kernel is normalised."""
         if self.simplex:
             return self._handed_back(self.simplex.density)
-        scale = S.One if self.normalised else 1 / self._total()
-        pieces = [piece._replace(density=scale * piece.density) for piece in self.pieces]
+        scale = S.One if self.normalised else reciprocal(self._total())
+        pieces = [piece._replace(density=product(scale, piece.density)) for piece in self.pieces]
         whole = {Symbol(own.name) for own in self.symbols if own.is_integer}
         return self._handed_back(everywhere(pieces, self.variables, whole))
 
@@ -155,7 +156,7 @@ class Distribution:
                 else:
                     density = (Sum if discrete else Integral)(density, (x, lower, upper))
             terms.append(density)
-        return Add(*terms)
+        return sum_of(*terms)
 
     def __repr__(self) -> str:
         if self.name is None:
@@ -192,7 +193,9 @@ class Distribution:
         if len(self.variables) > 1:
             return self.unevaluated_total()
         try:
-            return Add(*(integrate(f, self.variable, where, self.facts).value for f, (where,) in self.pieces))
+            return sum_of(
+                *(integrate(f, self.variable, where, self.facts).value for f, (where,) in self.pieces)
+            )
         except NoClosedForm:
             return self.unevaluated_total()
 

@@ -7,6 +7,8 @@ from typing import Annotated
 
 from sympy import Expr, S, log
 
+from symbayes.algebra.build import NOT_FINITE, difference
+from symbayes.algebra.contents import holds
 from symbayes.distributions.constraints import Constraints
 from symbayes.distributions.formula import Formula
 from symbayes.errors import InputError
@@ -27,14 +29,17 @@ class Domain:
 
     def impose(self, value: Expr, what: str, constraints: Constraints) -> None:
         unreal = value.is_number and not value.is_Rational and not value.n().is_real
-        if unreal or value.has(S.Infinity, S.NegativeInfinity, S.ComplexInfinity, S.NaN, S.ImaginaryUnit):
+        if unreal or holds(value, *NOT_FINITE, S.ImaginaryUnit):
             raise InputError(f"{what} must be real and finite, not {value}")
         if isinstance(value, log) and not constraints.positive(value.args[0]):
             raise InputError(f"{what} is {value}, so {value.args[0]} must be positive")
         if (
             (self.whole and not constraints.whole(value))
             or (self.above_zero and not constraints.positive(value, soft=self.above_zero == "soft"))
-            or (self.below_one and not constraints.positive(1 - value, soft=self.below_one == "soft"))
+            or (
+                self.below_one
+                and not constraints.positive(difference(S.One, value), soft=self.below_one == "soft")
+            )
         ):
             raise InputError(f"{what} must be {self.words}, not {value}")
 

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import sympy
-from sympy import Add, Expr, Mul, Pow, S, Symbol
+from sympy import Expr, Pow, S, Symbol
 
-from symbayes.algebra.build import substitute
+from symbayes.algebra.build import NOT_FINITE, difference, product, substitute, sum_of
+from symbayes.algebra.contents import atoms, holds
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.rational import cancel, expand, polynomial
 from symbayes.algebra.tidy import is_zero
@@ -29,7 +30,7 @@ def solve(equations: Sequence[Equation], unknowns: Sequence[Symbol], facts: Fact
     solution = Solution({}, [])
     waiting = list(equations)
     while waiting:
-        held = [[u for u in unknowns if left.has(u) or right.has(u)] for left, right in waiting]
+        held = [[u for u in unknowns if holds(left, u) or holds(right, u)] for left, right in waiting]
         for position in sorted(range(len(waiting)), key=lambda i: len(held[i])):
             left, right = waiting[position]
             if not held[position]:
@@ -57,30 +58,30 @@ def equal(left: Expr, right: Expr, facts: Facts) -> bool:
     """Rational functions of letters are compared by multiplying out, which asks for no signs."""
     if left == right or (left.is_Number and right.is_Number):
         return left == right
-    gap = left - right
-    if gap.has(S.NaN, S.ComplexInfinity, S.Infinity, S.NegativeInfinity):
+    gap = difference(left, right)
+    if holds(gap, *NOT_FINITE):
         return False
-    plain = not gap.has(sympy.Function, sympy.Max, sympy.Min) and all(
-        p.exp.is_Integer for p in gap.atoms(Pow)
+    plain = not holds(gap, sympy.Function, sympy.Max, sympy.Min) and all(
+        p.exp.is_Integer for p in atoms(gap, Pow)
     )
     return expand(gap) == 0 if plain else is_zero(gap, facts)
 
 
 def _isolated(left: Expr, right: Expr, u: Symbol) -> list[Expr] | None:
     """The value of u, then whatever had to be positive, by undoing one operation at a time."""
-    if right.has(u):
+    if holds(right, u):
         left, right = left - right, S.Zero
     positives: list[Expr] = []
     while left != u:
-        holding = [part for part in left.args if part.has(u)]
+        holding = [part for part in left.args if holds(part, u)]
         if len(holding) != 1:
             value = _linear_fractional(left - right, u)
             return None if value is None else [value, *positives]
         others = [part for part in left.args if part is not holding[0]]
         if left.is_Add:
-            right -= Add(*others)
+            right = difference(right, sum_of(*others))
         elif left.is_Mul:
-            right = (Formula.of(right) / Mul(*others)).expr
+            right = (Formula.of(right) / product(*others)).expr
         elif isinstance(left, sympy.exp):
             positives.append(right)
             right = sympy.log(right)

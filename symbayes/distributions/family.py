@@ -13,6 +13,7 @@ from sympy import Basic, Expr, S, Symbol
 
 from symbayes.algebra.build import call
 from symbayes.algebra.conditions import Condition, Support
+from symbayes.algebra.contents import atoms, symbols_of
 from symbayes.algebra.facts import Facts
 from symbayes.distributions.constraints import Constraints
 from symbayes.distributions.distribution import Argument, Distribution, Piece
@@ -24,6 +25,7 @@ from symbayes.errors import InputError
 
 Definition = Callable[..., Any]
 
+_LISTED = {key: name for name, entry in CATALOGUE.items() for key in (name.lower(), *entry.aliases)}
 _declared: dict[str, Family] = {}
 
 
@@ -95,7 +97,7 @@ class Family:
         ]
         # A written square such as 3^2 has now said which spelling is meant.
         values = [call(v.func, *v.args) if v.is_Pow and v.is_number else v for v in values]
-        roles = Counter(symbol for value in values for symbol in value.free_symbols)
+        roles = Counter(symbol for value in values for symbol in symbols_of(value))
         if variable in roles:
             raise InputError(f"{variable} cannot be an argument of its own distribution. Rename one of them")
         constraints = Constraints((known or Facts()) & reader.facts, roles=roles)
@@ -185,7 +187,7 @@ def register(declared: Family, aliases: Iterable[str] = ()) -> Family:
     """Make a family known by name. Ours are found through the catalogue, and cannot be replaced."""
     if not str(declared.spellings[0].density.__module__).startswith(f"{__package__}.families."):
         words = [_key(word) for word in (declared.name, *aliases)]
-        if taken := [word for word in words if _listed(word)]:
+        if taken := [word for word in words if word in _LISTED]:
             raise InputError(f"There is already a family called {taken[0]}. Choose another name")
         _declared.update(dict.fromkeys(words, declared))
     return declared
@@ -193,7 +195,7 @@ def register(declared: Family, aliases: Iterable[str] = ()) -> Family:
 
 def find(name: str) -> Family | None:
     """The family with this name or alias, in any letter case."""
-    listed = _listed(_key(name))
+    listed = _LISTED.get(_key(name))
     if listed is None:
         return _declared.get(_key(name))
     return getattr(import_module(f"{__package__}.families.{CATALOGUE[listed].module}"), listed)
@@ -206,7 +208,7 @@ def names() -> tuple[str, ...]:
 
 def fresh(letter: str, beside: Iterable[Basic]) -> Symbol:
     """A variable that is not among the symbols of these expressions: `letter`, if that is free."""
-    taken = {symbol.name.partition("[")[0] for value in beside for symbol in value.atoms(Symbol)}
+    taken = {symbol.name.partition("[")[0] for value in beside for symbol in atoms(value, Symbol)}
     choices = chain((letter,), "xyzuw", (f"{letter}{i}" for i in count(1)))
     return Symbol(next(name for name in choices if name not in taken))
 
@@ -221,7 +223,3 @@ def integers(lower: Expr | int, upper: Expr | int) -> Support:
 
 def _key(name: str) -> str:
     return name.lower().replace("-", "").replace("_", "")
-
-
-def _listed(key: str) -> str | None:
-    return next((name for name, entry in CATALOGUE.items() if key in (name.lower(), *entry.aliases)), None)

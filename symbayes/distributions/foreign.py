@@ -10,6 +10,7 @@ from sympy import Expr, Mul, S, Symbol
 
 from symbayes.algebra.build import call, substitute
 from symbayes.algebra.conditions import Condition, Support, positive
+from symbayes.algebra.contents import holds, symbols_of
 from symbayes.algebra.parts import Part, opened, slices
 from symbayes.algebra.publish import adopt
 from symbayes.distributions.distribution import Distribution, Piece
@@ -39,25 +40,25 @@ def from_sympy(variable: object) -> Distribution:
             "For a function of one, use transform(from_sympy(X), g)."
         )
     law = space.distribution
-    if law.has(RandomSymbol):
+    if holds(law, RandomSymbol):
         raise InputError(
             f"{variable} has a random parameter. State a hierarchy in the notation, with derive."
         )
     if isinstance(space, SingleFinitePSpace):
         return _finite(law)
     continuous = isinstance(space, SingleContinuousPSpace)
-    x = Symbol(fresh("x" if continuous else "k", [Symbol(s.name) for s in law.free_symbols]).name)
+    x = Symbol(fresh("x" if continuous else "k", [Symbol(s.name) for s in symbols_of(law)]).name)
     return _in_pieces(Distribution.from_density(law.pdf(x), x, law.set))
 
 
 def _finite(law: Any) -> Distribution:
     if not law.is_symbolic:
         masses = dict(law.dict)
-        if any(mass.has(sympy.Float) for mass in masses.values()):
+        if any(holds(mass, sympy.Float) for mass in masses.values()):
             rounded = {value: adopt(mass.evalf())[0] for value, mass in masses.items()}
             masses = {value: mass / sum(rounded.values()) for value, mass in rounded.items()}
         return Table(masses)
-    k = Symbol(fresh("k", [Symbol(s.name) for s in law.free_symbols]).name, integer=True)
+    k = Symbol(fresh("k", [Symbol(s.name) for s in symbols_of(law)]).name, integer=True)
     mass = law.pmf(k)
     inside = mass.args[0].expr if isinstance(mass, sympy.Piecewise) else mass
     return Distribution.from_density(inside, k, Support(law.low, law.high, discrete=True))
@@ -82,12 +83,12 @@ def _unit_by_unit(whole: Distribution) -> list[Part]:
     """A density in ⌊x⌋, such as that of a sum of uniforms, has one formula between each two whole numbers."""
     x, (lower, upper, discrete) = whole.variable, whole.support
     step = call(sympy.floor, x)
-    if discrete or not (whole.formula.has(step) and lower.is_Integer and upper.is_Integer):
+    if discrete or not (holds(whole.formula, step) and lower.is_Integer and upper.is_Integer):
         return [Part(whole.formula)]
     units = map(S, range(lower, upper))
     return [Part(substitute(whole.formula, {step: k}).doit(), Support(k, k + 1).conditions(x)) for k in units]
 
 
 def _real_where(density: Expr, x: Symbol) -> list[Condition]:
-    powers = (f for f in Mul.make_args(density) if f.is_Pow and f.base.has(x) and not f.exp.is_Integer)
-    return [positive(power.base) for power in powers if not power.exp.has(x)]
+    powers = (f for f in Mul.make_args(density) if f.is_Pow and holds(f.base, x) and not f.exp.is_Integer)
+    return [positive(power.base) for power in powers if not holds(power.exp, x)]

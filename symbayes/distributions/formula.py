@@ -1,7 +1,7 @@
 """The arithmetic in which a family writes its density.
 
-SymPy spends milliseconds asking what kind of number each new power is, and would work out 2^3000001 in full.
-A `Formula` only keeps a table of bases and exponents, which is also what recognition reads.
+A `Formula` puts operators on the builders of `algebra.build`. It keeps a product as a table of bases and
+exponents, which is what recognition reads, so that √(2πv) or 2(1 - x) stays as it was written.
 """
 
 from __future__ import annotations
@@ -11,9 +11,9 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import sympy
-from sympy import Add, Expr, Mul, Pow, S, sympify
+from sympy import Expr, Pow, S
 
-from symbayes.algebra.build import call, power, product
+from symbayes.algebra.build import base_and_exponent, call, power, product, ratio, sum_of, unevaluated
 
 Operand: TypeAlias = Any  # a Formula, a SymPy expression or an int
 
@@ -28,10 +28,10 @@ class Formula:
     def of(operand: Operand) -> Formula:
         if isinstance(operand, Formula):
             return operand
+        whole = ratio(operand) if isinstance(operand, int) else operand
         powers: dict[Expr, Expr] = {}
-        for factor in Mul.make_args(sympify(operand, strict=True)):
-            raised = factor.is_Pow or isinstance(factor, sympy.exp)
-            _include(powers, *((factor.base, factor.exp) if raised else (factor, S.One)))
+        for factor in whole.args if whole.is_Mul else (whole,):
+            _include(powers, *base_and_exponent(factor))
         return Formula(powers)
 
     @property
@@ -49,20 +49,20 @@ class Formula:
 
     def __pow__(self, other: Operand) -> Formula:
         """What a density raises to a power that is not whole is positive, but its factors need not be."""
-        exponent = other.expr if isinstance(other, Formula) else S(other)
+        exponent = _expression(other)
         bound = {b: e for b, e in self.powers.items() if not (exponent.is_Rational and _is_constant(b))}
         if exponent.is_Integer or list(bound.values()) in ([], [S.One], [S.NegativeOne]):
             bound = {}
         powers: dict[Expr, Expr] = {}
         for base, own in self.powers.items():
             if base not in bound:
-                _include(powers, base, own * exponent)
+                _include(powers, base, product(own, exponent))
         if bound:
             _include(powers, Formula(bound).expr, exponent)
         return Formula(powers)
 
     def __add__(self, other: Operand) -> Formula:
-        return Formula.of(Add(self.expr, Formula.of(other).expr))
+        return Formula.of(sum_of(self.expr, _expression(other)))
 
     def __neg__(self) -> Formula:
         return self * -1
@@ -86,27 +86,39 @@ class Formula:
     __rmul__ = __mul__
 
 
+def _expression(operand: Operand) -> Expr:
+    return (
+        operand.expr
+        if isinstance(operand, Formula)
+        else ratio(operand)
+        if isinstance(operand, int)
+        else operand
+    )
+
+
 def _is_constant(base: Expr) -> bool:
     return base is S.Pi or (base.is_Rational and base.p > 0)
 
 
 def _include(powers: dict[Expr, Expr], base: Expr, exponent: Expr) -> None:
     if base in powers:
-        exponent = powers.pop(base) + exponent
+        exponent = sum_of(powers.pop(base), exponent)
     if exponent.is_Integer and (base.is_Mul or base.is_Pow):
         for inner, own in Formula.of(base).powers.items():
-            _include(powers, inner, own * exponent)
+            _include(powers, inner, product(own, exponent))
     elif base is not S.One and exponent is not S.Zero:
         powers[base] = exponent
 
 
 def _raised(base: Expr, exponent: Expr) -> Expr:
     """A product under a root, as in √(2πv), is left as it was written."""
-    return Pow(base, exponent, evaluate=False) if base.is_Mul and exponent != 1 else power(base, exponent)
+    return (
+        unevaluated(Pow, base, exponent) if base.is_Mul and exponent is not S.One else power(base, exponent)
+    )
 
 
 def exp(argument: Operand) -> Formula:
-    return Formula({}) * Formula({S.Exp1: Formula.of(argument).expr})
+    return Formula({}) * Formula({S.Exp1: _expression(argument)})
 
 
 def sqrt(argument: Operand) -> Formula:
@@ -114,13 +126,7 @@ def sqrt(argument: Operand) -> Formula:
 
 
 def _lifted(function: Any) -> Callable[..., Formula]:
-    def apply(*operands: Operand) -> Formula:
-        arguments = [Formula.of(operand).expr for operand in operands]
-        if all(argument.is_number for argument in arguments):
-            return Formula.of(call(function, *arguments))
-        return Formula.of(function(*arguments, evaluate=False))
-
-    return apply
+    return lambda *operands: Formula.of(call(function, *map(_expression, operands)))
 
 
 absolute = _lifted(sympy.Abs)

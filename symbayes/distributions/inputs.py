@@ -15,6 +15,7 @@ import sympy
 from sympy import Basic, Expr, Interval, Range, Rational, S, Symbol, Tuple
 
 from symbayes.algebra.conditions import NATURALS, Support
+from symbayes.algebra.contents import atoms
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.publish import adopt
 from symbayes.errors import InputError
@@ -32,7 +33,9 @@ class Reader:
     def expression(self, value: object, what: str) -> Expr:
         if isinstance(value, Expr):
             plain, assumed = adopt(value)
-            own = sorted((s for s in value.atoms(Symbol) if s != Symbol(s.name)), key=str)
+            if plain is value:
+                return value
+            own = sorted((s for s in atoms(value, Symbol) if s != Symbol(s.name)), key=str)
             self.facts &= assumed
             self.symbols = tuple(dict.fromkeys((*self.symbols, *own)))
             return plain

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from sympy import Add, Expr, Tuple
+from sympy import Expr, Tuple
 
+from symbayes.algebra.build import sum_of
 from symbayes.distributions.constraints import Constraints
 from symbayes.distributions.distribution import Argument, Distribution, Piece
 from symbayes.distributions.family import fresh
@@ -62,7 +63,7 @@ def _total(kernel: Distribution, constraints: Constraints) -> Expr:
 
     worked = [integrate(f, kernel.variable, support, constraints.facts) for f, (support,) in kernel.pieces]
     constraints.facts = constraints.facts.given(*(need for each in worked for need in each.needs))
-    total = Add(*(each.value for each in worked))
+    total = sum_of(*(each.value for each in worked))
     if compare(total, kernel.unevaluated_total(), constraints.facts).status is not Status.CONFIRMED:
         raise NoClosedForm(f"The constant of {kernel!r} could not be confirmed. Give its density in full")
     return total

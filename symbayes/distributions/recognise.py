@@ -9,8 +9,9 @@ from itertools import permutations, product
 
 from sympy import Add, Expr, S, Symbol
 
-from symbayes.algebra.build import substitute
+from symbayes.algebra.build import looks_negative, substitute
 from symbayes.algebra.conditions import Support
+from symbayes.algebra.contents import atoms, holds
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.statistics import Statistic
 from symbayes.algebra.tidy import tidy
@@ -43,7 +44,7 @@ def recognise(
     own = _signature(Formula.of(kernel), x, support, facts)
     if own is None:
         return None
-    about_others = tuple(c for c in facts.conditions if not c.expr.has(x))
+    about_others = tuple(c for c in facts.conditions if not holds(c.expr, x))
     facts = Facts(about_others, facts.integers - {x}, facts.soft.intersection(about_others))
     matches = (
         match
@@ -208,7 +209,7 @@ def _is_finished(value: Expr) -> bool:
         (base.is_Atom or isinstance(base, Statistic)) and exponent.is_Integer for base, exponent in powers
     ):
         return True
-    sums = [term for total in value.atoms(Add) for term in total.args if term.has(Statistic)]
+    sums = [term for total in atoms(value, Add) for term in total.args if holds(term, Statistic)]
     return value.is_Pow and any(
         b.is_Add and e == 2 for term in sums for b, e in Formula.of(term).powers.items()
     )
@@ -220,7 +221,7 @@ def _by_precisions(own: Signature, keyword: str) -> list[Expr] | None:
     precision, pull = -2 * weights[S(2),], weights.get((S.One,), S.Zero)
     terms = Add.make_args(precision)
     factors = [f for term in (*terms, *Add.make_args(pull)) for f in Formula.of(term).powers]
-    if len(terms) < 2 or any(f.is_Add for f in factors) or any(t.could_extract_minus_sign() for t in terms):
+    if len(terms) < 2 or any(f.is_Add for f in factors) or any(looks_negative(t) for t in terms):
         return None
     power = {"sd": -S.Half, "var": S.NegativeOne, "precision": S.One}[keyword]
     return [(Formula.of(pull) / precision).expr, (Formula.of(precision) ** power).expr]

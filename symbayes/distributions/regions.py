@@ -7,10 +7,10 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import sympy
-from sympy import Add, Basic, Eq, Expr, S, Symbol
+from sympy import Basic, Eq, Expr, S, Symbol
 from sympy.logic.boolalg import Boolean
 
-from symbayes.algebra.build import call, cases, substitute
+from symbayes.algebra.build import call, cases, substitute, sum_of
 from symbayes.algebra.conditions import Support
 
 
@@ -43,7 +43,7 @@ def everywhere(pieces: Sequence[Piece], variables: Sequence[Symbol], whole: Cont
     adjacent = all(not a.discrete and a.upper == b.lower for a, b in pairwise(firsts))
     if adjacent or all(s.lower == s.upper and s.lower.is_Rational for s in firsts):
         return cases(*branches, (S.Zero, S.true))
-    return Add(*(cases(branch, (S.Zero, S.true)) for branch in branches))
+    return sum_of(*(cases(branch, (S.Zero, S.true)) for branch in branches))
 
 
 def _inside(

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from sympy import Expr, S, Symbol, Tuple
 
+from symbayes.algebra.contents import holds
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.rational import cancel, expand
 from symbayes.algebra.statistics import Prod, vector_of
@@ -27,18 +28,20 @@ def recognise_dirichlet(kernel: Expr, like: Distribution, facts: Facts) -> Distr
     powers = list(Formula.of(kernel).powers.items())
     if like.simplex:
         over = (like.simplex.index, like.simplex.size)
-        if not all(isinstance(b, Prod) and b.args[1:] == over for b, e in powers if b.has(*shares)):
+        if not all(isinstance(b, Prod) and b.args[1:] == over for b, e in powers if holds(b, *shares)):
             return None
-        if any(e.has(*shares) for _, e in powers):
+        if any(holds(e, *shares) for _, e in powers):
             return None
-        powers = [p for b, e in powers if b.has(*shares) for p in (Formula.of(b.summand) ** e).powers.items()]
+        powers = [
+            p for b, e in powers if holds(b, *shares) for p in (Formula.of(b.summand) ** e).powers.items()
+        ]
     shapes = dict.fromkeys(shares, S.One)
     names = dict(like.tied)
     held = (*like.variables, *names)
     for base, exponent in irreducible(powers, *held):
         base = names.get(base, base)
-        share = next((s for s in shares if s == base or not cancel(s / base).has(*like.variables)), None)
-        if share is None or exponent.has(*held):
+        share = next((s for s in shares if s == base or not holds(cancel(s / base), *like.variables)), None)
+        if share is None or holds(exponent, *held):
             return None
         shapes[share] += exponent
     components = tuple(map(expand, shapes.values()))

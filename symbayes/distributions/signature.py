@@ -14,7 +14,8 @@ from typing import NamedTuple
 import sympy
 from sympy import Add, Expr, S, Symbol
 
-from symbayes.algebra.build import substitute
+from symbayes.algebra.build import looks_negative, substitute, sum_of
+from symbayes.algebra.contents import holds
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.logs import expand_logs
 from symbayes.algebra.rational import expand, factors
@@ -48,7 +49,7 @@ def features(kernel: Formula, x: Symbol, facts: Facts) -> list[Feature]:
     found: dict[tuple[Hashable, tuple[Expr, ...]], Expr] = {}
     for kind, constants, weight in _log_terms(kernel.powers.items(), x, facts):
         key = (kind, tuple(map(expand, constants)) if kind == "root" else constants)
-        found[key] = found[key] + weight if key in found else weight
+        found[key] = sum_of(found[key], weight) if key in found else weight
     return [Feature(*key, weight) for key, weight in found.items() if weight != 0]
 
 
@@ -57,13 +58,13 @@ def ratio(kernel: Formula, k: Symbol) -> Ratio | None:
     constant = Formula({})
     roots: Counter[Expr] = Counter()
     for base, exponent in _opened(kernel.powers.items(), k):
-        if not base.has(k):
+        if not holds(base, k):
             if (line := _line(exponent, k)) is None:
                 return None
             constant *= Formula.of(base) ** line[1]
             continue
         line = _line(base.args[0] if isinstance(base, sympy.gamma) else base, k)
-        if line is None or not exponent.is_Integer or abs(exponent) > MOST_ROOTS:
+        if line is None or not exponent.is_Integer or abs(exponent.p) > MOST_ROOTS:
             return None
         offset, slope = line
         if not isinstance(base, sympy.gamma):
@@ -81,7 +82,7 @@ def ratio(kernel: Formula, k: Symbol) -> Ratio | None:
 
 def parts(expr: Expr, x: Symbol) -> dict[Expr, Expr]:
     """As `linear_parts`, but the coefficients keep their form: 1/τ² + n/σ² is not put over one bar."""
-    if not expr.has(x):
+    if not holds(expr, x):
         return {S.One: expr}
     if expr.is_Add:
         return _gathered(pair for term in expr.args for pair in parts(term, x).items())
@@ -107,7 +108,7 @@ def _gathered(pairs: Iterable[tuple[Expr, Expr]]) -> dict[Expr, Expr]:
     groups: dict[Expr, list[Expr]] = {}
     for function, coefficient in pairs:
         groups.setdefault(function, []).append(coefficient)
-    return {function: Add(*coefficients) for function, coefficients in groups.items()}
+    return {function: sum_of(*coefficients) for function, coefficients in groups.items()}
 
 
 def _line(expr: Expr, x: Symbol) -> tuple[Expr, Expr] | None:
@@ -120,15 +121,15 @@ def irreducible(powers: Iterable[Power], *variables: Symbol) -> Iterator[Power]:
     """The factors that hold the variables, taken apart as far as they go."""
     for base, exponent in powers:
         exponent = unheld(exponent)
-        if not base.has(*variables):
-            if exponent.has(*variables):
+        if not holds(base, *variables):
+            if holds(exponent, *variables):
                 yield base, exponent
         elif isinstance(base, sympy.Abs):
             yield from irreducible([(base.args[0], exponent)], *variables)
         elif base.is_Mul or base.is_Pow or isinstance(base, sympy.exp):
             inner = Formula.of(base).powers.items()
             yield from irreducible(((b, _times(e, exponent)) for b, e in inner), *variables)
-        elif base.is_Add and not all(t in variables or not t.has(*variables) for t in _bare_terms(base)):
+        elif base.is_Add and not all(t in variables or not holds(t, *variables) for t in _bare_terms(base)):
             yield from _factored(base, exponent, variables)
         else:
             yield base, exponent
@@ -142,13 +143,13 @@ def _factored(total: Expr, exponent: Expr, variables: tuple[Symbol, ...]) -> Ite
     for factor, times in factors(total)[1]:
         if not factor.is_Add:
             yield from irreducible([(factor, times * exponent)], *variables)
-        elif factor.has(*variables):
+        elif holds(factor, *variables):
             yield factor, times * exponent
 
 
 def _opened(powers: Iterable[Power], k: Symbol) -> Iterator[Power]:
     for base, exponent in irreducible(powers, k):
-        if isinstance(base, sympy.factorial | sympy.binomial | sympy.beta) and base.has(k):
+        if isinstance(base, sympy.factorial | sympy.binomial | sympy.beta) and holds(base, k):
             yield from irreducible([(open_gammas(base), exponent)], k)
         else:
             yield base, exponent
@@ -156,15 +157,15 @@ def _opened(powers: Iterable[Power], k: Symbol) -> Iterator[Power]:
 
 def _log_terms(powers: Iterable[Power], x: Symbol, facts: Facts) -> Iterator[Feature]:
     for base, exponent in irreducible(powers, x):
-        if not base.has(x):
-            exponent = expand_logs(exponent, facts) if exponent.has(sympy.log) else exponent
+        if not holds(base, x):
+            exponent = expand_logs(exponent, facts) if holds(exponent, sympy.log) else exponent
             scale = S.One if base is S.Exp1 else sympy.log(base)
             for function, coefficient in parts(exponent, x).items():
                 if isinstance(function, sympy.log):
                     yield from _log_terms([(function.args[0], _times(scale, coefficient))], x, facts)
                 elif function is not S.One:
                     yield _feature(function, _times(scale, coefficient), x, facts)
-        elif exponent.has(x):
+        elif holds(exponent, x):
             yield _feature(exponent * sympy.log(base), S.One, x, facts)
         elif base.is_Add or base == x:
             yield from _log_of_sum(base, exponent, x, facts)
@@ -183,7 +184,7 @@ def _log_of_sum(total: Expr, weight: Expr, x: Symbol, facts: Facts) -> Iterator[
     elif len(found) == 1 and constant != 0:
         ((function, coefficient),) = found.items()
         kind, inside, c = _feature(function, _over(coefficient, constant), x, facts)
-        if kind == "exp" and inside[0].could_extract_minus_sign():
+        if kind == "exp" and looks_negative(inside[0]):
             yield Feature("power", (S.One,), weight * inside[0])
             inside, c = (-inside[0],), 1 / c
         yield Feature(("log of one plus", kind), (*inside, c), weight)
@@ -199,7 +200,7 @@ def _vertex(a: Expr, b: Expr, c: Expr) -> tuple[Expr, Expr]:
     """
     a, b, c = map(expand, (a, b, c))
     centres = _letters(b) - _letters(a)
-    apart = Add(*(term for term in Add.make_args(c) if not centres & _letters(term)))
+    apart = sum_of(*(term for term in Add.make_args(c) if not centres & _letters(term)))
     centre, between = _product(-b / (2 * a)), (c - apart - b * b / (4 * a)) / a
     if apart == 0 or _product(between) == 0 or (apart + between).is_number:
         return centre, _product(apart / a + between)
@@ -223,11 +224,11 @@ def _product(expr: Expr) -> Expr:
 def _feature(function: Expr, weight: Expr, x: Symbol, facts: Facts) -> Feature:
     """weight × function, as a multiple of x^c, e^(cx), |x + c|, or of something with no free constant."""
     base, exponent = (function.base, function.exp) if function.is_Pow else (function, S.One)
-    if base.is_Mul and not exponent.has(x):
+    if base.is_Mul and not holds(exponent, x):
         constant, varying = Term.of(function, facts).split(x)
         if list(varying.powers) == [x]:
             base, exponent, weight = x, varying.powers[x], weight * constant.expr
-    if base == x and not exponent.has(x):
+    if base == x and not holds(exponent, x):
         return Feature("power", (exponent,), weight)
     if isinstance(function, sympy.exp | sympy.Abs) and (line := _line(function.args[0], x)):
         offset, slope = line

@@ -5,6 +5,7 @@ from __future__ import annotations
 from sympy import Expr, S, ceiling, floor
 
 from symbayes.algebra.conditions import Support
+from symbayes.algebra.contents import symbols_of
 from symbayes.algebra.facts import Facts
 from symbayes.distributions.constraints import Constraints
 from symbayes.distributions.distribution import Argument, Distribution, Piece
@@ -30,7 +31,7 @@ def Truncated(
         )
     reader = Reader(distribution.facts, distribution.symbols)
     low, high = (reader.expression(end, "An end of Truncated") for end in (lower, upper))
-    if distribution.variable in low.free_symbols | high.free_symbols:
+    if distribution.variable in symbols_of(low) | symbols_of(high):
         distribution = distribution.at(fresh("x", [low, high, *distribution.letters]))
     constraints = Constraints(reader.facts & (known or Facts()), facts=reader.facts)
     empty = InputError(f"{distribution!r} has no probability from {low} to {high}")

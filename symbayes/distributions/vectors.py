@@ -6,8 +6,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Annotated, Any
 
-from sympy import Add, Basic, Expr, S, Symbol, Tuple
+from sympy import Basic, Expr, S, Symbol, Tuple
 
+from symbayes.algebra.build import sum_of
 from symbayes.algebra.conditions import REALS, Condition, Support
 from symbayes.algebra.rational import cancel
 from symbayes.algebra.statistics import Prod, Total, element
@@ -35,7 +36,7 @@ class Vector:
         return (self.index,) if self.index else tuple(map(S, range(1, len(self.components) + 1)))
 
     def total(self) -> Expr:
-        return Total(self.components[0], self.index, self.size) if self.index else Add(*self.components)
+        return Total(self.components[0], self.index, self.size) if self.index else sum_of(*self.components)
 
     def product(self, factor: Callable[..., Formula], *others: Sequence[Expr]) -> Formula:
         """The product of factor(component, ...) over this vector and others like it."""
@@ -47,14 +48,16 @@ class Vector:
     def shares(self, x: Symbol, total: Expr) -> tuple[Expr, ...]:
         """The components of a random vector as long as this, the last being what the others leave."""
         own = [element(x.name, position) for position in self.positions]
-        return tuple(own) if self.index else (*own[:-1], total - Add(*own[:-1]))
+        return tuple(own) if self.index else (*own[:-1], total - sum_of(*own[:-1]))
 
     def on_simplex(self, x: Symbol, density: Formula, support: Support) -> Distribution:
         """The random vector x whose components lie in `support` and add up to its upper end."""
         own = self.shares(x, support.upper)
         if self.index:
             return Distribution(own, (), simplex=Simplex(density.expr, self.index, self.size, support))
-        supports = tuple(support._replace(upper=support.upper - Add(*own[:i])) for i in range(len(own) - 1))
+        supports = tuple(
+            support._replace(upper=support.upper - sum_of(*own[:i])) for i in range(len(own) - 1)
+        )
         last = element(x.name, self.size)
         return Distribution(own[:-1], (Piece(density.expr, supports),), tied=((last, own[-1]),))
 
@@ -69,13 +72,13 @@ def complete(shares: Sequence[Expr], what: str, constraints: Constraints) -> tup
     """Probabilities that add up to 1. Where only a constraint says so, the last is what the others leave."""
     for share in shares:
         _SHARE.impose(share, f"Each of {what}", constraints)
-    total = Add(*shares)
+    total = sum_of(*shares)
     excess = total - 1 if total.is_Rational else cancel(total - 1)
     if not constraints.require(Condition(excess, "=")):
         raise InputError(f"{what[0].upper()}{what[1:]} must add up to 1, not {excess + 1}")
     if excess == 0:
         return tuple(shares)
-    last = 1 - Add(*shares[:-1])
+    last = 1 - sum_of(*shares[:-1])
     _SHARE.impose(last, f"The last of {what}", constraints)
     return (*shares[:-1], last)
 

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from sympy import Add, Expr, S, acos, asin, asinh, atan, log, pi, sin, sqrt
+from sympy import Expr, S, acos, asin, asinh, atan, log, pi, sin, sqrt
 
+from symbayes.algebra.build import sum_of
 from symbayes.algebra.conditions import POSITIVE_REALS, REALS, positive
+from symbayes.algebra.contents import symbols_of
 from symbayes.algebra.terms import Term, gamma_of
 from symbayes.calculus.fractions import Fraction, partial_fractions
 from symbayes.calculus.kernel import Kernel
@@ -48,7 +50,7 @@ def rational_function(kernel: Kernel) -> Move | None:
         terms.append(integrated[0])
         for end, side in far.items():
             limits[end] += integrated[1][side]
-    move = between_ends(kernel, Add(*terms), "antiderivative", limits=limits, unless=found.unless)
+    move = between_ends(kernel, sum_of(*terms), "antiderivative", limits=limits, unless=found.unless)
     if len(apart := found.terms(x)) == 1:
         return move
     before = (Line(kernel.shown(Plus(apart)), say("partial fractions")), *move.before)
@@ -179,11 +181,11 @@ def rational_mellin(kernel: Kernel) -> Move | None:
                 return None
     decay = -sum((len(kernel.polynomials[base]) - 1) * e for base, e in others.items())
     # Where s is a number but for a small symbol, the caller takes the limit at such a pole.
-    poles = () if s.free_symbols <= kernel.small else tuple(s - j for j in range(1, decay))
+    poles = () if symbols_of(s) <= kernel.small else tuple(s - j for j in range(1, decay))
     needs = (positive(s), positive(decay - s))
     return Move(
         say("partial fractions, then beta integrals"),
-        Add(*terms),
+        sum_of(*terms),
         needs=needs,
         unless=(*found.unless, *poles),
     )

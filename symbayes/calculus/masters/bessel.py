@@ -5,7 +5,7 @@ from __future__ import annotations
 import sympy
 from sympy import Expr, S, cos, erfc, exp, log, pi, sin, sqrt
 
-from symbayes.algebra.build import call, substitute
+from symbayes.algebra.build import call, product, quotient, reciprocal, square_root, substitute, unevaluated
 from symbayes.algebra.conditions import POSITIVE_REALS, REALS, positive
 from symbayes.algebra.terms import Term, gamma_of
 from symbayes.calculus.derivative import derivative
@@ -30,14 +30,17 @@ def bessel_k_integral(kernel: Kernel) -> Move | None:
     x = kernel.variable
     if kernel.support != POSITIVE_REALS or x not in kernel.exponent or len(kernel.exponent) != 2:
         return None
-    logarithm = log(x, evaluate=False)
+    logarithm, inverse = unevaluated(log, x), reciprocal(x)
     p, logs = kernel.power_of(x) + 1, kernel.power_of(logarithm)
-    if not kernel.has_shape({x, logarithm}, {x, 1 / x}) or not (logs == 0 or (logs == 1 and _is_half_odd(p))):
+    if not kernel.has_shape({x, logarithm}, {x, inverse}) or not (
+        logs == 0 or (logs == 1 and _is_half_odd(p))
+    ):
         return None
-    a, b = -kernel.exponent[x], -kernel.exponent[1 / x]
+    a, b = -kernel.exponent[x], -kernel.exponent[inverse]
     needs = (positive(a), positive(b))
     kernel = kernel.given(*needs)
-    z, scale = 2 * kernel.root(a * b), 2 * (Term.of(b / a, kernel.facts) ** (p / 2)).expr
+    z = product(S(2), kernel.root(product(a, b)))
+    scale = product(S(2), (Term.of(quotient(b, a), kernel.facts) ** product(S.Half, p)).expr)
     if logs:
         value = scale * (log(b / a) / 2 * bessel_k(p, z) + _slope_in_order(p, z))
         return Move(say("Bessel integral, differentiated in its order"), value, needs=needs)
@@ -45,13 +48,15 @@ def bessel_k_integral(kernel: Kernel) -> Move | None:
     identity = we_use(
         "the integral for the modified Bessel function",
         kernel.shown(times(one_less(x, c), Applied(exp, (-r * x - s / x,)))),
-        times(S(2), raised(Over(s, r), c / 2), sympy.besselk(c, 2 * sqrt(r * s), evaluate=False)),
+        times(S(2), raised(Over(s, r), c / 2), call(sympy.besselk, c, 2 * square_root(r * s))),
         positives=(r, s),
     )
     shown = times(scale, sympy.besselk(p, z, evaluate=False))
     finish = say("Bessel functions of half-odd order") if _is_half_odd(p) else None
     reason = say("Bessel integral, {}", equation(c, p))
-    return Move(reason, scale * bessel_k(p, z), needs=needs, shown=shown, preamble=identity, finish=finish)
+    return Move(
+        reason, product(scale, bessel_k(p, z)), needs=needs, shown=shown, preamble=identity, finish=finish
+    )
 
 
 def _slope_in_order(p: Expr, z: Expr) -> Expr:

@@ -6,7 +6,7 @@ import sympy
 from sympy import Expr, S
 
 from symbayes.algebra import rational
-from symbayes.algebra.build import call, power, product
+from symbayes.algebra.build import call, difference, negative, power, product, quotient, sum_of
 from symbayes.algebra.conditions import POSITIVE_REALS, UNIT_INTERVAL, nonnegative, positive
 from symbayes.calculus.kernel import Kernel
 from symbayes.calculus.masters.elementary import infinite_ends
@@ -75,7 +75,7 @@ def partial_beta(kernel: Kernel) -> Move | None:
     if facts.nonnegative(-a):
         return None
     facts = kernel.given(positive(a)).facts
-    value = incomplete_beta(a, b, upper, facts) - incomplete_beta(a, b, lower, facts)
+    value = difference(incomplete_beta(a, b, upper, facts), incomplete_beta(a, b, lower, facts))
     return Move(say("incomplete beta integral"), value, needs=(positive(a),))
 
 
@@ -87,7 +87,7 @@ def beta_on_half_line(kernel: Kernel) -> Move | None:
         return None
     (beta, alpha), p = kernel.linear[bases[0]], kernel.powers[bases[0]]
     a = kernel.power_of(x) + 1
-    b = -p - a
+    b = negative(sum_of(p, a))
     c, d = kernel.fresh("c", "r", "v"), kernel.fresh("d", "s", "w")
     scale = beta if alpha == 1 and (beta == 1 or beta.is_Symbol) else kernel.fresh("g", "z")
     identity = we_use(
@@ -114,7 +114,13 @@ def quadratic_tail(kernel: Kernel) -> Move | None:
     """
     x, far, n = kernel.variable, infinite_ends(kernel), kernel.power_of(kernel.variable)
     bases = [base for base in kernel.powers if base != x]
-    if len(far) != 1 or len(bases) != 1 or kernel.exponent or not is_whole(n / 2) or 0 in kernel.support[:2]:
+    if (
+        len(far) != 1
+        or len(bases) != 1
+        or kernel.exponent
+        or S.Zero in kernel.support[:2]
+        or not is_whole(n / 2)
+    ):
         return None
     match kernel.polynomials.get(bases[0]):
         case [beta, S.Zero, alpha] if kernel.facts.positive(alpha) and kernel.facts.positive(beta):
@@ -123,10 +129,13 @@ def quadratic_tail(kernel: Kernel) -> Move | None:
         case _:
             return None
     outer = whether(kernel, nonnegative(side * t))
-    tail = incomplete_beta(a, b, beta / (beta + alpha * t**2), kernel.facts) / 2
-    value = power(beta, -a) * power(alpha, -b) * (tail if outer else call(sympy.beta, a, b) - tail)
+    tail = product(S.Half, incomplete_beta(a, b, quotient(beta, kernel.at(bases[0], t)), kernel.facts))
+    value = product(
+        power(beta, -a), power(alpha, -b), tail if outer else difference(call(sympy.beta, a, b), tail)
+    )
     words = say(
-        "The substitution {} makes either tail an incomplete beta integral.", equation(u, beta / bases[0])
+        "The substitution {} makes either tail an incomplete beta integral.",
+        equation(u, quotient(beta, bases[0])),
     )
     reason = say("incomplete beta integral" if outer else "the whole, less the other tail")
     return Move(reason, value, needs=(positive(a),), preamble=(words,), finish=_in_gammas())

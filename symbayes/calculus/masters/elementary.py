@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from sympy import Add, Expr, S, cos, log, sin
+from sympy import Expr, S, cos, log, sin
 
-from symbayes.algebra.build import power, product, quotient
+from symbayes.algebra.build import call, difference, power, product, quotient, ratio, signed, square, sum_of
 from symbayes.algebra.conditions import POSITIVE_REALS, Condition, positive
 from symbayes.algebra.rational import cancel
 from symbayes.calculus.kernel import Kernel, Linear
@@ -32,7 +32,12 @@ def between_ends(
     )
     brackets = Line(Between(antiderivative, kernel.variable, kernel.support), say(reason))
     return Move(
-        say("insert the limits"), upper - lower, needs=needs, unless=unless, before=(brackets,), detail=True
+        say("insert the limits"),
+        difference(upper, lower),
+        needs=needs,
+        unless=unless,
+        before=(brackets,),
+        detail=True,
     )
 
 
@@ -53,7 +58,7 @@ def power_rule(kernel: Kernel) -> Move | None:
     zeros = [end for end in kernel.support[:2] if kernel.vanishes(base, end)]
     far = infinite_ends(kernel)
     needs = (*(positive(p + 1) for _ in zeros), *(positive(-p - 1) for _ in far))
-    antiderivative = log(sign * base) if p == -1 else quotient(power(base, p + 1), p + 1)
+    antiderivative = call(log, signed(sign, base)) if p == -1 else quotient(power(base, p + 1), p + 1)
     return between_ends(
         kernel,
         quotient(antiderivative, line.slope),
@@ -70,8 +75,8 @@ def polynomial(kernel: Kernel) -> Move | None:
     if others or kernel.exponent or infinite_ends(kernel):
         return None
     coefficients = kernel.coefficients(factor) or []
-    terms = (c * kernel.variable ** (j + 1) / (j + 1) for j, c in enumerate(coefficients))
-    return between_ends(kernel, Add(*terms), "antiderivative")
+    terms = (product(c, ratio(1, j), power(kernel.variable, ratio(j))) for j, c in enumerate(coefficients, 1))
+    return between_ends(kernel, sum_of(*terms), "antiderivative")
 
 
 def wave_of(kernel: Kernel, powers: Mapping[Expr, Expr]) -> tuple[Expr, Linear] | None:
@@ -98,22 +103,20 @@ def damped_wave(kernel: Kernel) -> Move | None:
         return None
     r, omega = kernel.exponent.get(x, S.Zero), found[1].slope if found else S.Zero
     angle = found[0].args[0] if found else S.Zero
-    size = power(r, S(2)) + power(omega, S(2))
+    size = sum_of(square(r), square(omega))
     coefficients = kernel.coefficients(factor) or []
     a = b = S.Zero
     terms = []
     for j, c in reversed(list(enumerate(coefficients))):
         with_cos, with_sin = (S.Zero, c) if found and found[0].func is sin else (c, S.Zero)
-        with_cos, with_sin = with_cos - (j + 1) * a, with_sin - (j + 1) * b
-        a, b = (
-            cancel(quotient(top, size))
-            for top in (r * with_cos - omega * with_sin, omega * with_cos + r * with_sin)
-        )
-        terms.append(x**j * (a * cos(angle) + b * sin(angle)))
+        with_cos, with_sin = (sum_of(u, product(ratio(-j - 1), v)) for u, v in ((with_cos, a), (with_sin, b)))
+        a = cancel(quotient(difference(product(r, with_cos), product(omega, with_sin)), size))
+        b = cancel(quotient(sum_of(product(omega, with_cos), product(r, with_sin)), size))
+        terms.append(product(power(x, ratio(j)), a * cos(angle) + b * sin(angle) if found else a))
     far = infinite_ends(kernel)
     return between_ends(
         kernel,
-        product(kernel.term.without(*kernel.powers).expr, Add(*terms)),
+        product(kernel.term.without(*kernel.powers).expr, sum_of(*terms)),
         "antiderivative" if factor == 1 and not (found and r != 0) else "integrate by parts",
         limits=dict.fromkeys(far, S.Zero),
         needs=tuple(positive(-side * r) for side in far.values()),

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sympy
 from sympy import Expr, Mul, S, exp, gamma, pi, sqrt
 
-from symbayes.algebra.build import call, power, product
+from symbayes.algebra.build import call, difference, negative, power, product, sum_of
 from symbayes.algebra.conditions import POSITIVE_REALS, positive
 from symbayes.algebra.terms import gamma_of
 from symbayes.calculus.derivative import derivative
@@ -36,19 +36,19 @@ def gamma_integral(kernel: Kernel) -> Move | None:
     x = kernel.variable
     if kernel.support != POSITIVE_REALS or not kernel.powers or not kernel.has_shape({x}, {x}):
         return None
-    shape, rate = kernel.power_of(x) + 1, -kernel.exponent[x]
+    shape, rate = sum_of(kernel.power_of(x), S.One), negative(kernel.exponent[x])
     c = kernel.fresh("c", "s", "z")
     r = rate if rate.is_Symbol or rate is S.One else kernel.fresh("r", "d", "w")
     identity = we_use(
         "the gamma integral",
-        kernel.shown(times(one_less(x, c), Applied(exp, (-r * x,)))),
+        kernel.shown(times(one_less(x, c), Applied(exp, (product(S.NegativeOne, r, x),)))),
         _over_power(big_gamma(c), r, c),
         positives=(c,) if r is rate else (c, r),
     )
     collected = times(one_less(x, shape), kernel.term.without(x))
     return Move(
         say("gamma integral, {}", equation(c, shape)),
-        product(gamma_of(shape), power(rate, -shape)),
+        product(gamma_of(shape), power(rate, negative(shape))),
         needs=(positive(shape), positive(rate)),
         shown=_over_power(big_gamma(shape), rate, shape),
         before=(Line(kernel.shown(collected), say("collect powers of {}", x), detail=True),),
@@ -67,9 +67,15 @@ def incomplete_gamma(kernel: Kernel) -> Move | None:
         return None
     from_zero = (positive(s),) if lower is S.Zero else ()
     if is_endless(upper) or facts.positive(r):
-        far = S.Infinity if is_endless(upper) else r * upper
-        value = lower_gamma(s, far) if from_zero else upper_gamma(s, r * lower) - upper_gamma(s, far)
-        return Move(say("incomplete gamma integral"), value * power(r, -s), needs=(*from_zero, positive(r)))
+        far = S.Infinity if is_endless(upper) else product(r, upper)
+        value = (
+            lower_gamma(s, far)
+            if from_zero
+            else difference(upper_gamma(s, product(r, lower)), upper_gamma(s, far))
+        )
+        return Move(
+            say("incomplete gamma integral"), product(value, power(r, -s)), needs=(*from_zero, positive(r))
+        )
     if is_whole(-s) and -s <= LARGEST_SHAPE and not from_zero:
         antiderivative = sympy.Ei(-r * x, evaluate=False)
         for j in range(1, 1 - s):

@@ -5,7 +5,19 @@ from __future__ import annotations
 import sympy
 from sympy import Expr, S, erf, erfc, exp, pi, sqrt
 
-from symbayes.algebra.build import exponential, product, quotient
+from symbayes.algebra.build import (
+    difference,
+    exponential,
+    negative,
+    power,
+    product,
+    quotient,
+    signed,
+    square,
+    square_root,
+    sum_of,
+    unevaluated,
+)
 from symbayes.algebra.conditions import POSITIVE_REALS, REALS, positive
 from symbayes.algebra.terms import gamma_of
 from symbayes.calculus.derivative import derivative
@@ -24,9 +36,9 @@ def gaussian_integral(kernel: Kernel) -> Move | None:
     """∫ x^n e^(-ax²) dx over the line is √(π/a) (n-1)!!/(2a)^(n/2) for an even n, and 0 for an odd one."""
     x = kernel.variable
     n = kernel.power_of(x)
-    if kernel.support != REALS or not is_whole(n) or not kernel.has_shape({x}, {x**2}):
+    if kernel.support != REALS or not is_whole(n) or not kernel.has_shape({x}, {square(x)}):
         return None
-    a = -kernel.exponent[x**2]
+    a = negative(kernel.exponent[square(x)])
     if n % 2:
         return Move(
             say("an odd function integrates to zero"),
@@ -34,11 +46,13 @@ def gaussian_integral(kernel: Kernel) -> Move | None:
             plural="Gaussian integrals; odd powers vanish",
         )
     scale = a if a.is_Rational else kernel.fresh("c", "r", "v")
-    bell = Applied(exp, (-scale * x**2,))
+    bell = Applied(exp, (product(S.NegativeOne, scale, square(x)),))
     positives = () if a.is_Rational else (scale,)
-    value = sympy.factorial2(n - 1) / (2 * a) ** (n / 2) * kernel.root(pi / a)
+    value = product(sympy.factorial2(n - 1), power(2 * a, -n / 2), kernel.root(quotient(pi, a)))
     if n == 0:
-        identity = we_use("the Gaussian integral", kernel.shown(bell), sqrt(pi / scale), positives=positives)
+        identity = we_use(
+            "the Gaussian integral", kernel.shown(bell), square_root(quotient(pi, scale)), positives=positives
+        )
         return Move(say("Gaussian integral"), value, needs=(positive(a),), preamble=identity)
     m = kernel.fresh("m", "j", "k")
     factorials = Over(
@@ -47,7 +61,7 @@ def gaussian_integral(kernel: Kernel) -> Move | None:
     identity = we_use(
         "the even moments of the Gaussian integral",
         kernel.shown(times(raised(x, 2 * m), bell)),
-        times(factorials, sqrt(pi / scale)),
+        times(factorials, square_root(quotient(pi, scale))),
         positives=positives,
     )
     return Move(
@@ -59,25 +73,22 @@ def partial_gaussian(kernel: Kernel) -> Move | None:
     """∫ x^n e^(-ax²) dx = -x^(n-1) e^(-ax²)/(2a) + (n-1)/(2a) ∫ x^(n-2) e^(-ax²) dx, down to an erf."""
     x = kernel.variable
     n = kernel.power_of(x)
-    if not is_whole(n) or n > HIGHEST_REDUCED_POWER or not kernel.has_shape({x}, {x**2}):
+    if not is_whole(n) or n > HIGHEST_REDUCED_POWER or not kernel.has_shape({x}, {square(x)}):
         return None
     if kernel.support == POSITIVE_REALS and n > 1:
         return None
-    a, far = -kernel.exponent[x**2], infinite_ends(kernel)
+    a, far = negative(kernel.exponent[square(x)]), infinite_ends(kernel)
     weight, boundary = S.One, S.Zero
-    while n > 0:
-        boundary -= weight * x ** (n - 1) / (2 * a)
-        weight, n = weight * (n - 1) / (2 * a), n - 2
+    for j in range(n.p - 1, -1, -2):
+        weight = quotient(weight, product(S(2), a))
+        boundary, weight = difference(boundary, product(weight, power(x, S(j)))), product(weight, S(j))
     # Each antiderivative of the bell is chosen to vanish at an infinite end, so that a tail cancels nothing.
     if weight is S.Zero:
         bell = S.Zero
     elif far or kernel.facts.positive(a):
         side = next(iter(far.values()), 0)
-        area = (
-            -side * erfc(side * kernel.root(a) * x, evaluate=False)
-            if far
-            else erf(kernel.root(a) * x, evaluate=False)
-        )
+        z = product(kernel.root(a), x)
+        area = signed(-side, unevaluated(erfc, signed(side, z))) if far else unevaluated(erf, z)
         bell = product(S.Half, kernel.root(quotient(pi, a)), area)
     elif kernel.facts.positive(-a):
         bell = sqrt(-pi / a) / 2 * sympy.erfi(sqrt(-a) * x, evaluate=False)
@@ -85,10 +96,10 @@ def partial_gaussian(kernel: Kernel) -> Move | None:
         bell = x * pfq([S.Half], [3 * S.Half], -a * x**2)
     reason = "antiderivative" if kernel.power_of(x) < 2 else "integrate by parts"
     if not kernel.powers and kernel.support in (POSITIVE_REALS, (-S.Infinity, S.Zero, False)):
-        return Move(say("half the Gaussian integral"), kernel.root(pi / a) / 2, needs=(positive(a),))
+        return Move(say("half the Gaussian integral"), kernel.root(quotient(pi, a)) / 2, needs=(positive(a),))
     return between_ends(
         kernel,
-        product(boundary, exponential(product(-a, x**2))) + product(weight, bell),
+        sum_of(product(boundary, exponential(product(negative(a), square(x)))), product(weight, bell)),
         reason,
         limits=dict.fromkeys(far, S.Zero),
         needs=(positive(a),) if far else (),
@@ -99,14 +110,18 @@ def partial_gaussian(kernel: Kernel) -> Move | None:
 def gaussian_with_erf(kernel: Kernel) -> Move | None:
     """∫ e^(-ax²) erf(αx + β) dx over the line is √(π/a) erf(β √(a/(a + α²))), and likewise for erfc."""
     x = kernel.variable
-    if kernel.support != REALS or list(kernel.powers.values()) != [1] or kernel.exponent.keys() != {x**2}:
+    if (
+        kernel.support != REALS
+        or list(kernel.powers.values()) != [1]
+        or kernel.exponent.keys() != {square(x)}
+    ):
         return None
     (base,) = kernel.powers
     line = kernel.line(base.args[0]) if base.func in (erf, erfc) else None
     if line is None:
         return None
-    a = -kernel.exponent[x**2]
-    value = kernel.root(pi / a) * base.func(line.intercept * sqrt(a) / sqrt(a + line.slope**2))
+    a = negative(kernel.exponent[square(x)])
+    value = kernel.root(quotient(pi, a)) * base.func(line.intercept * sqrt(a) / sqrt(a + line.slope**2))
     return Move(say("Gaussian average of an error function"), value, needs=(positive(a),))
 
 
@@ -114,17 +129,17 @@ def gaussian_with_wave(kernel: Kernel) -> Move | None:
     """∫ e^(-ax²) cos(ωx + φ) dx over the line is √(π/a) e^(-ω²/4a) cos φ. A factor x is a derivative in ω."""
     x, found = kernel.variable, wave_of(kernel, kernel.powers)
     n = kernel.power_of(x)
-    if not found or not is_whole(n) or not kernel.has_shape({x, found[0]}, {x**2}):
+    if not found or not is_whole(n) or not kernel.has_shape({x, found[0]}, {square(x)}):
         return None
     wave, (phase, omega) = found
     even = phase == 0 and (n % 2 == 0) == (wave.func is sympy.cos)
     if kernel.support != REALS and not (even and kernel.support == POSITIVE_REALS):
         return None
-    a = -kernel.exponent[x**2]
+    a = negative(kernel.exponent[square(x)])
     transform: Expr = exp(-(x**2) / (4 * a))
     for _ in range(n):
         transform = derivative(transform, x)
-    value = kernel.root(pi / a) * kernel.at(transform, omega) * wave.func(phase - n * pi / 2)
+    value = kernel.root(quotient(pi, a)) * kernel.at(transform, omega) * wave.func(phase - n * pi / 2)
     share = S.One if kernel.support == REALS else S.Half
     return Move(say("Fourier transform of a Gaussian"), share * value, needs=(positive(a),))
 
@@ -132,9 +147,13 @@ def gaussian_with_wave(kernel: Kernel) -> Move | None:
 def parabolic_cylinder(kernel: Kernel) -> Move | None:
     """∫₀^∞ x^(s-1) e^(-ax² + bx) dx, by the even and odd terms of the series for e^(bx)."""
     x = kernel.variable
-    if kernel.support != POSITIVE_REALS or x not in kernel.essential or not kernel.has_shape({x}, {x, x**2}):
+    if (
+        kernel.support != POSITIVE_REALS
+        or x not in kernel.essential
+        or not kernel.has_shape({x}, {x, square(x)})
+    ):
         return None
-    s, a, b = kernel.powers[x] + 1, -kernel.exponent[x**2], kernel.exponent[x]
+    s, a, b = kernel.powers[x] + 1, negative(kernel.exponent[square(x)]), kernel.exponent[x]
     z = b**2 / (4 * a)
     even = gamma_of(s / 2) * pfq([s / 2], [S.Half], z)
     odd = b / sqrt(a) * gamma_of((s + 1) / 2) * pfq([(s + 1) / 2], [3 * S.Half], z)

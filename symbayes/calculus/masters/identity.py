@@ -5,7 +5,9 @@ from __future__ import annotations
 import sympy
 from sympy import Expr, Pow, S
 
+from symbayes.algebra.build import product
 from symbayes.algebra.conditions import positive
+from symbayes.algebra.terms import gamma_of, rising
 from symbayes.display.step import Display, Prose, Step, say
 from symbayes.display.tree import Applied, Equation, Minus, Shown, equation
 
@@ -37,10 +39,9 @@ def gamma_reduced(shape: Expr) -> Prose | None:
     """The fact by which Γ(shape) is simplified: Γ(a + 2) = a(a + 1)Γ(a), or Γ(3/2) = √π/2."""
     steps, rest = shape.as_coeff_Add()
     if shape.is_Rational:
-        short = shape.q <= 2 and 0 < shape < 12
+        short = shape.q <= 2 and 0 < shape.p < 12 * shape.q
         return say("{}", equation(big_gamma(shape), sympy.gamma(shape))) if short else None
-    if not (steps.is_Integer and 0 < abs(steps) <= 2):
+    if not (steps.is_Integer and 0 < abs(steps.p) <= 2):
         return None
-    low, high = (rest, shape) if steps > 0 else (shape, rest)
-    factors = sympy.Mul(*(low + j for j in range(abs(steps))))
-    return say("{}", equation(big_gamma(high), factors * sympy.gamma(low, evaluate=False)))
+    low, high = (rest, shape) if steps.p > 0 else (shape, rest)
+    return say("{}", equation(big_gamma(high), product(rising(low, abs(steps.p)), gamma_of(low))))

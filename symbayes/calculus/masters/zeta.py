@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from sympy import Add, Expr, Mul, S, exp, factorial
+from sympy import Expr, Mul, S, exp, factorial
 
-from symbayes.algebra.build import power
+from symbayes.algebra.build import power, sum_of
 from symbayes.algebra.conditions import NATURALS, POSITIVE_REALS, positive
+from symbayes.algebra.contents import holds
 from symbayes.algebra.terms import gamma_of
 from symbayes.calculus.kernel import Kernel
 from symbayes.calculus.masters.identity import raised
@@ -26,7 +27,7 @@ def zeta_integral(kernel: Kernel) -> Move | None:
     x = kernel.variable
     if kernel.support != POSITIVE_REALS or x not in kernel.powers or kernel.exponent.keys() - {x}:
         return None
-    if not any(base.has(exp) for base in kernel.essential):
+    if not any(holds(base, exp) for base in kernel.essential):
         return None
     others = {base: e for base, e in regrouped(kernel).powers.items() if base != x}
     if len(others) != 1:
@@ -40,7 +41,7 @@ def zeta_integral(kernel: Kernel) -> Move | None:
     a = m * top - kernel.exponent.get(x, S.Zero)
     weights = kernel.coefficients(Mul(*(x - a / b + i for i in range(1, m))) / factorial(m - 1)) or []
     orders = {s - j: weight for j, weight in enumerate(weights) if weight != 0}
-    series = Add(*(weight * lerch(z, order, a / b) for order, weight in orders.items()))
+    series = sum_of(*(weight * lerch(z, order, a / b) for order, weight in orders.items()))
     scale, facts, k = gamma_of(s) * leading**p, kernel.facts, kernel.fresh("k", "j", "i")
     before: tuple[Line, ...] = ()
     if m == 1 and facts.nonnegative(1 + z) and facts.positive(s - 1):

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import sympy
-from sympy import Expr, S, exp
+from sympy import Expr, S
 
 from symbayes.algebra import rational
-from symbayes.algebra.build import call, power
+from symbayes.algebra.build import call, difference, exponential, negative, power, product, quotient, sum_of
 from symbayes.algebra.conditions import NATURALS, Support, positive
+from symbayes.algebra.contents import holds
 from symbayes.algebra.terms import Term, gamma_of
 from symbayes.calculus.kernel import Kernel
 from symbayes.calculus.masters.identity import big_gamma, raised, we_use
 from symbayes.calculus.move import Move, Tidied, whether
-from symbayes.calculus.series.ratio import Ratio, ratio_of
+from symbayes.calculus.series.ratio import Ratio, ratio_of, within_one
 from symbayes.calculus.special import hypergeometric, is_endless, pfq
 from symbayes.display.step import say
 from symbayes.display.tree import Across, Applied, Minus, Over, Shown, equation, plus, times
@@ -26,18 +27,18 @@ def _whole_series(kernel: Kernel, ratio: Ratio) -> Move | None:
     w, factorial = kernel.fresh("z", "w", "v"), Applied(sympy.factorial, (k,))
     if not ratio.uppers:
         identity = we_use(
-            "the exponential series", Across(Over(raised(w, k), factorial), k, NATURALS), exp(w)
+            "the exponential series", Across(Over(raised(w, k), factorial), k, NATURALS), exponential(w)
         )
-        return Move(say("exponential series"), first.expr * exp(z), preamble=identity)
+        return Move(say("exponential series"), product(first.expr, exponential(z)), preamble=identity)
     (a,) = ratio.uppers
     if a in ratio.falling and kernel.facts.is_integer(a):
         slopes = {base: line.slope for base, e in kernel.term.powers.items() if (line := kernel.line(e))}
         below = {base: -slope for base, slope in slopes.items() if slope.is_Rational and slope < 0}
         q = Term(S.One, below, kernel.facts)
-        p, outside = -z * q.expr, first / Term.of(q.expr, kernel.facts) ** -a
+        p, outside = negative(product(z, q.expr)), first / Term.of(q.expr, kernel.facts) ** -a
         total = plus(p, q)
-        finish = say("{}", equation(total, S.One)) if p + q.expr == 1 else None
-        value = outside.expr * power(p + q.expr, -a)
+        finish = say("{}", equation(total, S.One)) if sum_of(p, q.expr) is S.One else None
+        value = product(outside.expr, power(sum_of(p, q.expr), negative(a)))
         return Move(say("binomial theorem"), value, shown=times(outside, raised(total, -a)), finish=finish)
     r = kernel.fresh("r", "s", "c")
     summand = times(Over(big_gamma(plus(r, k)), times(big_gamma(r), factorial)), raised(w, k))
@@ -46,8 +47,8 @@ def _whole_series(kernel: Kernel, ratio: Ratio) -> Move | None:
     )
     return Move(
         say("binomial series, {}", equation(r, a)),
-        first.expr * power(1 - z, -a),
-        needs=(positive(1 - z), positive(1 + z)),
+        product(first.expr, power(difference(S.One, z), negative(a))),
+        needs=within_one(z),
         preamble=identity,
     )
 
@@ -82,7 +83,7 @@ def partial_series(kernel: Kernel) -> Move | None:
     def share(m: Expr, *, above: bool) -> Expr:
         """Of the terms from m onwards, or of those before m."""
         if a is None:
-            return call(sympy.lowergamma if above else sympy.uppergamma, m, z) / gamma_of(m)
+            return quotient(call(sympy.lowergamma if above else sympy.uppergamma, m, z), gamma_of(m))
         other, p = (1 - a - m, rational.cancel(z / (z - 1))) if finite else (a, z)
         return sympy.betainc_regularized(*((m, other, 0, p) if above else (other, m, 0, 1 - p)))
 
@@ -94,7 +95,9 @@ def partial_series(kernel: Kernel) -> Move | None:
         part = share(lower, above=True) if cut_below else S.One
     name = "gamma" if a is None else "beta"
     return (
-        Move(say(f"partial sum as an incomplete {name} function"), whole.value * part) if part != 1 else whole
+        Move(say(f"partial sum as an incomplete {name} function"), product(whole.value, part))
+        if part != 1
+        else whole
     )
 
 
@@ -124,8 +127,8 @@ def vandermonde(kernel: Kernel) -> Move | None:
         above, below = (1 - c + b, 1 - c - n), (1 - c + b - n, 1 - c)
     else:
         above, below = (c - a - b, c), (c - a, c - b)
-    gammas = sympy.Mul(*map(gamma_of, above)) / sympy.Mul(*map(gamma_of, below))
-    if gammas.has(S.NaN, S.ComplexInfinity):
+    gammas = quotient(product(*map(gamma_of, above)), product(*map(gamma_of, below)))
+    if holds(gammas, S.NaN, S.ComplexInfinity):
         return None
     value = ratio.at(kernel, lower) * Term.of(gammas, kernel.facts)
     name = (
@@ -168,7 +171,7 @@ def hypergeometric_series(kernel: Kernel) -> Move | None:
         return None
     needs = ratio.convergence(kernel)
     value = hypergeometric(*ratio.series(lower), ratio.z, kernel.given(*needs).facts)
-    name = "Bessel" if value.has(sympy.besseli, sympy.besselj) else "hypergeometric"
+    name = "Bessel" if holds(value, sympy.besseli, sympy.besselj) else "hypergeometric"
     # A lower parameter that equalled the one which ends the series would be cancelled against it.
     clashes = tuple(
         b + kernel.upper for b in ratio.lowers if b in ratio.falling and not is_endless(kernel.upper)

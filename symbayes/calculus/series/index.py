@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import sympy
-from sympy import Add, Expr, S
+from sympy import Expr, S
 
+from symbayes.algebra.build import NOT_FINITE, difference, negative, signed, sum_of
 from symbayes.algebra.conditions import Support, nonnegative
+from symbayes.algebra.contents import holds, symbols_of
 from symbayes.algebra.gammas import restored
 from symbayes.algebra.rational import expand
 from symbayes.algebra.terms import Term, multiplied
-from symbayes.calculus.derivative import holds
-from symbayes.calculus.growth import NOT_FINITE
 from symbayes.calculus.kernel import Kernel, is_zero
 from symbayes.calculus.move import Move, whether
 from symbayes.calculus.series.ratio import ratio_of
@@ -27,20 +27,20 @@ MOST_TERMS_SHOWN = 5
 
 def _terms(kernel: Kernel, first: Expr, count: int) -> list[Expr] | None:
     terms = [kernel.at(kernel.term.expr, first + i) for i in range(count)]
-    finite = not any(term.has(*NOT_FINITE) for term in terms)
+    finite = not any(holds(term, *NOT_FINITE) for term in terms)
     return terms if finite else None
 
 
 def _added(kernel: Kernel, most: int) -> Move | None:
-    count = kernel.upper - kernel.lower + 1
-    terms = _terms(kernel, kernel.lower, count.p) if count.is_Integer and count <= most else None
+    count = sum_of(kernel.upper, negative(kernel.lower), S.One)
+    terms = _terms(kernel, kernel.lower, count.p) if count.is_Integer and count.p <= most else None
     if terms is None:
         return None
     if len(terms) > MOST_TERMS_SHOWN:
-        return Move(say(f"add the {count} terms"), Add(*terms))
+        return Move(say(f"add the {count} terms"), sum_of(*terms))
     shown = Plus(tuple(_written_out(kernel, kernel.lower + i) for i in range(count))) if terms else S.Zero
     reason = say("write out the terms" if count > 1 else "a single term")
-    return Move(reason, Add(*terms), shown=shown, finish=say("simplify"))
+    return Move(reason, sum_of(*terms), shown=shown, finish=say("simplify"))
 
 
 def _written_out(kernel: Kernel, k: Expr) -> Shown:
@@ -63,7 +63,7 @@ def short_sum(kernel: Kernel) -> Move | None:
 
 def long_sum(kernel: Kernel) -> Move | None:
     return _added(
-        kernel, LONGEST_SUM if kernel.term.expr.free_symbols == {kernel.variable} else MOST_SYMBOLIC_TERMS
+        kernel, LONGEST_SUM if symbols_of(kernel.term.expr) == {kernel.variable} else MOST_SYMBOLIC_TERMS
     )
 
 
@@ -88,13 +88,14 @@ def reindexed(kernel: Kernel, origin: Expr, side: int = 1) -> Move:
     k, j = kernel.variable, kernel.fresh("k", "j", "i", "m")
     ends = (side * end if is_endless(end) else expand(side * (end - origin)) for end in kernel.support[:2])
     new = kernel.moved(j, Support(*list(ends)[::side])._replace(discrete=True))
-    factors = (
-        Term.of(kernel.at(base, origin + side * j), new.inside) ** expand(kernel.at(e, origin + side * j))
+    old = sum_of(origin, signed(side, j))
+    exponents = {base: expand(kernel.at(e, old)) for base, e in kernel.term.powers.items()}
+    term = multiplied(
+        Term.of(kernel.at(base, old), new.inside) ** e
         if holds(base, k)
-        else Term(S.One, {base: expand(kernel.at(e, origin + side * j))}, new.inside)
-        for base, e in kernel.term.powers.items()
+        else Term(S.One, {base: e}, new.inside)
+        for base, e in exponents.items()
     )
-    term = multiplied(factors)
     if len(kernel.powers) > 1:
         constant, varying = term.in_gammas().split(j)
         if sum(holds(base, j) for base in varying.powers) < len(kernel.powers):
@@ -150,7 +151,7 @@ def missing_terms(kernel: Kernel) -> Move | None:
     if terms is None:
         return None
     whole = kernel.over(S.Zero, kernel.upper).part(kernel.term.expr)
-    return Move(say("add and subtract the missing terms"), -Add(*terms), (whole,))
+    return Move(say("add and subtract the missing terms"), -sum_of(*terms), (whole,))
 
 
 def vanishing_start(kernel: Kernel) -> Move | None:
@@ -169,8 +170,11 @@ def zero_terms(kernel: Kernel) -> Move | None:
         return None
 
     def moved_in(end: Expr, side: int, natural: list[Expr]) -> Expr:
-        inwards = facts.positive if any(is_zero(point - end) for point in natural) else facts.nonnegative
-        return next((p for p in natural if facts.is_integer(p - end) and inwards(side * (p - end))), end)
+        inwards = (
+            facts.positive if any(is_zero(difference(point, end)) for point in natural) else facts.nonnegative
+        )
+        gaps = {point: signed(side, difference(point, end)) for point in natural}
+        return next((point for point, gap in gaps.items() if facts.is_integer(gap) and inwards(gap)), end)
 
     lower = moved_in(kernel.lower, 1, ratio.starts)
     upper = kernel.upper if is_endless(kernel.upper) else moved_in(kernel.upper, -1, ratio.stops)

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from sympy import Add, Expr, Mul, S, binomial, factorial
+from sympy import Expr, Mul, S, binomial, factorial
 
 from symbayes.algebra import rational
+from symbayes.algebra.build import reciprocal, sum_of, unevaluated
 from symbayes.algebra.conditions import Support
+from symbayes.algebra.contents import holds
 from symbayes.algebra.facts import Facts
-from symbayes.algebra.terms import Term, gamma_of
+from symbayes.algebra.terms import Term, falling, gamma_of
 from symbayes.algebra.tidy import is_zero
 from symbayes.calculus.growth import Approach
 from symbayes.calculus.kernel import Kernel, Part
 from symbayes.calculus.move import Move
-from symbayes.calculus.series.powers import falling, in_falling_powers
+from symbayes.calculus.series.powers import in_falling_powers
 from symbayes.calculus.series.ratio import Ratio, ratio_of
 from symbayes.calculus.special import is_endless
 from symbayes.display.step import Line, say
@@ -31,22 +33,22 @@ def _absorbed(kernel: Kernel, term: Term, j: int) -> tuple[Expr, Term]:
     for base, exponent in term.powers.items():
         if base.func is binomial and exponent == 1 and k in (base.args[1], base.args[0] - base.args[1]):
             top = base.args[0]
-            if not top.has(k):
+            if not holds(top, k):
                 return base, _falling_term(top, j) * Term(
-                    S.One, {binomial(top - j, k - j, evaluate=False): S.One}
+                    S.One, {unevaluated(binomial, top - j, k - j): S.One}
                 )
-            if not (top - k).has(k):
+            if not holds(top - k, k):
                 return base, _falling_term(top - k + j, j) * Term(
-                    S.One, {binomial(top, k - j, evaluate=False): S.One}
+                    S.One, {unevaluated(binomial, top, k - j): S.One}
                 )
-    bottom = factorial(k, evaluate=False)
+    bottom = unevaluated(factorial, k)
     bottom = bottom if bottom in term.powers else gamma_of(k + 1)
-    return 1 / bottom, Term(S.One, {factorial(k - j, evaluate=False): S.NegativeOne})
+    return reciprocal(bottom), Term(S.One, {unevaluated(factorial, k - j): S.NegativeOne})
 
 
 def _absorbing(kernel: Kernel, term: Term, j: int) -> tuple[Part, Expr, Term]:
     old, new = _absorbed(kernel, term, j)
-    rest = (term if old.func is binomial or 1 / old in term.powers else term.in_gammas()) / Term.of(
+    rest = (term if old.func is binomial or reciprocal(old) in term.powers else term.in_gammas()) / Term.of(
         old, kernel.inside
     )
     return kernel.over(S(j), kernel.upper).part(rest * new), old, new
@@ -116,7 +118,7 @@ def telescoping(kernel: Kernel) -> Move | None:
     value = -_end_term(kernel, ratio, before * f, lower)
     if not is_endless(upper):
         value += _end_term(kernel, ratio, after * kernel.at(f, k + 1), upper)
-    left = Add(*(c * k**j for j, c in enumerate(remainder)))
+    left = sum_of(*(c * k**j for j, c in enumerate(remainder)))
     parts = (kernel.part(ratio.term * Term.of(left, kernel.inside)),) if left != 0 else ()
     reason = say("part of the sum telescopes" if parts else "the sum telescopes")
     needs = ratio.convergence(kernel, degree)

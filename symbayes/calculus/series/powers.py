@@ -3,28 +3,24 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from math import comb, factorial
 
 import sympy
-from sympy import Add, Expr, Mul, S, pi, sqrt
+from sympy import Expr, Rational, S, pi, sqrt
 
 from symbayes.algebra import rational
-from symbayes.algebra.build import power
+from symbayes.algebra.build import difference, power, product, sum_of
 from symbayes.algebra.conditions import NATURALS, Support, positive
-from symbayes.algebra.terms import Term, gamma_of
+from symbayes.algebra.terms import Term, falling, gamma_of
 from symbayes.calculus.derivative import derivative, digamma
 from symbayes.calculus.fractions import partial_fractions
 from symbayes.calculus.kernel import Kernel, is_zero
 from symbayes.calculus.masters.identity import raised, we_use
 from symbayes.calculus.move import Move, Tidied
-from symbayes.calculus.series.ratio import ratio_of, step_of
+from symbayes.calculus.series.ratio import ratio_of, step_of, within_one
 from symbayes.calculus.special import LARGEST_BETA_SHAPE, is_endless, is_whole, lerch
 from symbayes.display.step import Line, Step, say
 from symbayes.display.tree import Across, Applied, Minus, Over, Plus, plus, times
-
-
-def falling(top: Expr, steps: int) -> Expr:
-    """top (top - 1) ... with so many factors."""
-    return Mul(*(top - i for i in range(steps)))
 
 
 def in_falling_powers(kernel: Kernel, polynomial: Expr, origin: Expr = S.Zero) -> list[Expr]:
@@ -42,17 +38,17 @@ def power_sum(kernel: Kernel) -> Move | None:
     k, (polynomial, others), (lower, upper, _) = kernel.variable, kernel.factored, kernel.support
     if others or len(kernel.powers) < len(kernel.term.powers) or is_endless(lower) or is_endless(upper):
         return None
-    total = Add(
+    total = sum_of(
         *(
-            c * sympy.binomial(j + 1, i) * sympy.bernoulli(i) / (j + 1) * k ** (j + 1 - i)
+            product(c, Rational(comb(j + 1, i), j + 1), sympy.bernoulli(i), power(k, S(j + 1 - i)))
             for j, c in enumerate(kernel.coefficients(polynomial) or [])
             for i in range(j + 1 if c != 0 else 0)
         )
     )
     # The polynomial F has F(k) - F(k - 1) = P(k), so F(lower - 1) = F(lower) - P(lower).
-    ends = (kernel.at(total, upper), kernel.at(polynomial - total, lower))
+    ends = (kernel.at(total, upper), kernel.at(difference(polynomial, total), lower))
     shown = Plus(tuple(Tidied(end, kernel.facts) for end in ends if not is_zero(end)) or (S.Zero,))
-    return Move(say("count the terms" if polynomial == 1 else "sums of powers"), Add(*ends), shown=shown)
+    return Move(say("count the terms" if polynomial == 1 else "sums of powers"), sum_of(*ends), shown=shown)
 
 
 def geometric_series(kernel: Kernel) -> Move | None:
@@ -67,14 +63,14 @@ def geometric_series(kernel: Kernel) -> Move | None:
 
     def tail(start: Expr) -> Expr:
         weights = enumerate(in_falling_powers(kernel, ratio.polynomial, start))
-        terms = (c * sympy.factorial(j) * z**j / (1 - z) ** (j + 1) for j, c in weights)
-        return ratio.at(kernel, start).expr * Add(*terms)
+        rest = difference(S.One, z)
+        terms = (product(c, S(factorial(j)), power(z, S(j)), power(rest, S(-j - 1))) for j, c in weights)
+        return product(ratio.at(kernel, start).expr, sum_of(*terms))
 
     plain = ratio.polynomial == 1
     reason = say("geometric series" if plain else "geometric series, differentiated")
     if is_endless(upper):
-        needs = (positive(1 - z), positive(1 + z))
-        return Move(reason, tail(lower), needs=needs, preamble=_geometric_identity(kernel, plain))
+        return Move(reason, tail(lower), needs=within_one(z), preamble=_geometric_identity(kernel, plain))
     return Move(reason, tail(lower) - tail(upper + 1), unless=(1 - z,))
 
 
@@ -104,18 +100,23 @@ def zeta_series(kernel: Kernel) -> Move | None:
     weights = {
         -p - j: w for j, w in enumerate(kernel.coefficients(kernel.at(polynomial, k - c)) or []) if w != 0
     }
-    scale, least = slope**p * kernel.at(kernel.term.without(*kernel.powers).expr, S.Zero), list(weights)[-1]
+    scale, least = (
+        product(power(slope, p), kernel.at(kernel.term.without(*kernel.powers).expr, S.Zero)),
+        list(weights)[-1],
+    )
 
     def tail(start: Expr) -> Expr:
-        return scale * power(z, start) * Add(*(w * lerch(z, s, start + c) for s, w in weights.items()))
+        return product(
+            scale, power(z, start), sum_of(*(product(w, lerch(z, s, start + c)) for s, w in weights.items()))
+        )
 
     if is_endless(upper):
-        needs = (positive(least - 1),) if z in (1, -1) else (positive(1 - z), positive(1 + z))
+        needs = (positive(least - 1),) if z in (1, -1) else within_one(z)
         name = "zeta" if z in (1, -1) else "logarithmic" if p == -1 else "polylogarithm"
         return Move(say(f"{name} series"), tail(lower), needs=needs)
     if z == 1 and lower + c == 1 and (len(weights) == 1 or not p.is_Integer):
         sums = (w * sympy.harmonic(upper + c, s, evaluate=False) for s, w in weights.items())
-        return Move(say("harmonic numbers"), scale * Add(*sums))
+        return Move(say("harmonic numbers"), scale * sum_of(*sums))
     if z == 1 and not p.is_Integer:
         poles = tuple(s - 1 for s in weights)
         return Move(say("a difference of zeta series"), tail(lower) - tail(upper + 1), unless=poles)
@@ -140,7 +141,7 @@ def rational_series(kernel: Kernel) -> Move | None:
     if found is None:
         return None
     # An antidifference, with polygamma functions whose arguments differ by whole numbers put together.
-    weights = enumerate(in_falling_powers(kernel, Add(*(c * k**j for j, c in enumerate(found.quotient)))))
+    weights = enumerate(in_falling_powers(kernel, sum_of(*(c * k**j for j, c in enumerate(found.quotient)))))
     terms = [c * falling(k, j + 1) / (j + 1) for j, c in weights]
     remaining: dict[tuple[Expr, int], Expr] = defaultdict(lambda: S.Zero)
     for (top,), base, m in sorted(
@@ -154,7 +155,7 @@ def rational_series(kernel: Kernel) -> Move | None:
     terms += [
         w * (-1) ** (m - 1) / sympy.factorial(m - 1) * digamma(k + c, S(m - 1)) for (c, m), w in kept.items()
     ]
-    total = Add(*terms)
+    total = sum_of(*terms)
     value = (0 if is_endless(upper) else kernel.at(total, upper + 1)) - kernel.at(total, lower)
     before = (Line(kernel.shown(Plus(found.terms(k))), say("partial fractions")),)
     reason = say("polygamma series" if kept else "the sum telescopes")
@@ -203,7 +204,7 @@ def tree_series(kernel: Kernel) -> Move | None:
         terms.append(coefficient * function)
         function = rational.cancel(k / (1 - k) * derivative(function, k))
     scale = kernel.at(kernel.term.without(*kernel.powers).expr, S.Zero) / slope
-    value = scale * kernel.at(Add(*terms), rate if known else -sympy.LambertW(-z.expr, evaluate=False))
+    value = scale * kernel.at(sum_of(*terms), rate if known else -sympy.LambertW(-z.expr, evaluate=False))
     return Move(
         say("series for the tree function"), value, needs=() if known else (positive(1 - S.Exp1 * z.expr),)
     )

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import sympy
-from sympy import Add, Expr, S
+from sympy import Expr, S
 
+from symbayes.algebra.build import difference, negative, power, product, quotient, sum_of
 from symbayes.algebra.conditions import Condition, positive
+from symbayes.algebra.contents import holds
 from symbayes.algebra.terms import Term
-from symbayes.calculus.derivative import holds
 from symbayes.calculus.kernel import Kernel, is_zero
 from symbayes.calculus.special import is_endless
 
@@ -38,18 +39,18 @@ class Ratio:
     @property
     def starts(self) -> list[Expr]:
         """The indices before which t vanishes, as 1/k! does before 0."""
-        return [1 - b for b in self.lowers if b not in self.falling]
+        return [difference(S.One, b) for b in self.lowers if b not in self.falling]
 
     @property
     def stops(self) -> list[Expr]:
         """The indices after which t vanishes, as a binomial coefficient does after its top."""
-        return [-a for a in self.uppers if a in self.falling]
+        return [negative(a) for a in self.uppers if a in self.falling]
 
     def starts_at(self, k: Expr) -> bool:
-        return any(is_zero(start - k) for start in self.starts)
+        return any(is_zero(difference(start, k)) for start in self.starts)
 
     def stops_at(self, k: Expr) -> bool:
-        return not is_endless(k) and any(is_zero(stop - k) for stop in self.stops)
+        return not is_endless(k) and any(is_zero(difference(stop, k)) for stop in self.stops)
 
     def runs_out(self, kernel: Kernel) -> bool:
         """Whether the sum takes every term from its first onwards."""
@@ -72,8 +73,13 @@ class Ratio:
         if excess:
             return (positive(S(excess)),)
         if self.z in (1, -1):
-            return (positive(Add(*self.lowers) - Add(*self.uppers) - degree - 1),)
-        return positive(1 - self.z), positive(1 + self.z)
+            return (positive(sum_of(*self.lowers) - sum_of(*self.uppers) - degree - 1),)
+        return within_one(self.z)
+
+
+def within_one(z: Expr) -> tuple[Condition, ...]:
+    """That |z| < 1."""
+    return positive(difference(S.One, z)), positive(sum_of(S.One, z))
 
 
 def step_of(kernel: Kernel) -> Expr | None:
@@ -102,7 +108,7 @@ def ratio_of(kernel: Kernel) -> Ratio | None:
         if not holds(base, kernel.variable):
             continue
         line = kernel.line(base.args[0] if base.func is sympy.gamma else base)
-        if line is None or not exponent.is_Integer or abs(exponent) > 8:
+        if line is None or not exponent.is_Integer or abs(exponent.p) > 8:
             return None
         offset, slope = line
         if base.func is not sympy.gamma:
@@ -112,13 +118,13 @@ def ratio_of(kernel: Kernel) -> Ratio | None:
             sides[exponent.p < 0] += [offset / slope] * abs(exponent.p)
             gammas = False
             continue
-        if not slope.is_Integer or abs(slope) > 8:
+        if not slope.is_Integer or abs(slope.p) > 8:
             return None
         # Γ(αk + β) gains the factors αk + β + i as k grows by one, or loses them if α is negative.
-        parameters = [(offset + i) / slope for i in (range(slope) if slope > 0 else range(slope, 0))]
+        parameters = [quotient(sum_of(offset, S(i)), slope) for i in range(*sorted((0, slope.p)))]
         sides[slope.p * exponent.p > 0] += parameters * abs(exponent.p)
-        falling.update(parameters if slope < 0 else ())
-        z *= slope ** (slope * exponent)
+        falling.update(parameters if slope.p < 0 else ())
+        z = product(z, power(slope, product(slope, exponent)))
     uppers, lowers = sides[True], sides[False]
     for a in tuple(uppers):
         if a in lowers:

@@ -6,7 +6,7 @@ from symbayes.distributions.family import family
 from symbayes.distributions.formula import Formula, exp, factorial
 
 
-@family("Poisson", support=NATURALS, says="rate {rate}")
+@family("Poisson", support=NATURALS, says="")
 def Poisson(x: Formula, rate: NonNegative) -> Formula:
     r"""The number of events that occur independently at a constant rate.
 
