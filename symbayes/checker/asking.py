@@ -19,9 +19,11 @@ from symbayes.algebra.quantities import Quantity, quantity
 from symbayes.algebra.statistics import index_of, vector_of
 from symbayes.checker.chance import is_about_events
 from symbayes.checker.laws import Law, law_of
+from symbayes.checker.limit import abandoned_after
 from symbayes.checker.parts import (
     atoms,
     exactly,
+    free,
     function_name,
     has,
     is_density,
@@ -31,7 +33,7 @@ from symbayes.checker.parts import (
     renamed,
 )
 from symbayes.checker.sides import FAILURES
-from symbayes.checker.views import Trust
+from symbayes.checker.views import Trust, View
 from symbayes.distributions.distribution import Distribution
 from symbayes.distributions.regions import everywhere
 from symbayes.models.model import Model
@@ -41,6 +43,9 @@ from symbayes.notation.problem import read_problem
 from symbayes.notation.vocabulary import words
 from symbayes.questions.answer import answer
 from symbayes.settings import Settings
+
+MOST_CALLS = 750_000
+"""For one derivation, about a second. One that could only confirm a step gets a fifth."""
 
 _BY_LETTER = {"H": "entropy", "h": "entropy", "L": "likelihood", "ell": "loglikelihood", "I": "fisher"}
 _OF_A_PARAMETER = words("mle likelihood loglikelihood fisher")
@@ -57,15 +62,15 @@ class Problem(NamedTuple):
 
 @lru_cache(maxsize=256)
 def model_of(problem: Problem) -> Model | None:
-    with suppress(*FAILURES):
+    with suppress(*FAILURES), abandoned_after(MOST_CALLS):
         return read_problem(problem.statements, settings=problem.course)[0]
     return None
 
 
 @lru_cache(maxsize=1024)
-def _derived(problem: Problem, question: Basic) -> tuple[Basic | Distribution, Facts] | None:
-    with suppress(*FAILURES):
-        if model := model_of(problem):
+def _derived(problem: Problem, question: Basic, calls: int) -> tuple[Basic | Distribution, Facts] | None:
+    if model := model_of(problem):
+        with suppress(*FAILURES), abandoned_after(calls):
             derived = answer(model, exactly(question), check=False, fallback=False)
             return derived.answer, derived.facts.given(*derived.needs)
     return None
@@ -85,7 +90,7 @@ def probability(asked: Quantity, known: tuple[tuple[Quantity, Expr], ...]) -> Ex
     """Of some events, from other probabilities of them."""
     facts = tuple(sympy.Eq(p, exactly(value), evaluate=False) for p, value in known)
     events = tuple(dict.fromkeys(s for p in (*dict(known), asked) for s in ordered(p)))
-    with suppress(*FAILURES):
+    with suppress(*FAILURES), abandoned_after(MOST_CALLS):
         model = Model(events=(*facts, *opposites(events)), order=events)
         found = answer(model, asked, check=False, fallback=False).answer
         return found if isinstance(found, Expr) else None
@@ -114,15 +119,14 @@ class _Wording:
 
 
 class Asker:
-    """Resolves the quantities of a step whose symbols are `present`, and gathers what the answers assume."""
+    """Resolves the quantities of one view of a step, and gathers what the answers assume."""
 
-    def __init__(
-        self, problem: Problem, laws: Iterable[Law], present: frozenset[Symbol], is_posterior: bool
-    ) -> None:
-        self.problem, self.present, self.is_posterior = problem, present, is_posterior
+    def __init__(self, problem: Problem, laws: Iterable[Law], view: View, is_posterior: bool) -> None:
+        self.problem, self.is_posterior = problem, is_posterior
+        self.present = free(view.left) | free(view.right)
         self.laws = {law.name: law for law in laws}
         self.parameters = {name for law in self.laws.values() for name in law.parents}
-        self.facts, self.trust = Facts(), Trust.FULL
+        self.facts, self.trust = Facts(), view.trust
         self.questions: list[Basic] = []
 
     def resolved(self, expr: Basic) -> Basic:
@@ -155,7 +159,7 @@ class Asker:
         question = quantity(
             kind if point is None else "p", *operands, given=() if kind in _OF_A_PARAMETER else given
         )
-        if not (found := _derived(self.problem, question)):
+        if not (found := _derived(self.problem, question, MOST_CALLS if self.trust else MOST_CALLS // 5)):
             return None
         value, facts = found
         if isinstance(value, Distribution):

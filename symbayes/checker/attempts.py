@@ -37,9 +37,10 @@ class Attempt(NamedTuple):
     enough: bool = True
 
 
-def other_readings(step: Step) -> Iterator[tuple[Expr, Expr, str]]:
-    """The less likely meanings of the two sides, each with its proviso if it has one."""
+def readings(step: Step) -> Iterator[tuple[Expr, Expr, str]]:
+    """The meanings of the two sides, the likeliest first, each with its proviso if it has one."""
     left, right = step.left, step.right
+    yield left, right, ""
     if step.meanings:
         yield from ((*pair, "") for pair in step.meanings[1:])
         return

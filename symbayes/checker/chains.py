@@ -3,39 +3,28 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from symbayes.checker.document import Formula
-from symbayes.checker.macros import Text, closing_braces
-from symbayes.notation.vocabulary import RELATIONS, SIGNS, TEXT_FONTS
+from symbayes.checker.macros import Text
+from symbayes.checker.marks import SPACE, Mark, marks, without_layout
+from symbayes.checker.respelling import EITHER_SIGN, respelled  # noqa: F401
+from symbayes.notation.vocabulary import RELATIONS
 
 STEPS = ("=", "∝", "≈")
-EITHER_SIGN = "plus or minus"
-"""The letter that stands for the sign in a ± b."""
 
-_LAYOUT = r"(?:equation|align|aligned|alignat|alignedat|gather|gathered|split|multline|multlined|eqnarray)\*?"
-_UNSEEN = re.compile(
-    rf"\\(?:begin|end)\s*\{{{_LAYOUT}\}}(?:\{{\d\}}|\[[tb]\])?|^\{{(?:\d|[rclRCL]+)\}}|\(\\#[^()]*\)|\{{#[^{{}}]*\}}"
-    r"|\\(?:label|tag\*?|hspace\*?|vspace\*?|color|textcolor)\s*\{(?:[^{}]|\{[^{}]*\})*\}"
-    r"|(?<=\\\\)\*?\s*\[[-\d. ]+[a-z]{2}\]"
-    r"|\\(?:nonumber|notag|qedhere|displaybreak|qed|square|blacksquare|Box|checkmark|hfill|displaystyle)\b|\u200b|\{\}"
-)
-_MARK = re.compile(
-    r"\\(?:begin|end)\s*\{\w+\*?\}|\\(?:left|right)\s*\.|\\[A-Za-z]+|\\.|[<>=!:~]=|=:|=>|->|\S|\n", re.DOTALL
-)
-_OTHER_RELATIONS = re.compile(
-    r"\\(?:ll|gg|subset|subseteq|supset|supseteq|notin|mapsto|leftarrow|gets|xrightarrow|rightsquigarrow|asymp"
-    r"|lesssim|gtrsim|not|longrightarrow|leadsto|nsim)$|=:"
-)
-_ARROWS = (r"\therefore", r"\Leftarrow", r"\Longleftarrow", r"\leftrightarrow", "∴", "⟺")
-_CONNECTIVE = re.compile(
-    r"(?i)[\s~]*(?:$|[(\[,.;]|(?:for|if|iff|where|when|and|or|with|since|by|so|as|because|then|thus|hence|otherwise"
-    r"|i\.e|using|from|given|which|is|gives|let|such|s\.t|we|on|in|at)\b)"
-)
-_SPACE = r"(?:\s|~|\\[ ,;:!]|\\q?quad\b|\\\n)"
-_OPERATOR = rf"{_SPACE}*(?:[-+−*×·/]|\\(?:times|cdot)\b)"
+_OPERATOR = rf"{SPACE}*(?:[-+−*×·/]|\\(?:times|cdot)\b)"
+_STARTS_WITH_OPERATOR = re.compile(rf"[\s&]*{_OPERATOR}")
+# A minus at the very start of a row may be a sign.
+_SURELY_GOES_ON = re.compile(rf"\s*(?:&[\s&]*{_OPERATOR}|{SPACE}*(?:\+|\\times|\\cdot))")
+_STARTS_WITH_STEP = re.compile(rf"[\s&]*{SPACE}*(?:=|\\approx|\\propto)")
+_ENDS_IN_OPERATOR = re.compile(rf"(?:[-+*/_^]|\\times|\\cdot){SPACE}*$")
+_DANGLING = re.compile(rf"(?:^|(?<!\^)[-+*]|\\times|\\cdot){SPACE}*$")
+_DIFFERENTIAL = re.compile(rf"{SPACE}*(?:\\mathrm\{{d\}}|d)\s*\\?[a-z]+{SPACE}*(?:=|$)")
+_LISTED_VALUE = re.compile(rf"{SPACE}*(?:[-.\d]+|\\[lc]?dots|…){SPACE}*[^,]{{0,20}}")
+_ENDS_IN_DOTS = re.compile(rf"(?:dots|\.\.\.|…){SPACE}*$")
 
 
 class Side(NamedTuple):
@@ -80,15 +69,6 @@ class Chain:
         return any(side.sign == "∝" for side in self.sides)
 
 
-class _Mark(NamedTuple):
-    """`kind` is a relation, `row`, `&`, `,`, `gap`, `words`, `remark` or `implies`."""
-
-    kind: str
-    start: int
-    end: int
-    cited: bool = False
-
-
 def chains(formulas: Sequence[Formula]) -> list[Chain]:
     """A formula that starts with a sign or an operator carries on from the one before."""
     found: list[Chain] = []
@@ -101,244 +81,144 @@ def chains(formulas: Sequence[Formula]) -> list[Chain]:
     return [chain for chain in found if len(chain.sides) > 1]
 
 
-def _blanked(text: str, spans: Sequence[tuple[int, int]]) -> str:
-    characters = list(text)
-    for start, end in spans:
-        characters[start:end] = " " * (end - start)
-    return "".join(characters)
-
-
-def _without_layout(text: str) -> str:
-    """Labels and the like become spaces, as do boxes round relations and arrays that only align."""
-    text = _UNSEEN.sub(lambda found: " " * len(found[0]), text)
-    closers, spans = closing_braces(text), []
-    for box in re.finditer(r"\\(?:boxed|fbox)\s*\{|^\s*\{", text):
-        if (end := closers.get(box.end() - 1)) and re.search(
-            r"=|\\sim|\\approx|\\propto", text[box.end() : end]
-        ):
-            spans += [box.span(), (end, end + 1)]
-    if array := re.match(r"(?s)\s*(\\begin\{array\}\s*\{[^{}]*\}).*(\\end\{array\})[\s.,]*$", text):
-        spans += [array.span(1), array.span(2)]
-    return _blanked(text, spans) if spans else text
-
-
-def _marks(text: str, latex: bool) -> Iterator[_Mark]:
-    """The relations and separators that stand outside all brackets."""
-    closers = closing_braces(text)
-    depth = environments = at = 0
-    while token := _MARK.search(text, at):
-        typed, start, at = token[0], token.start(), token.end()
-        kind, cited = SIGNS.get(typed, ""), False
-        if typed.startswith((r"\begin", r"\end")):
-            environments = max(environments + (1 if typed[1] == "b" else -1), 0)
-        elif typed in TEXT_FONTS or typed in (r"\intertext", r"\mathrm"):
-            opener = len(text) - len(text[at:].lstrip()) if text[at : at + 1] != "{" else at
-            inside, at = text[opener + 1 : closers.get(opener, opener)], closers.get(opener, at - 1) + 1
-            if not depth and not environments and typed != r"\operatorname":
-                is_remark = (
-                    typed == r"\intertext" or "$" in inside or (inside.strip() and _CONNECTIVE.match(inside))
-                )
-                yield _Mark("remark" if is_remark else "words", start, at)
-        elif environments:
-            continue
-        elif kind == "row" or (typed == "\n" and not latex) or typed == r"\newline":
-            # Brackets may stay open over a row that goes on with an operator, but not over a new step.
-            if not depth or re.match(
-                rf"(?:{_SPACE}|&)*(?:=|\\approx|\\propto)|[^&\\]*&\s*=", text[at : at + 80]
-            ):
-                depth = 0
-                yield _Mark("row", start, at)
-        elif kind in ("(", "[", "{") or (typed.startswith(r"\left") and typed.endswith(".")):
-            depth += bool(kind)
-        elif kind in (")", "]", "}") or (typed.startswith(r"\right") and typed.endswith(".")):
-            depth = max(
-                depth - bool(kind or re.search(r"\\end\{\w+\}\s*$", text[max(start - 40, 0) : start])), 0
-            )
-        elif not depth:
-            if typed in (r"\overset", r"\stackrel", r"\underset") and at in closers:
-                note, below = text[at + 1 : closers[at]], closers[at] + 1
-                sign = re.compile(r"\s*\{?\s*(\\[A-Za-z]+|[^\s{}])\s*(\})?").match(text, below)
-                if sign and SIGNS.get(sign[1]) in (*RELATIONS, "~", "implies"):
-                    kind, cited, at = SIGNS[sign[1]], True, sign.end()
-                    kind = (
-                        "=!" if kind == "=" and re.search(r"^[!?d]$|set|def|\\Delta|\{[dD]\}", note) else kind
-                    )
-            if (
-                typed == "~"
-                and latex
-                and not re.match(r" ~ \\?[A-Za-z{}]+\(", text[max(start - 1, 0) :][:40])
-            ):
-                continue
-            if kind in (*RELATIONS, "~", "implies", "&", "gap") or typed in (",", ";", ":", r"\forall"):
-                yield _Mark({";": ",", r"\forall": "gap"}.get(typed, kind), start, at, cited)
-            elif typed in _ARROWS or _OTHER_RELATIONS.match(typed):
-                yield _Mark("implies" if typed in _ARROWS else "?", start, at)
-
-
 class _Cutter:
+    """`main` is the chain that a next row may carry on. At first it is that of the formula before, whose
+    first few sides are `settled`.
+    """
+
     def __init__(self, formula: Formula, previous: Chain | None) -> None:
         self.formula, self.previous = formula, previous
-        self.text = Text(_without_layout(formula.text.characters), formula.text.lines)
+        self.source = without_layout(formula.text.characters, formula.latex)
+        self.text = Text(self.source, formula.text.lines)
         self.found: list[Chain] = []
         self.main = previous
-        self.rows_with_own_left = 0
+        self.settled = len(previous.sides) - 1 if previous else 0
 
     def cut(self) -> list[Chain]:
-        source = self.text.characters
-        if not self.formula.latex:
-            source = re.sub(
-                r"(?m)(?<=[^\s=∝≈~,]) {3,}[^\s=∝≈~].*$|^ {8,}\(.*\)[.,]?$", lambda m: " " * len(m[0]), source
-            )
-            self.text = Text(source, self.text.lines)
-        start, marks = 0, []
-        for mark in (*_marks(source, self.formula.latex), _Mark("row", len(source), len(source))):
-            if mark.kind != "row":
-                marks.append(mark)
-                continue
-            self._row(start, mark.start, marks)
-            start, marks = mark.end, []
-        several = sum(not chain.aside and len(chain.sides) == 2 for chain in self.found) > 1
+        start, within = 0, []
+        for mark in (
+            *marks(self.source, self.formula.latex),
+            Mark("row", len(self.source), len(self.source)),
+        ):
+            if mark.kind == "row":
+                self._row(start, mark.start, within)
+                start, within = mark.end, []
+            else:
+                within.append(mark)
+        are_several = sum(not chain.aside and len(chain.sides) == 2 for chain in self.found) > 1
         for chain in self.found:
-            chain.solving |= several
-            chain.sides[:] = [side._replace(text=_tidy(side.text)) for side in chain.sides]
+            chain.solving |= are_several
+            _respell(chain)
+        if self.previous:
+            _respell(self.previous, self.settled)
         return self.found
 
-    def _row(self, start: int, stop: int, marks: list[_Mark]) -> None:
+    def _row(self, start: int, stop: int, row: list[Mark]) -> None:
         """Statements end at separators. The first in a row may carry on the chain above."""
-        source = self.text.characters
-        signs: list[_Mark] = []
-        aside = implied = False
-        first = True
-        for k, mark in enumerate((*marks, _Mark("end", stop, stop))):
-            if mark.kind in (*RELATIONS, "~", "?") and not (
-                mark.kind == "->" and signs and signs[-1].kind == "="
-            ):
+        signs: list[Mark] = []
+        is_first, is_aside, is_implied = True, False, False
+        for k, mark in enumerate((*row, Mark("end", stop, stop))):
+            is_arrow = mark.kind == "implies" or (mark.kind == "->" and bool(signs) and signs[-1].kind == "=")
+            if mark.kind in (*RELATIONS, "~", "?") and not is_arrow:
                 signs.append(mark)
                 continue
-            since = source[signs[-1].end if signs else start : mark.start]
-            has_operand = bool(_tidy(since)) and not re.search(
-                rf"(?:[-+*/_^]|\\times|\\cdot){_SPACE}*$", since[-40:]
-            )
-            goes_on = (
-                first and self.main is not None and not signs and bool(re.match(rf"[\s&]*{_OPERATOR}", since))
-            )
-            following = marks[k + 1 : k + 40]
-            if not self._separates(mark, following, stop, has_operand and bool(signs or goes_on or aside)):
+            since = self.source[signs[-1].end if signs else start : mark.start]
+            has_operand = bool(respelled(since)) and not _ENDS_IN_OPERATOR.search(since[-40:])
+            goes_on = is_first and self.main and _STARTS_WITH_OPERATOR.match(since)
+            is_complete = has_operand and bool(signs or goes_on or is_aside)
+            if not self._separates(mark, row[k + 1] if k + 1 < len(row) else None, stop, is_complete):
                 continue
-            chain = self._statement(start, mark.start, signs, first and not aside, aside)
-            if chain and (implied or mark.kind in ("implies", "->")):
+            chain = self._statement(start, mark.start, signs, is_first and not is_aside, is_aside)
+            if chain and (is_implied or is_arrow):
                 chain.solving = True
-            for inline in re.finditer(r"\$([^$]+)\$", source[mark.start : mark.end]):
-                inner = self.text[mark.start + inline.start(1) : mark.start + inline.end(1)]
-                for remark in _Cutter(self._like(inner), None).cut():
-                    remark.aside, remark.formula = True, self.formula
-                    self.found.append(remark)
-            first = first and not chain and mark.kind != "remark"
-            implied = mark.kind in ("implies", "->") or (implied and not chain)
-            aside = not implied and (aside or (chain is not None and mark.kind != ":"))
+            self._within_remark(mark)
+            is_first = is_first and not chain and mark.kind != "remark"
+            is_implied = is_arrow or (is_implied and not chain)
+            is_aside = not is_implied and (is_aside or (chain is not None and mark.kind != ":"))
             start, signs = mark.end, []
 
-    def _like(self, text: Text) -> Formula:
-        return Formula(text, False, True, "", "", self.formula.section)
+    def _within_remark(self, remark: Mark) -> None:
+        """The formulas in \\text{with $j = k - 1$}."""
+        for inline in re.compile(r"\$([^$]+)\$").finditer(self.source, remark.start, remark.end):
+            inner = Formula(self.text[slice(*inline.span(1))], False, True, "", "", self.formula.section)
+            for chain in _Cutter(inner, None).cut():
+                chain.aside, chain.formula = True, self.formula
+                self.found.append(chain)
 
-    def _separates(self, mark: _Mark, following: list[_Mark], stop: int, complete: bool) -> bool:
-        source = self.text.characters
-        rest = source[mark.end : min(stop, mark.end + 200)]
+    def _separates(self, mark: Mark, following: Mark | None, stop: int, is_complete: bool) -> bool:
+        """Whether a statement ends here. It `is_complete` if it could."""
         if mark.kind in ("end", "implies", "remark", "->"):
             return True
         if mark.kind == ":":
-            return not complete
-        if not complete or mark.kind == "words":
+            return not is_complete
+        if not is_complete or mark.kind == "words":
             return False
-        if re.match(rf"[\s&]*(?:{_OPERATOR}|{_SPACE}*(?:=|\\approx|\\propto))", rest) and mark.kind != ",":
+        rest = self.source[mark.end : min(stop, mark.end + 200)]
+        if mark.kind != ",":
+            goes_on = _STARTS_WITH_OPERATOR.match(rest) or _STARTS_WITH_STEP.match(rest)
+            return not goes_on and not (mark.kind == "gap" and _DIFFERENTIAL.match(rest))
+        # The commas of k = 0, 1, ..., n separate nothing.
+        if _ENDS_IN_DOTS.search(self.source[max(mark.start - 20, 0) : mark.start]):
             return False
-        if mark.kind == "gap":
-            return not re.match(rf"{_SPACE}*(?:\\mathrm\{{d\}}|d)\s*\\?[a-z]+{_SPACE}*(?:=|$)", rest)
-        if mark.kind == ",":
-            item = rest[: following[0].start - mark.end] if following else rest
-            listed = re.fullmatch(rf"{_SPACE}*(?:[-.\d]+|\\[lc]?dots|…){_SPACE}*[^,]{{0,20}}", item)
-            is_last = re.search(rf"(?:dots|\.\.\.|…){_SPACE}*$", source[max(mark.start - 20, 0) : mark.start])
-            starts_statement = bool(following) and following[0].kind in RELATIONS and not rest[:1].isdigit()
-            return not is_last and (not listed or starts_statement)
-        return True
+        starts_statement = following is not None and following.kind in RELATIONS and not rest[:1].isdigit()
+        return starts_statement or not _LISTED_VALUE.fullmatch(
+            rest[: following.start - mark.end] if following else rest
+        )
 
-    def _statement(self, start: int, stop: int, signs: list[_Mark], first: bool, aside: bool) -> Chain | None:
+    def _statement(
+        self, start: int, stop: int, signs: list[Mark], is_first: bool, is_aside: bool
+    ) -> Chain | None:
         tilde = next((k for k, sign in enumerate(signs) if sign.kind == "~"), 0)
-        if tilde and re.search(r"\||\\mid|\\vert", self.text.characters[start : signs[0].start]):
+        if tilde and re.search(r"\||\\mid|\\vert", self.source[start : signs[0].start]):
+            # The = of θ | Y = y ~ ... belongs to the subject.
             signs = signs[tilde:]
         edges = [start, *(edge for sign in signs for edge in (sign.start, sign.end)), stop]
         left, *rights = (self.text[a:b] for a, b in zip(edges[::2], edges[1::2], strict=True))
-        typed, chain = left.characters, self.main
-        if not _tidy(typed) and not any(_tidy(right.characters) or self.formula.display for right in rights):
+        has_left = bool(respelled(left.characters))
+        if not has_left and not any(self.formula.display or respelled(right.characters) for right in rights):
             return None
-        is_own = chain is not None and chain is not self.previous
-        adjacent = is_own or not re.search(r"\w", self.formula.before)
-        dangling = chain is not None and re.search(
-            rf"(?:^|(?<!\^)[-+*]|\\times|\\cdot){_SPACE}*$", chain.sides[-1].text[-40:]
-        )
-        starts_with_operator = rf"\s*(?:&[\s&]*{_OPERATOR}|{_SPACE}*(?:\+|\\times|\\cdot))"
-        goes_on: object = dangling or re.match(starts_with_operator, typed)
-        goes_on = goes_on or (
-            is_own and not signs and (re.match(_OPERATOR, typed) or typed.lstrip()[0] == "&")
-        )
-        if first and chain and (not _tidy(typed) or (goes_on and adjacent)):
-            if _tidy(typed):
-                last = chain.sides[-1]
-                line = last.line if _tidy(last.text) else _line(left)
-                chain.sides[-1] = last._replace(text=f"{last.text} {typed}", line=line)
-            if not is_own and signs:
-                sides = chain.sides if not adjacent else []
-                chain.sides[:] = [side._replace(text=_tidy(side.text)) for side in chain.sides]
-                if not adjacent or self.formula.cell != chain.formula.cell:
-                    chain = Chain(self.formula, [(sides or chain.sides)[-1]._replace(sign="")], resumed=True)
-                    self.found.append(chain)
+        if is_first and self.main and (not has_left or self._goes_on(self.main, left.characters, signs)):
+            chain = self._carried_on(self.main, left if has_left else None, signs)
         else:
-            chain = Chain(
-                self.formula, [Side(typed, _line(left) or self.text.lines[min(start, stop - 1)])], aside
-            )
+            line = _line(left) or self.text.lines[min(start, stop - 1)]
+            chain = Chain(self.formula, [Side(left.characters, line)], is_aside)
             self.found.append(chain)
         for k, (sign, right) in enumerate(zip(signs, rights, strict=True)):
             line = _line(right) or self.text.lines[sign.start]
-            starts_row = not k and not _tidy(typed)
-            chain.sides.append(Side(right.characters, line, sign.kind, sign.cited, starts_row))
-        if chain is self.previous:
-            chain.sides[:] = [side._replace(text=_tidy(side.text)) for side in chain.sides]
-        if not aside:
+            chain.sides.append(Side(right.characters, line, sign.kind, sign.cited, not k and not has_left))
+        if not is_aside:
             self.main = chain
         return chain
+
+    def _is_adjacent(self, chain: Chain) -> bool:
+        return chain is not self.previous or not re.search(r"\w", self.formula.before)
+
+    def _goes_on(self, chain: Chain, typed: str, signs: list[Mark]) -> bool:
+        """Whether this text is the rest of the chain's last side."""
+        if not self._is_adjacent(chain):
+            return False
+        if _DANGLING.search(chain.sides[-1].text[-40:]) or _SURELY_GOES_ON.match(typed):
+            return True
+        is_own_row = chain is not self.previous and not signs
+        return is_own_row and bool(re.match(_OPERATOR, typed) or typed.lstrip()[0] == "&")
+
+    def _carried_on(self, chain: Chain, rest: Text | None, signs: list[Mark]) -> Chain:
+        """The chain, with the rest of its last side. After prose, or in another cell, it is resumed anew."""
+        if rest:
+            last = chain.sides[-1]
+            line = last.line if respelled(last.text) else _line(rest)
+            chain.sides[-1] = last._replace(text=f"{last.text} {rest.characters}", line=line)
+        if signs and (not self._is_adjacent(chain) or self.formula.cell != chain.formula.cell):
+            chain = Chain(self.formula, [chain.sides[-1]._replace(sign="")], resumed=True)
+            self.found.append(chain)
+        return chain
+
+
+def _respell(chain: Chain, first: int = 0) -> None:
+    chain.sides[first:] = [side._replace(text=respelled(side.text)) for side in chain.sides[first:]]
 
 
 def _line(text: Text) -> int:
     """The line of the first character that shows."""
     start = len(text.characters) - len(text.characters.lstrip(" \t\n&"))
     return text.lines[start] if start < len(text.lines) else 0
-
-
-def _tidy(side: str) -> str:
-    """Without alignment, closing punctuation, and the separators in 10,000."""
-    if r"\begin" not in side:
-        side = re.sub(r"\\\\|(?<!\\)&|\\q?quad\b", " ", side)
-    side = " ".join(re.sub(r"(?<!\\)\\\n", " ", side).split()) + " "
-    while (
-        shorter := re.sub(r"(?:\\[ ,;:!]|\\q?quad|(?<!\.)(?<!right)\.|[,;~]|\\\\)\s*$", "", side[-12:])
-    ) != side[-12:]:
-        side = (side[:-12] + shorter).rstrip() + " " * shorter.endswith("\\ ")
-    side = re.sub(
-        r"\\left\s*\.((?:(?!\\left\s*\.).)*?)\\right\s*(?:\||\\r?vert)(?=\s*[_^])",
-        r"\\left[\1\\right]",
-        side[:10_000],
-    )
-    side = re.sub(r"(?<![.\d])(?<!right)\.(?=\s*(?:\\\\|\\end|&))|\\\\(?=\s*\\end)", "", side)
-    side = re.sub(r"\\langle\b", r"\\mathrm{E}[", side) if "," not in side.replace("\\,", "") else side
-    side = re.sub(r"\\rangle(?:_\{[^{}]*\})?", "]", side) if r"\langle" not in side else side
-    side = re.sub(r"(?<![A-Za-z\\_^])E(?= ?[XYZ](?![a-z]))", r"\\mathbb{E}", side)
-    side = re.sub(r"\\pm\b|±", rf"+ \\text{{{EITHER_SIGN}}} ", side)
-    side = re.sub(r"^(?:\\[ ,;:!]|[\s~])+", "", side)
-    return re.sub(r"(?<![\d.,_^])([1-9]\d{0,2})((?:,(?:\\!)?\d{3})+)(?![\d])", _thousands, side).strip()
-
-
-def _thousands(number: re.Match[str]) -> str:
-    """Directly inside brackets, as in Bin(10,100), the comma may part two arguments."""
-    before, after = number.string[: number.start()][-1:], number.string[number.end() :][:1]
-    is_pair = before in ("(", "[") and after in (")", "]") and not number[2].startswith(",0")
-    return number[0] if is_pair else number[1] + re.sub(r"\D", "", number[2])

@@ -68,20 +68,12 @@ def judged(
         if context.at < len(problem):
             continue
         for finding in findings:
-            is_ignored = finding.line in chain.formula.ignored
-            yield (
-                chain,
-                replace(
-                    finding,
-                    verdict="unchecked",
-                    reason="it is marked to be ignored",
-                    as_read=None,
-                    counterexample=None,
-                    mistake=None,
-                )
-                if is_ignored
-                else finding,
-            )
+            yield chain, _ignored(finding) if finding.line in chain.formula.ignored else finding
+
+
+def _ignored(finding: Finding) -> Finding:
+    cleared = replace(finding, as_read=None, counterexample=None, mistake=None)
+    return replace(cleared, verdict="unchecked", reason="it is marked to be ignored")
 
 
 def _steps(context: Context, chain: Chain) -> list[Finding]:
@@ -126,24 +118,20 @@ def _claim_of_law(
     if not given and law.name and "bar" not in law.name:
         return []
     reader = language.reader()
-    point = reader.value(subject) if given and law.name else POINT
-    asked = (
-        quantity("p()", point, given=map(reader.operand, given))
-        if point is not POINT
-        else quantity("pdf", reader.value(subject), POINT)
-    )
+    if given and law.name:
+        point = reader.value(subject)
+        asked = quantity("p()", point, given=map(reader.operand, given))
+    else:
+        point, asked = POINT, quantity("pdf", reader.value(subject), POINT)
     meanings: list[tuple[Expr, Expr]] = []
     for spelling in law.spellings:
         with suppress(*FAILURES):
-            claimed = Laws(reader, Facts()).distribution(
-                language.tree(spelling).children[1].items()[0], POINT
-            )
+            family = language.tree(spelling).children[1].items()[0]
+            claimed = Laws(reader, Facts()).distribution(family, POINT)
             meanings.append((asked, substitute(claimed.formula, {POINT: point})))
-    finding = (
-        judge(context, chain, k, meanings)
-        if meanings
-        else finding_at(chain, k, "unchecked", "this family is not known")
-    )
+    if not meanings:
+        return [finding_at(chain, k, "unchecked", "this family is not known")]
+    finding = judge(context, chain, k, meanings)
     if _is_wrong(finding):
         context.faulty.add(chain)
     return [finding] if finding else []

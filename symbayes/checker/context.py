@@ -20,7 +20,7 @@ from symbayes.algebra.statistics import Statistic, index_of, vector_of
 from symbayes.checker import prose
 from symbayes.checker.chains import STEPS, Chain
 from symbayes.checker.chance import is_about_events
-from symbayes.checker.definitions import CONSTANT, Definition, Definitions, definitions_in
+from symbayes.checker.definitions import CONSTANT, Definition, Definitions, definitions_in, summaries
 from symbayes.checker.document import Formula
 from symbayes.checker.laws import Law, as_statement, written_laws
 from symbayes.checker.models import Models, latest
@@ -131,7 +131,10 @@ class Context:
 
     def _defined_by(self, chain: Chain) -> list[Definition]:
         if chain not in self._implied:
-            self._implied[chain] = list(definitions_in(chain, self.language(chain).values))
+            language = self.language(chain)
+            self._implied[chain] = list(definitions_in(chain, language.values))
+            if data := language.data():
+                self._implied[chain] += summaries(*data, language.samples.get(data[0], Symbol("n")), chain)
         return self._implied[chain]
 
     # What is known
@@ -175,7 +178,9 @@ class Context:
         if isinstance(subject, Quantity):
             return Trust.WEAK if subject.kind in ("E", "Var") and subject != self._head else Trust.NONE
         sizes = {s.name for statistic in atoms(subject, Statistic) for s in free(statistic.size)}
-        return Trust.FULL if isinstance(subject, Symbol | Statistic) and names(value) <= sizes else Trust.NONE
+        if not isinstance(subject, Symbol | Statistic) or has(value, CONSTANT):
+            return Trust.NONE
+        return Trust.FULL if names(value) <= sizes else Trust.WEAK
 
     def facts(self) -> Facts:
         fresh = [facts for facts, chain in self.conditions.values() if self.is_fresh(chain)]

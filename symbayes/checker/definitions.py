@@ -10,11 +10,11 @@ from itertools import islice
 from typing import NamedTuple
 
 import sympy
-from sympy import Basic, Expr, S, Symbol
+from sympy import Add, Basic, Expr, S, Symbol
 
 from symbayes.algebra.build import power, product, substitute
 from symbayes.algebra.quantities import Quantity, quantity
-from symbayes.algebra.statistics import Mean, Total
+from symbayes.algebra.statistics import Mean, Total, element
 from symbayes.checker.chains import STEPS, Chain
 from symbayes.checker.parts import bound_names, free, function_name, has, is_decimal, names, parts, size
 from symbayes.checker.sides import FAILURES
@@ -71,6 +71,12 @@ def definitions_in(chain: Chain, values: Sequence[Expr | None]) -> Iterator[Defi
             with suppress(*FAILURES):
                 for found in implied(side, product(CONSTANT, value) if "∝" in signs else value, chain):
                     yield found._replace(guessed=found.guessed or is_turned)
+
+
+def summaries(name: str, data: Sequence[Expr], size: Expr, chain: Chain) -> Iterator[Definition]:
+    """What a list of values says of its sample's size, total and mean."""
+    yield from implied(Total(element(name, "i"), Symbol("i"), size), Add(*data), chain)
+    yield from implied(size, S(len(data)), chain)
 
 
 def _is_atom(expr: Basic) -> bool:

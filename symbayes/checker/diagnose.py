@@ -16,6 +16,7 @@ from symbayes.algebra.build import call, exponential, negative, power, product, 
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.quantities import Quantity
 from symbayes.algebra.statistics import Statistic, index_of
+from symbayes.checker.chance import is_about_events
 from symbayes.checker.parts import atoms, decimals, exactly, has, is_decimal, names, ordered
 from symbayes.checker.sides import FAILURES
 from symbayes.checker.trial import Result, Trial
@@ -140,6 +141,8 @@ def _signs_and_steps(part: Basic, parent: Basic | None, _: Sequence[Symbol]) -> 
             yield Edit(
                 "the sign of {} is wrong", (plain,), Add(*part.args[:k], negative(term), *part.args[k + 1 :])
             )
+    if is_about_events(part):
+        yield Edit("{} should be {}", (part, 1 - part), 1 - part)
     base, exponent = part.as_base_exp()
     is_factor = parent is None or parent.is_Mul or parent.is_Add
     if part.is_Pow or (is_factor and not part.is_Number and not part.is_Mul and base is not S.Exp1):
@@ -193,5 +196,7 @@ def _letters(part: Basic, parent: Basic | None, letters: Sequence[Symbol]) -> It
     if part in letters or (part.is_Integer and parent is not None and parent.is_Add):
         yield from (Edit("{} should be {}", (part, other), other, True) for other in letters if other != part)
     if part.is_Add:
+        for s, t in combinations([s for s in letters if has(part, s)][:5], 2) if parent is not None else ():
+            yield Edit("{} and {} are swapped in {}", (s, t, part), substitute(part, {s: t, t: s}), True)
         for letter in (s for s in letters if not is_decimal(s)):
             yield from (Edit("{} should be {}", (part, part + s), part + s, True) for s in (letter, -letter))

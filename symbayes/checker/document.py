@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
@@ -84,6 +85,26 @@ def formulas(source: str | Path, format: str | None = None, in_prose: InProse | 
     return [formula for cell, markdown in cells for formula in finder.read(markdown, path, cell)]
 
 
+class _Comments:
+    """Those addressed to symbayes. What `symbayes build` writes between two is a section of its own."""
+
+    def __init__(self, text: str) -> None:
+        rows = {n: row for n, row in enumerate(text.split("\n"), 1) if "symbayes" in row.lower()}
+        self.marked = {n for n, row in rows.items() if _IGNORE.search(row)}
+        self.under = {n + 1 for n in self.marked if _IGNORE.match(rows[n].strip())}
+        self.fences = [n for n, row in rows.items() if _BUILT.match(row) and n not in self.marked]
+
+    def ignored(self, lines: list[int]) -> frozenset[int]:
+        """Of a formula's lines."""
+        return frozenset(lines if lines[0] in self.under else (self.marked | self.under).intersection(lines))
+
+    def fences_passed(self, line: int) -> int:
+        """Since the last line that was asked about."""
+        passed = bisect_right(self.fences, line)
+        del self.fences[:passed]
+        return passed
+
+
 class _Finder:
     def __init__(self, format: str, root: Path | None, in_prose: InProse | None) -> None:
         self.format, self.root, self.in_prose = format, root, in_prose
@@ -93,12 +114,7 @@ class _Finder:
 
     def read(self, raw: str, path: Path | None, cell: int | None = None, depth: int = 0) -> Iterator[Formula]:
         raw = unicodedata.normalize("NFC", re.sub(r"\r\n?", "\n", raw.removeprefix("\ufeff")))
-        marked = {n: row for n, row in enumerate(raw.split("\n"), 1) if _IGNORE.search(row)}
-        above = {n + 1 for n, row in marked.items() if _IGNORE.match(row.strip())}
-        # What `symbayes build` writes stands between two comments, and is a section of its own.
-        fences = [n for n, row in enumerate(raw.split("\n"), 1) if _BUILT.match(row) and n not in marked][
-            ::-1
-        ]
+        comments = _Comments(raw)
         text = Text.of(formats.visible(raw, "tex" if depth else self.format))
         start = 0
         for command in (*_INPUT.finditer(text.characters), None):
@@ -112,12 +128,10 @@ class _Finder:
             for (whole, inner, display), before, after in zip(spans, prose, prose[1:], strict=False):
                 self.section += bool(_BREAK.search(f".{before}" if whole.start > len(before) else before))
                 lines = part.lines[whole]
-                while fences and fences[-1] <= lines[0]:
-                    self.section += bool(fences.pop())
-                ignored = frozenset(lines if lines[0] in above else {*marked, *above}.intersection(lines))
+                self.section += comments.fences_passed(lines[0])
                 file, latex = str(path) if path else None, whole != inner
                 around = before, after, self.section, _sentence(part.characters, whole)
-                yield Formula(part[inner], display, latex, *around, file, cell, ignored)
+                yield Formula(part[inner], display, latex, *around, file, cell, comments.ignored(lines))
             self.section += bool(_BREAK.search(prose[-1]))
             if command and included:
                 start = command.end()

@@ -17,11 +17,11 @@ from symbayes.algebra.facts import Facts
 from symbayes.algebra.quantities import Quantity
 from symbayes.algebra.statistics import Statistic, index_of, vector_of
 from symbayes.checker import intent, prose
-from symbayes.checker.chains import EITHER_SIGN
 from symbayes.checker.chance import Dependence
 from symbayes.checker.diagnose import Edit, shown
 from symbayes.checker.families import AGREED
 from symbayes.checker.parts import atoms, has, is_density, is_of_a_point, names
+from symbayes.checker.respelling import EITHER_SIGN
 from symbayes.checker.step import Step
 from symbayes.checker.trial import Result, Trial
 from symbayes.checker.views import View
@@ -98,8 +98,11 @@ def _of_the_model(step: Step, view: View, edit: Edit | None) -> Iterator[str]:
 
 
 def _in_other_units(step: Step, view: View, trial: Trial, edit: Edit | None) -> Iterator[_Sense]:
-    for scale in (100, S.One / 100) if "%" in step.typed else ():
+    is_percentage = "%" in step.typed or re.match(r"\s*(?:\\?%|per ?cent)", step.chain.formula.after)
+    for scale in (100, S.One / 100) if is_percentage else ():
         yield "it mixes percentages and proportions", {"left": view.left * scale}
+    if "{,}" in step.side.text and step.figure(step.side):
+        yield "its comma may be a decimal point", {"left": view.left * 1000}
 
 
 def _for_some_values(step: Step, view: View, trial: Trial, edit: Edit | None) -> Iterator[_Sense]:

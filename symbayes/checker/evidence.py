@@ -10,15 +10,16 @@ from __future__ import annotations
 from collections.abc import Set
 
 import sympy
-from sympy import S, Symbol
+from sympy import S, Symbol, Tuple
 
 from symbayes.algebra.quantities import Quantity
 from symbayes.algebra.statistics import index_of, vector_of
 from symbayes.checker import intent
-from symbayes.checker.chance import MOMENTS, is_about_events, is_of_chance
+from symbayes.checker.chance import MOMENTS, chance_in, is_about_events, is_of_chance
 from symbayes.checker.definitions import CONSTANT
 from symbayes.checker.diagnose import Edit, shown
 from symbayes.checker.parts import atoms, decimals, free, function_name, has, is_density, names
+from symbayes.checker.prose import is_supposed
 from symbayes.checker.step import Step
 from symbayes.checker.trial import Trial
 from symbayes.checker.views import Trust, View
@@ -37,6 +38,9 @@ def weight(step: Step, view: View, trial: Trial) -> tuple[Trust, str]:
         return Trust.NONE, why
     lost = left - right if names(view.right) else left
     is_lost = not trial.is_closed and not trial.varied and bool(lost) and trial.depends_on(lost)
+    # Under ∝ letters go with the constant, but numbers do not come.
+    if trial.varied and lost and _has_new_numbers(view):
+        return Trust.NONE, f"it may use a value of {_listed(lost)}"
     if is_lost and not names(view.right):
         return Trust.NONE, "it is a condition, or uses values that are not stated close by"
     if is_lost and (valued := _may_have_values(step, view, lost)):
@@ -45,10 +49,24 @@ def weight(step: Step, view: View, trial: Trial) -> tuple[Trust, str]:
     return Trust.FULL if is_sure else Trust.WEAK, ""
 
 
+def is_a_result(step: Step, view: View, trial: Trial) -> bool:
+    """Whether the step is offered as worked out, whatever its form: a root, an estimate, values put in."""
+    if view.derived:
+        return intent.is_name(step.left) and names(view.left) == names(view.right)
+    context, count = step.context, len(view.basis)
+    are_just_given = count > 1 and all(context.at - context.place[chain] <= count for chain in view.basis)
+    is_evaluated = trial.is_closed and are_just_given and not is_supposed(step.chain.formula)
+    return view.solves or (is_evaluated and not step.chain.solving and bool(step.figure(step.side)))
+
+
 def is_a_slip(edit: Edit | None, view: View) -> bool:
     """Of unspecified variables and events, a part that goes or is exchanged may be a fact about them."""
     left, right = view.quantities
-    return edit is not None and (left == right or not edit.may_be_a_fact)
+    if edit is None or left == right or not edit.may_be_a_fact:
+        return edit is not None
+    return not has(Tuple(*edit.parts), Quantity) and names(*edit.parts).isdisjoint(
+        chance_in(view.left, view.right)
+    )
 
 
 def _is_understood(step: Step, view: View, trial: Trial) -> bool:
@@ -106,7 +124,7 @@ def _quantities_compare(step: Step, view: View, trial: Trial) -> bool:
         return False
     if left == right:
         return True
-    if not left or not right or view.basis:
+    if not left or not right or view.derived or not {*atoms(step.left, Quantity)} <= left:
         return False
     is_abstract = all(q.kind in MOMENTS or is_about_events(q) for q in left | right)
     is_indexed = any(index_of(s) for q in left if is_about_events(q) for s in free(q))
@@ -116,10 +134,7 @@ def _quantities_compare(step: Step, view: View, trial: Trial) -> bool:
 
 def _may_have_values(step: Step, view: View, lost: Set[str]) -> Set[str]:
     """Letters that vanish may have been replaced: by new numbers, or by what they were said to be."""
-    left, right = (
-        {*map(abs, atoms(side, sympy.Rational)), *decimals(side)} for side in (view.left, view.right)
-    )
-    has_new_numbers = bool(right - left - {1, 2, S.Half})
+    has_new_numbers = _has_new_numbers(view)
     if view.derived:
         # What we derived may hold parameters that the author's own left side does not.
         is_bare = isinstance(step.left, Quantity) or intent.is_name(step.left)
@@ -129,6 +144,13 @@ def _may_have_values(step: Step, view: View, lost: Set[str]) -> Set[str]:
     is_decorated = any(name in elements or (len(name) > 1 and name not in GREEK) for name in lost)
     is_defined = any(step.context.lookup(Symbol(name)) for name in lost)
     return lost if is_decorated or has_new_numbers or is_defined else set()
+
+
+def _has_new_numbers(view: View) -> bool:
+    left, right = (
+        {*map(abs, atoms(side, sympy.Rational)), *decimals(side)} for side in (view.left, view.right)
+    )
+    return bool(right - left - {1, 2, S.Half})
 
 
 def _listed(letters: Set[str]) -> str:

@@ -16,7 +16,7 @@ _RATES = {"rate": "(?:rate|inverse scale)", "scale": "(?<!inverse)scale"}
 # Authors agree on these families, up to the conventions that are tried.
 AGREED = words(
     "Bernoulli Binomial Poisson Geometric NegativeBinomial Uniform Beta Gamma Exponential ChiSquared "
-    "Normal LogNormal"
+    "Normal LogNormal InverseGamma"
 )
 
 
@@ -43,6 +43,9 @@ def conventions(text: str, node: Node, sentence: str, course: Settings) -> tuple
             cut = text.rindex(",", 0, last[0].start) + 1
             found.append(f"{text[:cut]} 1 - ({text[cut:close]}) {text[close:]}")
         return found, is_agreed
+    if family.name == "InverseGamma" and len(arguments) == 2:
+        cut, close = text.rindex(",", 0, last[0].start) + 1, len(text.rstrip()) - 1
+        return [text, f"{text[:cut]} 1/({text[cut:close]}) {text[close:]}"], is_agreed
     plain, typed = (re.sub(r"[\s\\${}()*]|parameter", "", part) for part in (sentence, last[0].typed))
 
     def is_called(word: str) -> bool:

@@ -6,14 +6,14 @@ import re
 from collections.abc import Iterator
 
 import sympy
-from sympy import Basic, Expr, preorder_traversal
+from sympy import Basic, Expr
 
 from symbayes.algebra.quantities import Quantity
-from symbayes.algebra.statistics import vector_of
+from symbayes.algebra.statistics import Prod, vector_of
 from symbayes.checker import prose
 from symbayes.checker.chains import Chain
 from symbayes.checker.chance import MOMENTS
-from symbayes.checker.parts import atoms, function_name, has, is_decimal, is_density, names, ordered
+from symbayes.checker.parts import atoms, function_name, has, is_decimal, is_density, names, ordered, size
 from symbayes.checker.prose import is_cut_short, is_supposed
 from symbayes.checker.views import Trust
 from symbayes.notation.vocabulary import GREEK, words
@@ -49,24 +49,17 @@ def claimed(chain: Chain, k: int, left: Expr, right: Expr, is_figure: bool) -> T
         q.kind in MOMENTS for q in atoms(left, Quantity)
     ):
         return Trust.FULL
-    if has(left, *_EVALUATED) and not has(right, *_EVALUATED):
+    if (has(left, *_EVALUATED) and not has(right, *_EVALUATED)) or has(left, Prod):
         return Trust.FULL
     if len(chain.sides) > 2 or chain.sides[k].sign == "∝":
         return Trust.WEAK if chain.solving or is_supposed(chain.formula) else Trust.FULL
-    is_rich = (
-        min(sum(isinstance(part, Expr) for part in preorder_traversal(side)) for side in (left, right)) > 3
-    )
+    is_rich = min(size(left), size(right)) > 3
     return Trust.WEAK if is_rich and not chain.solving and names(left) == names(right) else Trust.NONE
 
 
-def variables(head: Expr | None, left: Expr, right: Expr) -> Iterator[tuple[str, ...]]:
+def variables(head: Expr, left: Expr, right: Expr) -> Iterator[tuple[str, ...]]:
     """The sets of names in which a chain with this first side may be proportional, the likeliest first."""
-    asked = (
-        (part for part in preorder_traversal(head) if isinstance(part, Quantity))
-        if head is not None
-        else iter(())
-    )
-    first = next(asked, None)
+    first = next(iter(atoms(head, Quantity)), None)
     if first is None or not (function_name(first) or first.kind in ("P", "pdf")):
         letters = [n for n in dict.fromkeys(map(vector_of, ordered(right))) if n in names(left)]
         yield from ((name,) for name in sorted(letters, key=_unlikeliness))

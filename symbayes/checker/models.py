@@ -16,7 +16,7 @@ from symbayes.checker.asking import Asker, Problem, is_confirmed, probability, w
 from symbayes.checker.chains import Chain
 from symbayes.checker.chance import is_about_events
 from symbayes.checker.laws import Law, spellings_of
-from symbayes.checker.parts import free, function_name, names, ordered, renamed
+from symbayes.checker.parts import function_name, names, ordered, renamed
 from symbayes.checker.sides import FAILURES
 from symbayes.checker.views import Trust, View
 from symbayes.notation.names import square_name
@@ -91,10 +91,9 @@ class Models:
             is_sure = all(law.sure and self.is_fresh(law.chain) for law in laws)
             start = view.resting_on(trust if is_sure else Trust.NONE, *(law.chain for law in laws))
             for spellings in islice(product(*(law.spellings for law in laws)), MOST_CONVENTIONS):
-                present = free(view.left) | free(view.right)
                 with suppress(*FAILURES):
                     if found := _derived(
-                        start, Asker(Problem(spellings, self.course), laws, present, is_posterior)
+                        start, Asker(Problem(spellings, self.course), laws, start, is_posterior)
                     ):
                         yield found
 

@@ -85,7 +85,7 @@ def names(*exprs: Basic) -> frozenset[str]:
     """The letters on which some expressions depend, less the indices and sizes of their samples."""
     symbols = [s for expr in exprs for s in free(expr) if not is_decimal(s)]
     statistics = (statistic for expr in exprs for statistic in atoms(expr, Statistic))
-    unseen = {s.name for statistic in statistics for s in (statistic.index, *free(statistic.size))}
+    unseen = {s.name for statistic in statistics for part in statistic.args[1:3] for s in free(part)}
     return frozenset(map(vector_of, symbols)) - unseen - set(map(index_of, symbols))
 
 

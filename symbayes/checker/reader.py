@@ -43,49 +43,55 @@ class DocumentReader(Reader):
         return super().named(node)
 
     def value(self, node: Node) -> Expr:
-        if node.kind == "call":
+        kind, children = node.kind, node.children
+        if kind == "call":
             return self._call(node)
-        if node.kind in ("sum", "integral", "product"):
+        if kind in ("sum", "integral", "product"):
             return self._across(node)
-        if node.kind == "derivative":
-            body, *variables = node.children
-            body = self._dependent(body, variables)
-            slope = super().value(node._replace(children=(body, *variables)))
-            for part in atoms(slope, sympy.Derivative):
-                is_elsewhere = has(part.expr, Quantity) and free(part.expr).isdisjoint(part.variables)
-                if is_elsewhere or any(map(index_of, part.variables)):
-                    raise node.error("This derivative is not read.")
-            return slope
-        if node.kind == "power" and (label := _label(node.children[1])):
-            base = super().value(node.children[0])
-            if not base.is_Symbol or index_of(base) or "underline" in node.typed:
-                raise node.error("This superscript may be a label.")
-            return Symbol(f"{base.name}({label})")
-        if node.kind == "evaluated" and node.children[1].kind == "absent":
-            letters = {symbol.name for symbol in free(super().value(node.children[0]))}
-            likely = [x for x in (self.integrated, *"xyutzs", "theta") if x in letters] or [self.integrated]
-            return (
-                Reader.value(replace(self, integrated=likely[0]), node) if likely[0] else super().value(node)
-            )
-        if node.kind == "add" and (bar := node.children[-1].items("negate")[0]).kind == "evaluated":
-            # In x - x^2 |_0^1 the bar reaches back over the terms that hold its variable.
-            x = bar.children[1].text or self.integrated or "x"
-            loose = [
-                t
-                for t in node.children[:-1]
-                if shapes.mentions(t, x) and not any(p.kind in KINDS for p in t.walk())
-            ]
-            if loose and "]" not in bar.typed:
-                last = bar.children[0] if node.children[-1] is bar else tree("negate", bar.children[0])
-                whole = bar._replace(children=(tree("add", *loose, last), *bar.children[1:]))
-                return Add(*(self.value(t) for t in node.children[:-1] if t not in loose), self.value(whole))
-        if node.kind in ("add", "multiply") and len(node.children) > 2 and node.children[-2].kind == "dots":
+        if kind == "derivative":
+            return self._derivative(node)
+        if kind == "power" and (label := _label(children[1])):
+            return self._labelled(node, label)
+        if kind == "evaluated" and children[1].kind == "absent":
+            letters = {symbol.name for symbol in free(super().value(children[0]))}
+            likely = (x for x in (self.integrated, *"xyutzs", "theta") if x in letters)
+            return Reader.value(replace(self, integrated=next(likely, self.integrated)), node)
+        if kind == "add" and (whole := self._under_a_bar(node)) is not None:
+            return whole
+        if kind in ("add", "multiply") and len(children) > 2 and children[-2].kind == "dots":
             return self._with_dots(node)
-        if node.kind == "multiply" and (slope := _slashed_derivative(node)):
+        if kind == "multiply" and (slope := _slashed_derivative(node)):
             return self.value(slope)
-        if node.kind == "percent":
-            return self.value(node.children[0]) / 100
-        return super().value(node)
+        return self.value(children[0]) / 100 if kind == "percent" else super().value(node)
+
+    def _derivative(self, node: Node) -> Expr:
+        body, *variables = node.children
+        slope = super().value(node._replace(children=(self._dependent(body, variables), *variables)))
+        for part in atoms(slope, sympy.Derivative):
+            is_elsewhere = has(part.expr, Quantity) and free(part.expr).isdisjoint(part.variables)
+            if is_elsewhere or any(map(index_of, part.variables)):
+                raise node.error("This derivative is not read.")
+        return slope
+
+    def _labelled(self, node: Node, label: str) -> Symbol:
+        base = super().value(node.children[0])
+        if not base.is_Symbol or index_of(base) or "underline" in node.typed:
+            raise node.error("This superscript may be a label.")
+        return Symbol(f"{base.name}({label})")
+
+    def _under_a_bar(self, node: Node) -> Expr | None:
+        """In x - x^2 |_0^1 the bar reaches back over the terms that hold its variable."""
+        *terms, last = node.children
+        bar = last.items("negate")[0]
+        if bar.kind != "evaluated" or "]" in bar.typed:
+            return None
+        x = bar.children[1].text or self.integrated or "x"
+        reached = [t for t in terms if shapes.mentions(t, x) and not any(p.kind in KINDS for p in t.walk())]
+        if not reached:
+            return None
+        own = bar.children[0] if last is bar else tree("negate", bar.children[0])
+        whole = bar._replace(children=(tree("add", *reached, own), *bar.children[1:]))
+        return Add(*(self.value(term) for term in terms if term not in reached), self.value(whole))
 
     def _with_dots(self, node: Node) -> Expr:
         """Var(X_1) + ... + Var(X_n), where the first terms are the last at 1, 2, ... or at 0, 1, ..."""
@@ -153,30 +159,27 @@ class DocumentReader(Reader):
         subjects = first.children[0].children if first.kind == "given" else node.children[1:]
         if stem in ("f", "p", "pi") and all(subject.kind == "relation" for subject in subjects):
             return super().value(node._replace(children=(head.become("name", "P"), *node.children[1:])))
-        if order := name.count("'") * bool(
-            re.fullmatch(r"[fFM]'*_[A-Z]'*", name) and len(node.children) == 2
-        ):
-            plain = tree(
-                "index", head.become("name", stem), head.become("name", name.strip("'")[-1]), text="_{"
-            )
-            x, at = Symbol("x′"), self.value(first)
-            curve = self.binding(x.name, x).value(tree("call", plain, first.become("name", x.name), text="("))
-            return sympy.Subs(sympy.Derivative(curve, (x, order), evaluate=False), x, at)
+        if re.fullmatch(r"[fFM]'*_[A-Z]'*", name) and "'" in name and len(node.children) == 2:
+            return self._slope_of(head, first, name)
         below = head.children[1] if head.kind == "index" else None
-        if (
-            below is not None
-            and stem in ("f", "p")
-            and not (below.text.isupper() and len(head.children) == 2)
-        ):
-            letters = [part.text.lower() for part in below.walk() if part.kind == "name"]
-            said = [
-                part.text for argument in node.children[1:] for part in argument.walk() if part.kind == "name"
-            ]
-            return self.unknown_call(node, stem if letters and set(letters) <= set(said) else None)
+        if below and stem in ("f", "p") and not (below.text.isupper() and len(head.children) == 2):
+            # f_{X|Y}(x | y) is just f(x | y), whose arguments say which density it is.
+            letters = {part.text.lower() for part in below.walk() if part.kind == "name"}
+            said = {part.text for argument in node.children[1:] for part in argument.walk()}
+            return self.unknown_call(node, stem if letters and letters <= said else None)
         is_qualified = below is not None and stem in QUESTIONS and below.text not in GREEK
         if name in DENSITY_LETTERS or is_qualified or (stem in QUESTIONS and head.kind == "accent"):
             return self.unknown_call(node)
         return super().value(node)
+
+    def _slope_of(self, head: Node, point: Node, name: str) -> Expr:
+        """F'_X(x) and M_X''(0)."""
+        plain = tree(
+            "index", head.become("name", name[0]), head.become("name", name.strip("'")[-1]), text="_{"
+        )
+        x = Symbol("x′")
+        curve = self.binding(x.name, x).value(tree("call", plain, point.become("name", x.name), text="("))
+        return sympy.Subs(sympy.Derivative(curve, (x, name.count("'")), evaluate=False), x, self.value(point))
 
     def _named_density(self, node: Node) -> Expr:
         """Gam(x; a, b), which is zero outside its support if x is integrated."""

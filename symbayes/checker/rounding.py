@@ -108,6 +108,10 @@ class Rounding:
             slack = 0 if not near or is_count or (abs(right) < 10 and not has_decimals) else max(unit, drift)
             return -slack, slack
         unit = coarse if self.approximate else unit
+        # A figure of one digit has little to spare.
+        spare = min(unit * 0.999999, abs(right) / 10) if right else unit / 2
         if near:
-            return -max(unit, drift), max(unit, drift)
-        return (-unit / 2, unit * 0.999999) if right >= 0 else (-unit * 0.999999, unit / 2)
+            toward, away = max(unit / 2, spare, drift), max(unit * 0.999999, drift)
+        else:
+            toward, away = unit / 2, max(spare, unit * 0.499999)
+        return (-toward, away) if right >= 0 else (-away, toward)

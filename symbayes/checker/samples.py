@@ -8,15 +8,16 @@ from random import Random
 from typing import Any, NamedTuple
 
 import sympy
-from sympy import Basic, Expr, S, Symbol
+from sympy import Add, Basic, Expr, S, Symbol
 
+from symbayes.algebra.build import negative
 from symbayes.algebra.conditions import Condition, nonnegative, positive
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.quantities import Quantity
 from symbayes.algebra.rational import polynomial
 from symbayes.algebra.statistics import Statistic, index_of, vector_of
 from symbayes.checker.chance import Chance, Dependence, chance_in
-from symbayes.checker.parts import atoms, bound_names, exactly, free, has, is_decimal
+from symbayes.checker.parts import atoms, bound_names, exactly, free, has, is_decimal, names
 from symbayes.numeric.points import Names, Space
 from symbayes.numeric.walk import Style
 
@@ -88,10 +89,12 @@ def _spaces(sides: tuple[Expr, ...], stated: Facts) -> Iterator[Space]:
     present = set(map(vector_of, symbols))
     own = [c for c in stated.conditions if set(map(vector_of, free(c.expr))) - indices <= present]
     whole = {s for s in (*stated.integers, Symbol("n")) if vector_of(s) in present}
-    guessed: list[Condition] = []
+    needed: list[Condition] = []
+    likely: list[Condition] = []
     for side in sides:
         bound = bound_names(side) - free(side)
-        guessed += [c for c in _domain(side) if free(c.expr) and bound.isdisjoint(free(c.expr))]
+        needed += [c for c in _domain(side) if free(c.expr) and bound.isdisjoint(free(c.expr))]
+        likely += [positive(a) for a in atoms(side, Add) if _is_complement(a) and free(a) <= free(side)]
         ranges = (limit[1:] for across in atoms(side, sympy.Sum, sympy.Product) for limit in across.limits)
         whole |= {s for ends in ranges for end in ends for s in free(end) if s in symbols}
     vectors = {vector_of(s) for s in symbols if index_of(s)}
@@ -100,7 +103,13 @@ def _spaces(sides: tuple[Expr, ...], stated: Facts) -> Iterator[Space]:
     for side in sides:
         held.read(side)
     scalars = tuple(sorted(n for n in held.scalars if not is_decimal(Symbol(n)) and n not in "+-"))
-    for conditions in ((*own, *guessed, *above_zero), (*own, *guessed), (*guessed, *above_zero), above_zero):
+    for conditions in (
+        own + needed + likely + above_zero,
+        own + needed + above_zero,
+        own + needed + likely,
+        needed + likely + above_zero,
+        above_zero,
+    ):
         facts = Facts(tuple(dict.fromkeys(conditions)), frozenset(whole))
         yield _space(facts, scalars, tuple(held.lengths.items()), tuple(held.indices))
 
@@ -142,8 +151,13 @@ def _must_be_positive(expr: Basic) -> Expr:
     if isinstance(expr, sympy.Sum | sympy.Integral) and len(expr.limits[0]) == 3:
         _, lower, upper = expr.limits[0]
         return S.One if has(expr.limits[0], S.Infinity, S.NegativeInfinity) else upper - lower
-    is_complement = expr.is_Add and len(expr.args) == 2 and expr.args[0] == 1 and (-expr.args[1]).is_Symbol
-    return expr if is_complement else S.One
+    return S.One
+
+
+def _is_complement(expr: Expr) -> bool:
+    """Whoever writes 1 - p most likely means a probability."""
+    terms = expr.args
+    return len(terms) == 2 and terms[0] == 1 and negative(terms[1]).is_Symbol and bool(names(expr))
 
 
 def _rate_of_decay(expr: Basic) -> Expr | None:

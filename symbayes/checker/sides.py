@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Set
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import cached_property
 from itertools import islice
@@ -11,6 +11,7 @@ from itertools import islice
 import sympy
 from sympy import Expr, S, Symbol
 
+from symbayes.checker import survey
 from symbayes.checker.chains import Chain
 from symbayes.checker.parts import decimals, exactly, function_name, has, is_decimal, names  # noqa: F401
 from symbayes.checker.reader import DocumentReader
@@ -22,11 +23,8 @@ from symbayes.notation.calls import DENSITY_LETTERS
 from symbayes.notation.names import written
 from symbayes.notation.parser import parse, readings
 from symbayes.notation.reading import Reading
-from symbayes.notation.runs import resolve
 from symbayes.notation.scope import Scope
 from symbayes.notation.syntax import Node, NotationError, tree
-from symbayes.notation.tokens import tokenize
-from symbayes.notation.vocabulary import FUNCTIONS, words
 from symbayes.settings import Settings
 
 LONGEST_SIDE = 3000
@@ -34,17 +32,11 @@ MOST_READINGS = 8
 FAILURES = (Error, NotImplementedError, ArithmeticError, LookupError, ValueError, TypeError, RecursionError)
 """What SymPy and the engine raise on an expression that parses but means nothing, such as 0^-1 or x < i."""
 
-_FUNCTION_LETTERS = words("f g h F G H I J K L M Q R S T U ell l phi Lambda")
-_MATRICES = re.compile(
-    r"\^\s*\{?\s*(?:\\\w+\s*\{?\s*)?(?:T|\\top|\\intercal|\\dagger)(?![A-Za-z])|\\\||\\[lr]?Vert|\\(?:det|otimes|nabla)\b"
-    r"|\bI_\{?[a-z]\b(?!\}?\s*[(\\])|matrix\}|\{(?:tr|Tr|diag|vec|rank)\}|[A-Z]\}?\s*(?:'|\^\{?\\prime\}?)\s*(?:[A-Zy]|\\math|\\bold)"
-)
 _CONVENTIONS = (
     Settings(normal="variance"),
     Settings(normal="sd", gamma="scale"),
     Settings(normal="precision"),
 )
-_SIZE = Symbol("n")
 
 
 class Unreadable(Error):
@@ -59,24 +51,23 @@ class Language:
     ):
         self.chain, self.heads, self.course = chain, heads, course
         self.latex, self.head = chain.formula.latex, chain.sides[0].text
-        bare = {name for side in chain.sides for name in self._bare_names(side.text)}
-        functions = (
-            (_FUNCTION_LETTERS - (bare - words("f g h F G ell")))
-            | (heads.keys() - bare - {"p"})
-            | ({"ell"} & heads.keys())
-        )
-        self.reading = Reading(self.latex, bare, functions)
-        self._trees: dict[str, Node] = {}
-        self._meanings: dict[str, list[Expr]] = {}
-        self._first: dict[str, Expr | str] = {}
+        texts = [side.text for side in chain.sides]
+        bare = {name for text in texts for name in survey.bare_names(text[:LONGEST_SIDE], self.latex)}
+        self.reading = Reading(self.latex, bare, survey.function_names(bare, heads.keys()))
+        self.is_matrix = survey.has_matrices(chain.text)
         self.declared = {"pi"} if re.search(r"1\s*-\s*\\pi\b|^\\pi =", chain.text) else set()
         self.samples = dict(samples)
         self.integrated: str | None = None
-        self.is_matrix = bool(_MATRICES.search(chain.text))
-        for side in chain.sides:
+        self._trees: dict[str, Node] = {}
+        self._meanings: dict[str, list[Expr]] = {}
+        self._first: dict[str, Expr | str] = {}
+        for text in texts:
             with suppress(*FAILURES):
-                self._survey(self.tree(side.text))
-        self.defined = self._function_defined(chain.sides[0].text)
+                side = self.tree(text)
+                usual = dict.fromkeys(survey.sample_names(side), Symbol("n"))
+                self.samples = usual | self.samples | survey.sample_sizes(side)
+                self.integrated = self.integrated or survey.variable_of_integration(side)
+        self.defined = self._function_defined(texts[0])
 
     def _function_defined(self, text: str) -> dict[str, Node]:
         """The L(θ) of a chain that starts with it, or with its logarithm."""
@@ -87,62 +78,6 @@ class Language:
             if (name := function_name(head)) and names(head) and node.kind == "call":
                 return {name: node}
         return {}
-
-    def _bare_names(self, text: str) -> Set[str]:
-        """The names that stand somewhere without a bracket after them, and so are not functions."""
-        try:
-            tokens = tokenize(text[:LONGEST_SIDE], self.latex)
-        except NotationError:
-            return set()
-        short = {
-            c
-            for t in tokens
-            if t.kind == "run" and len(t.text) < 3 and t.text not in FUNCTIONS
-            for c in t.text
-        }
-        tokens = resolve(tokens, self.latex, set() if self.latex else {c for c in short if c.isalpha()})
-        tokens = [token for token in tokens if token.kind != "}"]
-        after = [*(token.kind for token in tokens[1:]), ""]
-        before = ["", *(token.kind for token in tokens)]
-        return {
-            token.text
-            for token, last, following in zip(tokens, before, after, strict=False)
-            if token.kind == "name"
-            and last != "_"
-            and following not in ("(", "[", "'")
-            and (following not in ("_", "^", "{") or token.text not in FUNCTIONS | _FUNCTION_LETTERS)
-            and token.text != "d"
-        }
-
-    def _survey(self, node: Node) -> None:
-        """Note the samples with their sizes, and the variable of integration."""
-        for part in node.walk():
-            if part.kind == "integral" and part.children[1].kind == "name":
-                self.integrated = self.integrated or part.children[1].text
-            elif part.kind == "index" and part.children[1].text in ("i", "j") and len(part.children) == 2:
-                self.samples.setdefault(written(part.children[0]) or "", _SIZE)
-            elif (
-                part.kind in ("add", "multiply")
-                and len(part.children) > 2
-                and part.children[-2].kind == "dots"
-            ):
-                for inner in (
-                    p for p in part.children[-1].walk() if p.kind == "index" and p.children[1].kind == "name"
-                ):
-                    self._note_sample(inner, inner.children[1])
-            elif part.kind == "sample" and part.children[1].kind == "index":
-                self._note_sample(part.children[1], part.children[1].children[1])
-        for part in node.walk():
-            if part.kind in ("sum", "product") and part.children[3].kind in ("name", "index", "number"):
-                for inner in part.children[0].walk():
-                    if inner.kind == "index" and inner.children[1].text == part.children[1].text:
-                        self._note_sample(inner, part.children[3])
-
-    def _note_sample(self, element: Node, size: Node) -> None:
-        if (name := written(element.children[0])) and len(element.children) == 2:
-            self.samples[name] = (
-                sympy.Integer(size.text) if size.text.isdigit() else Symbol(written(size) or "n")
-            )
 
     def tree(self, text: str) -> Node:
         if text not in self._trees:
@@ -163,11 +98,7 @@ class Language:
             try:
                 self._first[text] = self._value(self.tree(text), None)
             except FAILURES as failure:
-                problem = failure.problem if isinstance(failure, NotationError) else str(failure)
-                others = self.meanings(text) if text in self._trees else []
-                self._first[text] = (
-                    others[0] if others else problem if isinstance(failure, Error) else "it has no value"
-                )
+                self._first[text] = next(iter(self.meanings(text)), _problem(failure))
         if isinstance(found := self._first[text], str):
             raise Unreadable(found)
         return found
@@ -182,6 +113,15 @@ class Language:
             return self.first(text)
         return None
 
+    def data(self) -> tuple[str, list[Expr]] | None:
+        """The name and the values, if the chain is y = (3, 1, 4). Two numbers may be an interval."""
+        name, listed = (self._trees.get(side.text) for side in self.chain.sides[:2])
+        if not name or not listed or self.chain.sides[1].sign != "=" or listed.kind != "group":
+            return None
+        are_numbers = all(item.items("negate")[0].kind == "number" for item in listed.children)
+        sample = written(name) if are_numbers and len(listed.children) > 2 else None
+        return (sample, [exactly(self.reader().value(item)) for item in listed.children]) if sample else None
+
     def meanings(self, text: str) -> list[Expr]:
         """Under each ambiguity of the notation, and each convention for a density that is written by name."""
         if text not in self._meanings:
@@ -189,9 +129,8 @@ class Language:
             with suppress(*FAILURES):
                 self.tree(text)
                 for node in islice(filter(_is_plausible, readings(text, self.reading)), MOST_READINGS):
-                    for settings in (
-                        (None, *_CONVENTIONS) if _names_a_family(self._as_density(node)) else (None,)
-                    ):
+                    conventions = _CONVENTIONS if _names_a_family(self._as_density(node)) else ()
+                    for settings in (None, *conventions):
                         with suppress(*FAILURES):
                             found[self._value(node, settings)] = None
             self._meanings[text] = list(found)
@@ -200,19 +139,13 @@ class Language:
     def _as_density(self, node: Node) -> Node:
         """After p(θ | y), a side that is only Beta(a, b) or dbeta(a, b) is that density at θ."""
         head = self._trees.get(self.head)
-        if (
-            not head
-            or node.kind != "call"
-            or head.kind != "call"
-            or shapes.stem(head.children[0]) not in DENSITY_LETTERS
-        ):
+        is_density = head and head.kind == "call" and shapes.stem(head.children[0]) in DENSITY_LETTERS
+        if not head or not is_density or node.kind != "call":
             return node
         family, *arguments = node.children
         first = head.children[1]
         point = first.children[0].children[0] if first.kind == "given" else first
-        name = next(
-            (n for n in (family.text, family.text[1:] * (family.text[:1] == "d")) if families.find(n)), ""
-        )
+        name = next(filter(families.find, (family.text, family.text.removeprefix("d"))), "")
         is_word = family.typed != rf"\{name}" and name not in ("f", "t", "F", "exp")
         if not name or not is_word or arguments[0].kind == "given" or repr(arguments[0]) == repr(point):
             return node
@@ -224,6 +157,12 @@ class Language:
         if has(value, S.NaN, S.ComplexInfinity):
             raise node.error("This has no value.")
         return value
+
+
+def _problem(failure: Exception) -> str:
+    if isinstance(failure, NotationError):
+        return failure.problem
+    return str(failure) if isinstance(failure, Error) else "it has no value"
 
 
 def _is_plausible(node: Node) -> bool:

@@ -59,6 +59,11 @@ class View:
         return names(*(part for q in atoms(self.right, Quantity) if is_of_chance(q) for part in q.given))
 
     @property
+    def is_tied(self) -> bool:
+        """Whether the left side accounts for every letter on the right."""
+        return self.new_letters <= {name.lower() for name in self.conditioned}
+
+    @property
     def quantities(self) -> tuple[set[Quantity], set[Quantity]]:
         return {*atoms(self.left, Quantity)}, {*atoms(self.right, Quantity)}
 

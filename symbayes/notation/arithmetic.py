@@ -62,6 +62,7 @@ _FORMULAS: dict[tuple[str, int], Callable[..., Expr]] = {
     ("digamma", 1): lambda x: call(sympy.polygamma, S.Zero, x),
     ("psi", 1): lambda x: call(sympy.polygamma, S.Zero, x),
     ("psi'", 1): lambda x: call(sympy.polygamma, S.One, x),
+    ("psi''", 1): lambda x: call(sympy.polygamma, S(2), x),
     ("trigamma", 1): lambda x: call(sympy.polygamma, S.One, x),
     ("Phi", 1): _normal_cdf,
     ("Phiinverse", 1): lambda q: sympy.sqrt(2) * sympy.erfinv(2 * q - 1),

@@ -116,10 +116,13 @@ def fraction(above: Node, below: Node, quantities: Set[str]) -> Node:
 
 def differential(body: Node, variable: Node) -> tuple[Node, Node]:
     """The integrand and its variable, which may stand on top of a fraction: ∫ dx/x."""
-    quotient = body.bare().items("multiply")
+    *others, last = body.items("multiply")
+    others, quotient = (
+        (others, last.bare().items("multiply")) if last.kind == "group" else ([], [*others, last])
+    )
     above = quotient[0].items("multiply")
     if variable.kind == "absent" and len(quotient) == 2 and len(above) > 1 and above[-2].text == "d":
-        return tree("multiply", *above[:-2], quotient[1]), above[-1]
+        return tree("multiply", *others, *above[:-2], quotient[1]), above[-1]
     return body, variable
 
 

@@ -27,7 +27,7 @@ _PLAIN = rf"""
     | (?P<run>[{_LETTER}][{_LETTER}0-9]*) {_COMMON}
 """
 _LATEX = rf"""
-    (?P<number>[0-9]+(?:(?:\{{,\}}|\\,)[0-9]{{3}}(?![0-9]))*(?:\.[0-9]+)?|\.[0-9]+)
+    (?P<number>(?:[1-9][0-9]*(?:(?:\{{,\}}|\\,)[0-9]{{3}}(?![0-9]))+|[0-9]+)(?:(?:\.|\{{,\}})[0-9]+)?|\.[0-9]+)
     | (?P<run>[{_LETTER}]+)
     | {{\\(?:rm|bf|it|cal)\s+(?P<upright>[A-Za-z]+)\s*}} {_COMMON}
 """
@@ -226,7 +226,9 @@ class _Scanner:
 
 
 def _number(token: Node) -> Node:
-    digits = token.text.replace("{,}", "").replace("\\,", "")
+    """In LaTeX, {,} parts thousands where it can, and is otherwise a decimal comma."""
+    grouped = re.sub(r"(?<!^0)\{,\}(?=[0-9]{3}(?![0-9]))|\\,", "", token.text)
+    digits = grouped.replace("{,}", ".")
     exponent = digits.lower().partition("e")[2]
     if len(digits) > MOST_DIGITS or (exponent and abs(int(exponent)) > MOST_DIGITS):
         raise token.error(f"A number may have at most {MOST_DIGITS} digits.")

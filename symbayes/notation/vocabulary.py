@@ -73,7 +73,7 @@ SIGNS = spelled(
         "and": r"and ∧ ∩ \land \wedge \cap \&",
         "or": r"or ∨ ∪ \lor \vee \cup",
         "not": r"not ¬ \neg \lnot",
-        "otherwise": "otherwise else elsewhere",
+        "otherwise": "otherwise else elsewhere o.w",
         "infinity": r"oo inf Inf infinity ∞ \infty",
         "sum": r"∑ \sum",
         "product": r"∏ \prod",
