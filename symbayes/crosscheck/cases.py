@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from symbayes.numeric import nodes
 from symbayes.numeric.arithmetic import Arithmetic
-from symbayes.numeric.integrand import Integrand
+from symbayes.numeric.integrand import Integrand, ends_of
 from symbayes.numeric.nodes import Node, Value, Variable, compared, is_a, subtract, variables_of
 from symbayes.numeric.program import function_of
 from symbayes.numeric.solving import ORDERS, derivative, ranking, scan, solve
@@ -117,20 +117,8 @@ def _roots(arithmetic: Arithmetic, integrand: Integrand, pin: Pin) -> list[tuple
     return [
         (x, root)
         for x in free
-        for root in scan(arithmetic, function_of(arithmetic, gap, x), *_ends(integrand, x))
+        for root in scan(arithmetic, function_of(arithmetic, gap, x), *ends_of(integrand, x))
     ]
-
-
-def _ends(integrand: Integrand, x: Variable) -> tuple[Value, Value]:
-    lower, upper = -math.inf, math.inf
-    for guard in nodes.conjuncts(integrand.guard):
-        if is_a(guard, ">", ">="):
-            constant, terms = nodes.terms_of(guard.args[0])
-            (slope, node), *others = terms
-            if node is x and not others:
-                end = -constant / slope
-                lower, upper = (max(lower, end), upper) if slope > 0 else (lower, min(upper, end))
-    return lower, upper
 
 
 def monomials(arithmetic: Arithmetic, value: Value) -> Value:

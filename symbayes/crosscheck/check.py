@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from random import Random
 
 import sympy
@@ -12,8 +14,10 @@ from sympy.functions.elementary.trigonometric import TrigonometricFunction
 from symbayes.algebra.conditions import Condition
 from symbayes.algebra.quantities import Quantity, quantity
 from symbayes.algebra.statistics import Total, vector_of
-from symbayes.crosscheck import independence, structure
+from symbayes.crosscheck import structure
 from symbayes.crosscheck.claims import Claim, Density, Formula
+from symbayes.crosscheck.independence import Independence
+from symbayes.crosscheck.law import NoProbability
 from symbayes.crosscheck.locations import quantile
 from symbayes.crosscheck.regimes import regimes
 from symbayes.crosscheck.setting import Setting
@@ -26,6 +30,7 @@ from symbayes.numeric import nodes
 from symbayes.numeric.branches import between, sides, visits
 from symbayes.numeric.nodes import Node, Value, Variable, compared, subtract
 from symbayes.numeric.points import Frame, Names
+from symbayes.numeric.quadrature import OutOfWork
 from symbayes.numeric.verdict import Comparison, Impossible, Status, Unreliable, Verdict, confirmed
 from symbayes.numeric.walk import Assignment, Style, exact
 
@@ -40,46 +45,96 @@ def check(
     model: Model, question: Basic, answer: Basic | Distribution, needs: Sequence[Condition] = ()
 ) -> Verdict:
     """Compare the answer with the definition, at points where the model's facts and the `needs` hold."""
-    found: list[Comparison] = []
-    try:
-        for comparison in _comparisons(model, without_bayes_factors(question, model), answer, needs):
-            found.append(comparison)
-            if not comparison.agrees:
-                return Verdict(Status.REFUTED, "the answer differs from the definition", tuple(found))
-    except Unreliable as reason:
-        return Verdict(Status.UNCHECKED, str(reason), tuple(found))
-    return confirmed(found)
+    return Check(model, question, answer, needs).verdict()
 
 
-def _comparisons(
-    model: Model, question: Basic, answer: Basic | Distribution, needs: Sequence[Condition]
-) -> Iterator[Comparison]:
-    kind = question.kind if isinstance(question, Quantity) else ""
-    if kind == "independent":
-        return independence.comparisons(Setting(model, question, Names(), needs), question, bool(answer))
-    if isinstance(answer, Distribution) and set(answer.variables) == set(question.operands):
-        question = quantity(kind, *answer.variables, given=question.given)
-    if isinstance(answer, Distribution) and kind == "conjugate":
-        needs = (*needs, *answer.facts.conditions)
-    claim = Density(answer) if isinstance(answer, Distribution) else Formula(answer)
-    setting = Setting(model, question, claim.names, needs, isinstance(claim, Density))
-    return (structure.Structure if kind in structure.KINDS else _Check)(
-        setting, question, claim
-    ).comparisons()
+@dataclass
+class Check:
+    """One answer under test."""
+
+    model: Model
+    question: Basic
+    answer: Basic | Distribution
+    needs: Sequence[Condition]
+
+    def verdict(self) -> Verdict:
+        found: list[Comparison] = []
+        try:
+            for comparison in self._method.comparisons():
+                found.append(comparison)
+                if not comparison.agrees:
+                    return Verdict(Status.REFUTED, "the answer differs from the definition", tuple(found))
+        except Unreliable as reason:
+            return Verdict(Status.UNCHECKED, str(reason), tuple(found))
+        return confirmed(found)
+
+    def holds_on(self, edge: Condition) -> bool | None:
+        """Whether it is confirmed where this equation holds, as n = 0 may.
+
+        None where there is no such point, or the definition is beyond the check.
+        """
+        try:
+            return self._method.holds_on(edge) if isinstance(self._method, _Places) else None
+        except OutOfWork:
+            return None
+        except Unreliable:
+            return False
+
+    @cached_property
+    def _method(self) -> _Places | structure.Structure | Independence:
+        model, answer, needs = self.model, self.answer, self.needs
+        question = without_bayes_factors(self.question, model)
+        kind = question.kind if isinstance(question, Quantity) else ""
+        if kind == "independent":
+            return Independence(Setting(model, question, Names(), needs), question, bool(answer))
+        if isinstance(answer, Distribution) and set(answer.variables) == set(question.operands):
+            question = quantity(kind, *answer.variables, given=question.given)
+        if isinstance(answer, Distribution) and kind == "conjugate":
+            needs = (*needs, *answer.facts.conditions)
+        claim = Density(answer) if isinstance(answer, Distribution) else Formula(answer)
+        setting = Setting(model, question, claim.names, needs, isinstance(claim, Density))
+        return (structure.Structure if kind in structure.KINDS else _Places)(setting, question, claim)
 
 
-class _Check:
+class _Places:
     """Chooses the places: sets of parameters, every branch, either side of each support, and the bulk."""
 
     def __init__(self, setting: Setting, question: Basic, claim: Claim) -> None:
         self.setting, self.question, self.claim = setting, question, claim
-        self.trial, self.rng = Trial(setting, question, claim), Random(0)
         self.kind = question.kind if isinstance(question, Quantity) else ""
         self.probes: dict[Frame, list[Variable]] = {}
+        self.sizes = (2, 3) if Total in setting.statistics else (3, 4, 5)
+
+    def _start(self) -> None:
+        """Each run has its own seed and its own allowance of work, whatever was run before it."""
+        self.trial, self.rng = Trial(self.setting, self.question, self.claim), Random(0)
+
+    def holds_on(self, edge: Condition) -> bool | None:
+        """m[j] = 0 is tried for one j. The size of a sample is tried only if small, and never at zero."""
+        self._start()
+        first = dict.fromkeys(Names().read(edge.expr).indices, 1)
+        for whole in map(self._frame, (self.sizes[0], 1, 2, 0)):
+            if (equation := whole.translate.given(first).condition(edge)) is not False:
+                frame = whole.closed(equation)
+                self.probes[frame] = self.probes[whole]
+                return self._holds_in(frame)
+        return False
+
+    def _holds_in(self, frame: Frame) -> bool | None:
+        """At one point, and in each branch that is readily reached from it."""
+        if (first := frame.draw(self.rng, Style.EASY)) is None:
+            return None
+        targets = list(self.claim.branches(frame, self.probes[frame]))
+        for values in (first, *visits(frame, self.rng, targets, [first], attempts=1)):
+            found = self.trial.compare(self._place(frame, values), self._reference(frame, values))
+            if not all(comparison.agrees for comparison in found):
+                return False
+        return True
 
     def comparisons(self) -> Iterator[Comparison]:
         failure: Unreliable = Unreliable("no point was found at which the assumptions hold")
-        done, scale, sizes = 0, 1, (2, 3) if Total in self.setting.statistics else (3, 4, 5)
+        done, scale, sizes = 0, 1, self.sizes
+        self._start()
         for attempt in range(ATTEMPTS):
             frame = self._frame(scale * sizes[attempt % len(sizes)])
             if (values := self._draw(frame, Style.MIXED if attempt else Style.EASY)) is None:
@@ -88,6 +143,7 @@ class _Check:
             try:
                 yield from self._around(frame, values, thorough=not done)
             except Impossible as reason:
+                self._excuse(reason)
                 failure = reason
                 continue
             except NoConvergence as reason:
@@ -101,6 +157,12 @@ class _Check:
                 yield from self._smallest()
                 return
         raise failure
+
+    def _excuse(self, reason: Impossible) -> None:
+        """Made-up data may be impossible. If all that is given was stated, the answer lacks a condition."""
+        outline = self.setting.outline
+        if isinstance(reason, NoProbability) and self.setting.valued & outline.random <= outline.observed:
+            raise Unreliable("its conditions allow a point at which what is given has no probability")
 
     def _frame(self, size: int) -> Frame:
         frame = self.setting.frame(size)
@@ -163,7 +225,8 @@ class _Check:
                 moved = self._reference(frame, other) if reference else None
                 try:
                     found += (more := self.trial.compare(self._place(frame, other), moved))
-                except Impossible:
+                except Impossible as reason:
+                    self._excuse(reason)
                     continue
                 yield from more
         if subject and not any(map(self._is_telling, found)) and thorough:

@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterator
 from itertools import islice, product
 from random import Random
+from typing import NamedTuple
 
 from symbayes.algebra.quantities import Quantity
 from symbayes.crosscheck.definitions import Definitions
@@ -24,30 +25,36 @@ LEVELS = (0.15, 0.45, 0.8)
 """Each variable is cut at about these quantiles."""
 
 
-def comparisons(setting: Setting, question: Quantity, claimed: bool) -> Iterator[Comparison]:
-    """Independence must hold at every corner tried. Dependence needs one at which the product fails."""
-    rng = Random(0)
-    ladder = islice(efforts(Budget()), 4 if claimed else 1)
-    rungs = [Definitions(setting.outline, setting.data, effort) for effort in ladder]
-    for size, style in ((2, Style.EASY), (3, Style.MIXED)):
-        frame = setting.frame(size)
-        if (values := frame.draw(rng, style)) is None:
-            raise Unreliable("no point was found at which the assumptions hold")
-        point = frame.point(values)
-        for corner in _corners(rungs[0], question, point):
-            for definitions in rungs:
-                joint, separate = _both_ways(definitions, question, point, corner)
-                if (error := relative_error(joint, separate)) <= (1e-9 if claimed else 1e-4):
-                    break
-            else:
-                yield Comparison(setting.shown(point), float(joint), float(separate), error, not claimed)
-                return
-            if claimed:
-                yield Comparison(setting.shown(point), float(joint), float(separate), error, True)
-        if not frame.variables_in(setting.shown(frame.values)):
-            break
-    if not claimed:
-        raise Unreliable("no sign of dependence was found at the points tried")
+class Independence(NamedTuple):
+    setting: Setting
+    question: Quantity
+    claimed: bool
+
+    def comparisons(self) -> Iterator[Comparison]:
+        """Independence must hold at every corner tried. Dependence needs one at which the product fails."""
+        setting, question, claimed = self
+        rng = Random(0)
+        ladder = islice(efforts(Budget()), 4 if claimed else 1)
+        rungs = [Definitions(setting.outline, setting.data, effort) for effort in ladder]
+        for size, style in ((2, Style.EASY), (3, Style.MIXED)):
+            frame = setting.frame(size)
+            if (values := frame.draw(rng, style)) is None:
+                raise Unreliable("no point was found at which the assumptions hold")
+            point = frame.point(values)
+            for corner in _corners(rungs[0], question, point):
+                for definitions in rungs:
+                    joint, separate = _both_ways(definitions, question, point, corner)
+                    if (error := relative_error(joint, separate)) <= (1e-9 if claimed else 1e-4):
+                        break
+                else:
+                    yield Comparison(setting.shown(point), float(joint), float(separate), error, not claimed)
+                    return
+                if claimed:
+                    yield Comparison(setting.shown(point), float(joint), float(separate), error, True)
+            if not frame.variables_in(setting.shown(frame.values)):
+                break
+        if not claimed:
+            raise Unreliable("no sign of dependence was found at the points tried")
 
 
 def _corners(definitions: Definitions, question: Quantity, point: Point) -> list[tuple[Number, ...]]:

@@ -19,8 +19,13 @@ from symbayes.numeric.solving import is_small_whole
 from symbayes.numeric.translate import Translator
 from symbayes.numeric.verdict import Impossible, Unreliable
 
+HIGH_POWER = 20
 MOST_COMBINATIONS = 100
 """With more ways than this to choose a piece of each density, each density is taken as a whole."""
+
+
+class NoProbability(Impossible):
+    """The question divides by zero."""
 
 
 class Reading(NamedTuple):
@@ -53,7 +58,7 @@ def exponential(arithmetic: Arithmetic, log: Number) -> Number:
 
 def ratio(arithmetic: Arithmetic, top: Estimate, bottom: Estimate) -> Reading:
     if bottom.log < NOTHING:
-        raise Impossible("what is given has no probability")
+        raise NoProbability("what is given has no probability")
     scale = exponential(arithmetic, top.log - bottom.log)
     return Reading(scale * top.mean, scale * top.size, top.doubt + bottom.doubt)
 
@@ -147,13 +152,23 @@ class Law:
     def _mean(self, expr: Value, edges: tuple[Value, ...]) -> Reading:
         if not isinstance(expr, nodes.Node):
             return reading(expr)
-        factors = nodes.factors_of(expr)
-        if growths := [f.args[0] for f in factors if nodes.is_a(f, "exp")]:
-            rest = nodes.multiply(*(f for f in factors if not nodes.is_a(f, "exp")))
-            return self._relative(Integrand(log=nodes.add(*growths), multiplier=rest, edges=edges))
+        logs, rest = zip(*map(self._size_apart, nodes.factors_of(expr)), strict=True)
+        if any(isinstance(log, nodes.Node) for log in logs):
+            return self._relative(
+                Integrand(log=nodes.add(*logs), multiplier=nodes.multiply(*rest), edges=edges)
+            )
         sites, _ = self._relevant(variables_of(expr))
         found = self.total(sites, Integrand(multiplier=expr, edges=edges))
         return ratio(self.arithmetic, found, Estimate(found.log))
+
+    def _size_apart(self, factor: Value) -> tuple[Value, Value]:
+        """A log and a factor. An exponential or a high power moves the peak, and would overflow."""
+        if nodes.is_a(factor, "exp"):
+            return factor.args[0], 1
+        if nodes.is_a(factor, "power") and not isinstance(k := factor.args[1], nodes.Node) and k > HIGH_POWER:
+            size, sign = (self.translate.call(name, factor.args[0]) for name in ("ln", "sign"))
+            return nodes.multiply(k, size), nodes.power(self.arithmetic, sign, k)
+        return 0, factor
 
     def _relative(self, extra: Integrand, pins: Sequence[Pin] = ()) -> Reading:
         sites, weighing = self._relevant(variables_of(*extra.parts(), *(pin.expr for pin in pins)))

@@ -43,7 +43,9 @@ def _central(kind: str, law: Law, operands: Sequence[Value]) -> Reading:
 
     def moment(expr: Value, order: int = 1) -> Reading:
         found = law.expectation(nodes.power(law.arithmetic, expr, order))
-        return found._replace(doubt=max(found.doubt, *(mean.doubt for mean in means)))
+        # A constant seems to vary by the rounding in its mean.
+        size = max(found.size, (1e7 * law.arithmetic.eps * means[0].size) ** 2)
+        return Reading(found.value, size, max(found.doubt, *(mean.doubt for mean in means)))
 
     match kind:
         case "Var":
@@ -65,6 +67,10 @@ def _central(kind: str, law: Law, operands: Sequence[Value]) -> Reading:
 
 def divergence(law: Law, exprs: Sequence[Value], others: Sequence[Value] = ()) -> Reading:
     """E[log p - log q] under p, q being the density of the others; without them, the entropy E[-log p]."""
+    site = law.sites[0]
+    is_plain = len(law.sites) == 1 and not others and not law.conditioned and len(exprs) == len(site.own)
+    if is_plain and site.of_shares is not None:
+        return law.expectation(multiply(-1, site.of_shares))
     at = law.axes(exprs)
     log, edges = law.log_density(exprs, at)
     surprise = multiply(-1, log)

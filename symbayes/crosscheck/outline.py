@@ -81,6 +81,7 @@ class Outline:
         self.model = model
         self.statements = [statement_of(*factor) for factor in model.factors]
         self.random = frozenset(name for statement in self.statements for name in statement.own)
+        self.random_sizes = {p.size for _, p in model.factors if p and self.is_variable(p.size)}
         self.definitions = {x: (expr, Names().read(expr)) for x, expr in model.definitions.items()}
         self.observed = frozenset(model.data) | {
             n for key in model.observed for n in Names().read(key).stems()

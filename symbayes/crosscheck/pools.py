@@ -3,19 +3,32 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
-from functools import cache, partial
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, partial, reduce
 from itertools import pairwise
 
+from symbayes.crosscheck.cases import Pin, cases
 from symbayes.crosscheck.sites import Part, Site, can_merge, merged
 from symbayes.numeric import nodes
 from symbayes.numeric.arithmetic import LOG_ZERO, NOTHING, Number
-from symbayes.numeric.integrand import Integrand, eliminate, log_of, product, whole_ranges
+from symbayes.numeric.fitting import distances
+from symbayes.numeric.integrand import (
+    Integrand,
+    eliminate,
+    fitted,
+    formula_for,
+    log_of,
+    product,
+    whole_ranges,
+)
 from symbayes.numeric.nodes import Node, Value, Variable, compared, subtract
 from symbayes.numeric.program import function_of
+from symbayes.numeric.quadrature import Estimate
 from symbayes.numeric.series import series
-from symbayes.numeric.solving import ORDERS, edges_of, ranking, solve
+from symbayes.numeric.solving import ORDERS, derivative, edges_of, poles_of, ranking, solve
 from symbayes.numeric.translate import Translator
+from symbayes.numeric.verdict import Unreliable
 
 FEWEST = 4
 """Fewer terms than this are simply nested."""
@@ -26,34 +39,111 @@ Pool = tuple[dict[Node, Value], set[Variable], Site]
 
 
 def pool(translate: Translator, sites: Sequence[Site], exprs: Sequence[Value]) -> Pool | None:
-    """Where variables with one distribution enter only by their total, or only by their order statistics."""
+    """Where independent variables enter only by a sum, or like ones only by their order statistics."""
     met = dict.fromkeys(n for expr in exprs for n in nodes.walk(expr) if n.name == "+" or n.name in ORDERS)
-    orders = [node for node in met if node.name != "+" and len(node.variables) > 2]
-    sums = [node for node in met if node.name == "+" and len(node.args) >= FEWEST]
-    if not orders and not sums:
+    if orders := [node for node in met if node.name != "+" and len(node.variables) > 2]:
+        return _by_ranks(translate, sites, orders, exprs)
+    sums = [node for node in met if node.name == "+" and _is_long(node)]
+    return _by_a_sum(translate, sites, sums, exprs) if sums else None
+
+
+def _is_long(total: Node) -> bool:
+    """Curved terms nest less well than plain ones."""
+    curved = all(not isinstance(term, Variable) and len(term.variables) == 1 for term in total.args)
+    return len(total.args) >= FEWEST - curved
+
+
+def _alone(translate: Translator, sites: Sequence[Site], x: Variable, place: Variable) -> Integrand | None:
+    """The density of x at a place, if x is independent of everything else."""
+    own = [site for site in sites if x in site.variables]
+    if len(own) != 1 or len(own[0].variables) > 1 or own[0].weighs or not can_merge(own[0]):
         return None
-    members = [x for x in (orders or sums)[0].args if isinstance(x, Variable) and x.whole == (not orders)]
-    own = [site for site in sites if not site.variables.isdisjoint(members)]
-    if not 2 < len(own) == len(members) or any(
-        len(s.variables) > 1 or s.weighs or not can_merge(s) for s in own
-    ):
+    return _as_one(translate, own[0].parts).substitute({x: place})
+
+
+def _by_ranks(
+    translate: Translator, sites: Sequence[Site], orders: Sequence[Node], exprs: Sequence[Value]
+) -> Pool | None:
+    members, x = [x for x in orders[0].args if isinstance(x, Variable) and not x.whole], Variable("pool")
+    densities = {_alone(translate, sites, member, x) for member in members}
+    if len(members) < 3 or len(densities) > 1 or (single := densities.pop()) is None:
         return None
-    x = Variable("pool", whole=not orders)
-    first, *others = (_as_one(translate, site).substitute(dict.fromkeys(site.own, x)) for site in own)
-    if any(other != first for other in others):
-        return None
-    if not orders:
-        if not _only_by_total(members, sums, exprs):
-            return None
-        site = Site([Part(_total(translate, first, x, len(members)), {})], {x}, False)
-        return {**dict.fromkeys(members, 0), members[0]: x}, set(members), site
     ranks = {node: int(ranking(node)[1]) for node in orders if list(ranking(node)[0]) == members}
     places = {rank: Variable("order") for rank in sorted(set(ranks.values()))}
     values: dict[Node, Value] = {node: places[rank] for node, rank in ranks.items()}
     if not set(members).isdisjoint(nodes.variables_of(*(nodes.substitute(expr, values) for expr in exprs))):
         return None
-    density = _ordered(translate, first, x, places, len(members))
+    density = _ordered(translate, single, x, places, len(members))
     return values, set(members), Site([Part(density, {})], set(places.values()), False)
+
+
+def _by_a_sum(
+    translate: Translator, sites: Sequence[Site], sums: Sequence[Node], exprs: Sequence[Value]
+) -> Pool | None:
+    """Like counts are added up exactly. Continuous terms may differ; each is a function of one variable."""
+    random = {x for site in sites for x in site.own}
+    terms = {t: c for c, t in nodes.terms_of(sums[0])[1] if len(t.variables) == 1 and t.variables <= random}
+    members = nodes.variables_of(*terms)
+    if len(members) < max(3, len(terms)) or len({x.whole for x in members}) > 1:
+        return None
+    x = Variable("pool", members[0].whole)
+    densities = {t: f for t in terms if (f := _alone(translate, sites, nodes.variables_of(t)[0], x))}
+    if len(densities) < len(terms) or not _only_by_total(terms, sums, exprs):
+        return None
+    first = next(iter(terms))
+    summands = Counter(
+        (nodes.multiply(c / terms[first], nodes.substitute(t, dict.fromkeys(t.variables, x))), densities[t])
+        for t, c in terms.items()
+    )
+    if not x.whole:
+        density = _of_continuous_terms(translate, summands, x)
+    elif list(summands) == [(x, densities[first])]:
+        density = _total(translate, densities[first], x, len(members))
+    else:
+        return None
+    return {**dict.fromkeys(terms, 0), first: x}, set(members), Site([Part(density, {})], {x}, False)
+
+
+def _of_continuous_terms(
+    translate: Translator, summands: Mapping[tuple[Value, Integrand], int], x: Variable
+) -> Integrand:
+    """The density of the sum at x, from each function of x with its density and how often it occurs."""
+    effort, u = translate.effort, Variable("term")
+
+    def convolved(f: Integrand, g: Integrand) -> Integrand:
+        both = f.substitute({x: u}) * g.substitute({x: subtract(x, u)})
+        return fitted(effort, eliminate(effort, both, [u]))
+
+    def repeated(f: Integrand, n: int) -> Integrand:
+        if n == 1:
+            return f
+        half = repeated(f, n // 2)
+        return convolved(convolved(half, half), f) if n % 2 else convolved(half, half)
+
+    terms = (repeated(_of_a_term(translate, term, f, x), n) for (term, f), n in summands.items())
+    return reduce(convolved, terms)
+
+
+def _of_a_term(translate: Translator, term: Value, density: Integrand, x: Variable) -> Integrand:
+    """The density at x of a function of x. It changes form where the function turns or meets an edge."""
+    effort, arithmetic, u = translate.effort, translate.arithmetic, Variable("term")
+    pin = Pin(nodes.substitute(term, {x: u}), x, continuous=True)
+    found = [Part(case, {}) for case in cases(arithmetic, density.substitute({x: u}), [pin])]
+    if any(u in nodes.variables_of(*part.integrand.parts()) for part in found):
+        raise Unreliable("a term of the sum has both atoms and a density")
+    exact, slope = _as_one(translate, found), derivative(arithmetic, term, x)
+    edges = (slope, *poles_of(term), *(e for part in (term, *density.parts()) for e in edges_of(part)))
+    roots = [solve(arithmetic, edge, x) for edge in edges]
+    if not isinstance(slope, Node) or None in roots:
+        return exact
+    places = (-math.inf, math.inf, *(root for some in roots for root in some or ()))
+    cuts = [nodes.substitute(term, {x: arithmetic.number(place)}) for place in places]
+    log = function_of(arithmetic, log_of(effort, exact), x)
+    return formula_for(effort, lambda at: Estimate(log(at)), x, cuts) or exact
+
+
+def _as_one(translate: Translator, parts: list[Part]) -> Integrand:
+    return (parts[0] if len(parts) == 1 else merged(translate, parts)).integrand
 
 
 def _ordered(
@@ -77,23 +167,22 @@ def _ordered(
 
 def _total(translate: Translator, single: Integrand, x: Variable, n: int) -> Integrand:
     log, lower, upper = _convolved(translate, nodes.choose(single.guard, single.log, LOG_ZERO), x, n)
-    bounds = [subtract(x, lower)] * (lower > -math.inf) + [subtract(upper, x)] * (upper < math.inf)
+    bounds = distances(x, lower, upper)
     return Integrand(
         nodes.connect("and", [compared(b, ">=") for b in bounds]), nodes.apply("convolved", log, x)
     )
 
 
-def _only_by_total(counts: Sequence[Variable], sums: Sequence[Node], exprs: Sequence[Value]) -> bool:
+def _only_by_total(terms: Mapping[Node, Number], sums: Sequence[Node], exprs: Sequence[Value]) -> bool:
+    """Whether the terms occur only in these sums, and always in the same proportions."""
     rests = {}
     for node in sums:
         weights = {term: c for c, term in nodes.terms_of(node)[1]}
-        if len({weights.pop(x, 0) for x in counts}) == 1:
+        ratios = [weights.pop(term, 0) / c for term, c in terms.items()]
+        if all(math.isclose(ratio, ratios[0], rel_tol=1e-14) for ratio in ratios):
             rests[node] = nodes.add(Variable("rest"), *weights)
-    return set(counts).isdisjoint(nodes.variables_of(*(nodes.substitute(expr, rests) for expr in exprs)))
-
-
-def _as_one(translate: Translator, site: Site) -> Integrand:
-    return (site.parts[0] if len(site.parts) == 1 else merged(translate, site.parts)).integrand
+    left = nodes.variables_of(*(nodes.substitute(expr, rests) for expr in exprs))
+    return set(nodes.variables_of(*terms)).isdisjoint(left)
 
 
 def _convolved(

@@ -9,7 +9,7 @@ from itertools import accumulate
 from random import Random
 from typing import Any
 
-from sympy import Basic, Symbol, preorder_traversal
+from sympy import Basic, Eq, Symbol, preorder_traversal
 
 from symbayes.algebra.conditions import Condition, positive
 from symbayes.algebra.quantities import Quantity
@@ -19,6 +19,7 @@ from symbayes.crosscheck.outline import Outline, Statement, is_event
 from symbayes.crosscheck.sites import is_discrete, regions
 from symbayes.models.model import Model
 from symbayes.numeric import nodes
+from symbayes.numeric.arithmetic import NOTHING
 from symbayes.numeric.nodes import Value
 from symbayes.numeric.points import LONGEST_DRAWN, Frame, Names, Space
 from symbayes.numeric.tally import MANY_ROWS, Tally, distinct
@@ -61,7 +62,8 @@ class Setting:
         self.data = _tallied(model, self.names, {n for s in self.statements if s.plate for n in s.own})
         levels = [q.operands[1] for q in asked if q.kind in ("quantile", "interval", "hdi")]
         bounds = [positive(side) for level in levels if level.free_symbols for side in (level, 1 - level)]
-        self.space = self._space([*needs, *bounds], stems)
+        equations = [e for q in asked for x in q.given for e in x.atoms(Eq)]
+        self.space = self._space([*needs, *bounds], stems, equations)
         operands = (x for q in asked if q.kind not in likelihood.KINDS for x in q.operands)
         defining = (expr for expr in outline.defining(stems).values())
         found = (statistic for expr in (*operands, *defining) for statistic in expr.atoms(Statistic))
@@ -85,7 +87,7 @@ class Setting:
         names.scalars = {name: None for name in names.scalars if name not in bare}
         return names
 
-    def _space(self, conditions: Sequence[Condition], stems: set[str]) -> Space:
+    def _space(self, conditions: Sequence[Condition], stems: set[str], given: Sequence[Eq]) -> Space:
         model, names = self.outline.model, self.names
         derived, summaries, whole = {}, {}, []
         observed = {k: v for k, v in model.observed.items() if self.outline.stems([k]) <= names.stems()}
@@ -105,6 +107,7 @@ class Setting:
             whole += [
                 x for k, x in enumerate(distribution.variables) if spread and is_discrete(distribution, k)
             ]
+        whole += [e.rhs for e in given if e.lhs in whole and e.rhs.is_Symbol]
         derived |= {x: v for x, v in self.outline.defining(stems & self.valued).items() if x not in derived}
         return Space(model.facts.given(*conditions).whole(*whole), names, self.data, derived, summaries)
 
@@ -124,9 +127,18 @@ class Setting:
         for _, row in statement.rows(frame.translate.given(self._extremes(statement))):
             found = [region for region in regions(distribution, row, closed) if region is not False]
             yield True if not found else rng.choice(found) if len(found) > 4 else nodes.connect("or", found)
+            if self._may_vanish(statement):
+                log = row.log(distribution.formula)
+                yield nodes.compared(nodes.subtract(log, NOTHING), ">")
             if simplex := distribution.simplex:
                 shares = nodes.add(*row.values[vector_of(distribution.variable)])
                 yield nodes.compared(nodes.subtract(shares, row(simplex.support.upper)), "=")
+
+    def _may_vanish(self, statement: Statement) -> bool:
+        """Whether a given count could make its mass zero within its support, as z = 0 does to Poisson(zλ)."""
+        parents = (s for s in self.statements if s.own & statement.uses & self.valued)
+        is_one_count = len(statement.distribution.pieces) == 1 and is_discrete(statement.distribution, 0)
+        return is_one_count and any(is_discrete(parent.distribution, 0) for parent in parents)
 
     def _extremes(self, statement: Statement) -> dict[str, Tally]:
         """Of a long column of data, only the least and the greatest value bound anything else."""

@@ -30,10 +30,15 @@ class Part(NamedTuple):
 
 
 class Site:
-    """`own` are its variables that are not fixed. A site that `weighs` would not integrate to 1 over them."""
+    """`own` are its variables that are not fixed. A site that `weighs` would not integrate to 1 over them.
 
-    def __init__(self, parts: list[Part], own: Set[Variable], weighs: bool) -> None:
-        self.parts, self.own, self.weighs = parts, own, weighs
+    Where they are the fractions of a broken stick, `of_shares` is the log density of the shares themselves.
+    """
+
+    def __init__(
+        self, parts: list[Part], own: Set[Variable], weighs: bool, of_shares: Value | None = None
+    ) -> None:
+        self.parts, self.own, self.weighs, self.of_shares = parts, own, weighs, of_shares
         self.variables = own | set(nodes.variables_of(*(p for part in parts for p in part.integrand.parts())))
 
 
@@ -124,9 +129,10 @@ def sites(statement: Statement, translate: Translator, has_parents: bool) -> Ite
         row.effort.spend(30 * len(distribution.pieces))
         values = components(distribution, row)
         own = set(nodes.variables_of(*values))
-        parts = _parts(distribution, row)
+        parts, of_shares = _parts(distribution, row), None
         if any(isinstance(x, Node) and x not in own for x in values):
-            parts = [_on_the_cube(row, values, parts[0].integrand.log)]
+            of_shares = parts[0].integrand.log
+            parts = [_on_the_cube(row, values, of_shares)]
         if not own and len(parts) > 1:
             parts = [merged(row, parts)]
         constant = log_total(distribution, row) if normalise else 0
@@ -135,7 +141,7 @@ def sites(statement: Statement, translate: Translator, has_parents: bool) -> Ite
                 Part(replace(f, log=nodes.combine(((times, f.log), (-times, constant)))), points)
                 for f, points in parts
             ]
-        yield Site(parts, own, unsure or len(own) < len(values))
+        yield Site(parts, own, unsure or len(own) < len(values), of_shares)
 
 
 def _on_the_cube(translate: Translator, shares: list[Value], log: Value) -> Part:

@@ -99,7 +99,8 @@ class Trial:
             ):
                 point = {**self.setting.shown(place.point), **self.claim.named(*place)}
                 return [self._comparison(point, *pair) for pair in pairs]
-            suspect = suspect or effort.thorough
+            # A fitted formula that is used far from where it was fitted may lose digits.
+            suspect = suspect or (effort.thorough and not effort.has_fitted)
         raise NoConvergence("the integral or sum in the definition does not converge numerically")
 
     def _expected(

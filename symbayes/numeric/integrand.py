@@ -11,13 +11,14 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import combinations, pairwise
 from typing import Any
 
 from symbayes.numeric import nodes
 from symbayes.numeric.arithmetic import LOG_ZERO, NOTHING, Arithmetic, Number
+from symbayes.numeric.fitting import Fit, distances
 from symbayes.numeric.nodes import Node, Value, Variable, holds, variables_of
 from symbayes.numeric.program import Program
 from symbayes.numeric.quadrature import EMPTY, Effort, Estimate, Hunch, OutOfWork, integral, pooled, valleys
@@ -29,6 +30,10 @@ DEEPEST = 3
 MOST_CUTS = 200
 FAR = 1e4
 """Measured from an end further out than this, points near zero would lose digits, so zero is an end too."""
+
+
+class TooDeep(OutOfWork):
+    """More integrals nest than can be evaluated."""
 
 
 @dataclass(frozen=True)
@@ -98,15 +103,77 @@ def eliminate(effort: Effort, integrand: Integrand, variables: Sequence[Variable
     left = list(variables)
     if effort.thorough and len(left) == 1 and (unwound := _unwound(effort.arithmetic, integrand, left[0])):
         return eliminate(Effort(effort.arithmetic, effort.tolerance, budget=effort.budget), *unwound)
+    try:
+        return _in_turn(effort, integrand, list(left), fitting=False)
+    except TooDeep:
+        return _in_turn(effort, integrand, left, fitting=True)
+
+
+def _in_turn(effort: Effort, integrand: Integrand, left: list[Variable], fitting: bool) -> Integrand:
     while left and integrand.guard is not False:
         x = left[0]
         if len(left) > 1:
-            parts = [part for part in integrand.parts() if isinstance(part, Node)]
-            effort.budget.spend(len(left) * len(parts) / 30)
-            x = min(left, key=partial(_cost, parts))
+            holders: dict[Variable, list[Node]] = defaultdict(list)
+            for part in integrand.parts():
+                for y in part.variables if isinstance(part, Node) else ():
+                    holders[y].append(part)
+            effort.budget.spend(len(left))
+            x = min(left, key=lambda y: _cost(holders[y], y))
         left.remove(x)
         integrand = _take_out(effort, integrand, x)
+        integrand = fitted(effort, integrand) if fitting else integrand
     return integrand
+
+
+def fitted(effort: Effort, integrand: Integrand) -> Integrand:
+    """With a formula for the last inner integral, if that has one argument and a formula fits throughout."""
+    *others, last = integrand.inner
+    if len(held := variables_of(last)) != 1 or held[0].whole:
+        return integrand
+    (x,) = held
+    own = [edge for edge in integrand.edges if variables_of(edge) == held]
+    roots = [solve(effort.arithmetic, edge, x) for edge in own]
+    if None in roots:
+        return integrand
+    cuts = [root for found in roots for root in found or ()]
+    formula = formula_for(effort, lambda at: nodes.substitute(last, {x: at}), x, cuts, ends_of(integrand, x))
+    edges = tuple(edge for edge in integrand.edges if edge not in own)
+    return replace(integrand, inner=tuple(others), edges=edges) * formula if formula else integrand
+
+
+def formula_for(
+    effort: Effort,
+    function: Callable[[Number], Estimate],
+    x: Variable,
+    cuts: Sequence[Number],
+    ends: tuple[Number, Number] = (-math.inf, math.inf),
+) -> Integrand | None:
+    """A function that is smooth between the cuts, fitted on each interval where it is not zero."""
+    guard, log, multiplier = False, LOG_ZERO, 1
+    for lower, upper in intervals(cuts, *ends, 1e3 * effort.arithmetic.eps):
+        if function(effort.arithmetic.number(inside(lower, upper))).log < NOTHING:
+            continue
+        if (formulas := Fit(effort, function, x, lower, upper).in_the_bulk()) is None:
+            return None
+        here = nodes.connect("and", [nodes.compared(gap, ">") for gap in distances(x, lower, upper)])
+        pairs = zip(formulas, (log, multiplier), strict=True)
+        log, multiplier = formulas if guard is False else (nodes.choose(here, *pair) for pair in pairs)
+        guard = nodes.connect("or", (guard, here))
+    effort.has_fitted = True
+    return Integrand(guard, log, multiplier)
+
+
+def ends_of(integrand: Integrand, x: Variable) -> tuple[Number, Number]:
+    """The bounds that the guard sets on x alone."""
+    lower, upper = -math.inf, math.inf
+    for guard in nodes.conjuncts(integrand.guard):
+        if nodes.is_a(guard, ">", ">="):
+            constant, terms = nodes.terms_of(guard.args[0])
+            (slope, node), *others = terms
+            if node is x and not others:
+                end = -constant / slope
+                lower, upper = (max(lower, end), upper) if slope > 0 else (lower, min(upper, end))
+    return lower, upper
 
 
 def _unwound(
@@ -132,8 +199,7 @@ def _unwound(
     return integrand.substitute(values) * Integrand(turn), [u, k]
 
 
-def _cost(parts: Sequence[Node], x: Variable) -> tuple[int, ...]:
-    holders = [part for part in parts if x in part.variables]
+def _cost(holders: Sequence[Node], x: Variable) -> tuple[int, ...]:
     depth = max((part.data.depth for part in holders if part.name == "inner"), default=0)
     return len({y for part in holders for y in part.variables}), depth, x.whole, -x.data
 
@@ -197,7 +263,7 @@ def _take_out(effort: Effort, integrand: Integrand, x: Variable) -> Integrand:
     )
     depth = max((part.data.depth for part in inner), default=0) + (not x.whole)
     if depth > DEEPEST:
-        raise OutOfWork(f"the definition nests more than {DEEPEST} integrals")
+        raise TooDeep(f"the definition nests more than {DEEPEST} integrals")
     function = effort.integrals.setdefault((bind, x.whole), _Inner(effort, bind, x.whole, depth))
     return Integrand(
         nodes.connect("and", other_guards),

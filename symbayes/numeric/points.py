@@ -6,6 +6,7 @@ Data are drawn and their statistics computed, so that the statistics are always 
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, field
 from itertools import accumulate, count, cycle, islice
 from random import Random
@@ -14,6 +15,7 @@ from typing import Any
 import sympy
 from sympy import Basic, Expr, Symbol
 
+from symbayes.algebra.conditions import nonnegative
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.roots import Root
 from symbayes.algebra.statistics import Statistic, index_of, vector_of
@@ -101,6 +103,7 @@ class Space:
             summaries or {},
         )
         self.whole = {s.name if index_of(s).isdigit() else vector_of(s) for s in facts.integers}
+        self.counts = {c for c in facts.soft if facts.is_integer(c.expr)}
         self.conditions = [(condition, Names().read(condition.expr)) for condition in facts.conditions]
         for _, held in self.conditions:
             names.merge(held)
@@ -119,9 +122,12 @@ class Space:
             if not held.lengths and held.scalars.keys() <= variables.keys():
                 conditions.append(translate.condition(condition))
         wanted = {x: float(size + k % 2) for k, x in enumerate(variables.values())}
-        chosen = Walk(list(variables.values()), conditions).draw(Random(size), Style.NEAR, wanted)
-        if chosen is None:
+        walk = Walk(list(variables.values()), conditions)
+        if (chosen := walk.draw(Random(size), Style.NEAR, wanted)) is None:
             raise Unreliable("no size of sample was found that satisfies the assumptions")
+        if size > 2 and any(chosen[x] > wanted[x] for x in wanted):
+            # At the least size for which a moment exists, its integral converges slowly.
+            chosen = walk.draw(Random(size), Style.NEAR, {x: n + 2 for x, n in chosen.items()}) or chosen
         key = tuple(chosen.values())
         if key not in self._frames:
             self._frames[key] = Frame(self, dict(zip(self.sizes, key, strict=True)))
@@ -160,6 +166,15 @@ class Frame:
         for symbol, expr in space.derived.items():
             self.translate.define(symbol, expr)
         self.variables = self.variables_in(values)
+
+    def closed(self, also: Value) -> Frame:
+        """With a further condition, and with zero allowed for a count such as a binomial's n."""
+        frame = copy(self)
+        frame.conditions, frame._walk = [*self.conditions, also], None
+        for k, (condition, held) in enumerate(self.space.conditions):
+            if condition in self.space.counts:
+                frame.conditions[k] = self.translate.condition(nonnegative(condition.expr), held.indices)
+        return frame
 
     @staticmethod
     def variables_in(values: Mapping[str, Any]) -> list[Variable]:

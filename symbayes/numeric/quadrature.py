@@ -62,8 +62,8 @@ class Budget:
 class Effort:
     """How hard to try. `tolerance` is the doubt to aim for; a `thorough` rule looks further for more mass.
 
-    It also keeps the inner `integrals` met so far, the `largest_log`, which is a measure of the rounding, and
-    the greatest doubt that it has trusted.
+    It also keeps the inner `integrals` met so far, the `largest_log`, which is a measure of the rounding,
+    the greatest doubt that it has trusted, and whether a fitted formula has stood in for an integral.
     """
 
     arithmetic: Arithmetic
@@ -73,6 +73,7 @@ class Effort:
     integrals: dict[Any, Any] = field(default_factory=dict)
     largest_log: Number = 0
     trusted_doubt: Number = 0
+    has_fitted: bool = False
 
     @property
     def negligible(self) -> Number:

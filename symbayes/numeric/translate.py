@@ -341,7 +341,10 @@ class Translator:
         function, symbol, lower, upper = expr.args
         x = Variable(symbol.name, isinstance(expr, WholeRoot))
         program = Program(self.arithmetic, x)
-        bind = program.binder(f" return lambda x: {program.text(self.given({symbol.name: x})(function))}")
+        excess = self.given({symbol.name: x})(function)
+        # A step that reaches the level exactly must not miss it by rounding.
+        slack = 100 * self.arithmetic.eps * abs(nodes.terms_of(excess)[0]) * x.whole
+        bind = program.binder(f" return lambda x: {program.text(add(excess, slack))}")
 
         def root(lower: Number, upper: Number, *arguments: Value) -> Number:
             start = self.arithmetic.number(inside(lower, upper))

@@ -19,15 +19,15 @@ from symbayes.crosscheck.check import check as cross_check
 from symbayes.crosscheck.trial import SUSPECT
 from symbayes.display.step import Voice
 from symbayes.distributions.family import fresh
-from symbayes.errors import NoClosedForm, Refuted
+from symbayes.errors import NoClosedForm, Refuted, Undefined
 from symbayes.events.answer import solve
 from symbayes.models.model import Model
 from symbayes.numeric.evaluate import evaluate
 from symbayes.numeric.verdict import Status, Unreliable, Verdict
 from symbayes.questions.asking import Answer, resolve
 from symbayes.questions.bayes.weights import Unnormalised
-from symbayes.questions.degenerate import degenerate_cases
 from symbayes.questions.derivation import NOT_ASKED, Derivation
+from symbayes.questions.edges import Edges
 from symbayes.questions.summaries.intervals import Implicit
 from symbayes.questions.whole import for_one_member
 from symbayes.questions.working.conclusion import conclude
@@ -55,16 +55,45 @@ def answer(model: Model, question: Expr, *, check: bool = True, fallback: bool =
         if not fallback:
             raise found
         return _withheld_if_refuted(_without_a_closed_form(question, found, work))
+    result, needs = _in_full(found, question, work)
+    edges = _examined(model, question, result, needs)
+    work.soft.update(c for c in edges.gaps if model.facts.decide(c))
+    conclude(question, found, result, edges.needs, work)
+    for place, value in edges.special.items():
+        work.say("The formula has no value at {}. That case, worked by itself, gives {}.", place, value)
+    verdict = edges.check.verdict() if check else NOT_ASKED
+    return _withheld_if_refuted(_derivation(question, edges.result, edges.needs, work, verdict, edges.gaps))
+
+
+def _in_full(found: Answer, question: Expr, work: Working) -> tuple[Answer, tuple[Condition, ...]]:
+    """The answer and its conditions, without abbreviations."""
     result = spelled_out(found, work)
     if isinstance(result, Basic):
         numbers = [root for root in result.atoms(Root) if not root.free_symbols]
         result = substitute(result, {root: sympy.Float(evaluate(root, {}, 20), 20) for root in numbers})
-    needs = fewest((c.substituted({**work.names, **work.constants}) for c in work.needs), work.facts)
-    needs = tuple(_about_the_point(need, point_of(question), work.facts) for need in needs)
-    needs += degenerate_cases(model, question, result, needs)
-    conclude(question, found, result, needs, work)
-    verdict = cross_check(model, question, result, needs) if check else NOT_ASKED
-    return _withheld_if_refuted(_derivation(question, result, needs, work, verdict))
+    if not work.needs:
+        return result, ()
+    # What was learned of the parameters on the way was not stated, so it excuses no need.
+    stated = work.model.facts.conditions
+    known = (c for c in work.facts.conditions if c in stated or not work.is_of_parameters(c.expr))
+    facts = Facts(tuple(known), work.facts.integers)
+    needs = fewest((c.substituted({**work.names, **work.constants}) for c in work.needs), facts)
+    if len(needs) > 1 and not facts.given(*needs).consistent():
+        raise Undefined(f"{question} would need {' and '.join(str(c.relational()) for c in needs)} at once.")
+    return result, tuple(_about_the_point(need, point_of(question), work.facts) for need in needs)
+
+
+def _examined(model: Model, question: Expr, result: Answer, needs: tuple[Condition, ...]) -> Edges:
+    def apart(model: Model, question: Expr) -> tuple[Answer, tuple[Condition, ...]]:
+        work, found = _derived(model, question, fallback=False)
+        if isinstance(found, NoClosedForm):
+            raise found
+        edges = _examined(model, question, *_in_full(found, question, work))
+        return edges.result, edges.needs
+
+    edges = Edges(model, question, result, needs)
+    edges.examine(apart)
+    return edges
 
 
 def _about_the_point(need: Condition, t: Expr | None, facts: Facts) -> Condition:
@@ -145,18 +174,24 @@ def _attempt(
 
 
 def _derivation(
-    question: Expr, result: Answer, needs: tuple[Condition, ...], work: Working, verdict: Verdict
+    question: Expr,
+    result: Answer,
+    needs: tuple[Condition, ...],
+    work: Working,
+    verdict: Verdict,
+    gaps: tuple[Condition, ...] = (),
 ) -> Derivation:
-    model, facts = work.model, work.facts.given(*needs)
+    """The `gaps` are left out of the facts, so that a numeric function takes its limit there."""
+    assumed = [need for need in needs if need not in gaps]
+    model, facts = work.model, work.facts.given(*assumed)
     voice = Voice(
         facts & work.shown_facts,
         _kernel_letters(question, work),
         (*model.order, *work.names),
         model.spellings,
     )
-    facts = replace(facts, soft=facts.soft | work.soft.intersection(needs)).without(
-        *work.names, *work.constants
-    )
+    soft = facts.soft.difference(assumed) | work.soft.intersection(assumed)
+    facts = replace(facts, soft=soft).without(*work.names, *work.constants)
     return Derivation(model, question, result, needs, facts, tuple(work.steps), voice, verdict, work.by_rules)
 
 

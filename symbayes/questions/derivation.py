@@ -64,7 +64,7 @@ class Derivation:
             return replace(self.answer, symbols=tuple(self.symbols.values()))
         if not isinstance(self.answer, Basic):
             return self.answer
-        return publish(open_where_singular(self.answer), self.symbols)
+        return publish(open_where_singular(self.answer, self.facts), self.symbols)
 
     @property
     def conditions(self) -> tuple[Boolean, ...]:

@@ -12,7 +12,7 @@ from sympy import Basic
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.quantities import Quantity, point_of
 from symbayes.display.render import formula, render
-from symbayes.display.step import Chain, Display, Step, Voice, say
+from symbayes.display.step import Chain, Display, Prose, Step, Voice, say
 from symbayes.display.style import Style
 from symbayes.display.tree import Equation, Within, expression
 from symbayes.distributions.describe import describe
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
 # The verdict is for whoever pastes the working, so in a document it is a comment.
 _REMARK = {"text": "\n{}", "latex": "% {}", "markdown": "\n<!-- {} -->"}
+_READING = ", the second argument being the variance"
 
 
 def together(
@@ -46,10 +47,24 @@ def together(
         voices[0].spellings,
     )
     steps = [step for d in derivations for step in (_result_alone(d) if result_only else d.steps)]
-    body = render(steps, voice, format, brief=brief, style=style or derivations[0].style).rstrip("\n")
+    body = render(_said_once(steps), voice, format, brief=brief, style=style or derivations[0].style).rstrip(
+        "\n"
+    )
     if result_only and all(derivation.verified for derivation in derivations):
         return body
     return f"{body}\n{_REMARK[format].format(_verdicts(derivations))}"
+
+
+def _said_once(steps: Sequence[Step]) -> list[Step]:
+    """How a normal's second argument is read needs saying only for the first normal."""
+    kept, is_said = [], False
+    for step in steps:
+        if isinstance(step, Prose) and _READING in step.template:
+            before, phrase, after = step.template.partition(_READING)
+            step = Prose(before + phrase * (not is_said) + after.replace(_READING, ""), step.formulas)
+            is_said = True
+        kept.append(step)
+    return kept
 
 
 def _result_alone(derivation: Derivation) -> list[Step]:

@@ -88,7 +88,7 @@ def conditional(
         scene = with_members([*asked, *given], scene)
     wanted = variables_in(asked, scene)
     scene = scene.about(*wanted, *variables_in(given, scene))
-    introduce(scene, densities=not given and len(scene.factors) <= 2)
+    introduce(scene, densities=not given and len(scene.factors) <= 2 and _is_flat(opening(work)))
     define(sorted(Tuple(*asked).free_symbols, key=lambda s: s.name), work)
     work.hidden = {vector_of(x) for x in scene.variables if not is_given(x, given)}
     stated = scene.factors
@@ -100,6 +100,11 @@ def conditional(
     scene = replace(scene, factors=tuple(_with_data(factor, work) for factor in scene.factors))
     scene = given_an_equation(scene)
     return scene if question.kind == "p" and len(subjects) > 1 else broken_off(asked, scene)
+
+
+def _is_flat(scene: Scene) -> bool:
+    """Whether there is no sample and no parent, so that the working starts from the densities themselves."""
+    return not any(factor.plate or scene.parents(factor) for factor in scene.factors)
 
 
 def _filled_in(scene: Scene, stated: Sequence[Factor], asked: Sequence[Basic]) -> Scene:

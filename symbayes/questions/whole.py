@@ -80,7 +80,7 @@ def _evidence(question: Quantity, work: Working) -> Expr:
         scene = conditional(question, subjects, work)
     else:
         scene = start.about(*subjects)
-        introduce(scene, densities=False)
+        introduce(scene)
     work.hidden -= {vector_of(x) for x in subjects}
     work.observed |= {x: work.model.observed[x] for x in subjects if x in work.model.observed}
     result, scene = evidence(subjects, question, scene)

@@ -137,8 +137,25 @@ def test_a_finite_moment_is_not_infinite():
     assert status(["X ~ Normal(0, 1)", "E[X^2]"], oo) is Status.REFUTED
 
 
+@pytest.mark.parametrize(
+    ("items", "answer"),
+    [
+        (["y[i] ~ Exponential(1), i = 1..10", "pdf(sum(y), 2)"], 2**9 * exp(-2) / gamma(10)),
+        (["y[i] ~ Uniform(0, 1), i = 1..5", "P(sum(y) < 2)"], Rational(9, 40)),
+        (["x0 ~ Normal(0, 1)", *(f"x{k + 1} ~ Normal(x{k}, 1)" for k in range(3)), "Var[x3]"], S(4)),
+        (["N ~ Binomial(3, 1/2)", "y[i] ~ Exponential(1), i = 1..N", "Var[sum(y)]"], Rational(9, 4)),
+        (["X ~ Exponential(1)", "E[X^500]"], factorial(500)),
+    ],
+)
+def test_long_sums_and_chains_and_high_powers_are_checked(items, answer):
+    assert status(items, answer) is Status.CONFIRMED
+    assert status(items, answer * Rational(1001, 1000)) is Status.REFUTED
+
+
 def test_too_many_nested_integrals_are_refused_with_the_reason():
-    found = verdict(["y[i] ~ Exponential(1), i = 1..10", "pdf(sum(y), 2)"], 2**9 * exp(-2) / gamma(10))
+    found = verdict(
+        ["y[i] ~ Exponential(1), i = 1..5", "P(y[1]*y[2] + y[2]*y[3] + y[1]*y[3]*y[4]*y[5] < 1)"], S.Half
+    )
     assert found.status is Status.UNCHECKED
     assert "nests" in found.reason
 

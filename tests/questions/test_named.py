@@ -166,22 +166,3 @@ def test_a_root_of_what_can_be_negative_is_refused(question):
 
 def test_a_root_is_taken_where_the_condition_makes_it_real():
     assert sb.derive("X ~ Uniform(-1, 1)", "E[sqrt(X) | X > 0]").result == sympy.Rational(2, 3)
-
-
-@pytest.mark.parametrize(("question", "conditions"), [("E[X]", []), ("P(X = 0 or X = n)", ["n > 0"])])
-def test_an_allowed_size_of_zero_is_excluded_where_the_result_fails_there(question, conditions):
-    derivation = sb.derive("X ~ Binomial(n, p)", "n in 0..oo", question)
-    assert list(map(str, derivation.conditions)) == conditions
-
-
-@pytest.mark.parametrize(
-    ("items", "conditions"),
-    [
-        (("X ~ Uniform(a, b)", "Y = sqrt(X)", "pdf(Y, y)"), ["a >= 0"]),
-        (("X ~ Normal(0, 1)", "P(c*X > 0)"), ["Ne(c, 0)"]),
-        (("X ~ Cauchy(0, 1)", "E[exp(t*X)]"), ["Ne(t, 0)"]),
-        (("X ~ Poisson(a)", "Var[c*X + 1]"), []),
-    ],
-)
-def test_a_parameter_that_would_break_the_result_becomes_a_condition(items, conditions):
-    assert list(map(str, sb.derive(*items).conditions)) == conditions

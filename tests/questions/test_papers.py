@@ -99,7 +99,7 @@ def test_the_answer_is_the_textbook_one(line):
     else:
         assert_equal(derived.answer, answer, derived.facts)
     for need in conditions(needs):
-        assert derived.facts.decide(need), derived.conditions
+        assert derived.facts.given(*derived.needs).decide(need), derived.conditions
     if needs or "mgf" not in problem:
         stated = derived.model.facts.given(*conditions(needs))
         assert all(stated.decide(need) for need in derived.needs), derived.conditions

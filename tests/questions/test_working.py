@@ -1,5 +1,6 @@
 """The words and the order of the working for integrals."""
 
+import pytest
 import sympy
 from sympy import stats
 
@@ -32,12 +33,20 @@ def test_equal_rates_are_one_case_of_one_formula():
     assert len(derived.result.atoms(sympy.Piecewise)) == 1
 
 
-def test_a_long_mixture_shows_only_its_first_integral():
-    parts = ", ".join(f"Exponential({k})" for k in range(1, 51))
+@pytest.mark.parametrize(
+    ("last", "phrase"), [("rate=50", "Take one component"), ("scale=1/50", "The first of 50 like parts")]
+)
+def test_a_long_mixture_shows_only_one_integral(last, phrase):
+    parts = ", ".join(f"Exponential({k})" for k in (*range(1, 50), last))
     derived = sb.derive(f"X ~ Mixture([{', '.join(['1/50'] * 50)}], [{parts}])", "E[X]")
     assert derived.result == sympy.harmonic(50) / 50
     assert derived.verified
-    assert "The first of 50 like parts" in " ".join(derived.text().split())
+    assert phrase in " ".join(derived.text().split())
+
+
+def test_the_reading_of_a_normal_is_given_once():
+    text = words("X ~ Normal(0, sd=2)", "Y ~ Normal(1, sd=3)", "p(X + Y)")
+    assert text.count("the second argument being the variance") == 1
 
 
 def test_a_sympy_variable_keeps_its_symbols_and_gets_its_true_support():

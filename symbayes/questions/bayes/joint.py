@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import sympy
@@ -14,11 +15,12 @@ from symbayes.algebra.conditions import Condition, Support, conjunction, nonnega
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.quantities import Quantity, quantity
 from symbayes.algebra.solve import Case
-from symbayes.algebra.statistics import Greatest, Least, Mean, Total, vector_of
+from symbayes.algebra.statistics import Greatest, Least, Mean, Total, index_of, vector_of
 from symbayes.distributions.distribution import Distribution
 from symbayes.errors import Undefined
 from symbayes.models.data import known_values
 from symbayes.models.model import Factor
+from symbayes.questions.integration.eliminate import is_degenerate, point_by_point
 from symbayes.questions.working.naming import subject_of
 from symbayes.questions.working.scene import Scene, Working, hulls
 from symbayes.questions.working.statements import whole
@@ -59,6 +61,8 @@ def sheets(factor: Factor, unknowns: Sequence[Symbol]) -> list[Sheet]:
     if distribution.simplex:
         own = {x: distribution.support for x in distribution.variables if x in unknowns}
         return [Sheet(distribution.simplex.density, (), own)]
+    if distribution.variable in unknowns and is_degenerate(distribution.pieces[0].density):
+        distribution = replace(distribution, pieces=tuple(point_by_point(distribution)))
     in_pieces = len({piece.supports for piece in distribution.pieces}) > 1
     if in_pieces and factor.plate and (single := _as_one_product(distribution, unknowns)) is not None:
         return [Sheet(single)]
@@ -146,46 +150,66 @@ def data_for(exprs: Iterable[Basic], work: Working) -> dict[Basic, Basic]:
     everything = sympy.Tuple(*exprs)
     values: dict[Basic, Basic] = dict(known_values(everything, work.model))
     values |= {x: value for x, value in work.observed.items() if everything.has(x)}
+    # One component may be given while the rest of its vector is hidden.
+    components = {x for x in work.observed if x.is_Symbol and index_of(x).isdigit()}
     return {
-        old: new for old, new in values.items() if work.hidden.isdisjoint(map(vector_of, old.free_symbols))
+        old: new
+        for old, new in values.items()
+        if old in components or work.hidden.isdisjoint(map(vector_of, old.free_symbols))
     }
 
 
 def with_data(sheet: Sheet, work: Working) -> Sheet:
-    values = data_for((sheet.value, *(c.expr for c in sheet.conditions)), work)
+    ends = (end for support in sheet.supports.values() for end in support[:2])
+    values = data_for((sheet.value, *(c.expr for c in sheet.conditions), *ends), work)
     conditions = tuple(c.substituted(values) for c in sheet.conditions)
-    return Sheet(substitute(sheet.value, values), conditions, sheet.supports)
+    supports = {
+        x: Support(substitute(lower, values), substitute(upper, values), discrete)
+        for x, (lower, upper, discrete) in sheet.supports.items()
+    }
+    return Sheet(substitute(sheet.value, values), conditions, supports)
 
 
 def given_facts(factors: Iterable[Factor], unknowns: Sequence[Symbol], scene: Scene) -> Facts:
-    """What is known of given variables from their supports. Data outside them are impossible."""
+    """What is known of given variables from their supports. An observed value must lie in them too."""
     facts, work = scene.stated, scene.work
+    bounds: list[Condition] = []
     for distribution, _ in factors:
         for x, support in ranges(distribution, facts).items():
             if x not in unknowns:
-                facts = facts.given(*loosened(support, unknowns).conditions(x))
+                bounds += loosened(support, unknowns).conditions(x)
+                facts = facts.given(*bounds)
                 facts = (
                     facts.whole(x) if support.discrete and scene.facts.is_integer(support.lower) else facts
                 )
     for stated, value in {**work.model.observed, **work.observed}.items():
-        facts = facts.given(*_passed_on(stated, value, facts))
-        if value.is_Symbol and facts.is_integer(stated):
-            facts = facts.whole(value)
+        facts = facts.whole(value) if value.is_Symbol and facts.is_integer(stated) else facts
+        for bound in (*(c for c in bounds if c.expr.has(stated)), *_bounds_of(stated, facts)):
+            bound = bound.substituted({**work.observed, stated: value})
+            if bound.expr.is_number and facts.sign(bound.expr) == -1:
+                raise Undefined(f"The data are impossible: {stated} cannot be {value} in this model.")
+            facts = facts if bound.expr.is_number else taken_as_possible(bound, facts, work)
+            # That a count is not negative, say, goes without saying.
+            work.soft.update([bound] if bound.expr == value else [])
     return facts
 
 
-def _passed_on(stated: Expr, value: Expr, facts: Facts) -> Iterator[Condition]:
-    """The bounds of a summary hold for its value too: sum(y) = s gives 0 <= s <= n for Bernoulli trials."""
+def taken_as_possible(condition: Condition, facts: Facts, work: Working) -> Facts:
+    """What is given must be possible. Of a variable that is a matter of course, and of a parameter a need."""
+    if not work.is_of_parameters(condition.expr):
+        return facts.given(condition)
+    if (known := work.model.facts.given(*work.needs).decide(condition)) is False:
+        raise Undefined(f"The data are impossible unless {condition.relational()}.")
+    work.needs += [] if known else [condition]
+    return facts
+
+
+def _bounds_of(stated: Expr, facts: Facts) -> Iterator[Condition]:
+    """A summary has bounds that its value shares: sum(y) = s gives 0 <= s <= n for Bernoulli trials."""
     top = stated.size if isinstance(stated, Total) else S.One
     for gap in (stated, top - stated) if isinstance(stated, Total | Mean) else (stated,):
-        bound = next((c for c in (positive(gap), nonnegative(gap)) if facts.decide(c)), None)
-        if bound is None:
-            continue
-        bound = bound.substituted({stated: value})
-        if bound.expr.free_symbols:
+        if bound := next((c for c in (positive(gap), nonnegative(gap)) if facts.decide(c)), None):
             yield bound
-        elif facts.sign(bound.expr) == -1:
-            raise Undefined(f"The data are impossible: {stated} cannot be {value} in this model.")
 
 
 def label(factor: Factor, scene: Scene, *, member: bool = False) -> Quantity:

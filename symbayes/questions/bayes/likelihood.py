@@ -78,7 +78,7 @@ class Likelihood:
             )
         factors = tuple(f for f in factors if vector_of(f.distribution.variable) in seen) or factors
         scene = replace(scene, factors=factors, stated=scene.with_supports(others))
-        introduce(scene, densities=False)
+        introduce(scene)
         work.observed |= {x: value for x, value in work.model.observed.items() if x in own}
         return Likelihood(tuple(parameters), replace(scene, factors=tuple(proper(f, scene) for f in factors)))
 
@@ -112,6 +112,7 @@ class Likelihood:
         scene = replace(scene, stated=scene.stated.given(*ordered_extremes(conditions)))
         kernel = Kernel(kernel_of(value, parameters, scene.facts.given(*conditions)), conditions, scene)
         work.shown_facts &= kernel.facts
+        work.facts = scene.stated.without(*parameters) & work.facts
         if len(factors) > 1:
             work.say("Their product is")
             work.chain(self.name(), Line(kernel.value, say("independence"), "∝"))

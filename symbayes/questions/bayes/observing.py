@@ -21,6 +21,7 @@ from symbayes.models.model import Plate
 from symbayes.models.samples import apart, collapse, for_all, numbering, separated
 from symbayes.questions.bayes.joint import Sheet, names_of, with_data
 from symbayes.questions.bayes.kernels import kernel_of, neat
+from symbayes.questions.integration.eliminate import is_degenerate
 from symbayes.questions.working.naming import Names, stacked
 from symbayes.questions.working.scene import Scene
 from symbayes.questions.working.statements import listed
@@ -50,6 +51,9 @@ class Observing:
             return [with_data(sheet, work) for sheet in member]
         density, conditions = Add(*(sheet.value for sheet in member)), member[0].conditions
         density = self._reduced(density)
+        if not self.exact and is_degenerate(density):
+            # A factor 0^y is no constant to drop.
+            return replace(self, exact=True).likelihood(member, plate, left)
         if plate:
             conditions = tuple(
                 c for each in conditions for c in for_all(each, plate, self.unknowns, self.facts)

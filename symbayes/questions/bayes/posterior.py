@@ -24,7 +24,16 @@ from symbayes.models.model import Factor, Plate
 from symbayes.models.samples import apart
 from symbayes.questions.bayes.ancestry import is_given, linked, mentioned, reached
 from symbayes.questions.bayes.announcing import announce, defined
-from symbayes.questions.bayes.joint import Density, Sheet, given_facts, label, multiplied, sheets, with_data
+from symbayes.questions.bayes.joint import (
+    Density,
+    Sheet,
+    given_facts,
+    label,
+    multiplied,
+    sheets,
+    taken_as_possible,
+    with_data,
+)
 from symbayes.questions.bayes.kernels import factored, kernel_of
 from symbayes.questions.bayes.squares import Square
 from symbayes.questions.bayes.unknowns import Stage, Unknowns
@@ -134,6 +143,8 @@ class Update(Unknowns):
     ) -> list[Sheet]:
         """Apply Bayes' rule to the variables, and return what is left when they are integrated out."""
         joint = multiplied(density.sheets for density in densities)
+        if all(sheet.value == 0 for sheet in joint):
+            raise impossible(variables[0])
         self._show_bayes_rule(variables, densities, joint)
         while variables := [x for x in variables if x in self.left]:
             x = self._next(variables, joint)
@@ -193,7 +204,9 @@ class Update(Unknowns):
             raise NoClosedForm(
                 f"The posterior of {x} takes different forms for different data. Give the data."
             )
-        self.learn(Facts(tuple(c for c in stage.conditions if not c.expr.has(x, *self.left))))
+        for condition in stage.conditions:
+            if not condition.expr.has(x, *self.left):
+                self.learn(taken_as_possible(condition, Facts(), self.work))
         given = (*self.names(self.left), *self.scene.given)
         final = self.final and len(self.names(self.needed)) == 1 and not is_member
         stretches = self._show_the_kernel(stage, quantity("p", *self.names([x]), given=given))

@@ -32,7 +32,7 @@ def broken_off(exprs: Sequence[Basic], scene: Scene) -> Scene:
     asked = substitute(Tuple(*exprs), scene.work.model.definitions).free_symbols
     for factor in reversed(scene.factors):
         vector = factor.distribution
-        if factor.plate or not (vector.name == "Dirichlet" or vector.simplex):
+        if factor.plate or not (vector.name == "Dirichlet" or vector.simplex or _may_merge(factor, scene)):
             continue
         mentioned = asked.union(*(d.letters for d, _ in scene.factors))
         parts = sorted((x for x in mentioned if vector_of(x) == vector_of(vector.variable)), key=str)
@@ -45,12 +45,24 @@ def broken_off(exprs: Sequence[Basic], scene: Scene) -> Scene:
     return scene
 
 
+def _may_merge(factor: Factor, scene: Scene) -> bool:
+    """Whether it is a multinomial whose probabilities are fixed, and none of them zero."""
+    vector = factor.distribution
+    is_fixed = vector.name == "Multinomial" and not scene.parents(factor)
+    return is_fixed and all(map(scene.facts.positive, vector.arguments[1].value))
+
+
 def _with_counts(counts: list[Symbol], factor: Factor, scene: Scene) -> Scene:
     """Each count of a multinomial is binomial, in the trials and the probability that earlier ones leave."""
     (_, trials), (_, chances) = factor.distribution.arguments
     left, facts, binomials = S.One, scene.stated, []
+    last: dict[Symbol, Expr] = {}
+    if isinstance(chances, Tuple) and len(counts) == len(chances):
+        *counts, rest = counts
+        last[rest] = trials - Add(*counts)
     for count in counts:
-        chance = element(chances.name, index_of(count))
+        j = index_of(count)
+        chance = chances[int(j) - 1] if isinstance(chances, Tuple) else element(chances.name, j)
         facts = facts.given(positive(chance), positive(left - chance))
         binomials.append(_family("Binomial").build((trials, chance / left), {}, variable=count, known=facts))
         trials, left = trials - count, left - chance
@@ -60,7 +72,12 @@ def _with_counts(counts: list[Symbol], factor: Factor, scene: Scene) -> Scene:
     )
     scene.work.write(say("Merging the other categories leaves"), Display(tuple(statements)))
     factors = [f for f in scene.factors if f != factor]
-    return replace(scene, factors=(*factors, *map(Factor, binomials)), stated=facts)
+    return replace(
+        scene,
+        factors=(*factors, *map(Factor, binomials)),
+        stated=facts,
+        definitions=_redefined(last, factor, scene),
+    )
 
 
 def next_outcome(z: Symbol, scene: Scene) -> Scene | None:
@@ -135,11 +152,24 @@ def _with_sticks(shares: list[Symbol], factor: Factor, scene: Scene) -> Scene:
         definitions |= {share: left * stick} if stick != share else {}
         left *= 1 - stick
     _explain(sticks, definitions, scene)
-    kept = {n: substitute(v, definitions) for n, v in scene.definitions.items() if n not in dict(vector.tied)}
     factors = [f for f in scene.factors if f != factor]
     return replace(
-        scene, factors=(*map(Factor, sticks), *factors), stated=facts, definitions=kept | definitions
+        scene,
+        factors=(*map(Factor, sticks), *factors),
+        stated=facts,
+        definitions=_redefined(definitions, factor, scene),
     )
+
+
+def _redefined(components: dict[Symbol, Expr], factor: Factor, scene: Scene) -> dict[Symbol, Expr]:
+    """The scene's definitions with these for some components. The last is no longer tied to the rest."""
+    tied, stated = dict(factor.distribution.tied), scene.work.model.definitions
+    kept = {
+        x: stated[x] if x in stated and stated[x].has(*tied) else g
+        for x, g in scene.definitions.items()
+        if x not in tied
+    }
+    return {x: substitute(g, components) for x, g in kept.items()} | components
 
 
 def _shape(vector: Distribution, j: int) -> Expr:

@@ -25,10 +25,9 @@ from symbayes.questions.bayes.identifying import Identified, Identifier
 from symbayes.questions.bayes.kernels import is_tangled, neat
 from symbayes.questions.integration.eliminate import Heading, over
 from symbayes.questions.integration.normalising import scaled
+from symbayes.questions.laws.finite import MOST_ROWS_SHOWN
 from symbayes.questions.working.scene import Scene
 from symbayes.questions.working.statements import density_display, listed
-
-MOST_ROWS_SHOWN = 30
 
 
 class Unnormalised(NoClosedForm):

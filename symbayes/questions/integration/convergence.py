@@ -45,7 +45,9 @@ class Integrator:
             work.stuck, work.patient = True, work.patient and not work.fallback
             if not (work.fallback and support.discrete and not any(end.is_infinite for end in support[:2])):
                 raise
-            total = Across(value, self.x, support).expr
+            # The variable may yet be given a value, which must not reach into the sum.
+            index = work.fresh("k", "j", "m")
+            total = Across(substitute(value, {self.x: index}), index, support).expr
             return Worked(total, lines=(Line(total),), preamble=(say("The sum below has no shorter form."),))
         except Divergent as reason:
             self._rule_out(fewest(conditions, self.facts.given(*work.needs)), reason)

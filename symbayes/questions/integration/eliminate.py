@@ -6,21 +6,22 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 import sympy
-from sympy import Basic, Expr, Symbol
+from sympy import Basic, Expr, S, Symbol
 
 from symbayes.algebra.build import product, substitute
 from symbayes.algebra.conditions import Support
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.parts import Part, Slice, by_cases, cells, opened, slices
-from symbayes.algebra.solve import KINKS
+from symbayes.algebra.solve import KINKS, Case, isolate_all
 from symbayes.algebra.statistics import Statistic
 from symbayes.display.step import Line, Prose, say
 from symbayes.display.tree import Across, Shown, dotted
 from symbayes.distributions.distribution import Distribution, Piece
-from symbayes.errors import NoClosedForm
+from symbayes.errors import NoClosedForm, Undefined
 from symbayes.questions.integration.convergence import Integrator
 from symbayes.questions.integration.integrals import Heading, Integral, over, written
 from symbayes.questions.integration.phrases import lead_in, withdrawn
+from symbayes.questions.working.boundaries import poles
 from symbayes.questions.working.scene import Scene
 from symbayes.questions.working.statements import listed
 
@@ -82,7 +83,7 @@ def integrate_out(
     """Σ parts × density, integrated over the distribution's variables other than those to `keep`."""
     letters = {x: scene.work.letter(x) for x in distribution.variables if x not in keep}
     variables = [letters.get(x, x) for x in distribution.variables]
-    pieces = [piece.substituted(letters) for piece in point_by_point(distribution, pairs=bool(letters))]
+    pieces = [piece.substituted(letters) for piece in point_by_point(distribution, 2 if letters else 0)]
     parts = [part.substituted(letters) for part in parts]
     if len(variables) > 1 or not letters:
         return _iterated(parts, pieces, variables, scene, facts, heading, keep)
@@ -183,15 +184,14 @@ def _with_the_definition(
     return outer._replace(before=(*heading.before, Line(shown, heading.reason, heading.relation)))
 
 
-def point_by_point(distribution: Distribution, *, pairs: bool = True) -> list[Piece]:
-    """Write out a categorical mass function, which is a list of cases; with `pairs`, any with two values."""
+def point_by_point(distribution: Distribution, most: int = 2) -> list[Piece]:
+    """Write out a mass function that is a list of cases, or has at `most` so many values."""
     pieces = []
     for density, supports in distribution.pieces:
         lower, upper, discrete = supports[0]
-        finite = discrete and len(supports) == 1 and (upper - lower).is_Integer
-        if finite and (
-            density.has(sympy.KroneckerDelta) or (pairs and lower.is_Integer and upper == lower + 1)
-        ):
+        finite = discrete and len(supports) == 1 and lower != upper and (upper - lower).is_Integer
+        is_short = finite and lower.is_Integer and upper - lower < most
+        if is_short or (finite and (density.has(sympy.KroneckerDelta) or is_degenerate(density))):
             for point in (lower + k for k in range(upper - lower + 1)):
                 mass = substitute(density, {distribution.variable: point})
                 pieces.append(Piece(mass, (Support(point, point, discrete=True),)))
@@ -200,16 +200,38 @@ def point_by_point(distribution: Distribution, *, pairs: bool = True) -> list[Pi
     return pieces
 
 
+def is_degenerate(density: Expr) -> bool:
+    """Whether it holds a power of zero, as a binomial mass does for p = 0."""
+    return any(p.base is S.Zero for p in density.atoms(sympy.Pow))
+
+
 def stretches_of(part: Part, x: Symbol, support: Support, facts: Facts) -> list[Slice]:
     """The engine splits at |x - m| by itself, and does it better where the whole support is wanted."""
+    if not part.conditions and not part.value.has(*_CORNERS):
+        return [Slice(part.value, support)] if part.value != 0 else []
     cut = any(c.expr.has(x) for c in part.conditions)
     smooth = opened(part, [x], facts.within(x, support), KINKS if cut else _CORNERS)
     found = [stretch for piece in smooth for stretch in slices(piece, x, support, facts)]
+    found = [s._replace(conditions=case) for s in found for case in _everywhere_defined(s.conditions, facts)]
     return sorted(found, key=lambda stretch: stretch.support.lower != support.lower)
+
+
+def _everywhere_defined(case: Case, facts: Facts) -> list[Case]:
+    """r > 0 and log r < s as 0 < r < e^s, so that each condition can be tested by itself at any r."""
+    for condition in case:
+        if condition.expr.has(S.NaN, S.ComplexInfinity):
+            raise Undefined("What is asked about has no value at a point that has positive probability.")
+        roots = (p.base for p in condition.expr.atoms(sympy.Pow) if p.exp.is_Rational and p.exp.q > 1)
+        risky = (*poles(condition.expr, facts), *(u for u in roots if not facts.nonnegative(u)))
+        for x in sorted({x for u in risky for x in u.free_symbols}, key=str):
+            if (solved := isolate_all(case, x, facts)) is not None:
+                return solved
+    return [case]
 
 
 def gathered(parts: list[Part], scene: Scene) -> Expr:
     """The parts as one expression, by cases if need be."""
     facts = scene.facts
     smooth = [s for part in parts for s in opened(part, part.value.free_symbols, facts, (sympy.Piecewise,))]
+    smooth = [Part(value, solved) for value, case in smooth for solved in _everywhere_defined(case, facts)]
     return by_cases(cells(smooth, facts, continuous=not scene.work.summed))

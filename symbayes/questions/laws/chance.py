@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 import sympy
 from sympy import Basic, Expr, Mul, S
 from sympy.core.relational import Relational
 
 from symbayes.algebra.build import call, cases, substitute
-from symbayes.algebra.conditions import REALS, Condition, Support, positive
-from symbayes.algebra.parts import Part, settled, slices, undecided
+from symbayes.algebra.conditions import REALS, Condition, Support, nonnegative, positive
+from symbayes.algebra.facts import Facts
+from symbayes.algebra.parts import Part, opened, plain, settled, slices, undecided
 from symbayes.algebra.solve import cases_of, complement
+from symbayes.algebra.terms import Term
 from symbayes.algebra.tidy import tidy
 from symbayes.display.step import Line, say
 from symbayes.display.tree import Equation, Filled, Minus, Over, Shown, dotted, times
@@ -21,6 +25,7 @@ from symbayes.questions.laws.independence import independent_groups
 from symbayes.questions.working.scene import Scene
 
 _EXTREMES = (sympy.Max, sympy.Min, sympy.Abs)
+_COUNTING = (sympy.binomial, sympy.factorial, sympy.gamma)
 _POWERS = {"sd": S.One, "var": S.Half, "precision": -S.Half}
 
 
@@ -127,14 +132,27 @@ def possible(value: Expr, scene: Scene) -> Expr:
     """The chance of the scene's event, which must not be zero. If it could be, that is a condition."""
     if value == 0:
         raise Undefined(f"The condition {scene.event} has probability zero.")
-    if isinstance(value, sympy.Piecewise) and value.args[-1].expr == 0:
-        *others, last = (pair.args for pair in value.args[:-1])
-        regions = [case for _, condition in (*others, last) for case in cases_of(condition)]
+    arms = [pair.args for pair in value.args] if isinstance(value, sympy.Piecewise) else [(value, S.true)]
+    if arms[-1][0] == 0 or value.has(*_COUNTING):
+        regions = [
+            (*case, *countable(chance, scene.facts.given(*case)))
+            for chance, case in opened(Part(value), value.free_symbols, scene.facts, (sympy.Piecewise,))
+        ]
         scene.need(*_shared(regions, scene))
-        if any(undecided(case, scene.facts) is not None for case in complement(regions)):
+    if arms[-1][0] == 0:
+        *others, last = arms[:-1]
+        outside = complement([case for _, test in arms[:-1] for case in cases_of(test)])
+        if any(undecided(case, scene.facts) is not None for case in outside):
             raise NoClosedForm(f"State assumptions under which the condition {scene.event} can happen.")
         value = cases(*others, (last[0], S.true))
     return settled(value, scene.facts)
+
+
+def countable(chance: Expr, facts: Facts) -> Iterator[Condition]:
+    """That no factor of the chance is zero, as C(n, k) and 1/(n - k)! are for k > n."""
+    for base, exponent in Term.of(chance, facts).in_gammas().powers.items():
+        if isinstance(base, sympy.gamma) and facts.positive(-exponent) and facts.is_integer(base.args[0]):
+            yield plain(nonnegative(base.args[0] - 1), facts)
 
 
 def _shared(regions: list[tuple[Condition, ...]], scene: Scene) -> list[Condition]:

@@ -70,7 +70,7 @@ def _letter(target: Expr, scene: Scene) -> Symbol:
 
 def _joint_density(scene: Scene) -> Iterator[Part]:
     laws = [factor.distribution for factor in scene.factors]
-    for pieces in product(*(point_by_point(law, pairs=False) for law in laws)):
+    for pieces in product(*(point_by_point(law, most=0) for law in laws)):
         ranges = zip(scene.variables, (s for piece in pieces for s in piece.supports), strict=True)
         yield Part(Mul(*(p.density for p in pieces)), tuple(c for x, s in ranges for c in s.conditions(x)))
 

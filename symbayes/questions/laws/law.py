@@ -120,15 +120,24 @@ def _as_a_sum(target: Symbol, scene: Scene) -> Distribution | None:
 def _by_its_mass(target: Symbol, scene: Scene) -> Distribution:
     """P(g = y), for a g with whole values."""
     y = scene.work.letter(target)
-    scene = replace(scene, stated=scene.stated.whole(y))
+    subject, scene = _apart_from(y, target, replace(scene, stated=scene.stated.whole(y)))
     scene.work.summed = True
 
     def weighted(weights: list[Part]) -> list[Part]:
-        hits = indicator(call(sympy.Eq, target, y), scene)
+        hits = indicator(call(sympy.Eq, subject, y), scene)
         parts = [Part(S.One, hit.conditions + weight.conditions) for hit in hits for weight in weights]
-        return average(parts, scene, "p", y)
+        return average(parts, scene, "p", y, keep=[y])
 
     return given_the_event(weighted, target, scene, discrete=True)
+
+
+def _apart_from(y: Symbol, target: Symbol, scene: Scene) -> tuple[Expr, Scene]:
+    """A target such as s = X + Y is its own letter, so it is written out to free that letter."""
+    if y != target:
+        return target, scene
+    definitions = {name: g for name, g in scene.definitions.items() if name != y}
+    event = scene.written_out(scene.event)
+    return scene.written_out(target), replace(scene, definitions=definitions, event=event)
 
 
 def _by_a_change(target: Symbol, scene: Scene) -> Distribution | None:
@@ -146,8 +155,8 @@ def _by_its_cdf(target: Symbol, scene: Scene) -> Distribution | None:
     inside = _range(target, scene).conditions(y)
     if inside:
         scene.work.say("Take {}.", conjunction(inside))
-    there = replace(scene, stated=scene.stated.given(*inside))
-    cdf = chance(call(sympy.Le, target, y), there)
+    subject, there = _apart_from(y, target, replace(scene, stated=scene.stated.given(*inside)))
+    cdf = chance(call(sympy.Le, subject, y), there)
     slopes = [Part(value.diff(y), inside + case) for value, case in opened(Part(cdf), [y], there.facts)]
     scene.work.say("The density is the derivative of this.")
     return named(assembled(slopes, y, scene, discrete=False), target, scene)

@@ -7,7 +7,7 @@ from dataclasses import replace
 import sympy
 from sympy import Add, Expr, Mul, S
 
-from symbayes.algebra.build import call, cases, substitute
+from symbayes.algebra.build import call, cases, product, substitute
 from symbayes.algebra.parts import Part, settled
 from symbayes.algebra.rational import expand, linear_parts, polynomial
 from symbayes.algebra.signs import NEGATIVE, POSITIVE
@@ -16,15 +16,20 @@ from symbayes.algebra.statistics import Statistic
 from symbayes.calculus.integrate import Divergent
 from symbayes.display.step import Line, say
 from symbayes.display.tree import Plus, dotted, times
+from symbayes.distributions.describe import describe
+from symbayes.distributions.family import find
 from symbayes.errors import NoClosedForm, Undefined
+from symbayes.models.model import Factor
 from symbayes.models.samples import multiplied_out
 from symbayes.questions.integration.eliminate import average, gathered
+from symbayes.questions.integration.integrals import MOST_INTEGRALS_SHOWN
 from symbayes.questions.integration.phrases import lead_in, withdrawn
 from symbayes.questions.laws.finite import outcomes
 from symbayes.questions.laws.independence import independent_groups
 from symbayes.questions.laws.law import alone_if_possible
 from symbayes.questions.laws.probability import given_event
 from symbayes.questions.laws.totals import Cumulants
+from symbayes.questions.working.naming import rebuilt
 from symbayes.questions.working.scene import Scene
 
 INFINITIES = (S.Infinity, S.NegativeInfinity)
@@ -52,7 +57,9 @@ def _derived(g: Expr, scene: Scene) -> Expr:
     if written.has(sympy.floor, sympy.ceiling):
         return first(lambda: _by_linearity(g, scene), lambda: _through_a_law(g, scene))
     if len(scene.variables) == 1:
-        return first(lambda: _by_linearity(g, scene), lambda: _averaged(g, scene))
+        return first(
+            lambda: _by_linearity(g, scene), lambda: _by_components(g, scene), lambda: _averaged(g, scene)
+        )
     return first(
         lambda: _by_linearity(g, scene),
         lambda: _through_a_law(g, scene) if _is_finite(g, scene) else None,
@@ -76,6 +83,39 @@ def _averaged(g: Expr, scene: Scene) -> Expr:
         work.say("{}.", str(reason).removesuffix("."))
         result = reason.sign * S.Infinity
     work.conclude(left, result)
+    return result
+
+
+def _by_components(g: Expr, scene: Scene) -> Expr | None:
+    """Of many components from one family, one is worked in letters, and its mean serves for them all."""
+    mixture, work, (x,) = scene.factors[0].distribution, scene.work, scene.variables
+    if len(mixture.parts) <= MOST_INTEGRALS_SHOWN:
+        return None
+    like, spellings = mixture.parts[0], {(p.name, p.counts, *dict(p.arguments)) for p in mixture.parts}
+    if len(spellings) > 1 or like.parts or not all(isinstance(v, Expr) for _, v in like.arguments):
+        return None
+    if like.name is None or find(like.name) is None:
+        return None
+    if ("component", x) not in work.known:
+        letters = {keyword: work.fresh("u", "v", "w", "r") for keyword, _ in like.arguments}
+        work.known["component", x] = rebuilt(like, letters, scene.stated)
+    general, opening, before = work.known["component", x], withdrawn(work), len(work.needs)
+    letters = dict(general.arguments)
+    work.say("Take one component, {}.", describe(general, x, conditions=False)[0])
+    given = (*letters.values(), *scene.given)
+    one = replace(scene, factors=(Factor(general),), stated=scene.stated & general.facts, given=given)
+    each = expectation(g, one)
+    if each in INFINITIES:
+        return None
+    values = [{letters[keyword]: value for keyword, value in part.arguments} for part in mixture.parts]
+    needs, work.needs[before:] = work.needs[before:], []
+    scene.need(*(need.substituted(own) for need in needs for own in values))
+    terms = (
+        product(w, substitute(each, own)) for w, own in zip(mixture.arguments[0].value, values, strict=True)
+    )
+    result = settled(Add(*terms), scene.facts)
+    lead_in(work, say("Weighting the {} components,", S(len(values))), *opening)
+    work.chain(scene.label("E", g), Line(result, say("total expectation")))
     return result
 
 
@@ -197,10 +237,10 @@ def _is_worth_expanding(written: Expr, scene: Scene) -> bool:
     )
 
 
-def _independent(product: Expr, scene: Scene) -> list[Expr]:
+def _independent(whole: Expr, scene: Scene) -> list[Expr]:
     """The factors of a product, multiplied together into independent ones."""
     factors: list[Expr] = []
-    for factor in Mul.make_args(product) if product != 1 else ():
+    for factor in Mul.make_args(whole) if whole != 1 else ():
         exponential = isinstance(factor, sympy.exp)
         factors += map(sympy.exp, Add.make_args(expand(factor.args[0]))) if exponential else [factor]
     return [Mul(*group) for group in independent_groups(factors, scene)]

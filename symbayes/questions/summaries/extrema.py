@@ -20,28 +20,26 @@ from symbayes.display.tree import Derivative, Equation, Over, Within
 from symbayes.distributions.distribution import Piece
 from symbayes.errors import NoClosedForm, Undefined
 from symbayes.questions.integration.eliminate import point_by_point
+from symbayes.questions.laws.chance import countable
+from symbayes.questions.laws.finite import MOST_ROWS_SHOWN
 from symbayes.questions.laws.law import alone
 from symbayes.questions.working.scene import Scene
 from symbayes.questions.working.statements import listed
-
-# A count with fewer values than this is compared point by point.
-MOST_COMPARED = 3
 
 
 def mode(target: Expr, scene: Scene) -> Expr:
     x, there = alone(target, scene)
     distribution, letter = there.factors[0].distribution, scene.work.letter(x)
-    pieces = [piece.substituted({x: letter}) for piece in point_by_point(distribution)]
-    lower, upper, discrete = distribution.support
-    few = discrete and (upper - lower).is_Integer and upper - lower < MOST_COMPARED
-    if few and len({piece.supports for piece in pieces}) == 1:
-        mass = sympy.Add(*(density for density, _ in pieces))
-        pieces = [Piece(mass, (Support(lower + k, lower + k, True),)) for k in range(upper - lower + 1)]
-    elif len({piece.supports for piece in pieces}) == 1:
-        pieces = [Piece(sympy.Add(*(density for density, _ in pieces)), pieces[0].supports)]
+    if len({piece.supports for piece in distribution.pieces}) == 1:
+        distribution = replace(distribution, pieces=(Piece(distribution.formula, (distribution.support,)),))
     elif distribution.name == "Mixture":
         raise NoClosedForm("No closed form was found for the mode of this mixture.")
-    result = maximiser(pieces, letter, there, there.label("p", letter))
+
+    def among(most: int) -> Expr:
+        pieces = [piece.substituted({x: letter}) for piece in point_by_point(distribution, most)]
+        return maximiser(pieces, letter, there, there.label("p", letter))
+
+    result = scene.work.first(lambda: among(2), lambda: among(MOST_ROWS_SHOWN))
     scene.work.conclude(scene.label("mode", target), result)
     return result
 
@@ -95,6 +93,7 @@ def _peaks(f: Expr, x: Symbol, support: Support, scene: Scene, name: Expr, *, al
     work.write(say("Then") if alone else say("For {},", Within(x, support)))
     # The last count has no neighbour to be compared with.
     inside = scene.facts.within(x, support._replace(upper=support.upper - int(support.discrete)))
+    inside = inside.given(*countable(f, inside)) if support.discrete else inside
     slope = _step(f, x, name, scene, inside) if support.discrete else _slope(f, x, name, scene, inside)
     what, rising, falling = (
         ("ratio", "above 1", "below 1") if support.discrete else ("slope", "positive", "negative")

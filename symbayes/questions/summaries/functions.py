@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sympy
-from sympy import Expr, S
+from sympy import Expr, S, Symbol
 
 from symbayes.algebra.build import call, cases, substitute
 from symbayes.algebra.conditions import Condition, Support, conjunction, positive
@@ -12,28 +12,30 @@ from symbayes.algebra.logs import log_as_written
 from symbayes.algebra.parts import Part, cells, undecided
 from symbayes.algebra.solve import Case
 from symbayes.algebra.tidy import tidy
+from symbayes.calculus.growth import Approach
 from symbayes.display.step import Display, Line, say
 from symbayes.display.tree import Equation, Filled, Within
-from symbayes.distributions.distribution import Distribution
+from symbayes.distributions.distribution import Piece
 from symbayes.errors import NoClosedForm
 from symbayes.questions.laws.law import law
 from symbayes.questions.laws.probability import probability
+from symbayes.questions.working.boundaries import poles
 from symbayes.questions.working.scene import Scene
-
-_NO_VALUE = (S.NaN, S.ComplexInfinity, S.Infinity, S.NegativeInfinity)
 
 
 def density(kind: str, target: Expr, point: Expr, scene: Scene) -> Expr:
-    """The density or mass, or its logarithm. At an end of the support a density is its limit."""
+    """The density or mass, or its logarithm. Where its formula has no value, a density is its limit."""
     distribution, work, facts = law(target, scene), scene.work, scene.facts
     left, x = scene.label(kind, target, point), distribution.variable
     reached = [
-        (formula, where)
-        for formula, (support,) in distribution.pieces
-        if (where := _region(point, support, facts)) is not None
+        (piece, where)
+        for piece in distribution.pieces
+        if (where := _region(point, piece.supports[0], facts)) is not None
     ]
+    limits = {p: _limit(p, x, point, facts) for p, _ in reached if _is_a_pole(point, p, x, facts)}
     parts = [
-        Part(_inside(substitute(formula, {x: point}), where, facts), where) for formula, where in reached
+        Part(limits.get(p, _inside(substitute(p.density, {x: point}), where, facts)), where)
+        for p, where in reached
     ]
     supports = [support for _, (support,) in distribution.pieces]
     if (
@@ -42,17 +44,13 @@ def density(kind: str, target: Expr, point: Expr, scene: Scene) -> Expr:
         or (supports[0].discrete and len(parts) > 1)
     ):
         parts = _added(parts, facts, continuous=not supports[0].discrete)
+    if limits:
+        work.say("The formula has no value at {}, so the density there is its limit.", point)
+    elif point.is_number and len(reached) == 1 and kind == "pdf":
+        work.say("Then")
+        work.chain(left, Line(Filled(reached[0][0].density, ((x, point),)), say("substitute")))
     if point.is_number:
-        if len(reached) == 1 and kind == "pdf":
-            work.say("Then")
-            work.chain(left, Line(Filled(reached[0][0], ((x, point),)), say("substitute")))
-        parts = [
-            Part(
-                _limit(distribution, reached[0][0], point) if value.has(*_NO_VALUE) else tidy(value, facts),
-                where,
-            )
-            for value, where in parts
-        ]
+        parts = [Part(tidy(value, facts), where) for value, where in parts]
     if kind == "logpdf":
         parts = [Part(_logarithm(value, where, facts), where) for value, where in parts]
     outside = S.Zero if kind == "pdf" else S.NegativeInfinity
@@ -99,14 +97,25 @@ def _added(parts: list[Part], facts: Facts, *, continuous: bool) -> list[Part]:
     return [cell for cell in cells(parts, facts, continuous=continuous) if cell.value != 0]
 
 
-def _limit(distribution: Distribution, formula: Expr, end: Expr) -> Expr:
-    """The density at an end of a piece, where its formula is 0·∞ or has a pole."""
-    x = distribution.variable
-    if formula.free_symbols != {x}:
-        raise NoClosedForm(
-            f"The density's formula has no value at {end}. Ask for it at a letter, or give numbers."
-        )
-    return sympy.limit(formula.doit(), x, end, "+" if end == distribution.support.lower else "-")
+def _is_a_pole(point: Expr, piece: Piece, x: Symbol, facts: Facts) -> bool:
+    if not point.is_number or piece.supports[0].discrete:
+        return False
+    return any(substitute(u, {x: point}) == 0 for u in poles(piece.density, facts))
+
+
+def _limit(piece: Piece, x: Symbol, point: Expr, facts: Facts) -> Expr:
+    """From inside the piece: by its leading term, or with numbers alone by SymPy's general method."""
+    formula, (support,) = piece
+    side = -1 if point == support.upper else 1
+    near = facts.given(positive(side * (x - point)))
+    found = Approach(x, point, side, facts).limit(tidy(formula, near))
+    if found and all(map(facts.decide, found[1])):
+        return found[0]
+    if formula.free_symbols == {x}:
+        value = sympy.limit(formula.doit(), x, point, "+" if side == 1 else "-")
+        if not value.has(sympy.Limit, sympy.AccumBounds, S.NaN, S.ComplexInfinity):
+            return value
+    raise NoClosedForm(f"The density's formula has no value at {point}, and its limit was not found.")
 
 
 def _logarithm(value: Expr, where: Case, facts: Facts) -> Expr:

@@ -8,9 +8,13 @@ from sympy import Basic, Expr, Pow, Rational, S
 from symbayes.algebra.build import call, cases, substitute
 from symbayes.algebra.conditions import Condition, positive
 from symbayes.algebra.parts import settled
+from symbayes.algebra.rational import polynomial
+from symbayes.algebra.statistics import Statistic
+from symbayes.algebra.tidy import tidy
 from symbayes.display.step import Line, say
-from symbayes.display.tree import Applied, Filled, Minus, Over, Shown, expression, plus, times
+from symbayes.display.tree import Applied, Filled, Minus, Over, Shown, dotted, expression, plus, times
 from symbayes.errors import NoClosedForm, Undefined
+from symbayes.questions.laws.independence import ancestors
 from symbayes.questions.laws.probability import probability
 from symbayes.questions.summaries.expectation import INFINITIES, expectation
 from symbayes.questions.working.scene import Scene
@@ -113,6 +117,44 @@ def deviation(target: Expr, scene: Scene) -> Expr:
 
 
 def covariance(x: Expr, y: Expr, scene: Scene) -> Expr:
+    return scene.work.first(
+        lambda: _by_regression(x, y, scene),
+        lambda: _by_regression(y, x, scene),
+        lambda: _by_products(x, y, scene),
+    )
+
+
+def _by_regression(x: Expr, y: Expr, scene: Scene) -> Expr | None:
+    """Cov[X, Y] = b Var[X], where E[Y | X] = a + bX. XY must have one sign, or it may have no mean at all."""
+    scene, work = scene.about(x, y), scene.work
+    if scene.event is not S.true or scene.about(x).variables != (x,) or x not in ancestors(y, scene):
+        return None
+    written = scene.written_out(y)
+    if (
+        len(scene.variables) != 2
+        or written == x
+        or not scene.with_supports(scene.factors).nonnegative(x * written)
+    ):
+        return None
+    inner, before = scene.holding(x), len(work.needs)
+    line = polynomial(expectation(y, inner), x) if not written.has(Statistic) else None
+    if line is None or len(line) != 2 or any(c.expr.has(x) for c in work.needs[before:]):
+        return None
+    if (spread := variance(x, scene)) is S.Infinity:
+        return None
+    slope, result = tidy(line[1], scene.facts), settled(line[1] * spread, scene.facts)
+    work.say("Therefore")
+    work.chain(
+        scene.label("Cov", x, y),
+        Line(scene.label("Cov", x, inner.label("E", y)), say("total covariance")),
+        Line(dotted(slope, scene.label("Var", x)), say("the conditional mean is linear")),
+        Line(dotted(slope, spread), say("substitute"), detail=True),
+        Line(result, say("simplify")),
+    )
+    return result
+
+
+def _by_products(x: Expr, y: Expr, scene: Scene) -> Expr:
     left = scene.label("Cov", x, y)
     labels = [scene.label("E", g) for g in (x, y, x * y)]
     values = {label: expectation(label.operands[0], scene) for label in labels}

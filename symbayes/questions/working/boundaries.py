@@ -1,31 +1,92 @@
-"""The ends of a support, in a result that users substitute numbers into."""
+"""The places at which a formula has no value, in a result that users substitute numbers into."""
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 import sympy
-from sympy import Basic, S
+from sympy import Basic, Expr, Mul
 from sympy.core.relational import Relational
 
 from symbayes.algebra.build import call, cases, substitute
 from symbayes.algebra.conditions import Condition
+from symbayes.algebra.facts import Facts
+from symbayes.algebra.parts import undecided
+from symbayes.algebra.roots import Root
+from symbayes.algebra.signs import ZERO
+from symbayes.algebra.solve import cases_of
+from symbayes.algebra.statistics import Statistic
+
+_SEALED = (Statistic, Root, sympy.Sum, sympy.Integral)
 
 
-def open_where_singular(result: Basic) -> Basic:
-    """x >= 0 becomes x > 0 where the formula holds log x or e^(-1/x), which have no value at 0."""
-    if not isinstance(result, sympy.Piecewise) or result.args[-1].expr not in (S.Zero, S.NegativeInfinity):
+def poles(expr: Basic, facts: Facts) -> list[Expr]:
+    """The algebraic factors that the facts allow to be zero, and at whose zeros the formula has no value."""
+    return list(dict.fromkeys(_poles(expr, facts)))
+
+
+def _poles(expr: Basic, facts: Facts) -> Iterator[Expr]:
+    if not expr.args or isinstance(expr, _SEALED):
+        return
+    if isinstance(expr, sympy.Piecewise):
+        pairs = [pair.args for pair in expr.args]
+        for i, (value, _) in enumerate(pairs):
+            tests = [test for _, test in pairs[: i + 1]]
+            yield from (u for u in poles(value, facts) if _is_reached(tests, Condition(u, "="), facts))
+        return
+    found = (factor for argument in _critical(expr, facts) for factor in _factors(argument))
+    plain = (u for u in found if not u.is_number and not u.has(sympy.Function, Statistic))
+    yield from (u for u in plain if facts.signs(u) & ZERO)
+    for argument in expr.args:
+        yield from _poles(argument, facts)
+
+
+def _critical(expr: Basic, facts: Facts) -> tuple[Expr, ...]:
+    """What must not be zero for the outermost operation to have a value."""
+    match expr.func, expr.args:
+        case sympy.Pow, (base, exponent) if facts.nonnegative(-exponent):
+            return (base,)
+        case sympy.log | sympy.besselk | sympy.expint | sympy.Ei | sympy.polygamma, (*_, z):
+            return (z,)
+        case sympy.uppergamma, (s, z) if not facts.positive(s):
+            return (z,)
+        case sympy.betainc, (_, b, _, z) if not facts.positive(b):
+            return (1 - z,)
+        case sympy.betainc_regularized, (a, b, _, _):
+            return a, b
+    return ()
+
+
+def _factors(expr: Expr) -> Iterator[Expr]:
+    """Those that make it vanish."""
+    if expr.is_Add and any(p.exp.is_Integer and p.exp.p < 0 for p in expr.atoms(sympy.Pow)):
+        expr = expr.as_numer_denom()[0]
+    for factor in Mul.make_args(expr):
+        if isinstance(factor, sympy.Abs) or (factor.is_Pow and not factor.exp.could_extract_minus_sign()):
+            yield from _factors(factor.args[0])
+        elif not factor.is_Pow:
+            yield -factor if factor.could_extract_minus_sign() else factor
+
+
+def _is_reached(tests: list[Basic], pole: Condition, facts: Facts) -> bool:
+    """Whether the last test can hold at the pole, and none before it is sure to."""
+    *earlier, last = map(cases_of, tests)
+    there = facts.given(pole)
+    if any(all(map(there.decide, case)) for test in earlier for case in test):
+        return False
+    return any(
+        undecided(case, there) is not None and undecided((*case, pole), facts) is not None for case in last
+    )
+
+
+def open_where_singular(result: Basic, facts: Facts) -> Basic:
+    """x >= 0 becomes x > 0 where the formula holds log x or e^(-1/x), so that the next branch serves at 0."""
+    if not isinstance(result, sympy.Piecewise):
         return result
     branches = []
-    for value, condition in (pair.args for pair in result.args):
-        inside = [arg for f in value.atoms(sympy.Function) for arg in f.args]
-        poles = {p.base for arg in inside for p in arg.atoms(sympy.Pow) if p.exp.could_extract_minus_sign()}
-        # A numerator that vanishes with it, as γ(a, x) does in γ(a, x)/x^a, leaves 0/0.
-        if value.has(sympy.lowergamma, sympy.betainc):
-            poles |= {p.base for p in value.atoms(sympy.Pow) if p.exp.could_extract_minus_sign()}
-        poles |= {f for log in value.atoms(sympy.log) for f in sympy.Mul.make_args(log.args[0])}
-        ends = [
-            c
-            for c in condition.atoms(Relational)
-            if c.rel_op in (">=", "<=") and Condition.of(c).expr in poles
-        ]
-        branches.append((value, substitute(condition, {c: call(c.strict.func, *c.args) for c in ends})))
+    for value, test in (pair.args for pair in result.args):
+        closed = [c for c in test.atoms(Relational) if c.rel_op in (">=", "<=")]
+        singular = poles(value, facts) if closed else []
+        ends = [c for c in closed if singular and any(u in singular for u in _factors(Condition.of(c).expr))]
+        branches.append((value, substitute(test, {c: call(c.strict.func, *c.args) for c in ends})))
     return cases(*branches)

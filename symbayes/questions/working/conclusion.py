@@ -107,7 +107,11 @@ def _box_value(question: Expr, found: Basic, result: Basic, work: Working) -> No
         *before, final = last.lines if shown == found else (*last.lines, Line(shown, say("substitute")))
         work.steps[-1] = Chain(
             last.left,
-            (*before, replace(final, right=open_where_singular(shown), boxed=True), *rounding(result)),
+            (
+                *before,
+                replace(final, right=open_where_singular(shown, work.facts), boxed=True),
+                *rounding(result),
+            ),
         )
         return
     # A density is displayed on its support, with "and 0 elsewhere" after it.

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from copy import copy
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import count
 from typing import Any, TypeVar
 
@@ -65,6 +66,11 @@ class Working:
     patient: bool = True
     summed: bool = False
     by_rules: bool = True
+
+    def is_of_parameters(self, expr: Expr) -> bool:
+        """Whether it holds no random variable, not even behind an abbreviation."""
+        random = {vector_of(x) for factor in self.model.factors for x in factor.distribution.variables}
+        return random.isdisjoint(map(vector_of, substitute(expr, self.names).free_symbols))
 
     def write(self, *steps: Step) -> None:
         self.steps += steps
@@ -144,7 +150,7 @@ class Scene:
     def facts(self) -> Facts:
         return self.stated.given(*self.work.needs)
 
-    @property
+    @cached_property
     def variables(self) -> tuple[Symbol, ...]:
         return tuple(x for factor in self.factors for x in factor.distribution.variables)
 
@@ -168,7 +174,7 @@ class Scene:
         for factor in reversed(self.factors):
             if wanted.intersection(factor.distribution.variables):
                 kept.append(factor)
-                wanted.update(self.parents(factor))
+                wanted.update(factor.distribution.letters)
         return replace(self, factors=tuple(reversed(kept)))
 
     def with_supports(self, factors: Iterable[Factor]) -> Facts:
@@ -192,7 +198,11 @@ class Scene:
         )
 
     def need(self, *conditions: Condition) -> None:
-        self.work.needs += [c for c in dict.fromkeys(conditions) if self.facts.decide(c) is not True]
+        """Conditions of the answer. A way that needs what cannot hold is no way."""
+        for condition in conditions:
+            if (known := self.facts.decide(condition)) is False:
+                raise NoClosedForm(f"The rule that fits needs {condition.relational()}, which fails here.")
+            self.work.needs += [condition] if known is None else []
 
 
 def hulls(distribution: Distribution, facts: Facts) -> Iterator[tuple[Symbol, Support]]:

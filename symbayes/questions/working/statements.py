@@ -33,15 +33,11 @@ def whole(x: Symbol) -> Symbol:
     return x if index_of(x).isdigit() else Symbol(vector_of(x))
 
 
-def introduce(scene: Scene, *, densities: bool = True) -> None:
-    """One sentence for each distribution. In a small model with no parents, a named one shows its density."""
+def introduce(scene: Scene, *, densities: bool = False) -> None:
+    """One sentence for each distribution. With `densities`, a named one shows its density too."""
     work = scene.work
-    everything = Scene(work, work.model.factors, scene.stated)
-    flat = not any(everything.parents(factor) or factor.plate for factor in everything.factors)
     for factor in scene.factors:
-        _introduce(
-            factor, scene.parents(factor), work, density=densities and flat and len(scene.factors) <= 2
-        )
+        _introduce(factor, scene.parents(factor), work, density=densities)
     roots = [f.distribution.variable for f in scene.factors if not scene.parents(f) and not f.plate]
     if len(roots) > 1:
         work.say("The variables {} are independent.", listed(roots))

@@ -1,0 +1,165 @@
+"""Single values of a parameter, of which a derivation takes no account: n = 0, c = 0 in c·X, or a pole.
+
+Each such edge is put to the cross-check. Where the formula has no value, the case is derived by itself and
+becomes a branch of the answer. Any other edge on which the answer is not confirmed gets a condition.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+
+import sympy
+from sympy import Basic, Expr, Mul, S, Symbol, Tuple
+
+from symbayes.algebra.build import cases, substitute
+from symbayes.algebra.conditions import Condition, nonnegative, positive
+from symbayes.algebra.facts import Facts
+from symbayes.algebra.parts import fewest
+from symbayes.algebra.quantities import Quantity
+from symbayes.algebra.rational import polynomial
+from symbayes.algebra.statistics import Statistic, index_of
+from symbayes.crosscheck.check import Check
+from symbayes.distributions.distribution import Distribution
+from symbayes.errors import Error
+from symbayes.models.model import Model
+from symbayes.questions.working.boundaries import open_where_singular, poles
+from symbayes.questions.working.naming import with_values
+
+MOST_SPECIAL_CASES = 4
+
+Derive = Callable[[Model, Expr], tuple[Basic | Distribution, tuple[Condition, ...]]]
+"""From a problem to its answer, with that answer's conditions."""
+
+
+@dataclass
+class Edges:
+    """An answer while its edges are examined.
+
+    `special` holds the value at each pole that has one. The `gaps` are the needs that only keep clear of the
+    other poles, where the formula's limit may well be right.
+    """
+
+    model: Model
+    question: Expr
+    result: Basic | Distribution
+    needs: tuple[Condition, ...]
+    special: dict[Basic, Expr] = field(default_factory=dict)
+    gaps: tuple[Condition, ...] = ()
+
+    def __post_init__(self) -> None:
+        stated = self.model.facts
+        # To write i = 1..n is to say that n is at least 1, unless 0 is allowed in so many words.
+        sizes = {plate.size for _, plate in self.model.factors if plate}
+        soft = (c for c in stated.conditions if c in stated.soft and stated.is_integer(c.expr))
+        counts = [c for c in soft if c.expr not in sizes or nonnegative(c.expr) in stated.conditions]
+        self.interior = stated.given(*self.needs)
+        self.allowed = replace(stated, soft=frozenset(counts)).closed().given(*self.needs)
+        self.counts = [c.expr for c in counts]
+        self.check = self._check(self.result)
+
+    def examine(self, derive: Derive) -> None:
+        singular = self._poles(self.result)
+        left = self._poles(open_where_singular(self.result, self.allowed)) if singular else []
+        for u in dict.fromkeys((*self._degenerate(), *singular)):
+            edge = Condition(u, "=")
+            if self.allowed.given(*self.needs).decide(edge) is False:
+                continue
+            holds = self.check.holds_on(edge)
+            if holds is None or (holds and u not in left):
+                continue
+            if u not in singular or not self._derive_apart(edge, derive):
+                self._rule_out(u, is_a_gap=u in singular)
+
+    def _check(self, result: Basic | Distribution) -> Check:
+        return Check(self.model, self.question, open_where_singular(result, self.allowed), self.needs)
+
+    def _poles(self, result: Basic | Distribution) -> list[Expr]:
+        found = poles(result, self.allowed) if isinstance(result, Expr) else []
+        return [u for u in found if self._is_of_parameters(u) and _solved(u, self.question)]
+
+    def _random(self) -> set[Symbol]:
+        return {x for factor in self.model.factors for x in factor.distribution.variables}
+
+    def _is_of_parameters(self, u: Expr) -> bool:
+        return u.free_symbols.isdisjoint(self._random()) and not any(map(index_of, u.free_symbols))
+
+    def _degenerate(self) -> Iterator[Expr]:
+        """What is zero for no trials, a single possible value, a sample of one, or no variable in c·X."""
+        yield from self.counts
+        supports = (s for d, _ in self.model.factors for _, own in d.pieces[:1] for s in own if s.discrete)
+        widths = (s.upper - s.lower for s in supports if not s.upper.is_Number and s.lower != -S.Infinity)
+        yield from (width for width in widths if not width.is_number and self._is_of_parameters(width))
+        asked = [q.operands[0] for q in sorted(self.question.atoms(Quantity), key=str) if q.operands]
+        subjects, random = substitute(Tuple(*asked), self.model.definitions), self._random()
+        pooled = {s.size - 1 for s in subjects.atoms(Statistic)}
+        yield from sorted(filter(self._is_of_parameters, pooled), key=str)
+        products = (term for term in subjects.atoms(Mul) if term.free_symbols & random)
+        letters = {f for term in products for f in term.args if f.is_Symbol}
+        yield from sorted(filter(self._is_of_parameters, letters), key=str)
+
+    def _derive_apart(self, edge: Condition, derive: Derive) -> bool:
+        """Give the edge a branch of its own, if it has a finite value under no further condition."""
+        solved = _solved(edge.expr, self.question)
+        if not solved or len(self.special) == MOST_SPECIAL_CASES or self.interior.decide(edge) is False:
+            return False
+        x, root = solved
+        try:
+            value, needs = derive(_at(self.model, {x: root}), substitute(self.question, {x: root}))
+        except Error:
+            return False
+        there = self.allowed.given(edge)
+        if (
+            not isinstance(value, Expr)
+            or value.has(S.Infinity, -S.Infinity)
+            or not all(map(there.decide, needs))
+        ):
+            return False
+        test = edge.relational(x)
+        others = (
+            self.result.args if isinstance(self.result, sympy.Piecewise) else [Tuple(self.result, S.true)]
+        )
+        mended = cases((value, test), *(pair.args for pair in others))
+        if not (check := self._check(mended)).holds_on(edge):
+            return False
+        self.result, self.check, self.special[test] = mended, check, value
+        return True
+
+    def _rule_out(self, u: Expr, *, is_a_gap: bool) -> None:
+        side = next((s for s in (1, -1) if self.interior.nonnegative(s * u)), None)
+        need = positive(side * u) if side else Condition(u, "!=")
+        self.gaps += (need,) * is_a_gap
+        self.needs = fewest((*self.needs, need), Facts(integers=self.allowed.integers))
+        self.check = self._check(self.result)
+
+
+def _solved(u: Expr, question: Expr) -> tuple[Symbol, Expr] | None:
+    """A letter, of the question if may be, and its value where the polynomial u is zero."""
+    for x in sorted(u.free_symbols, key=lambda x: (not question.has(x), x.name)) if u.is_polynomial() else ():
+        line = polynomial(u, x)
+        if line and len(line) == 2 and line[1].is_Rational:
+            return x, -line[0] / line[1]
+    return None
+
+
+def _at(model: Model, values: dict[Basic, Basic]) -> Model:
+    """The model with a parameter's value put in."""
+    facts = model.facts
+    moved = {c: c.substituted(values) for c in facts.conditions}
+    return replace(
+        model,
+        factors=tuple(
+            f._replace(
+                distribution=with_values(f.distribution, values),
+                plate=f.plate and f.plate._replace(size=substitute(f.plate.size, values)),
+            )
+            for f in model.factors
+        ),
+        facts=Facts(
+            tuple(c for c in moved.values() if not c.expr.is_number),
+            facts.integers,
+            frozenset(moved[c] for c in facts.soft if c in moved),
+        ),
+        definitions={y: substitute(g, values) for y, g in model.definitions.items()},
+        observed={substitute(y, values): substitute(v, values) for y, v in model.observed.items()},
+    )
