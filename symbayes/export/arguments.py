@@ -15,9 +15,10 @@ from typing import Any
 import numpy as np
 from sympy import Basic, Expr, Symbol
 
+from symbayes.algebra.facts import Facts
 from symbayes.algebra.statistics import Statistic, index_of, vector_of
 from symbayes.errors import InputError
-from symbayes.export.forms import symbols_of
+from symbayes.export.forms import inputs_of
 
 
 class CallError(InputError, TypeError):
@@ -41,7 +42,7 @@ class Signature:
             for symbol in statistic.summand.free_symbols
             if index_of(symbol) == statistic.index.name
         }
-        symbols = sorted(symbols_of(expr), key=str)
+        symbols = sorted(inputs_of(expr), key=str)
         used = sorted({*map(vector_of, symbols), *self.vectors})
         order = list(dict.fromkeys((*(str(name).partition("[")[0] for name in names), *used)))
         self.indices = sorted({index_of(s) for s in symbols if index_of(s) and not index_of(s).isdigit()})
@@ -95,8 +96,15 @@ class Signature:
             raise CallError(f"The function takes {self}; give a value for {', '.join(missing)}.")
         return given
 
+    def tied(self, facts: Facts) -> list[Symbol]:
+        """The symbols that are no inputs, but share a fact with an argument: the n of y ≤ n, say."""
+        used = {*self.names, *self.sizes}
+        groups = (c.expr.free_symbols for c in facts.conditions)
+        shared = (group for group in groups if not used.isdisjoint(map(vector_of, group)))
+        return sorted(set().union(*shared).difference(self.inputs), key=str)
+
     def unused(self, given: Mapping[str, Any], symbols: Iterable[Symbol]) -> dict[Symbol, np.ndarray]:
-        """The values that were given for those of the symbols that are no inputs."""
+        """The values that were given for some of these symbols."""
         found = {}
         for symbol in symbols:
             name, index = vector_of(symbol), index_of(symbol)

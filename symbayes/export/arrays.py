@@ -41,7 +41,8 @@ def _stages(*first: Stage) -> tuple[Stage, ...]:
     return tuple(dict.fromkeys((*first, *others)))
 
 
-_FOR_SMALL = _stages(("plain", None), ("plain", np.float64))
+_FOR_MANY = _stages()
+_FOR_SOME = _stages(("plain", None), ("plain", np.float64))
 _FOR_LARGE = _stages(("centred", None), ("series", None), ("gathered", None), ("gathered", np.float64))
 _FOR_FEW = _stages(("plain", np.longdouble), ("gathered", np.longdouble))
 
@@ -106,7 +107,7 @@ class _Job:
         }
         self.columns: list[Any] = [np.float64(self.fixed.get(name, 0.0)) for name in formula.names]
         self._proven: dict[Branch, Stage] = {}
-        self._constants: dict[tuple[Tuple, float | None], list[tuple[float, float]]] = {}
+        self._constants: dict[tuple[Tuple, float | None, type], list[Any]] = {}
         self._centre: float | None = None
 
     def run(self, out: np.ndarray) -> None:
@@ -151,10 +152,12 @@ class _Job:
         """The constants of a kernel, in this kind of number."""
         if not exprs.args:
             return []
-        if (pairs := self._constants.get((exprs, centre))) is None:
+        key = exprs, centre, kind
+        if key not in self._constants:
             values = self.fixed if centre is None else {**self.fixed, CENTRE.name: centre}
-            pairs = self._constants[exprs, centre] = constants(exprs, values, self.data)
-        return [kind(high) + low for high, low in pairs]
+            pairs = constants(exprs, values, self.data, long=kind is np.longdouble)
+            self._constants[key] = [kind(high) + low for high, low in pairs]
+        return self._constants[key]
 
     def settle(
         self, branch: Branch, rows: Rows, out: np.ndarray, order: Sequence[Stage] | None = None
@@ -166,12 +169,15 @@ class _Job:
                 value = self.formula.rounded(dict(zip(self.formula.names, first, strict=True)), self.data)
             out[... if rows is None else rows] = value
             return
-        stages = list(order or (_FOR_LARGE if branch.is_large(first) else _FOR_SMALL))
+        left = len(out if rows is None else rows)
+        usual = _FOR_MANY if left > BLOCK else _FOR_SOME
+        stages = list(order or (_FOR_LARGE if branch.is_large(first) else usual))
         if branch in self._proven:
             stages.sort(key=self._proven[branch].__ne__)
-        left = len(out if rows is None else rows)
         while stages and left > FOR_BALLS:
             form, kind = stages.pop(0)
+            if kind is np.longdouble and any(len(v) > 20 * left for v in self.data.vectors.values()):
+                continue  # Its constants would take a ball for each of the data.
             rows = self._stage(branch, form, kind, rows, out)
             before, left = left, len(out if rows is None else rows)
             if 16 * left > len(out):
@@ -187,7 +193,7 @@ class _Job:
             self._by_balls(np.arange(len(out)) if rows is None else rows, out, branch)
 
     def _stage(self, branch: Branch, form: Form, kind: type | None, rows: Rows, out: np.ndarray) -> Rows:
-        """Run one form, and return the rows still in doubt."""
+        """Run one form, and return the rows still in doubt. A shared bound is dropped if it fails at once."""
         if (kernel := branch.kernel(form, self.plan.varying, kind)) is None:
             return rows
         number = kind or np.float64
@@ -196,8 +202,6 @@ class _Job:
             rest = [number(centre), *self._computed(kernel.constants, number, centre)]
         else:
             rest = self._computed(kernel.constants, number)
-        # A stage for which a better one may be waiting is dropped if this share of its first block fails.
-        patience = 1 / 8 if kind is None else 1 / 2 if (form, kind) == ("plain", np.float64) else 1
         arguments, doubtful = self.columns.copy(), []
         for start in range(0, len(out if rows is None else rows), BLOCK):
             block: Any = slice(start, start + BLOCK) if rows is None else rows[start : start + BLOCK]
@@ -207,7 +211,7 @@ class _Job:
             if certain is not True:
                 size = len(arguments[self.places[0]])
                 failed = (~certain).nonzero()[0] if type(certain) is np.ndarray else np.arange(size)
-                if not start and len(failed) > size * patience:
+                if kind is None and not start and 8 * len(failed) > size:
                     return rows
                 doubtful.append(failed + start if rows is None else block[failed])
             out[block] = values

@@ -21,7 +21,7 @@ from symbayes.algebra.roots import Root, WholeRoot
 from symbayes.algebra.statistics import Statistic, index_of, vector_of
 from symbayes.errors import InputError
 from symbayes.export import roots
-from symbayes.export.forms import OPAQUE, name_of, offsets, rebuilt, symbols_of
+from symbayes.export.forms import OPAQUE, inputs_of, inverse_erf, name_of, offsets, rebuilt
 from symbayes.export.operations import OPERATIONS, Singular, ball_power
 from symbayes.export.series import Known, hypergeometric
 from symbayes.numeric.evaluate import evaluate
@@ -139,7 +139,11 @@ def by_tails(expr: Basic, at: Point) -> Basic:
         return by_tails(_chosen(expr, at), at)
     if isinstance(expr, OPAQUE):
         return expr
+    if expr.is_Symbol and at[expr.name] in (0, 1):
+        return S.Zero if at[expr.name].is_zero() else S.One
     new = rebuilt(expr, lambda a: by_tails(a, at))
+    if new is not expr and name_of(new) in ("erfinv", "erfcinv"):
+        return inverse_erf(sympy.expand_mul(new.args[0] if name_of(new) == "erfinv" else 1 - new.args[0]))
     for constant, rest in offsets(new):
         if abs(compiled(rest)(at)) < 2.0**-60:
             return constant + rest
@@ -226,7 +230,7 @@ class _Code:
         if expr not in self._names:
             if expr.is_Symbol:
                 code = f"at[{self._kept(expr.name)}]"
-            elif not (symbols_of(expr) or expr.has(Statistic)):
+            elif not (inputs_of(expr) or expr.has(Statistic)):
                 code = f"{self._kept(_number(expr))}(at)"
             else:
                 code = (
@@ -253,6 +257,8 @@ class _Code:
             return f"{self._kept(hypergeometric)}(at.data.series, *{arguments})"
         if name not in OPERATIONS:
             raise InputError(f"There is no numeric form of {type(expr).__name__}.")
+        if name == "pow":
+            return self._kept(_power) + arguments
         if name in ("floor", "ceiling"):
             arguments = f"({self._kept(_snapped)}{arguments})"
         return self._kept(OPERATIONS[name].ball) + arguments
@@ -284,6 +290,10 @@ def _snapped(value: arb) -> arb:
     return whole if _tie(value - whole).is_zero() else value
 
 
+def _power(base: arb, exponent: arb) -> arb:
+    return ball_power(base, _snapped(exponent) if base < 0 else exponent)
+
+
 def _quotient(top: arb, bottom: arb) -> arb:
     if bottom.is_zero():
         raise Singular
@@ -300,9 +310,9 @@ def _chosen(cases: sympy.Piecewise, at: Point) -> Expr:
 def _statistic(statistic: Statistic) -> Run:
     """Equal rows of the data are evaluated once."""
     summand, size = compiled(statistic.summand), compiled(statistic.size)
-    given = symbols_of(statistic)
+    given = inputs_of(statistic)
     parameters = sorted(s.name for s in given)
-    bound = sorted(symbols_of(statistic.summand) - given, key=str)
+    bound = sorted(inputs_of(statistic.summand) - given, key=str)
     join, repeat, empty = _FOLDS[type(statistic)]
 
     def fold(at: Point) -> arb:

@@ -1,11 +1,10 @@
-"""The cases of a Piecewise expression, and the forms in which each can be computed in floating point."""
+"""One case of an expression, and the forms in which it can be computed in floating point."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache, cached_property, lru_cache, partial
-from itertools import islice
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -16,49 +15,20 @@ from symbayes.algebra.roots import Root
 from symbayes.export import emit
 from symbayes.export.balls import Data
 from symbayes.export.bounds import UNIT, Value
+from symbayes.export.cases import conjuncts
 from symbayes.export.emit import ForFloats
 from symbayes.export.exact import constant, constants, rounded_at_once
-from symbayes.export.forms import OPAQUE, name_of, op, replaced, symbols_of
+from symbayes.export.forms import OPAQUE, inputs_of, name_of, op
 from symbayes.export.large import CENTRE, centred, gathered
 from symbayes.export.logspace import LOGARITHMS, in_log_space
 from symbayes.export.program import Known, NoFloatForm, Program, Use
 
-MOST_BRANCHES = 200
 Form = Literal["plain", "gathered", "centred", "series"]
 """Plain log space, Stirling's form, and the centred form without and with a series."""
 CENTRED: tuple[Form, ...] = ("centred", "series")
 LARGE = 300.0
 """From about here on, a log-gamma is too large for the plain form."""
 _SPLITTER = 2.0**46 + 1
-
-
-def split(expr: Expr) -> list[tuple[Basic, Expr]]:
-    """(condition, value) pairs with no Piecewise in the values. The first whose condition holds applies."""
-
-    def cases(e: Expr, given: tuple[Basic, ...]) -> Iterator[tuple[Basic, Expr]]:
-        while (choice := _outermost(e)) is not None:
-            condition = choice.args[0].cond
-            yield from cases(replaced(e, {condition: S.true}), (*given, condition))
-            e = replaced(e, {condition: S.false})
-        yield sympy.And(*given, evaluate=False) if len(given) > 1 else given[0] if given else S.true, e
-
-    found = list(islice(cases(expr, ()), MOST_BRANCHES + 1))
-    return (
-        [case for case in found if case[0] is not S.false]
-        if len(found) <= MOST_BRANCHES
-        else [(S.true, expr)]
-    )
-
-
-def _outermost(expr: Basic) -> sympy.Piecewise | None:
-    if isinstance(expr, OPAQUE):
-        return expr if isinstance(expr, sympy.Piecewise) else None
-    return next(filter(None, map(_outermost, expr.args)), None)
-
-
-def conjuncts(conditions: Iterable[Basic]) -> Iterator[Basic]:
-    for condition in conditions:
-        yield from conjuncts(condition.args) if isinstance(condition, sympy.And) else (condition,)
 
 
 def known_from(conditions: Iterable[Basic]) -> Known:
@@ -98,7 +68,7 @@ class Branch:
         self, condition: Basic, expr: Expr, inputs: tuple[Symbol, ...], domain: Sequence[Basic]
     ) -> None:
         self.condition, self.expr, self.inputs = condition, expr, inputs
-        self.symbols = symbols_of(expr)
+        self.symbols = inputs_of(expr)
         self.number = float(expr) if expr.is_Number and expr is not S.NaN else None
         self._is_direct = not expr.has(Root, sympy.Integral, sympy.Sum)
         self.for_short = cache(self._short)
@@ -207,9 +177,10 @@ class Branch:
 
     @cached_property
     def _closed(self) -> Expr | None:
-        """The plain form where log 0 is -∞. That gives the limit, unless it leads to 0·∞ or ∞ - ∞."""
+        """The plain form where log 0 is -∞. That gives the limit, barring 0·∞, ∞ - ∞ and a step function."""
         plain = in_log_space(self.expr, frozenset(self.inputs))
-        if plain.has(*OPAQUE) or not any(_calls(plain, *LOGARITHMS)):
+        steps = Tuple(*_calls(plain, "floor", "ceiling", "sign"))
+        if plain.has(*OPAQUE) or any(_calls(steps, *LOGARITHMS)) or not any(_calls(plain, *LOGARITHMS)):
             return None
         return plain.replace(
             lambda e: name_of(e) in LOGARITHMS, lambda e: op(f"{name_of(e)}_closed", *e.args)

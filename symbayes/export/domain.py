@@ -13,7 +13,7 @@ from symbayes.algebra.conditions import Condition
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.publish import publish
 from symbayes.algebra.statistics import Least, Statistic, index_of, vector_of
-from symbayes.export.forms import normal, op, symbols_of
+from symbayes.export.forms import inputs_of, normal, op
 
 
 class Requirement(NamedTuple):
@@ -37,7 +37,7 @@ def domain_of(facts: Facts, inputs: Sequence[Symbol], vectors: Mapping[str, Expr
     stated = [c for c in closed.conditions if c.relation != "!=" and c.expr.free_symbols]
     for fact in (*stated, *sorted(closed.integers, key=str)):
         expr = fact.expr if isinstance(fact, Condition) else fact
-        symbols = symbols_of(expr)
+        symbols = inputs_of(expr)
         summarised = {s for t in expr.atoms(Statistic) for s in t.summand.free_symbols if index_of(s)}
         elements = tuple(sorted(symbols.difference(inputs), key=str))
         if not all(index_of(s) and vector_of(s) in vectors for s in (*elements, *(summarised - symbols))):

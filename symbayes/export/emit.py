@@ -64,17 +64,34 @@ def define(program: Program, kind: type, signature: str, lines: Sequence[str], *
     finer = 1.0 if kind is float else 2 * UNIT / float(np.finfo(kind).eps)
     numbers = {name: kind(high) + low if finer > 1 else high for name, (high, low) in program.numbers.items()}
     allowed = {"allowed": TOLERANCE * finer, "slack": TOLERANCE * finer * 2.0**-1022}
-    for name, (signs, tests, whole) in program.roots.items():
-        sides = define(signs, kind, parameters(signs), body(signs, [f"return {', '.join(tests)}"]))
-        names[name] = partial(bisected, sides, whole)
+    for name, (cases, whole) in program.roots.items():
+        names[name] = partial(bisected, partial(_sides, [for_masks(*case) for case in cases]), whole)
     scope = namespace(kind) | numbers | allowed | {"every": every, "some": some} | names
     exec("\n    ".join((f"def function({signature}):", *lines)), scope)
     return scope["function"]
 
 
-def attempted(lines: Iterable[str], errors: str = "ArithmeticError, ValueError") -> list[str]:
+def for_masks(program: Program, tests: Sequence[str]) -> Any:
+    """A generator of the mask of each test."""
+    return define(
+        program, np.float64, parameters(program), body(program, [f"yield {test}" for test in tests])
+    )
+
+
+def _sides(cases: Sequence[Any], *inputs: Any) -> tuple[Mask, Mask]:
+    """Where a function by cases is certainly negative, and where certainly positive."""
+    below = above = np.zeros(np.shape(inputs[0]), bool)
+    candidates = ~below
+    for case in cases:
+        applies, fails, negative, positive = case(*inputs)
+        below, above = below | (candidates & applies & negative), above | (candidates & applies & positive)
+        candidates = candidates & fails
+    return below, above
+
+
+def attempted(lines: Iterable[str]) -> list[str]:
     """Python floats raise where arrays give nan or inf."""
-    return ["try:", *(f"    {line}" for line in lines), f"except ({errors}):", "    pass"]
+    return ["try:", *(f"    {line}" for line in lines), "except (ArithmeticError, ValueError):", "    pass"]
 
 
 def _is_certain(program: Program, result: Value) -> str:

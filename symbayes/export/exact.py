@@ -15,8 +15,8 @@ from symbayes.export.balls import Data, Point, compiled, precision, sharp
 from symbayes.export.forms import name_of, op, replaced
 from symbayes.export.operations import Singular
 
-DOUBLE, LONG_DOUBLE, FROM_DATA = 60, 70, 42
-"""The bits that each kind of number must have, and those that will do where statistics may be estimates."""
+DOUBLE, FROM_DATA = 60, 42
+"""The bits that a result must have, and those that will do where statistics may be estimates."""
 FIRST = 128
 """The precision that is tried first for a double."""
 Values = Mapping[str, Any]
@@ -49,8 +49,12 @@ def rounded_at_once(expr: Expr, values: Values, data: Data) -> float | None:
     return None
 
 
-def constants(exprs: Tuple, values: Values, data: Data) -> list[tuple[float, float]]:
-    """Each value as the sum of two doubles, or as nan where a double does not hold it in full."""
+def constants(exprs: Tuple, values: Values, data: Data, long: bool = True) -> list[tuple[float, float]]:
+    """Each value as the sum of two doubles, or as nan where a double does not hold it in full.
+
+    The error is under a tenth of a rounding, of a `long` double or else of a double.
+    """
+    bits = 68 if long else 57
     with precision(FIRST):
         try:
             balls = compiled(exprs)(Point(values, data))
@@ -58,9 +62,9 @@ def constants(exprs: Tuple, values: Values, data: Data) -> list[tuple[float, flo
             balls = [arb.nan()] * len(exprs)
         pairs = []
         for place, found in enumerate(balls):
-            if not _is_sharp(found, LONG_DOUBLE):
+            if not _is_sharp(found, bits):
                 try:
-                    found = value(exprs[place], values, data, LONG_DOUBLE)
+                    found = value(exprs[place], values, data, bits)
                 except Singular:
                     found = arb.nan()
             high = float(found)

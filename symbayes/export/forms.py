@@ -97,14 +97,14 @@ def replaced(expr: Basic, values: Mapping[Basic, Basic]) -> Basic:
 
 
 @lru_cache(maxsize=4096)
-def symbols_of(expr: Basic) -> frozenset[sympy.Symbol]:
+def inputs_of(expr: Basic) -> frozenset[sympy.Symbol]:
     """The symbols that need a value. A statistic binds its index, and the elements that carry the index."""
     if isinstance(expr, Statistic):
-        inside = {s for s in symbols_of(expr.summand) if expr.index.name not in (s.name, index_of(s))}
-        return symbols_of(expr.size) | inside
+        inside = {s for s in inputs_of(expr.summand) if expr.index.name not in (s.name, index_of(s))}
+        return inputs_of(expr.size) | inside
     if expr.is_Symbol:
         return frozenset({expr})
-    found = frozenset().union(*map(symbols_of, expr.args))
+    found = frozenset().union(*map(inputs_of, expr.args))
     return found & expr.free_symbols if isinstance(expr, Root | sympy.Integral | sympy.Sum) else found
 
 
@@ -150,7 +150,8 @@ def log(u: Expr) -> Expr:
     return {S.One: S.Zero, S.Zero: S.NegativeInfinity}.get(u, op("log", u))
 
 
-def _erfinv(u: Expr) -> Expr:
+def inverse_erf(u: Expr) -> Expr:
+    """By erfcinv where u is ±1 and a rest."""
     constant, rest = u.as_coeff_Add()
     return constant * op("erfcinv", -constant * rest) if abs(constant) == 1 else op("erfinv", u)
 
@@ -174,7 +175,7 @@ _SPELLINGS: dict[str, Callable[..., Expr]] = {
     "factorial": lambda n: _gamma(n + 1),
     "binomial": lambda n, k: _gamma(n + 1) / _gamma(k + 1) / _gamma(n - k + 1),
     "betainc_regularized": _share,
-    "erfinv": _erfinv,
+    "erfinv": inverse_erf,
     "KroneckerDelta": lambda i, j: build.cases((S.One, build.call(sympy.Eq, i, j)), (S.Zero, S.true)),
     "polygamma": lambda n, z: op("digamma", z) if n == 0 else op("polygamma", n, z),
     "harmonic": lambda n, s=1: (

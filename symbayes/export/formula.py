@@ -18,13 +18,14 @@ from symbayes.algebra.statistics import Statistic
 from symbayes.errors import InputError
 from symbayes.export import emit, exact
 from symbayes.export.balls import Data, Point, precision, truth
-from symbayes.export.branches import Branch, Kernel, known_from, split
+from symbayes.export.branches import Branch, Kernel, known_from
+from symbayes.export.cases import split
 from symbayes.export.domain import Requirement
 from symbayes.export.emit import ForFloats
 from symbayes.export.exact import Values
-from symbayes.export.forms import name_of, symbols_of
+from symbayes.export.forms import inputs_of, name_of
 from symbayes.export.operations import Singular
-from symbayes.export.program import MODERATE, MODERATE_WHOLE, Known, NoFloatForm, Program, Use
+from symbayes.export.program import MODERATE, MODERATE_WHOLE, Known, NoFloatForm, Program, Tests, Use
 
 REALS = frozenset((float, int, bool, np.float64, np.float32, np.int64, np.int32))
 
@@ -61,12 +62,12 @@ class Formula:
         }
         self.plan = cache(self._plan)
 
-    def _tests(self, varying: frozenset[Symbol], use: Use) -> tuple[Program, list[str]]:
+    def _tests(self, varying: frozenset[Symbol], use: Use) -> Tests:
         """Code for "the arguments are valid", and then for each branch "it applies" and "it does not"."""
         needs = [requirement.condition for requirement in self.domain]
         # Only what holds a statistic is left to balls, whose results are never exact.
         statistics = [t for c in (*needs, *(b.condition for b in self.branches)) for t in c.atoms(Statistic)]
-        varying |= frozenset(self.inputs).difference(*map(symbols_of, statistics))
+        varying |= frozenset(self.inputs).difference(*map(inputs_of, statistics))
         program = Program(self.inputs, varying, Known(whole=known_from(needs).whole), use)
         # A nan fails every comparison, and passes through every formula. Any other must be looked for.
         compared = {side for c in (*needs, self.branches[0].condition) for side in c.args}
@@ -84,11 +85,10 @@ class Formula:
         varying = frozenset(self.inputs[i] for i in places)
         try:
             program, tests = self._tests(varying, "arrays")
-            lines = emit.body(program, [f"yield {test}" for test in tests])
-            regions = Kernel.of(emit.define(program, np.float64, emit.parameters(program), lines), program)
+            regions = Kernel.of(emit.for_masks(program, tests), program)
         except NoFloatForm:
             regions = None
-        is_free = all(varying.isdisjoint(symbols_of(r.condition)) for r in self.domain)
+        is_free = all(varying.isdisjoint(inputs_of(r.condition)) for r in self.domain)
         return Plan(places, varying, regions, len(places) == 1 and is_free)
 
     @cached_property
@@ -163,11 +163,11 @@ class Formula:
     def require(self, values: Values, data: Data, shown: Values) -> None:
         for condition, words, _ in self.domain:
             if not _holds(condition, values, data):
-                names = {symbol.name for symbol in symbols_of(condition)}
+                names = {symbol.name for symbol in inputs_of(condition)}
                 culprits = listed({name: v for name, v in shown.items() if name in names})
-                raise InputError(
-                    f"This result needs {words}, but {culprits or 'the data do not satisfy that'}."
-                )
+                if condition.has(Statistic):
+                    culprits = "the data do not satisfy that" + f" with {culprits}" * bool(culprits)
+                raise InputError(f"This result needs {words}, but {culprits or 'that does not hold'}.")
 
     def _branch(self, values: Values, data: Data) -> Branch:
         return next(branch for branch in self.branches if _holds(branch.condition, values, data))

@@ -62,9 +62,10 @@ class NumericFunction:
         parts = [expr] if self._single else expr.args
         self._formulas = [Formula(normal(part, facts), signature.inputs, domain.of_inputs) for part in parts]
         self._data_checks = [Formula(S.Zero, *pair) for pair in domain.of_data.items()]
-        tied = (c.expr.free_symbols for c in facts.conditions if c.expr.has(*signature.inputs))
-        self._tied = sorted(set().union(*tied).difference(signature.inputs), key=str)
-        self._spare = {signature.keywords[n] for n in signature.ignored}.difference(map(str, self._tied))
+        self._tied = signature.tied(facts)
+        self._spare = {
+            signature.keywords[n] for n in set(signature.ignored) - set(map(vector_of, self._tied))
+        }
         self._tie_check = cache(self._check_of_ties)
         quick = self._formulas[0].for_floats if self._single and signature.is_plain else decline
         self._quick = (

@@ -1,4 +1,4 @@
-"""The regularised incomplete gamma and beta functions in ball arithmetic, for shapes of any size.
+"""The regularised incomplete gamma and beta functions, and Bessel's K, in balls, for shapes of any size.
 
 A series of positive terms serves where it is short. Otherwise the smaller tail is
 integrated: in s = log x, or s = logit x, both integrands are log-concave, so they fall steadily away from the
@@ -37,6 +37,19 @@ def beta_share(a: arb, b: arb, x: arb, y: arb) -> arb:
     lower = front / a * _series([a + b, arb(1)], a + 1, x)
     slope, curvature = a * y - b * x, (a + b) * x * y
     return _tail(lower, front, lambda s: a * s - (a + b) * (x * s.expm1()).log1p(), slope, curvature, upper)
+
+
+def bessel_k(order: arb, z: arb) -> arb:
+    """For a large order ν, half the integral of exp(νt - z cosh t), taken outwards from its peak."""
+    if not (abs(order) > 200 and z > 0):
+        return z.bessel_k(order)
+    curvature = (order * order + z * z).sqrt()
+
+    def log_height(s: arb) -> arb:
+        return order * (s - s.sinh()) - 2 * curvature * (s / 2).sinh() ** 2
+
+    sides = sum(_outwards(log_height, arb(0), curvature, rightwards) for rightwards in (False, True))
+    return (order * (order / z).asinh() - curvature).exp() * sides / 2
 
 
 def _series(above: list[arb], below: arb, x: arb) -> arb:

@@ -67,6 +67,20 @@ _CALLS: dict[str, tuple[str | None, str | None]] = {
 }
 
 
+class Function(NamedTuple):
+    """A function's pieces, already in the language.
+
+    `lengths` names the data vector that gives each size, and `scalars` are the arguments that are no data.
+    """
+
+    name: str
+    arguments: Sequence[str]
+    lengths: Mapping[str, str]
+    needs: Sequence[str]
+    parts: Sequence[Cases]
+    scalars: Sequence[str]
+
+
 class Language(NamedTuple):
     """`preamble` gives the lines to put first, by a pattern that shows that the function needs them."""
 
@@ -78,17 +92,13 @@ class Language(NamedTuple):
     preamble: Mapping[str, str]
     gap: int
     indent: str
-    function: Callable[..., list[str]]
+    is_single: str
+    lines: Callable[[Function], list[str]]
 
 
-def _python(
-    name: str,
-    arguments: Sequence[str],
-    lengths: Mapping[str, str],
-    needs: Sequence[str],
-    parts: Sequence[Cases],
-    scalars: Sequence[str],
-) -> list[str]:
+def _python(function: Function) -> list[str]:
+    name, arguments, lengths, needs, parts, _ = function
+
     def chosen(cases: Cases) -> str:
         (condition, value), *rest = cases
         return f"np.where({condition}, {value}, {chosen(rest)})" if rest else value
@@ -113,14 +123,9 @@ def _python(
     return [f"def {name}({listed}):", *(f"    {line}" for line in body)]
 
 
-def _r(
-    name: str,
-    arguments: Sequence[str],
-    lengths: Mapping[str, str],
-    needs: Sequence[str],
-    parts: Sequence[Cases],
-    scalars: Sequence[str],
-) -> list[str]:
+def _r(function: Function) -> list[str]:
+    name, arguments, lengths, needs, parts, scalars = function
+
     def chosen(cases: Cases) -> str:
         (condition, value), *rest = cases
         return f"ifelse(rep_len({condition}, size), {value}, {chosen(rest)})" if rest else value
@@ -158,30 +163,36 @@ root <- function(f, low, high, snap = identity) {
 }"""
 
 PYTHON = Language(
-    "NumPy or SciPy",
-    {name: pair[0] for name, pair in _CALLS.items()},
-    "**",
-    0,
-    frozenset({"np", "special", "root", "len", "float", "ValueError"}),
-    {r"np\.": "import numpy as np", r"special\.": "from scipy import special", r"\broot\(": _PYTHON_ROOT},
-    2,
-    "    ",
-    _python,
+    title="NumPy or SciPy",
+    calls={name: pair[0] for name, pair in _CALLS.items()},
+    power="**",
+    first_index=0,
+    reserved=frozenset({"np", "special", "root", "len", "float", "ValueError"}),
+    preamble={
+        r"np\.": "import numpy as np",
+        r"special\.": "from scipy import special",
+        r"\broot\(": _PYTHON_ROOT,
+    },
+    gap=2,
+    indent="    ",
+    is_single="{}.size == 1",
+    lines=_python,
 )
 _R_WORDS = "if else repeat while function for in next break TRUE FALSE NULL Inf NaN NA pi size floor root"
 R = Language(
-    "base R",
-    {name: pair[1] for name, pair in _CALLS.items()},
-    "^",
-    1,
-    frozenset(_R_WORDS.split()),
-    {
+    title="base R",
+    calls={name: pair[1] for name, pair in _CALLS.items()},
+    power="^",
+    first_index=1,
+    reserved=frozenset(_R_WORDS.split()),
+    preamble={
         r"xlogy\(": "xlogy <- function(x, y) replace(x * log(y), x == 0 & y == 0, 0)",
         r"xlog1py\(": "xlog1py <- function(x, y) replace(x * log1p(y), x == 0 & y == -1, 0)",
         r"\broot\(": _R_ROOT,
     },
-    1,
-    "  ",
-    _r,
+    gap=1,
+    indent="  ",
+    is_single="length({}) == 1",
+    lines=_r,
 )
 LANGUAGES = {"python": PYTHON, "r": R}

@@ -9,7 +9,7 @@ from sympy.core.function import AppliedUndef
 
 from symbayes.algebra.roots import Root
 from symbayes.algebra.statistics import Prod, Total
-from symbayes.export.forms import log, name_of, op, rebuilt, summed, symbols_of
+from symbayes.export.forms import inputs_of, log, name_of, op, rebuilt, summed
 
 _WILD = ("pow", "exp", "gamma")
 LOGARITHMS = ("log", "log1p", "loggamma")
@@ -22,7 +22,7 @@ def in_log_space(expr: Basic, varying: Set[Symbol]) -> Basic:
     """
 
     def visit(e: Basic) -> Basic:
-        if isinstance(e, Root) or (varying.isdisjoint(symbols_of(e)) and not e.has(*varying)):
+        if isinstance(e, Root) or (varying.isdisjoint(inputs_of(e)) and not e.has(*varying)):
             return e
         if name_of(e) == "log":
             return logarithm(e.args[0])
@@ -47,7 +47,7 @@ def in_log_space(expr: Basic, varying: Set[Symbol]) -> Basic:
             elif factor.is_Rational and max(abs(factor.p), factor.q) > 2**100:
                 tame.append(S.One if factor > 0 else -S.One)
                 logs.append(op("log", abs(factor)))
-            elif varying.isdisjoint(symbols_of(factor)) and factor.has(AppliedUndef):
+            elif varying.isdisjoint(inputs_of(factor)) and factor.has(AppliedUndef):
                 tame.append(op("sign", factor))
                 logs.append(op("log", op("Abs", factor)))
             else:

@@ -187,6 +187,13 @@ def _ball_erfc(z: arb) -> arb:
     return (-z * z).exp() * (z * z).hypgeom_u(0.5, 0.5) / arb.const_sqrt_pi() if z > 1000 else z.erfc()
 
 
+def _lerch(z: arb, order: arb, a: arb) -> arb:
+    """FLINT's own fails at a huge a. There the mean of (a + k)^-order, k being geometric, is hemmed in."""
+    if 0 < z < 1 and order > 0 and a > 2**80:
+        return (a**-order).union((a + z / (1 - z)) ** -order) / (1 - z)
+    return real(acb(z).lerch_phi(order, a))
+
+
 def _lambert(z: arb, branch: arb | int = 0) -> arb:
     return z.lambertw(int(float(branch)))
 
@@ -290,10 +297,10 @@ OPERATIONS: dict[str, Operation] = {
     "expint": Operation(lambda n, z: real(acb(z).expint(n))),
     "besseli": Operation(lambda order, z: z.bessel_i(order)),
     "besselj": Operation(lambda order, z: z.bessel_j(order)),
-    "besselk": Operation(lambda order, z: z.bessel_k(order)),
+    "besselk": Operation(incomplete.bessel_k),
     "zeta": Operation(arb.zeta),
     "polylog": Operation(lambda order, z: real(acb(z).polylog(order))),
-    "lerchphi": Operation(lambda z, order, a: real(acb(z).lerch_phi(order, a))),
+    "lerchphi": Operation(_lerch),
     "LambertW": Operation(_lambert),
 }
 

@@ -92,6 +92,7 @@ class Printer(StrPrinter):
     def _call(self, name: str, *arguments: Basic) -> str:
         if (template := self.language.calls.get(name)) is None:
             what = "hypergeometric function of this order" if name.startswith("hyper") else name
+            what = f"function for this {name.lower()}" if name in ("Sum", "Integral") else what
             raise InputError(
                 f"There is no {what} in {self.language.title}. Use .numeric() in Python instead."
             )

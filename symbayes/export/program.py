@@ -14,8 +14,9 @@ from sympy import Add, Basic, Expr, Mul, S, Symbol
 
 from symbayes.algebra.roots import Root, WholeRoot
 from symbayes.export.bounds import NONE, TINY, UNIT, Bound, Error, Size, Value
+from symbayes.export.cases import split
 from symbayes.export.exact import constant
-from symbayes.export.forms import name_of, other_tail, symbols_of
+from symbayes.export.forms import inputs_of, name_of, other_tail
 from symbayes.export.logspace import in_log_space
 from symbayes.export.operations import FINITE, OPERATIONS
 from symbayes.export.roots import MARGIN
@@ -48,6 +49,10 @@ class Line(NamedTuple):
     at_most: Bound | None = None
 
 
+Tests = tuple["Program", list[str]]
+"""A program, and code for some conditions on its values."""
+
+
 class Known(NamedTuple):
     """What a program takes for granted: the parts that are at least zero, and the inputs that are whole."""
 
@@ -69,7 +74,7 @@ class Program:
         self.numbers: dict[str, tuple[float, float]] = {}
         self.lines: dict[str, Line] = {}
         self.errors: dict[str, Bound] = {}
-        self.roots: dict[str, tuple[Program, list[str], bool]] = {}
+        self.roots: dict[str, tuple[list[Tests], bool]] = {}
         self.guard = NONE
         self.long = True
         self.arrays = {f"v{i}": f"v{i}" for i, symbol in enumerate(inputs) if symbol in varying}
@@ -126,9 +131,9 @@ class Program:
     def _lowered(self, expr: Expr) -> Value:
         if not expr.free_symbols:
             return self._number(expr)
-        if self.varying.isdisjoint(symbols_of(expr)) and self.use != "short":
+        if self.varying.isdisjoint(inputs_of(expr)) and self.use != "short":
             self.constants.append(expr)
-            return self._with(f"c{len(self.constants) - 1}", Error(1.01, sign=self._sign(expr)))
+            return self._with(f"c{len(self.constants) - 1}", Error(1.1, sign=self._sign(expr)))
         if expr.is_Add:
             return self._added(expr)
         if expr.is_Mul:
@@ -141,25 +146,26 @@ class Program:
         return self.value(expr.args[0]) if name == "whole" else self._called(name, expr.args)
 
     def _root(self, root: Root) -> Value:
-        """A call of the bisection, on a program of its own that tests the sign in both tails' forms."""
+        """A call of the bisection, which tests signs by a program for each case."""
         function, x, *ends = root.args
-        inputs = (x, *self.inputs)
-        signs = Program(
-            [x, *(s if s != x else sympy.Dummy() for s in self.inputs)], set(inputs), Known(), "arrays"
-        )
-        forms = dict.fromkeys((function, other_tail(function, x)))
-        tests = [
-            signs.joined(
-                [signs.test(side(form, S.Zero, evaluate=False), True) for form in forms], every=False
-            )
-            for side in (sympy.Lt, sympy.Gt)
-        ]
-        if signs.constants:
-            raise NoFloatForm
         self.long, whole = False, isinstance(root, WholeRoot)
-        self.roots[name := f"root{len(self.roots)}"] = signs, tests, whole
+        name = f"root{len(self.roots)}"
+        self.roots[name] = [self._signs(x, *case) for case in split(function)], whole
         arguments = (*(self.value(end).name for end in ends), *(f"v{i}" for i in range(len(self.inputs))))
         return self._line(Line(f"{name}({', '.join(arguments)})"), Error(0 if whole else MARGIN + 1))
+
+    def _signs(self, x: Symbol, condition: Basic, height: Expr) -> Tests:
+        """That the case applies, and that it does not; that the height is under zero, and over it."""
+        inputs = [x, *(s if s != x else sympy.Dummy() for s in self.inputs)]
+        signs = Program(inputs, set(inputs), Known(), "arrays")
+        tests = [signs.test(condition, True), signs.test(condition, False)]
+        for side in (sympy.Lt, sympy.Gt):
+            forms = dict.fromkeys((height, other_tail(height, x)))
+            either = [signs.test(side(form, S.Zero, evaluate=False), True) for form in forms]
+            tests.append(signs.joined(either, every=False))
+        if signs.constants:
+            raise NoFloatForm
+        return signs, tests
 
     def _number(self, expr: Expr) -> Value:
         high, low = (float(expr), 0.0) if expr in (S.Infinity, S.NegativeInfinity) else constant(expr)
@@ -184,7 +190,7 @@ class Program:
 
     def _apart(self, parts: Sequence[Expr]) -> tuple[list[Expr], list[Expr]]:
         """Those that vary, and those that do not."""
-        moving = [part for part in parts if not self.varying.isdisjoint(symbols_of(part))]
+        moving = [part for part in parts if not self.varying.isdisjoint(inputs_of(part))]
         moving = moving or [part for part in parts if part.free_symbols]
         return moving, [part for part in parts if part not in moving]
 

@@ -10,7 +10,7 @@ from flint import arb, ctx
 
 FARTHEST = 4096
 """A root beyond 2 to this power is returned as that number, and one within its reciprocal of zero as zero."""
-MARGIN = 2048
+MARGIN = 6000
 """The error of a root in doubles, in units of rounding."""
 
 
@@ -107,16 +107,20 @@ def bisected(sides: Callable[..., tuple[Any, Any]], whole: bool, lower: Any, upp
     low, high = (
         ordered(np.full(shape, end, float).clip(-1e100, 1e100).view(np.int64)) for end in (lower, upper)
     )
+    is_positive = (lower >= 0) | sides(np.full(shape, 1e-30), *inputs)[0]
     for _ in range(64):
+        if whole and np.all(np.floor(ordered(high).view(float)) - np.floor(ordered(low).view(float)) < 1.5):
+            break
         middle = (low >> 1) + (high >> 1) + (low & high & 1)
         x = ordered(middle).view(float)
         below, above = sides(np.floor(x) if whole else x, *inputs)
         # An undecided sign is underflow if x is next to nothing, and otherwise the root, or overflow.
-        rightwards = np.where(below | above, below, abs(x) < 1e-30)
+        rightwards = np.where(below | above, below, is_positive & (abs(x) < 1e-30))
         low, high = np.where(rightwards, middle, low), np.where(rightwards, high, middle)
     x = ordered(high).view(float)
     if whole:
         x = np.floor(x)
+        x = np.where((x - 1 >= lower) & sides(x - 1, *inputs)[1], x - 1, x)
         return np.where((sides(x - 1, *inputs)[0] | (x == lower)) & sides(x, *inputs)[1], x, np.nan)
     margin = abs(x) * MARGIN * 2.0**-53
     return np.where(sides(x - margin, *inputs)[0] & sides(x + margin, *inputs)[1], x, np.nan)

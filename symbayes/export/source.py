@@ -12,14 +12,15 @@ import sympy
 from sympy import Basic, Symbol
 
 from symbayes.algebra.facts import Facts
+from symbayes.algebra.statistics import Statistic
 from symbayes.errors import InputError, Refuted
 from symbayes.export import verify
 from symbayes.export.arguments import Signature, identifier
-from symbayes.export.branches import split
+from symbayes.export.cases import split
 from symbayes.export.domain import domain_of
-from symbayes.export.forms import normal
+from symbayes.export.forms import inputs_of, normal
 from symbayes.export.formula import listed
-from symbayes.export.languages import LANGUAGES, PYTHON, Language
+from symbayes.export.languages import LANGUAGES, PYTHON, Function, Language
 from symbayes.export.logspace import in_log_space
 from symbayes.export.printer import Printer
 
@@ -73,6 +74,10 @@ def _written(expr: Basic, facts: Facts, signature: Signature, language: Language
     requirements = [*domain.of_inputs, *(r for group in domain.of_data.values() for r in group)]
     stated = (r for r in requirements if not (r.whole and str(r.condition.lhs) in signature.sizes))
     needs = {printer.doprint(r.condition): None for r in stated}
+    # Within a statistic, an array of parameters would be paired with the data.
+    inside = {s for statistic in expr.atoms(Statistic) for s in inputs_of(statistic.summand)}
+    single = [s.name for s in signature.inputs if s in inside and s.name in signature.names]
+    needs |= {language.is_single.format(spellings[own]): None for own in single}
     values = []
     for part in expr.args if isinstance(expr, sympy.Tuple) else (expr,):
         cases = split(normal(part, facts))
@@ -80,7 +85,7 @@ def _written(expr: Basic, facts: Facts, signature: Signature, language: Language
         values.append(
             [(printer.doprint(c), printer.doprint(in_log_space(value, varying))) for c, value in cases]
         )
-    lines = language.function(
+    function = Function(
         _free(identifier(name), language, ()),
         arguments,
         {spellings[size]: spellings[vector] for size, vector in lengths.items()},
@@ -88,7 +93,7 @@ def _written(expr: Basic, facts: Facts, signature: Signature, language: Language
         values,
         [spellings[own] for own in signature.names if own not in signature.vectors],
     )
-    text = "\n".join(_wrapped(line, language) for line in lines)
+    text = "\n".join(_wrapped(line, language) for line in language.lines(function))
     preamble = [code for mark, code in language.preamble.items() if re.search(mark, text)]
     return "\n".join((*preamble, *([""] * language.gap if preamble else ()), text))
 

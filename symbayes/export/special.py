@@ -102,7 +102,13 @@ def log1pmx_series(m: Any, t: Real) -> Real:
     """log(1 + t) - t for |t| ≤ 0.15, from log(1 + t) = 2 atanh(s) with s = t/(2 + t)."""
     s = t / (2 + t)
     q = s * s
-    return s * (q * (2 / 3 + q * (2 / 5 + q * (2 / 7 + q * (2 / 9 + q * (2 / 11 + q * (2 / 13)))))) - t)
+    total = q * (2 / 13)
+    for coefficient in (2 / 11, 2 / 9, 2 / 7, 2 / 5, 2 / 3):
+        total += coefficient
+        total *= q
+    total -= t
+    total *= s
+    return total
 
 
 def erfc(m: Any, z: Real) -> Real:

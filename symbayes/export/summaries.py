@@ -15,7 +15,7 @@ from symbayes.export import emit
 from symbayes.export.balls import Data, Point
 from symbayes.export.branches import Kernel
 from symbayes.export.exact import constants
-from symbayes.export.forms import symbols_of
+from symbayes.export.forms import inputs_of
 from symbayes.export.logspace import in_log_space
 from symbayes.export.program import Known, NoFloatForm, Program
 
@@ -32,8 +32,8 @@ class Sample(Data):
         self.arrays = arrays
 
     def estimate(self, statistic: Statistic, at: Point) -> arb | None:
-        given = symbols_of(statistic)
-        own = tuple(sorted(symbols_of(statistic.summand) - given, key=str))
+        given = inputs_of(statistic)
+        own = tuple(sorted(inputs_of(statistic.summand) - given, key=str))
         if isinstance(statistic, Prod) or not own or not all(map(index_of, own)):
             return None
         columns = [self.arrays[vector_of(symbol)] for symbol in own]
@@ -58,7 +58,7 @@ class Sample(Data):
 @lru_cache(maxsize=256)
 def _summand(statistic: Statistic, own: tuple[Symbol, ...]) -> Kernel | None:
     """From the columns and then the parameters by name, to the values and their errors."""
-    program = Program((*own, *sorted(symbols_of(statistic), key=str)), set(own), Known(), "arrays")
+    program = Program((*own, *sorted(inputs_of(statistic), key=str)), set(own), Known(), "arrays")
     try:
         result = program.value(in_log_space(statistic.summand, set(own)))
     except NoFloatForm:

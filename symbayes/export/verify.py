@@ -15,7 +15,7 @@ from symbayes.algebra.facts import Facts
 from symbayes.algebra.roots import Root
 from symbayes.algebra.statistics import Statistic, index_of, vector_of
 from symbayes.errors import InputError
-from symbayes.export.branches import conjuncts
+from symbayes.export.cases import conjuncts
 from symbayes.numeric.evaluate import evaluate
 from symbayes.numeric.points import points
 from symbayes.numeric.verdict import Comparison, Status, Unreliable, Verdict

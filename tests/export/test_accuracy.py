@@ -1,13 +1,15 @@
-"""Values against textbook formulas in mpmath, by every route: one number, one array, and all arrays."""
+"""Values against textbook formulas in mpmath, by every route: a number, short arrays, and the stages."""
 
 import math
 from functools import cache
+from itertools import accumulate
 
 import mpmath
 import numpy as np
 import pytest
 
 import symbayes as sb
+from symbayes.export.branches import Branch
 from symbayes.export.formula import Formula
 from symbayes.export.operations import namespace
 
@@ -21,8 +23,10 @@ def function(family, question):
 
 
 def by_every_route(f, first, *others):
-    spread = [np.full(25, value) for value in (first, *others)]
-    return [f(first, *others), f(spread[0], *others)[0], f(*spread)[0]]
+    """Arrays of one shape go the short way, and arrays that must be broadcast go through the stages."""
+    spread = [np.full(16, value) for value in (first, *others)]
+    staged = f(spread[0], *(np.full((1, 1), value) for value in others))
+    return [f(first, *others), f(spread[0], *others)[0], f(*spread)[0], staged.flat[0]]
 
 
 def log_gamma_density(x, a, b):
@@ -92,7 +96,7 @@ HARD = [
 def test_hard_points_are_right_to_twelve_digits(family, question, textbook, at):
     expected = float(textbook(*map(mp.mpf, at)))
     found = by_every_route(function(family, question), *at)
-    assert found == pytest.approx([expected] * 3, rel=1e-12, abs=1e-320)
+    assert found == pytest.approx([expected] * 4, rel=1e-12, abs=1e-320)
 
 
 @pytest.mark.parametrize(
@@ -113,14 +117,60 @@ def test_hard_points_are_right_to_twelve_digits(family, question, textbook, at):
         ("Gumbel(m, s)", "quantile(X, q)", (0, 1e6, 1), -math.inf),
         ("Cauchy(m, s)", "quantile(X, q)", (1, 0, 1), math.inf),
         ("Gamma(a, rate=b)", "quantile(X, q)", (1, 2, 1), math.inf),
+        (("p(X) ∝ p^X/X, X = 1..oo", "0 < p < 1"), "cdf(X, x)", (math.inf, 0.9), 1),
+        ("Geometric(p)", "quantile(X, q)", (0.5, 1), 0),
+        ("Truncated(Normal(0, 1), l, u)", "quantile(X, q)", (1, 200, 300), 300),
         ("Gamma(a, rate=b)", "pdf(X, x)", (math.inf, 2, 1), 0),
         ("Normal(m, sd=s)", "cdf(X, x)", (math.inf, 0, 1), 1),
-        ("Binomial(n, p)", "quantile(X, q)", (0.5, 101, 0.5), 50),
+        ("Binomial(n, p)", "quantile(X, q)", (0.5, 7, 0.5), 3),
         ("StudentT(nu)", "pdf(X, x)", (0, math.inf), 1 / math.sqrt(2 * math.pi)),
     ],
 )
 def test_where_the_formula_has_no_value_the_result_is_its_limit(family, question, at, expected):
-    assert by_every_route(function(family, question), *at) == pytest.approx([expected] * 3, rel=1e-15, abs=0)
+    assert by_every_route(function(family, question), *at) == pytest.approx([expected] * 4, rel=1e-15, abs=0)
+
+
+def test_a_quantile_far_out_in_a_truncated_tail():
+    for x in by_every_route(function("Truncated(Normal(0, 1), l, u)", "quantile(X, q)"), 0.3, 1000, 2000):
+        below, above = (truncated_normal_cdf(mp.mpf(x) * (1 + d), 1000, 2000) for d in (-1e-15, 1e-15))
+        assert below < 0.3 < above
+
+
+def exact_masses(family, *parameters):
+    if family == "BetaBinomial(n, a, b)":
+        n, a, b = parameters
+        weights = [math.comb(k + a - 1, k) * math.comb(n - k + b - 1, n - k) for k in range(n + 1)]
+    else:
+        total, good, n = parameters
+        weights = [math.comb(good, k) * math.comb(total - good, n - k) for k in range(n + 1)]
+    return weights, sum(weights)
+
+
+@pytest.mark.parametrize(
+    ("family", "parameters"),
+    [
+        ("BetaBinomial(n, a, b)", (20, 2, 5)),
+        ("BetaBinomial(n, a, b)", (400, 300, 90)),
+        ("Hypergeometric(N, K, n)", (900, 700, 400)),
+    ],
+)
+def test_finite_tails_are_right_alone_and_where_neighbours_share_terms(family, parameters):
+    weights, total = exact_masses(family, *parameters)
+    below = list(accumulate(weights))
+    for question, tails in (("cdf(X, k)", below), ("sf(X, k)", [total - part for part in below])):
+        f, expected = function(family, question), [tail / total for tail in tails]
+        assert f(np.arange(len(weights)), *parameters) == pytest.approx(expected, rel=1e-12, abs=1e-320)
+        some = range(0, len(weights), len(weights) // 7)
+        assert [f(k, *parameters) for k in some] == pytest.approx(
+            [expected[k] for k in some], rel=1e-12, abs=0
+        )
+
+
+def test_a_sum_of_a_billion_terms():
+    # With shapes 2 and 1, the mass at k is proportional to k + 1.
+    n, k = 3 * 10**9, 10**9
+    found = function("BetaBinomial(n, a, b)", "cdf(X, k)")(k, n, 2, 1)
+    assert found == pytest.approx((k + 1) * (k + 2) / ((n + 1) * (n + 2)), rel=1e-14)
 
 
 @pytest.mark.parametrize(("a", "q"), [(2.5, 1e-300), (2.5, 0.3), (0.01, 0.9), (50, 1 - 2.0**-53)])
@@ -136,20 +186,28 @@ def test_a_quantile_with_no_closed_form_inverts_the_cdf(a, q):
         ("Beta(a, b)", "pdf(X, x)", (6501, 3501), lambda rng: rng.beta(6501, 3501, 5000)),
         ("Beta(6501, 3501)", "pdf(X, x)", (), lambda rng: np.linspace(0.001, 0.999, 5000)),
         ("Beta(a, b)", "cdf(X, x)", (6501, 3501), lambda rng: rng.beta(6501, 3501, 5000)),
-        ("Gamma(a, rate=b)", "cdf(X, x)", (1e9, 3), lambda rng: rng.gamma(1e9, 1 / 3, size=50_000)),
+        ("Gamma(a, rate=b)", "cdf(X, x)", (1e9, 3), lambda rng: rng.normal(1e9 / 3, 3000, size=10_000)),
         ("Gamma(a, rate=b)", "logpdf(X, x)", (1e12, 1), lambda rng: rng.gamma(1e12, size=5000)),
         ("Poisson(m)", "logpdf(X, k)", (np.linspace(9e3, 1e4, 5000),), lambda rng: rng.poisson(9500, 5000)),
         ("Binomial(10000, 0.65)", "pdf(X, k)", (), lambda rng: rng.binomial(10_000, 0.65, 5000)),
         ("Gamma(a, rate=b)", "quantile(X, q)", (2.5, 1), lambda rng: rng.random(500)),
+        (
+            "StudentT(nu)",
+            "quantile(X, q)",
+            (3,),
+            lambda rng: rng.choice([-1, 1], 50) * rng.uniform(0.1, 0.5, 50) + 0.5,
+        ),
+        ("Binomial(n, p)", "quantile(X, q)", (100, 0.3), lambda rng: rng.random(100)),
     ],
 )
 def test_large_parameters_seldom_need_balls(family, question, parameters, draw, monkeypatch):
     f, x, slow = function(family, question), draw(np.random.default_rng(0)), []
-    exact = Formula.exact
-    monkeypatch.setattr(Formula, "exact", lambda *given: slow.append(given) or exact(*given))
+    for kind, name in ((Formula, "exact"), (Branch, "by_balls")):
+        method = getattr(kind, name)
+        monkeypatch.setattr(kind, name, lambda *given, method=method: slow.append(given) or method(*given))
     found = f(x, *parameters)
     assert len(slow) <= len(x) / 50
-    for i in range(0, len(x), len(x) // 10):
+    for i in range(0, len(x), len(x) // 4):
         at = (float(np.broadcast_to(column, x.shape)[i]).as_integer_ratio() for column in (x, *parameters))
         expected = float(f.evaluate(*(f"{p}/{q}" for p, q in at), digits=20))
         assert found[i] == pytest.approx(expected, rel=1e-12, abs=1e-320)

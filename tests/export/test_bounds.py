@@ -14,7 +14,7 @@ from symbayes.export.balls import Data, precision
 from symbayes.export.forms import normal
 from symbayes.export.formula import Formula
 from symbayes.export.function import NumericFunction
-from symbayes.export.incomplete import beta_share, gamma_tail
+from symbayes.export.incomplete import bessel_k, beta_share, gamma_tail
 
 mp = mpmath.mp.clone()
 mp.dps = 40
@@ -41,6 +41,12 @@ EXPRESSIONS = [
 ]
 
 
+def check(values, certain, exact):
+    values, kept = np.broadcast_to(values, len(exact)), np.broadcast_to(certain, len(exact))
+    np.testing.assert_allclose(values[kept].astype(float), np.array(exact)[kept], 1e-12, 1e-320)
+    return kept.sum()
+
+
 @pytest.mark.parametrize("expr", EXPRESSIONS, ids=str)
 def test_every_accepted_value_is_right(expr):
     rng, formula = np.random.default_rng(0), Formula(normal(expr, Facts()), (x, a, b), ())
@@ -56,11 +62,13 @@ def test_every_accepted_value_is_right(expr):
                 if kernel := branch.kernel(form, frozenset((x, a, b)), kind):
                     with np.errstate(all="ignore"):
                         values, certain = kernel.run(*(c.astype(kind or float) for c in columns))
-                    values, kept = np.broadcast_to(values, 8), np.broadcast_to(certain, 8)
-                    accepted += kept.sum()
-                    np.testing.assert_allclose(
-                        values[kept].astype(float), np.array(exact)[kept], 1e-12, 1e-320
-                    )
+                    accepted += check(values, certain, exact)
+            short = branch.for_short(form, frozenset((x,)))
+            with np.errstate(all="ignore"):
+                values, certain = short(points, float(first), float(second)) if short else (0, False)
+            check(values, certain, exact)
+        singles = [formula.for_floats(p, first, second) for p in points]
+        check([value or 0.0 for value in singles], [value is not None for value in singles], exact)
     assert accepted
 
 
@@ -82,6 +90,13 @@ def test_functions_that_only_balls_compute_agree_with_sympy(expr):
     f = NumericFunction(expr, Facts((positive(a), positive(x))), "xa")
     expected = sympy.N(expr.subs({x: sympy.Rational(5, 4), a: sympy.Rational(3, 8)}), 20)
     assert f(1.25, 0.375) == pytest.approx(float(sympy.re(expected)), rel=1e-14)
+
+
+@pytest.mark.parametrize(("order", "z"), [(250.5, 1e-3), (-300.25, 280), (201, 1e6)])
+def test_bessel_k_at_a_large_order(order, z):
+    with precision(128):
+        found = bessel_k(arb(order), arb(z)).log()
+    assert float(found) == pytest.approx(float(mp.log(mp.besselk(order, z))), rel=1e-15)
 
 
 def tail_by_quadrature(log_density, start, width):

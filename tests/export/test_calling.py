@@ -48,10 +48,11 @@ def test_strided_and_single_precision_arrays_are_read_as_they_are(gamma):
     np.testing.assert_allclose(gamma(x, 2.5, 1), stats.gamma.pdf(x.astype(float), 2.5), rtol=1e-12)
 
 
-def test_counts_may_be_integers_or_floats_and_need_not_be_whole():
+@pytest.mark.parametrize("size", [5, 1000, 20_000])
+def test_counts_may_be_integers_or_floats_and_need_not_be_whole(size):
     f = sb.derive("X ~ Poisson(m)", "pdf(X, k)").numeric()
-    k = np.random.default_rng(0).integers(-2, 12, 1000)
-    for counts in (k, k.astype(float), abs(k).astype(np.uint8), np.append(k, [2.5, np.nan])):
+    k = np.random.default_rng(0).integers(-2, 12, size)
+    for counts in (k, k.astype(float), abs(k).astype(np.uint8), np.append(k, 2.5), np.append(k, np.nan)):
         np.testing.assert_allclose(f(counts, 3), stats.poisson.pmf(counts.astype(float), 3), rtol=1e-12)
 
 
@@ -130,6 +131,26 @@ def test_data_give_the_statistics_and_the_size(posterior_mean):
 def test_bad_data_are_refused(posterior_mean, data, message):
     with pytest.raises(sb.InputError, match=message):
         posterior_mean(a=1, b=2, **data)
+
+
+@pytest.mark.parametrize("question", ["likelihood(lam)", "loglikelihood(lam)", "score(lam)", "p(lam | y)"])
+def test_data_outside_the_support_are_refused(question):
+    f = sb.derive(*POISSON_SAMPLE, question, check=False).numeric()
+    for y, message in (([1, -2], ">= 0"), ([1, 2.5], "whole")):
+        with pytest.raises(sb.InputError, match=message):
+            f(lam=2, a=1, b=1, y=y)
+
+
+def test_a_value_that_the_result_does_not_use_must_still_fit_the_data():
+    f = sb.derive("t ~ Dirichlet([a, b, c])", "y ~ Multinomial(n, t)", "E[t[1] | y]").numeric()
+    assert f(a=2, b=9, c=1, n=4, y=[1, 2, 1]) == 3 / 16
+    with pytest.raises(sb.InputError, match=r"y\[2\] = 5"):
+        f(a=2, b=9, c=1, n=4, y=[1, 5, -2])
+
+
+def test_the_result_is_never_the_callers_own_array():
+    x = np.linspace(0.5, 9.5, 20)
+    assert not np.shares_memory(sb.derive("X ~ Poisson(m)", "E[X]").numeric()(x), x)
 
 
 @pytest.mark.parametrize("size", [20, 2000])

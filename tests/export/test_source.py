@@ -60,6 +60,13 @@ def test_the_text_enforces_its_conditions():
         in_python(sb.derive("X ~ InverseGamma(a, scale=b)", "Var[X]"))(1.5, 1)
 
 
+def test_a_parameter_inside_a_statistic_is_not_paired_with_the_data():
+    f = in_python(sb.derive("y[i] ~ Cauchy(m, 1), i = 1..n", "loglikelihood(m)"))
+    assert f(y=[1, 2], m=1) == pytest.approx(-np.log(2))
+    with pytest.raises(ValueError, match=r"m\.size == 1"):
+        f(y=[1, 2], m=[1, 2])
+
+
 def test_a_function_that_the_language_lacks_is_named():
     with pytest.raises(sb.InputError, match="no zeta in base R"):
         sb.derive("p(k) ∝ k^(-s), k = 1..oo", "s > 1", "normalizer(k)").source("r")
