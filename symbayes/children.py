@@ -107,7 +107,7 @@ def _serve(module: str) -> None:
     sys.stdout = sys.stderr
     Thread(target=_listen, args=(tasks,), daemon=True).start()
     # SymPy makes many short-lived objects and few cycles, so collecting often would cost a tenth of the time.
-    gc.set_threshold(50_000)
+    gc.set_threshold(20_000, 5, 2)
     work = import_module(module).work
     gc.freeze()
     while True:

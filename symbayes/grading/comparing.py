@@ -14,11 +14,12 @@ from sympy import Basic, Expr, S, Tuple
 from symbayes.algebra.build import cases, outermost, power, substitute
 from symbayes.algebra.quantities import Quantity
 from symbayes.algebra.statistics import Statistic, Total
-from symbayes.checker.chains import EITHER_SIGN, Side
+from symbayes.checker.chains import Side
 from symbayes.checker.formats import CODE
 from symbayes.checker.intent import CONSTANTS
 from symbayes.checker.models import POINT
 from symbayes.checker.parts import decimals, exactly, function_name, is_decimal, names, renamed
+from symbayes.checker.respelling import EITHER_SIGN
 from symbayes.checker.rounding import Rounding, figure
 from symbayes.checker.sides import FAILURES
 from symbayes.checker.trial import Result

@@ -52,7 +52,7 @@ class Outcome(NamedTuple):
     rounded: float | None = None
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1024)
 def outcome(pair: Pair) -> Outcome:
     """It fails only if a counterexample stands at higher precision."""
     trial, result = pair.tried()
@@ -62,7 +62,7 @@ def outcome(pair: Pair) -> Outcome:
     return Outcome(result, pair, next(rounded, None))
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1024)
 def by_regions(pair: Pair, x: Symbol, idle: Sequence[Expr]) -> Outcome:
     """The worst outcome over the cases in x of both sides, since a few points might all fall in one.
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
 
 from sympy import Add, And, Basic, Expr, Rel, S, Symbol, Tuple
@@ -97,6 +98,8 @@ def _diagnosed(pair: Pair, key: Key) -> tuple[str, str]:
     trial, _ = pair.tried()
     example = str(counterexample(values, trial)) if (values := trial.counterexample()) else ""
     example = re.sub(r"the right(?: side)?", "this answer", example.replace("the left side", "the key"))
+    # The last digit of a number says nothing of how near its reciprocal, or its tenth, need be.
+    trial.rounding = replace(trial.rounding, result=None)
     return _confusion(trial, key) or str(mending(trial) or ""), example
 
 
