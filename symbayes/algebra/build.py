@@ -33,6 +33,7 @@ _EVALUATED_ON_NUMBERS = (
 )
 # SymPy turns erfc(-z) into 2 - erfc(z), which cancels, and spends 50 ms on each polylogarithm.
 _EVALUATED_AT_THE_ENDS = (sympy.erfc, sympy.polylog, sympy.besseli, sympy.besselk, sympy.Ei, sympy.lerchphi)
+_ODD = (sympy.erf, sympy.erfinv, sympy.atan, sympy.asin, sympy.sin, sympy.tan, sympy.sinh, sympy.tanh)
 NOT_FINITE = (S.ComplexInfinity, S.Infinity, S.NegativeInfinity, S.NaN)
 _CANONICAL_ORDER = cmp_to_key(Basic.compare)
 
@@ -255,15 +256,20 @@ def quotient(top: Expr, bottom: Expr) -> Expr:
 
 
 def exponential(exponent: Expr) -> Expr:
-    """The same as `exp`, which is asked only where a logarithm could be undone."""
+    """The same as `exp`: a term c log u of the exponent, for a rational c, comes down as u^c."""
     if exponent.is_Rational:
         return (
             S.One if exponent is S.Zero else S.Exp1 if exponent is S.One else unevaluated(sympy.exp, exponent)
         )
-    undone = holds(exponent, sympy.log) and any(
-        type(factor) is sympy.log for term in Add.make_args(exponent) for factor in Mul.make_args(term)
+    if is_number(exponent):
+        return sympy.exp(exponent)
+    terms = (
+        {term: term.as_coeff_Mul() for term in Add.make_args(exponent)} if holds(exponent, sympy.log) else {}
     )
-    return sympy.exp(exponent) if undone or is_number(exponent) else unevaluated(sympy.exp, exponent)
+    powers = {term: power(f.args[0], c) for term, (c, f) in terms.items() if type(f) is sympy.log}
+    if not powers:
+        return unevaluated(sympy.exp, exponent)
+    return product(*powers.values(), exponential(sum_of(*(term for term in terms if term not in powers))))
 
 
 def looks_negative(expr: Expr) -> bool:
@@ -308,8 +314,18 @@ def call(function: Any, *arguments: Basic) -> Basic:
         return (
             function(*arguments) if few else function(*held, evaluate=not any(holds(a, Held) for a in held))
         )
+    if function is sympy.log and (arguments[0] is S.Pi or (arguments[0].is_Integer and arguments[0].p > 1)):
+        return unevaluated(function, *arguments)
     if function in _NEVER_EVALUATED or (function in _EVALUATED_ON_NUMBERS and not numbers):
         return unevaluated(function, *arguments)
+    if (
+        function in _ODD
+        and not numbers
+        and not arguments[0].is_Add
+        and not holds(arguments[0], sympy.Function)
+    ):
+        side = -1 if looks_negative(arguments[0]) else 1
+        return signed(side, unevaluated(function, signed(side, arguments[0])))
     if issubclass(function, Relational):
         return function(*arguments) if numbers else unevaluated(function, *arguments)
     if function is ExprCondPair:
@@ -344,6 +360,8 @@ def cases(*branches: tuple[Expr, Basic]) -> Expr:
 
 def substitute(expr: Basic, values: Mapping[Basic, Basic]) -> Basic:
     """Replace whole subexpressions, all at once. Use this in place of `subs` and `xreplace`."""
+    if not values:
+        return expr
     if expr in values:
         return values[expr]
     if not expr.args or type(expr) is Held:

@@ -9,7 +9,7 @@ import sympy
 from sympy import Add, Basic, Expr, S
 from sympy.logic.boolalg import Boolean
 
-from symbayes.algebra.build import difference, looks_negative, negative, substitute, sum_of
+from symbayes.algebra.build import difference, looks_negative, negative, substitute, sum_of, unevaluated
 
 Relation = Literal[">", ">=", "=", "!="]
 _CLASSES = {">": sympy.Gt, ">=": sympy.Ge, "=": sympy.Eq, "!=": sympy.Ne}
@@ -46,14 +46,14 @@ class Condition(NamedTuple):
         """
         terms = Add.make_args(self.expr)
         if subject is not None and subject in terms:
-            return _CLASSES[self.relation](subject, difference(subject, self.expr), evaluate=False)
+            return unevaluated(_CLASSES[self.relation], subject, difference(subject, self.expr))
         if subject is not None and negative(subject) in terms:
-            return _MIRRORED[self.relation](subject, sum_of(self.expr, subject), evaluate=False)
+            return unevaluated(_MIRRORED[self.relation], subject, sum_of(self.expr, subject))
         left = sum_of(*(t for t in terms if not looks_negative(t)))
         right = sum_of(*(negative(t) for t in terms if looks_negative(t)))
         if left.is_Number and not right.is_Number:
-            return _MIRRORED[self.relation](right, left, evaluate=False)
-        return _CLASSES[self.relation](left, right, evaluate=False)
+            return unevaluated(_MIRRORED[self.relation], right, left)
+        return unevaluated(_CLASSES[self.relation], left, right)
 
 
 def positive(expr: Expr) -> Condition:

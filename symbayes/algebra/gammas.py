@@ -24,7 +24,7 @@ from symbayes.algebra.build import (
     unevaluated,
 )
 from symbayes.algebra.contents import atoms, symbols_of
-from symbayes.algebra.rational import expand
+from symbayes.algebra.rational import expand, factors
 from symbayes.algebra.terms import Term, gamma_of, open_gammas, rising, unheld
 
 # Γ(a + 500)/Γ(a) is shorter than its 500 factors.
@@ -112,8 +112,7 @@ def _absorb(term: Term) -> Term | None:
                 continue
             above, below = sum_of(z, S.One), difference(z, S.One)
             for moved, factor in ((above, z), (below, reciprocal(below))):
-                bases = Term.of(factor, term.facts).powers
-                if all(base in term.powers for base in bases):
+                if all(f in term.powers or negative(f) in term.powers for f, _ in factors(factor)[1]):
                     other = _exchanged(term, product(factor, gamma_of(z)), gamma_of(moved), side)
                     # 1/Γ has no poles, so below the bar a step upwards is always safe.
                     safe = (side < 0 and moved is above) or term.facts.positive(moved)

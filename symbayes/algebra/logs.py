@@ -5,7 +5,7 @@ from __future__ import annotations
 import sympy
 from sympy import Expr, Mul, S
 
-from symbayes.algebra.build import base_and_exponent, product, substitute, sum_of, unevaluated
+from symbayes.algebra.build import base_and_exponent, call, product, substitute, sum_of, unevaluated
 from symbayes.algebra.contents import atoms
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.statistics import Prod, Total
@@ -37,7 +37,7 @@ def log_as_written(expr: Expr, facts: Facts) -> Expr:
 def _log(base: Expr, facts: Facts) -> Expr:
     if isinstance(base, Prod):
         return Total(log_of(base.summand, facts), base.index, base.size)
-    return sympy.log(base) if base.is_Atom and base.is_number else unevaluated(sympy.log, base)
+    return call(sympy.log, base) if base.is_Atom else unevaluated(sympy.log, base)
 
 
 def expand_logs(expr: Expr, facts: Facts) -> Expr:

@@ -22,13 +22,13 @@ from symbayes.algebra.solve import (
     end_of,
     is_lower_end,
     isolate_all,
+    require_few,
     wholeness,
 )
 from symbayes.algebra.terms import Term
 from symbayes.algebra.tidy import extreme, tidy
 from symbayes.errors import NoClosedForm
 
-MOST_CASES = 400
 FLAT_IN_PLACES = (*KINKS, sympy.floor, sympy.ceiling)
 
 
@@ -190,8 +190,7 @@ def cells(parts: list[Part], facts: Facts, *, continuous: bool = False) -> list[
 
     A `continuous` function needs no cell for a boundary alone, so its cells are closed and share their ends.
     """
-    if len(parts) > MOST_CASES:
-        raise NoClosedForm(f"The answer falls into more than {MOST_CASES} cases.")
+    require_few(parts)
     if continuous:
         parts = [Part(v, tuple(_relaxed(c, ">") for c in conditions)) for v, conditions in parts]
     found = [Part(value, fewest(path, facts)) for value, path in _cells(parts, facts, continuous)]

@@ -7,6 +7,7 @@ left of the working, so every displayed line is an expression.
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
 from sympy import Basic, Expr, Tuple
@@ -67,4 +68,9 @@ def point_of(question: Basic) -> Expr | None:
 
 
 def quantity(kind: str, *operands: Basic, given: Iterable[Basic] = ()) -> Quantity:
-    return Quantity(Str(kind), Tuple(*operands, sympify=False), Tuple(*given, sympify=False))
+    return _quantity(kind, operands, tuple(given))
+
+
+@lru_cache(maxsize=1024)
+def _quantity(kind: str, operands: tuple[Basic, ...], given: tuple[Basic, ...]) -> Quantity:
+    return Quantity(Str(kind), Tuple(*operands), Tuple(*given))

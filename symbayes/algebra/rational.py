@@ -10,7 +10,7 @@ from symbayes.algebra.build import base_and_exponent, power, product, quotient, 
 from symbayes.algebra.contents import holds
 from symbayes.algebra.ring import Poly, Ring, expand, rational
 
-__all__ = ["cancel", "expand", "factors", "linear_parts", "polynomial"]
+__all__ = ["cancel", "expand", "factors", "is_zero", "linear_parts", "polynomial"]
 
 HIGHEST_FACTORED_DEGREE = 120
 
@@ -19,6 +19,11 @@ def cancel(expr: Expr) -> Expr:
     """One expanded polynomial over another, in lowest terms."""
     ring = Ring(expr)
     return _quotient(ring, *ring.fraction(expr))
+
+
+def is_zero(expr: Expr) -> bool:
+    """Whether it cancels as a rational function. `tidy.is_zero` also knows the facts, and gamma functions."""
+    return expand(expr) is S.Zero
 
 
 def _quotient(ring: Ring, top: Poly, bottom: Poly) -> Expr:

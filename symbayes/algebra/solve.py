@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Sized
 from itertools import permutations
 from itertools import product as choices
 
@@ -32,10 +32,12 @@ from symbayes.algebra.roots import Root
 from symbayes.algebra.statistics import Statistic
 from symbayes.algebra.terms import Term
 from symbayes.algebra.tidy import tidy
+from symbayes.errors import NoClosedForm
 
 Case = tuple[Condition, ...]
 """Conditions that hold together. A list of cases is their union, and no two of them overlap."""
 
+MOST_CASES = 400
 KINKS = (sympy.Abs, sympy.Max, sympy.Min, sympy.Piecewise, sympy.sign)
 
 
@@ -91,13 +93,30 @@ def cases_of(event: Basic) -> list[Case]:
         return complement(cases_of(event.args[0]))
     found: list[Case] = []
     for part in event.args:
-        found += [new + outside for new in cases_of(part) for outside in complement(found)]
+        outside = complement(found)
+        found += [new for case in cases_of(part) for new in _both(case, outside)]
     return found
 
 
 def complement(cases: list[Case]) -> list[Case]:
-    outside = [[(*case[:i], c.negated()) for i, c in enumerate(case)] for case in cases]
-    return [sum(choice, ()) for choice in choices(*outside)]
+    """Where none of the cases holds. To fail a case is to meet some of its conditions and break the next."""
+    found: list[Case] = [()]
+    for case in cases:
+        ways = [(*case[:i], c.negated()) for i, c in enumerate(case)]
+        found = [new for old in found for new in (_both(old, ways) if _both(old, [case]) else [old])]
+        require_few(found)
+    return found
+
+
+def _both(case: Case, others: list[Case]) -> list[Case]:
+    """The case together with each of the others that does not plainly contradict it."""
+    compatible = (other for other in others if not any(c.negated() in case for c in other))
+    return [tuple(dict.fromkeys(case + other)) for other in compatible]
+
+
+def require_few(cases: Sized) -> None:
+    if len(cases) > MOST_CASES:
+        raise NoClosedForm(f"The answer falls into more than {MOST_CASES} cases.")
 
 
 def branches(
@@ -118,7 +137,8 @@ def _arms(kink: Expr) -> Iterator[tuple[Expr, Case]]:
     if isinstance(kink, sympy.Piecewise):
         earlier: list[Case] = []
         for value, event in (pair.args for pair in kink.args):
-            fresh = [case + outside for case in cases_of(event) for outside in complement(earlier)]
+            outside = complement(earlier)
+            fresh = [new for case in cases_of(event) for new in _both(case, outside)]
             yield from ((value, case) for case in fresh)
             earlier += cases_of(event)
     elif isinstance(kink, sympy.Abs):

@@ -6,7 +6,7 @@ import itertools
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache, reduce
+from functools import cached_property, lru_cache
 
 import flint
 import sympy
@@ -114,9 +114,9 @@ class Term:
 
     def in_gammas(self) -> Term:
         """With factorials, binomial coefficients and beta functions opened into gamma functions."""
-        opened = [b for b in self.powers if isinstance(b, sympy.factorial | sympy.binomial | sympy.beta)]
+        opened = [b for b in self.powers if type(b) in (sympy.factorial, sympy.binomial, sympy.beta)]
         parts = (Term.of(open_gammas(b), self.facts) ** self.powers[b] for b in opened)
-        return reduce(Term.__mul__, parts, self.without(*opened))
+        return _multiplied((self.without(*opened), *parts), self.facts) if opened else self
 
     def regrouped(self) -> Term:
         """With factors multiplied back together wherever that gives two terms: 1 - x³, or b² - a²."""
@@ -150,6 +150,7 @@ def unheld(expr: Expr) -> Expr:
     return expr.args[0] if isinstance(expr, Held) else expr
 
 
+@lru_cache(maxsize=1024)
 def gamma_of(argument: Expr) -> Expr:
     return call(sympy.gamma, expand(argument))
 
@@ -164,6 +165,7 @@ def falling(top: Expr, steps: int) -> Expr:
     return rising(sum_of(top, ratio(1 - steps)), steps)
 
 
+@lru_cache(maxsize=1024)
 def open_gammas(function: Expr) -> Expr:
     """A factorial, a binomial coefficient or a beta function, in gamma functions."""
     a, *rest = map(unheld, function.args)
@@ -262,7 +264,7 @@ def _oriented(base: Expr, facts: Facts) -> Term:
 def _absolute(term: Term) -> Term:
     whole = {b: e for b, e in term.powers.items() if term.facts.is_integer(e) and b is not S.Exp1}
     parts = (_magnitude(b, term.facts) ** e for b, e in whole.items())
-    return reduce(Term.__mul__, parts, Term(abs(term.coefficient), term.without(*whole).powers, term.facts))
+    return _multiplied((Term(abs(term.coefficient), term.without(*whole).powers), *parts), term.facts)
 
 
 def _magnitude(base: Expr, facts: Facts) -> Term:

@@ -8,6 +8,7 @@ from typing import TypeAlias
 from sympy import Basic, Expr, Symbol
 
 from symbayes.algebra.build import substitute
+from symbayes.algebra.contents import symbols_of
 from symbayes.algebra.publish import adopt
 from symbayes.algebra.quantities import quantity
 from symbayes.algebra.statistics import index_of
@@ -49,7 +50,7 @@ class Subject:
         reader = Reader(symbols=self.symbols)
         if isinstance(value, Basic) and not isinstance(value, Expr):
             plain = adopt(value)[0]
-            for symbol in sorted(value.free_symbols, key=str):
+            for symbol in sorted(symbols_of(value), key=str):
                 reader.expression(symbol, what)
         else:
             plain = reader.expression(value, what)
@@ -64,7 +65,7 @@ class Subject:
         plain = substitute(plain, {} if index_of(self.known_as) else {self.known_as: self.variable})
         random = {x for factor in self.model.factors for x in factor.distribution.variables}
         tied = {x for factor in self.model.factors for x, _ in factor.distribution.tied}
-        if not plain.free_symbols & {*random, *tied, *self.model.definitions}:
+        if not symbols_of(plain) & {*random, *tied, *self.model.definitions}:
             raise InputError(f"{what} does not hold the distribution's variable, which is {self.known_as}.")
         return subject, plain
 
@@ -94,7 +95,7 @@ def mentioned(factors: tuple[Factor, ...]) -> tuple[Symbol, ...]:
     for distribution, plate in factors:
         held = [*(value for _, value in distribution.arguments), *sorted(distribution.letters, key=str)]
         found += distribution.variables
-        found += [s for expr in (*held, *(plate or ())) for s in sorted(expr.free_symbols, key=str)]
+        found += [s for expr in (*held, *(plate or ())) for s in sorted(symbols_of(expr), key=str)]
     return tuple(dict.fromkeys(found))
 
 

@@ -18,11 +18,12 @@ from symbayes.algebra.build import (
 )
 from symbayes.algebra.conditions import POSITIVE_REALS, Condition, positive
 from symbayes.algebra.contents import holds, symbols_of
+from symbayes.algebra.rational import is_zero
 from symbayes.algebra.terms import Term
 from symbayes.algebra.tidy import tidy
 from symbayes.calculus.change import Change
 from symbayes.calculus.existence import convergence
-from symbayes.calculus.kernel import Kernel, Linear, is_zero
+from symbayes.calculus.kernel import Kernel, Linear
 from symbayes.calculus.masters.identity import raised
 from symbayes.calculus.move import Move, whether
 from symbayes.calculus.shapes import anchors, inners

@@ -14,10 +14,11 @@ from sympy.functions.elementary.trigonometric import TrigonometricFunction
 from symbayes.algebra.build import looks_negative
 from symbayes.algebra.conditions import Condition, nonnegative, positive
 from symbayes.algebra.contents import holds
+from symbayes.algebra.rational import is_zero
 from symbayes.algebra.solve import solutions
 from symbayes.algebra.terms import summands
 from symbayes.calculus.growth import Approach, Growth
-from symbayes.calculus.kernel import Kernel, Part, is_zero
+from symbayes.calculus.kernel import Kernel, Part
 from symbayes.calculus.shapes import wave_zeros
 from symbayes.calculus.special import is_endless, written_out
 from symbayes.errors import Undefined
@@ -90,10 +91,8 @@ def poles_of(kernel: Kernel) -> list[Expr] | None:
     x, facts, poles = kernel.variable, kernel.facts, []
     for base, exponent in kernel.powers.items():
         if isinstance(base, TrigonometricFunction) and base.func not in (sympy.sin, sympy.cos):
-            base, exponent = (
-                written_out(base).as_numer_denom()[::-1][looks_negative(exponent)],
-                -abs(exponent),
-            )
+            above, below = written_out(base).as_numer_denom()
+            base, exponent = above if looks_negative(exponent) else below, -abs(exponent)
         if not all(map(kernel.is_smooth, base.args)):
             return None
         if kernel.inside.nonnegative(exponent) or kernel.inside.decide(Condition(base, "!=")):

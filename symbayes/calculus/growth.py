@@ -6,13 +6,26 @@ c · exp(fast) · t^p · (log t)^q, where `fast` outgrows log t.
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, replace
 
 import sympy
 from sympy import Expr, Mul, S, Symbol, exp, log, pi, sqrt
 
 from symbayes.algebra import rational
-from symbayes.algebra.build import NOT_FINITE, call, substitute, sum_of
+from symbayes.algebra.build import (
+    NOT_FINITE,
+    call,
+    difference,
+    exponential,
+    power,
+    product,
+    quotient,
+    reciprocal,
+    signed,
+    substitute,
+    sum_of,
+)
 from symbayes.algebra.conditions import Condition, positive
 from symbayes.algebra.contents import holds
 from symbayes.algebra.facts import Facts
@@ -49,26 +62,22 @@ class Growth:
 
     def __mul__(self, other: Growth) -> Growth:
         return Growth(
-            self.coefficient * other.coefficient,
-            self.fast + other.fast,
-            self.power + other.power,
-            self.logs + other.logs,
+            product(self.coefficient, other.coefficient),
+            sum_of(self.fast, other.fast),
+            sum_of(self.power, other.power),
+            sum_of(self.logs, other.logs),
             self.oscillates or other.oscillates,
             self.bound_only or other.bound_only,
         )
 
-    def __pow__(self, e: Expr | int) -> Growth:
-        return replace(
-            self,
-            coefficient=self.coefficient**e,
-            fast=self.fast * e,
-            power=self.power * e,
-            logs=self.logs * e,
-        )
+    def __pow__(self, exponent: Expr | int) -> Growth:
+        e = S(exponent)
+        fast, degree, logs = (product(order, e) for order in (self.fast, self.power, self.logs))
+        return Growth(power(self.coefficient, e), fast, degree, logs, self.oscillates, self.bound_only)
 
     @property
     def scale(self) -> Expr:
-        return exp(self.fast) * T**self.power * log(T) ** self.logs
+        return product(exponential(self.fast), power(T, self.power), power(call(log, T), self.logs))
 
 
 _LOGARITHM = Growth(S.One, logs=S.One)
@@ -85,7 +94,11 @@ class Approach:
 
     @property
     def path(self) -> Expr:
-        return -self.side * T if is_endless(self.end) else self.end + self.side / T
+        return (
+            signed(-self.side, T)
+            if is_endless(self.end)
+            else sum_of(self.end, signed(self.side, reciprocal(T)))
+        )
 
     def leading(self, expr: Expr) -> Growth | None:
         try:
@@ -126,7 +139,7 @@ class _Expansion:
             growth.power,
             growth.logs,
         )
-        return tuple(order for order in orders if not self._is_zero(order))
+        return tuple(order for order in orders if not rational.is_zero(order))
 
     def direction(self, growth: Growth) -> int:
         """1 if the term grows without bound, -1 if it dies away, 0 if it is constant."""
@@ -142,10 +155,7 @@ class _Expansion:
         if expr == T:
             return Growth(S.One, power=S.One)
         if expr.is_Mul:
-            product = Growth(S.One)
-            for factor in expr.args:
-                product *= self.leading(factor)
-            return product
+            return math.prod(map(self.leading, expr.args), start=Growth(S.One))
         if expr.is_Add:
             return self._of_sum(expr)
         if expr.func is exp:
@@ -155,12 +165,9 @@ class _Expansion:
         opened = _opened(expr)
         return self._of_function(expr) if opened is expr else self.leading(opened)
 
-    def _is_zero(self, constant: Expr) -> bool:
-        return constant == 0 or (not constant.is_Atom and rational.cancel(constant) == 0)
-
     def _collected(self, expr: Expr) -> Expr:
         parts = rational.linear_parts(expr, T)
-        return sum_of(*(c * key for key, c in parts.items() if not self._is_zero(c)))
+        return sum_of(*(product(c, key) for key, c in parts.items() if not rational.is_zero(c)))
 
     def _beyond_logarithm(self, expr: Expr) -> Growth:
         growth = self.leading(expr)
@@ -174,47 +181,47 @@ class _Expansion:
                 return replace(self._of_power(-base, exponent), oscillates=True)
             if not holds(base, T) and not self.facts.positive(base):
                 raise _Unknown
-            return self._of_exponential(exponent * log(base))
+            return self._of_exponential(product(exponent, call(log, base)))
         growth = self.leading(base)
         if growth.oscillates and not self.facts.positive(exponent):
             raise _Unknown
         return growth**exponent
 
     def _of_exponential(self, argument: Expr) -> Growth:
-        product = Growth(S.One)
+        whole = Growth(S.One)
         for key, coefficient in rational.linear_parts(argument, T).items():
             if key.func is log and self.leading(key.args[0]).fast == 0:
-                product *= self.leading(key.args[0]) ** coefficient
+                whole *= self.leading(key.args[0]) ** coefficient
                 continue
             growth = self.leading(key)
             direction = self.direction(growth)
             if direction > 0:
                 self._beyond_logarithm(key)
-                product *= Growth(S.One, fast=coefficient * key)
+                whole *= Growth(S.One, fast=product(coefficient, key))
             elif direction == 0:
                 if growth.oscillates:
                     raise _Unknown
-                product *= Growth(exp(coefficient * growth.coefficient))
-        return product
+                whole *= Growth(exponential(product(coefficient, growth.coefficient)))
+        return whole
 
     def _of_sum(self, expr: Expr) -> Growth:
         constant = sum_of(*(term for term in expr.args if not holds(term, T)))
         terms = [self.leading(term) for term in expr.args if holds(term, T)]
-        if not self._is_zero(constant):
+        if not rational.is_zero(constant):
             terms.append(Growth(constant))
         leaders = terms[:1]
         for term in terms[1:]:
             direction = self.direction(term * replace(leaders[0], coefficient=S.One) ** -1)
             leaders = [term] if direction > 0 else [*leaders, term] if direction == 0 else leaders
         first = leaders[0]
-        if any(self._collected(leader.fast - first.fast) != 0 for leader in leaders):
+        if any(self._collected(difference(leader.fast, first.fast)) != 0 for leader in leaders):
             raise _Unknown
         if any(leader.oscillates for leader in leaders):
             return replace(first, coefficient=S.One, oscillates=True, bound_only=True)
         coefficient = sum_of(*(leader.coefficient for leader in leaders))
-        if self._is_zero(coefficient):
+        if rational.is_zero(coefficient):
             scale = replace(first, coefficient=S.One)
-            return scale * self._vanishing(sum_of(*(term / scale.scale for term in expr.args)))
+            return scale * self._vanishing(sum_of(*(quotient(term, scale.scale) for term in expr.args)))
         if len(leaders) < len(terms) and self.facts.signs(coefficient) & ZERO:
             raise _Unknown
         return replace(first, coefficient=coefficient)
@@ -232,7 +239,7 @@ class _Expansion:
         growth = replace(self, cancellations=self.cancellations + 1).leading(factored.expr)
         if self._collected(growth.fast) != 0:
             return growth * self.leading(derivative(growth.fast, T)) ** -1
-        if self._is_zero(growth.power + 1):
+        if rational.is_zero(growth.power + 1):
             raise _Unknown
         return growth * Growth(1 / (growth.power + 1), power=S.One)
 
@@ -247,7 +254,7 @@ class _Expansion:
         if expr.func is log and direction:
             if self._collected(inner.fast) != 0:
                 return self.leading(inner.fast)
-            if self._is_zero(inner.power):
+            if rational.is_zero(inner.power):
                 raise _Unknown
             return Growth(inner.power, logs=S.One)
         if direction > 0:

@@ -17,6 +17,7 @@ from symbayes.algebra.build import call, difference, negative, power, product, q
 from symbayes.algebra.conditions import Condition, Support, positive
 from symbayes.algebra.contents import atoms, holds
 from symbayes.algebra.facts import Facts
+from symbayes.algebra.rational import is_zero
 from symbayes.algebra.terms import Term
 from symbayes.calculus.special import is_endless, is_whole
 from symbayes.calculus.summands import as_a_summand
@@ -113,7 +114,7 @@ class Kernel:
         return any(base.func is log and base.args[0] == self.variable for base in self.powers)
 
     def applying(self, *kinds: type) -> list[Expr]:
-        return [f for f in self.functions if isinstance(f, kinds)]
+        return [f for f in self.functions if type(f) in kinds]
 
     @cached_property
     def essential(self) -> dict[Expr, Expr]:
@@ -249,10 +250,6 @@ class Part(NamedTuple):
 
     def shown(self) -> Shown:
         return times(self.constant, self.kernel.shown())
-
-
-def is_zero(expr: Expr) -> bool:
-    return expr is S.Zero or (bool(expr.args) and rational.expand(expr) is S.Zero)
 
 
 def ordered(facts: Facts, support: Support) -> Facts:

@@ -8,7 +8,7 @@ from dataclasses import replace
 import sympy
 from sympy import Expr, S, Symbol, exp, log, pi, sqrt
 
-from symbayes.algebra.build import call, substitute
+from symbayes.algebra.build import call, difference, negative, power, product, substitute
 from symbayes.algebra.conditions import NATURALS, POSITIVE_REALS, UNIT_INTERVAL, Support
 from symbayes.algebra.contents import holds
 from symbayes.algebra.terms import Term, gamma_of
@@ -77,18 +77,20 @@ def _by_parts(kernel: Kernel, side: int) -> Lemma | None:
     factors = [base for base in kernel.powers if base.func in _SIMPLIFIED and base not in kernel.essential]
     if not factors or not kernel.is_smooth(factors[0]):
         return None
-    f, rest = factors[0] ** kernel.powers[factors[0]], kernel.term.without(factors[0])
+    f, rest = power(factors[0], kernel.powers[factors[0]]), kernel.term.without(factors[0])
     slope = derivative(f, x)
     if holds(slope, sympy.Derivative) or any(base.func in _SIMPLIFIED for base in rest.powers):
         return None
     support = Support(kernel.lower, x) if side == 1 else Support(x, kernel.upper)
 
     def then(area: Expr) -> Move | None:
-        lower, upper = (end_value(kernel, side * area * f, end) for end in (1, -1))
+        lower, upper = (end_value(kernel, product(S(side), area, f), end) for end in (1, -1))
         if not lower or not upper or is_endless(lower[0]) or is_endless(upper[0]):
             return None
-        part = kernel.part(-side * area * slope)
-        return Move(say("integrate by parts"), upper[0] - lower[0], (part,), needs=(*lower[1], *upper[1]))
+        part = kernel.part(product(S(-side), area, slope))
+        return Move(
+            say("integrate by parts"), difference(upper[0], lower[0]), (part,), needs=(*lower[1], *upper[1])
+        )
 
     inner = replace(kernel, facts=kernel.inside).moved(t, support)
     opening = say("To integrate by parts, differentiating {}, we need", f)
@@ -178,7 +180,7 @@ def two_tails(kernel: Kernel) -> Move | None:
     needs = convergence(whole.part(body).kernel)
     if needs is None or not all(map(kernel.facts.decide, needs)):
         return None
-    return Move(say("a difference of two tails"), parts=(whole.part(body), beyond.part(-body)))
+    return Move(say("a difference of two tails"), parts=(whole.part(body), beyond.part(negative(body))))
 
 
 def unit_steps(kernel: Kernel) -> Lemma | None:

@@ -8,9 +8,10 @@ from sympy import Expr
 from symbayes.algebra.build import call, negative
 from symbayes.algebra.conditions import Condition, positive
 from symbayes.algebra.contents import holds
+from symbayes.algebra.rational import is_zero
 from symbayes.algebra.solve import branches, end_of, is_lower_end, isolate
 from symbayes.algebra.tidy import tidy
-from symbayes.calculus.kernel import Kernel, is_zero
+from symbayes.calculus.kernel import Kernel
 from symbayes.calculus.move import Depends, Move, whether
 from symbayes.calculus.shapes import wave_zeros
 from symbayes.calculus.special import is_endless, is_whole

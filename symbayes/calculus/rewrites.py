@@ -20,6 +20,7 @@ from symbayes.calculus.special import is_whole, lower_gamma, upper_gamma, writte
 from symbayes.display.step import say
 
 MOST_SUMMANDS = 150
+MOST_AT_LAST = 601
 
 
 def _with(kernel: Kernel, values: dict[Expr, Expr], reason: str) -> Move | None:
@@ -64,11 +65,11 @@ def open_exponent(kernel: Kernel) -> Move | None:
     return Move(say("expand the exponent"), parts=(kernel.part(rewritten(kernel, kernel, {})),))
 
 
-def _termwise(kernel: Kernel, bases: list[Expr]) -> Move | None:
-    if not bases or any(kernel.powers[base] > MOST_SUMMANDS for base in bases):
+def _termwise(kernel: Kernel, bases: list[Expr], most: int = MOST_SUMMANDS) -> Move | None:
+    if not bases or any(kernel.powers[base].p > most for base in bases):
         return None
     terms = kernel.parts_of(product(*(power(base, kernel.powers[base]) for base in bases)))
-    if not 1 < len(terms) <= MOST_SUMMANDS:
+    if not 1 < len(terms) <= most:
         return None
     rest = kernel.term.without(*bases)
     parts = (
@@ -91,6 +92,12 @@ def separate_powers(kernel: Kernel) -> Move | None:
     bases = [base for base in _sums(kernel) if base in kernel.polynomials]
     idle = [base for base in bases if not any(kernel.vanishes(base, end) for end in kernel.support[:2])]
     return _termwise(kernel, idle or bases)
+
+
+def separate_high_powers(kernel: Kernel) -> Move | None:
+    """The same for a high power against an exponential, where no master takes the power whole."""
+    bases = [base for base, e in kernel.essential.items() if base in kernel.linear and is_whole(e)]
+    return _termwise(kernel, bases, MOST_AT_LAST) if kernel.exponent and len(bases) == 1 else None
 
 
 def separate_fractions(kernel: Kernel) -> Move | None:

@@ -52,6 +52,7 @@ INTEGRALS: tuple[Rule, ...] = (
     affine.centre_quadratic,
     beta.irreducible_euler,
     rewrites.separate_functions,
+    rewrites.separate_high_powers,
     affine.shift_to_root,
     affine.shift_to_anchor,
     rewrites.open_exponent,
@@ -148,7 +149,7 @@ def rules_for(kernel: Kernel, trail: tuple[Rule, ...]) -> list[Rule]:
     if trail[-1:] == (substitutions.logarithmic_substitution,):
         spent.add(substitutions.exponential_substitution)
     for group, ration in RATIONS:
-        if sum(rule in group for rule in trail) >= ration:
+        if not group.isdisjoint(trail) and sum(rule in group for rule in trail) >= ration:
             spent |= group
     return [rule for rule in _of_its_kind(kernel) if rule not in spent]
 

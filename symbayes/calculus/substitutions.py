@@ -121,14 +121,10 @@ def logarithmic_substitution(kernel: Kernel) -> Move | None:
     u = kernel.fresh("u", "v", "w")
     side = -1 if not is_endless(kernel.upper) and kernel.facts.nonnegative(1 - kernel.upper) else 1
     lower = S.NegativeInfinity if kernel.lower is S.Zero else call(log, kernel.lower)
-    ends, logarithm, image = (
-        (signed(side, lower), signed(side, call(log, kernel.upper))),
-        call(log, x),
-        signed(side, u),
-    )
-    return Change(u, signed(side, logarithm), exponential(image), side, ends, {logarithm: image}).applied(
-        kernel
-    )
+    ends = signed(side, lower), signed(side, call(log, kernel.upper))
+    logarithm, image = call(log, x), signed(side, u)
+    change = Change(u, signed(side, logarithm), exponential(image), side, ends, {logarithm: image})
+    return change.applied(kernel)
 
 
 def essential_logarithm(kernel: Kernel) -> Move | None:

@@ -9,9 +9,9 @@ from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 import sympy
-from sympy import Add, Basic, Expr, Mul, Pow, Rational, S, Symbol
+from sympy import Basic, Expr, Rational, S, Symbol
 
-from symbayes.algebra.build import Held
+from symbayes.algebra.build import Held, power, product, sum_of
 from symbayes.algebra.quantities import Quantity
 from symbayes.algebra.statistics import Mean, Statistic, Total
 from symbayes.display.glyphs import GREEK
@@ -50,7 +50,7 @@ def monomial(expr: Expr, opaque: Collection[Basic] = ()) -> Monomial:
             inner = monomial(factor, opaque)
             number *= inner.number
             powers += inner.powers
-        elif isinstance(factor, sympy.exp):
+        elif type(factor) is sympy.exp:
             powers.append(Power(S.Exp1, factor.args[0]))
         elif factor.is_Pow:
             exponent = factor.exp
@@ -80,11 +80,11 @@ def has_bar(term: Monomial) -> bool:
 
 def collected(terms: list[Monomial]) -> list[Monomial]:
     """A sum as one term, if all its terms share a factor: -bλ - nλ is -(b + n)λ."""
-    shared = [power for power in terms[0].powers if all(power in term.powers for term in terms)]
+    shared = [p for p in terms[0].powers if all(p in term.powers for term in terms)]
     if len(terms) == 1 or not shared:
         return terms
-    rests = (Mul(number, *(Pow(*p) for p in powers if p not in shared)) for number, powers in terms)
-    return [Monomial(S.One, (Power(Add(*rests), S.One), *shared))]
+    rests = (product(number, *(power(*p) for p in powers if p not in shared)) for number, powers in terms)
+    return [Monomial(S.One, (Power(sum_of(*rests), S.One), *shared))]
 
 
 class Arranger:

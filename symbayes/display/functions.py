@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import sympy
 from sympy import Basic, S, Symbol
 
+from symbayes.algebra.contents import atoms
 from symbayes.algebra.roots import Root, WholeRoot
 from symbayes.algebra.statistics import Greatest, Least, Mean, Prod, Ranked, Total, index_of, vector_of
 from symbayes.display import boxes
@@ -211,7 +212,7 @@ def derivative(page: Layout, body: Box, variable: Box, order: int) -> Box:
 
 
 def _mean(page: Layout, mean: Mean) -> Box:
-    elements = [s for s in mean.summand.atoms(Symbol) if index_of(s) == mean.index.name]
+    elements = [s for s in atoms(mean.summand, Symbol) if index_of(s) == mean.index.name]
     vectors = {element: name_box(vector_of(element), page.names) for element in elements}
     box = page.inline.but(values={**page.values, **vectors}).part(mean.summand)
     if isinstance(box, Atom) and box.kind == "letter":

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import sympy
-from sympy import Basic, Expr, Mul, S, sqrt
+from sympy import Basic, Expr, Mul, S
 
-from symbayes.algebra.build import call
+from symbayes.algebra.build import call, negative, product, quotient, signed, square_root, sum_of
+from symbayes.algebra.contents import holds
 from symbayes.display.arrange import Arranger, is_negative
 
-_ERROR_FUNCTIONS = frozenset((sympy.erf, sympy.erfc, sympy.erfinv))
+_ROOT_TWO = square_root(S(2))
 
 
 class Phi(Expr):
@@ -25,35 +26,28 @@ class Probit(Expr):
 
 def with_phi(expr: Basic, arranger: Arranger) -> Basic:
     """The same value, with erf, erfc and erfinv written by Φ. The halves cancel as the sum is rebuilt."""
-    if not _holds_erf(expr):
+    if not holds(expr, sympy.erf, sympy.erfc, sympy.erfinv):
         return expr
     arguments = [with_phi(argument, arranger) for argument in expr.args]
     if isinstance(expr, sympy.erfinv):
-        return Probit((arguments[0] + 1) / 2) / sqrt(2)
+        return quotient(Probit((arguments[0] + 1) / 2), _ROOT_TWO)
     if isinstance(expr, sympy.erf | sympy.erfc):
         z = _standardised(arguments[0])
         sign = _direction(z, arranger)
         if isinstance(expr, sympy.erf):
-            return sign * (2 * Phi(sign * z) - 1)
-        return 2 * Phi(-z) if sign < 0 else 2 - 2 * Phi(z)
+            return sign * (2 * Phi(signed(sign, z)) - 1)
+        return 2 * Phi(negative(z)) if sign < 0 else 2 - 2 * Phi(z)
     return call(expr.func, *arguments)
-
-
-def _holds_erf(expr: Basic) -> bool:
-    parts = [expr]
-    for part in parts:
-        parts += part.args
-    return not _ERROR_FUNCTIONS.isdisjoint(map(type, parts))
 
 
 def _standardised(u: Expr) -> Expr:
     """√2 u, with the factor carried into a sum that holds its own √2."""
     factors = Mul.make_args(u)
     for total in factors:
-        if total.is_Add and all(sqrt(2) in Mul.make_args(term) for term in total.args):
-            scaled = total.func(*(term * sqrt(2) for term in total.args))
-            return Mul(scaled, *(factor for factor in factors if factor is not total))
-    return u * sqrt(2)
+        if total.is_Add and all(_ROOT_TWO in Mul.make_args(term) for term in total.args):
+            scaled = sum_of(*(product(term, _ROOT_TWO) for term in total.args))
+            return product(scaled, *(factor for factor in factors if factor is not total))
+    return product(u, _ROOT_TWO)
 
 
 def _direction(z: Expr, arranger: Arranger) -> int:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import sympy
 from sympy import Expr, Rational, S
 
+from symbayes.algebra.contents import holds, symbols_of
 from symbayes.algebra.statistics import Total
 from symbayes.display.arrange import GAMMA_LIKE, Monomial, Power, has_bar, is_negative, monomial, monomials
 from symbayes.display.boxes import ONE, OPEN, SMALL_HALF, Box, is_tall, multiplied, slashed
@@ -108,7 +109,7 @@ def _ordered(page: Layout, factors: list[Factor]) -> list[Factor]:
     def key(factor: Factor) -> tuple[object, ...]:
         own = arranger.factor_key(factor.power)
         weight = factor.exponent.is_Integer and (factor.base.is_Symbol or factor.base.is_Add)
-        if counted and weight and factor.base.free_symbols <= arranger.variables:
+        if counted and weight and symbols_of(factor.base) <= arranger.variables:
             return 0, 0, own
         follows = factor.base.is_Add and factor.exponent.is_Integer and arranger.ranks(factor.base) in letters
         return (*arranger.factor_key(letters[arranger.ranks(factor.base)]), own) if follows else own
@@ -179,7 +180,7 @@ def _placed(
     factors = [f for f in factors if f not in before]
     kernel = [f for f in factors if arranger.in_kernel(f.power) and not isinstance(f.base, GAMMA_LIKE)]
     tall = [f for f in factors if _stands_apart(page, f, only_numbers=not below)]
-    if any(f.base.has(Total) for f in below):
+    if any(holds(f.base, Total) for f in below):
         tall = [f for f in tall if not isinstance(f.base, Total)]
     constants = [f for f in factors if f not in kernel and f.base is not S.Exp1]
     customary = any(arranger.in_kernel(f.power) or isinstance(f.base, sympy.factorial) for f in below)

@@ -10,6 +10,7 @@ from sympy import Basic, S
 from sympy.core.relational import Relational
 
 from symbayes.algebra.conditions import Support
+from symbayes.algebra.contents import holds
 from symbayes.algebra.quantities import Quantity
 from symbayes.display import boxes
 from symbayes.display.boxes import (
@@ -60,11 +61,11 @@ def statement(page: Layout, expr: Basic) -> Box | None:
             return conjunction(page, expr.args, COMMA)
         case sympy.Or():
             parts = sorted(expr.args, key=page.arranger.ranks)
-            if not expr.has(Relational):
+            if not holds(expr, Relational):
                 return joined([bound(page.part(part), POWER) for part in parts], _CUP, SUM)
             return joined([_clause(page, part) for part in parts], _OR)
         case sympy.Not():
-            if expr.has(Relational):
+            if holds(expr, Relational):
                 return row(words("not "), Fence(page.part(expr.args[0])), level=RELATION)
             event = page.part(expr.args[0])
             phrase = isinstance(event, Atom) and " " in event.text
@@ -104,7 +105,7 @@ def _case(page: Layout, condition: Basic) -> Box:
 
 def conjunction(page: Layout, parts: Sequence[Basic], joint: Joint) -> Box:
     """Events are intersected. Two bounds on one thing become a < x < b."""
-    if not any(part.has(Relational) for part in parts):
+    if not any(holds(part, Relational) for part in parts):
         events = sorted(parts, key=page.arranger.ranks)
         return joined([bound(page.part(event), POWER) for event in events], _CAP, SUM)
     pending, clauses = list(parts), []

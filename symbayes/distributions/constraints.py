@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Container, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import sympy
@@ -13,7 +13,7 @@ from symbayes.algebra.build import call, difference, looks_negative, negative, p
 from symbayes.algebra.conditions import Condition, Support
 from symbayes.algebra.contents import atoms, is_number, symbols_of
 from symbayes.algebra.facts import Facts
-from symbayes.algebra.signs import POSITIVE, ZERO
+from symbayes.algebra.signs import POSITIVE, ZERO, Form
 from symbayes.distributions.formula import Formula
 
 
@@ -60,11 +60,9 @@ class Constraints:
                 rest[base] = exponent
             elif not self.positive(base, soft=soft):
                 return False
-        positives = {
-            *letters,
-            *(c.expr for c in self.facts.conditions if c.relation == ">" and c.expr.is_Symbol),
-        }
-        rest = {b: e for b, e in rest.items() if not _is_evident(b, positives)}
+        assumed = (c for c in self.facts.conditions if c.expr.is_Symbol)
+        evident = Form((*assumed, *(Condition(letter, ">") for letter in letters)))
+        rest = {b: e for b, e in rest.items() if evident.signs(b) != POSITIVE}
         if sign == -1 and not rest:
             rest = {b: e for b, e in letters.items() if self._sign(b) is None and not _is_even(e)}
             letters = {}
@@ -145,20 +143,8 @@ def _factors(expr: Expr) -> Iterable[tuple[Expr, Expr]]:
 
 
 def _sign_of(number: Expr) -> int:
-    value = number.p if number.is_Rational else number.n()
-    return bool(value > 0) - bool(value < 0)
+    return Facts().sign(number) or 0
 
 
 def _is_even(exponent: Expr) -> bool:
     return exponent.is_Integer and exponent.p % 2 == 0
-
-
-def _is_evident(expr: Expr, positives: Container[Expr]) -> bool:
-    """Positive by its form alone, as 1 + exp(x) is."""
-    if expr.is_Add or expr.is_Mul:
-        return all(_is_evident(part, positives) for part in expr.args)
-    if expr.is_Pow:
-        return _is_evident(expr.base, positives)
-    if expr.is_Rational:
-        return expr.p > 0
-    return expr is S.Pi or expr is S.Exp1 or expr in positives or isinstance(expr, sympy.exp)

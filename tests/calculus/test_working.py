@@ -72,3 +72,9 @@ def test_a_failure_shows_how_far_the_integral_was_reduced(work, formula):
         work("a*exp(-((x-m)/s)**2/2)/(1+exp((x-m)/s+1))", "-oo,oo")
     (integral,) = raised.value.reduced.atoms(sympy.Integral)
     assert integral.free_symbols == set()
+
+
+def test_a_high_power_against_a_bell_is_multiplied_out(work, formula):
+    value = work("(c+x)**130*exp(-x**2/2)", "-oo,oo").value / sympy.sqrt(2 * sympy.pi)
+    moments = sympy.Poly(value, formula("c")).all_coeffs()
+    assert moments[::2] == [sympy.binomial(130, k) * sympy.factorial2(k - 1) for k in range(0, 131, 2)]

@@ -7,9 +7,10 @@ from sympy import Expr, S, cos, erfc, exp, log, pi, sin, sqrt
 
 from symbayes.algebra.build import call, product, quotient, reciprocal, square_root, substitute, unevaluated
 from symbayes.algebra.conditions import POSITIVE_REALS, REALS, positive
+from symbayes.algebra.rational import is_zero
 from symbayes.algebra.terms import Term, gamma_of
 from symbayes.calculus.derivative import derivative
-from symbayes.calculus.kernel import Kernel, is_zero
+from symbayes.calculus.kernel import Kernel
 from symbayes.calculus.masters.elementary import wave_of
 from symbayes.calculus.masters.identity import one_less, raised, we_use
 from symbayes.calculus.move import Move

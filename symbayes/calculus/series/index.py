@@ -9,9 +9,9 @@ from symbayes.algebra.build import NOT_FINITE, difference, negative, signed, sum
 from symbayes.algebra.conditions import Support, nonnegative
 from symbayes.algebra.contents import holds, symbols_of
 from symbayes.algebra.gammas import restored
-from symbayes.algebra.rational import expand
+from symbayes.algebra.rational import expand, is_zero
 from symbayes.algebra.terms import Term, multiplied
-from symbayes.calculus.kernel import Kernel, is_zero
+from symbayes.calculus.kernel import Kernel
 from symbayes.calculus.move import Move, whether
 from symbayes.calculus.series.ratio import ratio_of
 from symbayes.calculus.special import is_endless

@@ -11,10 +11,11 @@ from sympy import Expr, Rational, S, pi, sqrt
 from symbayes.algebra import rational
 from symbayes.algebra.build import difference, power, product, sum_of
 from symbayes.algebra.conditions import NATURALS, Support, positive
+from symbayes.algebra.rational import is_zero
 from symbayes.algebra.terms import Term, falling, gamma_of
 from symbayes.calculus.derivative import derivative, digamma
 from symbayes.calculus.fractions import partial_fractions
-from symbayes.calculus.kernel import Kernel, is_zero
+from symbayes.calculus.kernel import Kernel
 from symbayes.calculus.masters.identity import raised, we_use
 from symbayes.calculus.move import Move, Tidied
 from symbayes.calculus.series.ratio import ratio_of, step_of, within_one

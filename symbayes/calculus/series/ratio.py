@@ -11,8 +11,9 @@ from sympy import Expr, S
 from symbayes.algebra.build import difference, negative, power, product, quotient, sum_of
 from symbayes.algebra.conditions import Condition, positive
 from symbayes.algebra.contents import holds
+from symbayes.algebra.rational import is_zero
 from symbayes.algebra.terms import Term
-from symbayes.calculus.kernel import Kernel, is_zero
+from symbayes.calculus.kernel import Kernel
 from symbayes.calculus.special import is_endless
 
 
