@@ -12,6 +12,7 @@ from sympy import Basic, Symbol
 from sympy.functions.elementary.trigonometric import TrigonometricFunction
 
 from symbayes.algebra.conditions import Condition
+from symbayes.algebra.contents import atoms, holds, symbols_of
 from symbayes.algebra.quantities import Quantity, quantity
 from symbayes.algebra.statistics import Total, vector_of
 from symbayes.crosscheck import structure
@@ -30,7 +31,6 @@ from symbayes.numeric import nodes
 from symbayes.numeric.branches import between, sides, visits
 from symbayes.numeric.nodes import Node, Value, Variable, compared, subtract
 from symbayes.numeric.points import Frame, Names
-from symbayes.numeric.quadrature import OutOfWork
 from symbayes.numeric.verdict import Comparison, Impossible, Status, Unreliable, Verdict, confirmed
 from symbayes.numeric.walk import Assignment, Style, exact
 
@@ -45,7 +45,7 @@ def check(
     model: Model, question: Basic, answer: Basic | Distribution, needs: Sequence[Condition] = ()
 ) -> Verdict:
     """Compare the answer with the definition, at points where the model's facts and the `needs` hold."""
-    return Check(model, question, answer, needs).verdict()
+    return Check(model, question, answer, needs).verdict
 
 
 @dataclass
@@ -57,6 +57,7 @@ class Check:
     answer: Basic | Distribution
     needs: Sequence[Condition]
 
+    @cached_property
     def verdict(self) -> Verdict:
         found: list[Comparison] = []
         try:
@@ -71,14 +72,14 @@ class Check:
     def holds_on(self, edge: Condition) -> bool | None:
         """Whether it is confirmed where this equation holds, as n = 0 may.
 
-        None where there is no such point, or the definition is beyond the check.
+        None where there is no such point, or the question is beyond the check at other points too.
         """
         try:
             return self._method.holds_on(edge) if isinstance(self._method, _Places) else None
-        except OutOfWork:
-            return None
-        except Unreliable:
+        except Impossible:
             return False
+        except Unreliable:
+            return None if self.verdict.status is Status.UNCHECKED else False
 
     @cached_property
     def _method(self) -> _Places | structure.Structure | Independence:
@@ -241,7 +242,7 @@ class _Places:
         yield from visits(frame, self.rng, targets, seen)
         # Many of these cannot happen, so they are not sought for long.
         own = list(regimes(self.setting, frame, self.question, subject))
-        if self.question.has(TrigonometricFunction):
+        if holds(self.question, TrigonometricFunction):
             # A formula may hold only while the support spans less than a turn.
             ends = {name for statement in self.setting.statements for name in statement.bounded_by}
             letters = {name: x for name, x in self.setting.shown(frame.values).items() if name in ends}
@@ -291,10 +292,10 @@ class _Places:
     def _smallest(self) -> Iterator[Comparison]:
         """Where a branch depends on the size of a sample, the least sizes too."""
         exprs = self.claim.exprs if isinstance(self.claim, Formula) else ()
-        tests = (pair.args[1] for e in exprs for cases in e.atoms(sympy.Piecewise) for pair in cases.args)
+        tests = (pair.args[1] for e in exprs for cases in atoms(e, sympy.Piecewise) for pair in cases.args)
         sizes = self.setting.space.sizes
         if sizes and any(
-            Symbol(size) in test.free_symbols and test.free_symbols <= set(map(Symbol, sizes))
+            Symbol(size) in symbols_of(test) and symbols_of(test) <= set(map(Symbol, sizes))
             for test in tests
             for size in sizes
         ):

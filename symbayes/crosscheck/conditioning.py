@@ -8,11 +8,12 @@ from typing import Any
 import sympy
 from sympy import Basic, Symbol
 
+from symbayes.algebra.build import outermost
 from symbayes.algebra.quantities import Quantity
 from symbayes.algebra.statistics import index_of, vector_of
 from symbayes.crosscheck.cases import Pin, pin
 from symbayes.crosscheck.law import Law
-from symbayes.crosscheck.outline import Outline, Statement, is_event, quantities
+from symbayes.crosscheck.outline import Outline, Statement, is_event
 from symbayes.crosscheck.sites import Site, components, release, sites
 from symbayes.numeric import nodes
 from symbayes.numeric.nodes import Node, Value
@@ -42,7 +43,9 @@ class Laws:
         view = translate.given(variables)
         for symbol, expr in outline.defining(stems).items():
             view.define(symbol, expr)
-        view.known = {q: self.nested(q, translate, view) for x in (*about, *given) for q in quantities(x)}
+        view.known = {
+            q: self.nested(q, translate, view) for x in (*about, *given) for q in outermost(Quantity, x)
+        }
         events = [part for x in given if is_event(x) for part in sympy.And.make_args(x)]
         event = nodes.connect("and", [view(e) for e in events if not isinstance(e, sympy.Eq)])
         pins = [

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence, Set
 
 from sympy import Basic, Symbol
 
+from symbayes.algebra.build import outermost
 from symbayes.algebra.quantities import Quantity, quantity
 from symbayes.algebra.statistics import vector_of
 from symbayes.crosscheck import likelihood
@@ -15,7 +16,7 @@ from symbayes.crosscheck.conditioning import Laws
 from symbayes.crosscheck.law import Law, Reading, combined, exponential, ratio, reading
 from symbayes.crosscheck.locations import highest_density, mode, quantile
 from symbayes.crosscheck.moments import divergence, expected
-from symbayes.crosscheck.outline import Outline, quantities
+from symbayes.crosscheck.outline import Outline
 from symbayes.crosscheck.sites import log_total
 from symbayes.numeric import nodes
 from symbayes.numeric.arithmetic import Number
@@ -51,7 +52,7 @@ class Definitions:
         translate = self.at(point)
         if isinstance(question, Quantity):
             return self._quantity(question, translate, hints)
-        inner = list(dict.fromkeys(quantities(question)))
+        inner = outermost(Quantity, question)
 
         def formula(*values: Number) -> Number:
             return Translator(self.effort, translate.values, dict(zip(inner, values, strict=True)))(question)

@@ -6,6 +6,7 @@ from collections.abc import Sequence, Set
 
 from sympy import Symbol
 
+from symbayes.algebra.contents import symbols_of
 from symbayes.algebra.statistics import vector_of
 from symbayes.crosscheck.law import Law, Reading, combined, exponential, reading
 from symbayes.crosscheck.locations import maximum
@@ -76,7 +77,7 @@ class Likelihood:
     def _allowed(self) -> Value:
         """That the parameter meets the constraints, and lies in the support of its prior if it has one."""
         facts, translate = self.outline.model.facts, self.translate
-        mine = (c for c in facts.conditions if self.parameter in c.expr.free_symbols)
+        mine = (c for c in facts.conditions if self.parameter in symbols_of(c.expr))
         allowed = [translate.condition(c, Names().read(c.expr).indices) for c in mine]
         for statement in self.outline.statements:
             if self.parameter in statement.distribution.variables:

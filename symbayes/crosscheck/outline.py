@@ -8,21 +8,12 @@ from typing import NamedTuple
 from sympy import Basic, Expr, Symbol
 from sympy.logic.boolalg import Boolean
 
-from symbayes.algebra.quantities import Quantity
+from symbayes.algebra.contents import holds
 from symbayes.algebra.statistics import element, index_of, vector_of
 from symbayes.distributions.distribution import Distribution
 from symbayes.models.model import Model, Plate
 from symbayes.numeric.points import Names
 from symbayes.numeric.translate import Translator
-
-
-def quantities(expr: Basic) -> Iterator[Quantity]:
-    """The outermost quantities in an expression."""
-    if isinstance(expr, Quantity):
-        yield expr
-    else:
-        for argument in expr.args:
-            yield from quantities(argument)
 
 
 def is_event(expr: Basic) -> bool:
@@ -48,7 +39,7 @@ class Statement(NamedTuple):
         """Each distinct row of the plate and how often it occurs, disregarding the columns `without`."""
         if not (plate := self.plate):
             return iter([(1, translate)])
-        if any(piece.density.has(plate.index) for piece in self.distribution.pieces):
+        if any(holds(piece.density, plate.index) for piece in self.distribution.pieces):
             return translate.rows(plate.index, plate.size, {plate.index})
         columns = [v for v, size in self.names.lengths.items() if v not in without and size == plate.size]
         return translate.rows(plate.index, plate.size, {element(v, plate.index) for v in columns})

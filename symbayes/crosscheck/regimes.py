@@ -10,9 +10,11 @@ from collections.abc import Iterator, Sequence
 
 from sympy import Basic
 
+from symbayes.algebra.build import outermost
+from symbayes.algebra.contents import holds
 from symbayes.algebra.quantities import Quantity
 from symbayes.crosscheck import likelihood
-from symbayes.crosscheck.outline import is_event, quantities
+from symbayes.crosscheck.outline import is_event
 from symbayes.crosscheck.setting import Setting
 from symbayes.crosscheck.sites import regions
 from symbayes.numeric import nodes
@@ -31,12 +33,10 @@ def regimes(
     setting: Setting, frame: Frame, question: Basic, subject: tuple[Basic, Variable] | None
 ) -> Iterator[Value]:
     """Either side of each edge. Edges that differ only in which observation they hold go together."""
-    asked = [q for q in quantities(question) if q.kind not in (*likelihood.KINDS, "normalizer", "value")]
-    if (
-        not asked
-        or any(True for q in asked for x in q.operands for _ in quantities(x))
-        or setting.is_long(frame)
-    ):
+    asked = [
+        q for q in outermost(Quantity, question) if q.kind not in (*likelihood.KINDS, "normalizer", "value")
+    ]
+    if not asked or any(holds(x, Quantity) for q in asked for x in q.operands) or setting.is_long(frame):
         return
     view = frame.translate.given({})
     shown = frame.variables_in(setting.shown(view.values))

@@ -12,6 +12,7 @@ from typing import Any
 from sympy import Basic, Eq, Symbol, preorder_traversal
 
 from symbayes.algebra.conditions import Condition, positive
+from symbayes.algebra.contents import atoms, symbols_of
 from symbayes.algebra.quantities import Quantity
 from symbayes.algebra.statistics import Mean, Prod, Statistic, Total, index_of, vector_of
 from symbayes.crosscheck import likelihood
@@ -61,12 +62,12 @@ class Setting:
         self.used = self.names.stems()
         self.data = _tallied(model, self.names, {n for s in self.statements if s.plate for n in s.own})
         levels = [q.operands[1] for q in asked if q.kind in ("quantile", "interval", "hdi")]
-        bounds = [positive(side) for level in levels if level.free_symbols for side in (level, 1 - level)]
-        equations = [e for q in asked for x in q.given for e in x.atoms(Eq)]
+        bounds = [positive(side) for level in levels if symbols_of(level) for side in (level, 1 - level)]
+        equations = [e for q in asked for x in q.given for e in atoms(x, Eq)]
         self.space = self._space([*needs, *bounds], stems, equations)
         operands = (x for q in asked if q.kind not in likelihood.KINDS for x in q.operands)
         defining = (expr for expr in outline.defining(stems).values())
-        found = (statistic for expr in (*operands, *defining) for statistic in expr.atoms(Statistic))
+        found = (statistic for expr in (*operands, *defining) for statistic in atoms(expr, Statistic))
         self.statistics = {Total if isinstance(s, Mean | Prod) else type(s) for s in found}
         self._ready: set[Frame] = set()
 

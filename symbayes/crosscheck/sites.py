@@ -10,6 +10,7 @@ from typing import NamedTuple
 from sympy import Symbol
 
 from symbayes.algebra.conditions import UNIT_INTERVAL
+from symbayes.algebra.contents import holds
 from symbayes.algebra.statistics import element, index_of, vector_of
 from symbayes.crosscheck.columns import Table
 from symbayes.crosscheck.outline import Statement
@@ -158,7 +159,7 @@ def _long_plate(statement: Statement, translate: Translator, normalise: bool) ->
     columns = {name: translate.values[name] for name in statement.names.lengths}
     if not plate or not all(isinstance(c, Tally) and len(c.values) > MANY_ROWS for c in columns.values()):
         return None
-    if len(distribution.pieces) != 1 or distribution.pieces[0].density.has(plate.index):
+    if len(distribution.pieces) != 1 or holds(distribution.pieces[0].density, plate.index):
         return None
     entries = {
         name: Variable(name, name in statement.own and is_discrete(distribution, 0)) for name in columns

@@ -72,6 +72,7 @@ class Trial:
         if not all(abs(value) < math.inf for value in claimed):
             claimed, is_rough = self._claimed(evaluate, place, reference), False
         suspect = False
+        earlier: list[Number] = []
         for definitions in self.rungs():
             effort = definitions.effort
             if effort.tolerance == ROUGH and not suspect:
@@ -99,8 +100,10 @@ class Trial:
             ):
                 point = {**self.setting.shown(place.point), **self.claim.named(*place)}
                 return [self._comparison(point, *pair) for pair in pairs]
-            # A fitted formula that is used far from where it was fitted may lose digits.
-            suspect = suspect or (effort.thorough and not effort.has_fitted)
+            # A formula used far from where it was fitted loses digits, and then two rules disagree.
+            is_steady = bool(earlier) and all(map(self._agrees, found, earlier))
+            suspect = suspect or (effort.thorough and (is_steady or not effort.has_fitted))
+            earlier = [r.value for r in found]
         raise NoConvergence("the integral or sum in the definition does not converge numerically")
 
     def _expected(

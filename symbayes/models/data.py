@@ -7,9 +7,10 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 
 import sympy
-from sympy import Add, Basic, Expr, Mul, Rational, S, Symbol
+from sympy import Basic, Expr, Mul, Rational, S, Symbol
 
-from symbayes.algebra.build import outermost, power, substitute
+from symbayes.algebra.build import outermost, power, substitute, sum_of
+from symbayes.algebra.contents import atoms, holds, symbols_of
 from symbayes.algebra.rational import linear_parts
 from symbayes.algebra.statistics import (
     Greatest,
@@ -52,8 +53,10 @@ class _Observations:
 
     def values_in(self, expr: Basic) -> dict[Expr, Expr]:
         data = self.model.data
-        numbered = (s for s in expr.free_symbols if index_of(s).isdigit() and vector_of(s) in data)
-        values = {s: exact(data[vector_of(s)][int(index_of(s)) - 1]) for s in sorted(numbered, key=str)}
+        numbered = (s for s in symbols_of(expr) if index_of(s).isdigit() and vector_of(s) in data)
+        values = {
+            s: exact(data[vector_of(s)][int(index_of(s)) - 1]) for s in sorted(numbered, key=lambda s: s.name)
+        }
         return values | {s: self.value(s) for s in outermost(Statistic, expr) if self.value(s) != s}
 
     def filled(self, expr: Expr) -> Expr:
@@ -70,21 +73,21 @@ class _Observations:
         plate, summand = Plate(statistic.index, statistic.size), self.filled(statistic.summand)
         if isinstance(statistic, Mean):
             whole = self.value(Total(summand, *plate))
-            return statistic if whole.has(Total) else whole / plate.size
+            return statistic if holds(whole, Total) else whole / plate.size
         varying = running(summand, plate)
         listed = plate.size.is_Integer and all(
             s == plate.index or vector_of(s) in self.model.data for s in varying
         )
-        has_letters = bool(summand.free_symbols.difference(varying))
+        has_letters = bool(symbols_of(summand).difference(varying))
         if varying and listed and not (isinstance(statistic, Total) and has_letters):
             return self._from_data(statistic.func(summand, *statistic.args[1:]), varying)
-        if not isinstance(statistic, Total) or summand.has(Statistic):
+        if not isinstance(statistic, Total) or holds(summand, Statistic):
             return statistic
         parts = linear_parts(summand, *varying)
         if parts == {summand: S.One}:
             return self._from_data(statistic, varying) if listed else self._from_summaries(statistic)
         value = self.filled(summed(parts, plate))
-        return statistic if value.has(Total) else value
+        return statistic if holds(value, Total) else value
 
     def _from_summaries(self, wanted: Total) -> Expr:
         """Solve a stated summary, such as mean(y) or sum((y - ybar)^2), for the total that is wanted."""
@@ -92,10 +95,10 @@ class _Observations:
         for stated, value in self.model.observed.items():
             if not isinstance(stated, Total | Mean) or stated.index != wanted.index:
                 continue
-            if any(inner.summand == wanted.summand for inner in stated.summand.atoms(Statistic)):
+            if any(inner.summand == wanted.summand for inner in atoms(stated.summand, Statistic)):
                 continue
             summand = self.filled(stated.summand)
-            parts = {} if summand.has(Statistic) else linear_parts(summand, *running(summand, plate))
+            parts = {} if holds(summand, Statistic) else linear_parts(summand, *running(summand, plate))
             if wanted.summand in parts and wanted.summand == max(parts, key=sympy.count_ops):
                 slope = parts.pop(wanted.summand)
                 whole = value * plate.size if isinstance(stated, Mean) else value
@@ -106,7 +109,7 @@ class _Observations:
         """Exactly, unless the data take too many values for that."""
         summand, positions = statistic.summand, range(1, int(statistic.size) + 1)
         columns = [positions if s == statistic.index else self.model.data[vector_of(s)] for s in varying]
-        is_numeric = summand.free_symbols <= set(varying)
+        is_numeric = symbols_of(summand) <= set(varying)
         if isinstance(statistic, Greatest | Least) and summand.is_Symbol:
             return exact((max if isinstance(statistic, Greatest) else min)(columns[0]))
         if isinstance(statistic, Ranked):
@@ -139,7 +142,7 @@ def _at(summand: Expr, varying: list[Symbol], row: Iterable[Number]) -> Expr:
 def _combined(statistic: Statistic, terms: list[tuple[Expr, Expr]]) -> Expr:
     """From each distinct term, with how often it occurs."""
     if isinstance(statistic, Total):
-        return Add(*(times * term for term, times in terms))
+        return sum_of(*(times * term for term, times in terms))
     if isinstance(statistic, Prod):
         return Mul(*(power(term, times) for term, times in terms))
     return (sympy.Max if isinstance(statistic, Greatest) else sympy.Min)(*(term for term, _ in terms))

@@ -7,8 +7,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import sympy
-from sympy import Add, Expr, Rational, S, Symbol
+from sympy import Expr, Rational, S, Symbol
 
+from symbayes.algebra.build import sum_of
+from symbayes.algebra.contents import atoms
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.statistics import Greatest, Prod, Statistic, Total, vector_of
 from symbayes.algebra.terms import Term
@@ -32,7 +34,7 @@ class Floats:
         for s in set(varying) - self.arrays.keys():
             column = range(1, int(size) + 1) if s == index else self.data[vector_of(s)]
             self.arrays[s] = numpy.fromiter(column, float, len(column))
-        special = summand.atoms(sympy.Function) - summand.atoms(sympy.log, sympy.exp, sympy.Abs)
+        special = atoms(summand, sympy.Function) - atoms(summand, sympy.log, sympy.exp, sympy.Abs)
         function = sympy.lambdify(varying, summand, ["scipy", "numpy"] if special else "numpy", dummify=True)
         with numpy.errstate(all="ignore"):
             terms = function(*(self.arrays[s] for s in varying))
@@ -55,4 +57,4 @@ def _logarithm(factor: Expr) -> Expr:
             return sympy.loggamma(base.args[0])
         return S.One if base is S.Exp1 else sympy.log(abs(base))
 
-    return Add(sympy.log(abs(term.coefficient)), *(e * of_a_base(b) for b, e in term.powers.items()))
+    return sum_of(sympy.log(abs(term.coefficient)), *(e * of_a_base(b) for b, e in term.powers.items()))

@@ -6,13 +6,14 @@ import sympy
 from sympy import Basic, Expr
 
 from symbayes.algebra.build import substitute
+from symbayes.algebra.contents import atoms, holds
 from symbayes.algebra.quantities import Quantity, quantity
 from symbayes.errors import InputError
 from symbayes.models.model import Model
 
 
 def without_bayes_factors(question: Basic, model: Model) -> Basic:
-    factors = (q for q in question.atoms(Quantity) if q.kind == "BF")
+    factors = (q for q in atoms(question, Quantity) if q.kind == "BF")
     return substitute(question, {q: bayes_factor(q, model) for q in factors})
 
 
@@ -42,8 +43,8 @@ def _is_a_point(hypothesis: Basic, model: Model) -> bool:
         return False
     continuous = [x for d, _ in model.factors if not d.support.discrete for x in d.variables]
     subject, value = (substitute(side, model.definitions) for side in hypothesis.args)
-    if value.has(*continuous):
+    if holds(value, *continuous):
         raise InputError(
             "Write a point hypothesis as a variable and its value. For a = b, put d = a - b and ask d = 0."
         )
-    return subject.has(*continuous)
+    return holds(subject, *continuous)

@@ -7,8 +7,9 @@ from collections.abc import Mapping, Sequence
 import sympy
 from sympy import Add, Basic, Expr, Mul, S, Symbol
 
-from symbayes.algebra.build import power, product, substitute
+from symbayes.algebra.build import power, product, substitute, sum_of
 from symbayes.algebra.conditions import Condition
+from symbayes.algebra.contents import atoms, holds, symbols_of
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.logs import log_of
 from symbayes.algebra.rational import expand, linear_parts
@@ -22,14 +23,14 @@ from symbayes.models.model import Plate
 
 def running(expr: Expr, plate: Plate) -> list[Symbol]:
     """The symbols in expr that change from one member of the plate to the next."""
-    found = (s for s in expr.free_symbols if s == plate.index or index_of(s) == plate.index.name)
+    found = (s for s in symbols_of(expr) if s == plate.index or index_of(s) == plate.index.name)
     return sorted(found, key=lambda s: s.name)
 
 
 def apart(term: Expr, symbols: Sequence[Symbol]) -> tuple[Expr, Expr]:
     """The factors free of the symbols, and the others."""
     factors = Mul.make_args(term)
-    varying = [f for f in factors if f.has(*symbols)]
+    varying = [f for f in factors if holds(f, *symbols)]
     return product(*(f for f in factors if f not in varying)), product(*varying)
 
 
@@ -56,21 +57,23 @@ def collapse(density: Expr, plate: Plate, unknowns: Sequence[Symbol], facts: Fac
     """
     term, varying = Term.of(density, facts), running(density, plate)
     # y^θ is e^(θ log y), and a constant raised to the same θ joins it, so that one statistic comes out.
-    logged = any(b.has(*varying) and e.has(*unknowns) for b, e in term.powers.items())
+    logged = any(holds(b, *varying) and holds(e, *unknowns) for b, e in term.powers.items())
     exponent = term.powers.get(S.Exp1, S.Zero)
     outside = [(Term(term.coefficient, {}, facts) ** plate.size).expr]
     known: list[Expr] = []
     tangled: list[Expr] = []
     for base, degree in term.without(S.Exp1).powers.items():
-        if logged and not base.has(*unknowns) and degree.has(*unknowns):
+        if logged and not holds(base, *unknowns) and holds(degree, *unknowns):
             degree, unknown = degree.as_independent(*unknowns, as_Add=True)
             exponent += unknown * log_of(base, facts)
-        if not base.has(*varying):
+        if not holds(base, *varying):
             outside.append(power(base, total(degree, plate, unknowns, facts)))
         elif isinstance(base, Prod) and base.index != plate.index and degree == 1:
             outside.append(Prod(collapse(base.summand, plate, unknowns, facts), base.index, base.size))
         else:
-            (tangled if base.has(*unknowns) or degree.has(*unknowns) else known).append(power(base, degree))
+            (tangled if holds(base, *unknowns) or holds(degree, *unknowns) else known).append(
+                power(base, degree)
+            )
     products = (_product(product(*group), plate) for group in (known, tangled))
     return product(*outside, *products, power(S.Exp1, _summed_exponent(exponent, plate, unknowns, facts)))
 
@@ -86,11 +89,11 @@ def _summed_exponent(exponent: Expr, plate: Plate, unknowns: Sequence[Symbol], f
     squares, others = [], []
     for term in map(flattened, Add.make_args(exponent)):
         constant, varying = apart(term, running(term, plate))
-        if any(_is_a_square(f) and f.has(*unknowns) for f in Mul.make_args(varying)):
+        if any(_is_a_square(f) and holds(f, *unknowns) for f in Mul.make_args(varying)):
             squares.append(constant * Total(varying, *plate))
         else:
             others.append(term)
-    return Add(*squares, total(Add(*others), plate, unknowns, facts))
+    return sum_of(*squares, total(sum_of(*others), plate, unknowns, facts))
 
 
 def _is_a_square(factor: Expr) -> bool:
@@ -101,16 +104,16 @@ def separated(value: Expr, unknowns: Sequence[Symbol], facts: Facts) -> Expr:
     """With the unknowns taken out of the sums of squares in an exponent."""
 
     def opened(term: Expr) -> Expr:
-        constant, sums = apart(term, [s for s in term.atoms(Total) if s.has(*unknowns)])
+        constant, sums = apart(term, [s for s in atoms(term, Total) if holds(s, *unknowns)])
         if not isinstance(sums, Total):
             return term
         plate = Plate(sums.index, sums.size)
         found = _centred(sums.summand, plate, unknowns) or total(sums.summand, plate, unknowns, facts)
-        return Add(*(constant * part for part in Add.make_args(found)))
+        return sum_of(*(constant * part for part in Add.make_args(found)))
 
     exponentials = [f for f in Mul.make_args(value) if isinstance(f, sympy.exp)]
     return substitute(
-        value, {f: power(S.Exp1, Add(*map(opened, Add.make_args(f.args[0])))) for f in exponentials}
+        value, {f: power(S.Exp1, sum_of(*map(opened, Add.make_args(f.args[0])))) for f in exponentials}
     )
 
 
@@ -120,13 +123,13 @@ def _centred(square: Expr, plate: Plate, unknowns: Sequence[Symbol]) -> Expr | N
         return None
     slopes = linear_parts(square.base, *running(square, plate))
     intercept = slopes.pop(S.One, S.Zero)
-    if not intercept.has(*unknowns) or any(f.has(*unknowns) for f in slopes):
+    if not holds(intercept, *unknowns) or any(holds(f, *unknowns) for f in slopes):
         return None
     means = {f: Mean(f, *plate) for f in slopes}
     spread = (
         slopes[f] * slopes[g] * Total((f - means[f]) * (g - means[g]), *plate) for f in slopes for g in slopes
     )
-    return Add(plate.size * Add(intercept, *(c * means[f] for f, c in slopes.items())) ** 2, *spread)
+    return sum_of(plate.size * sum_of(intercept, *(c * means[f] for f, c in slopes.items())) ** 2, *spread)
 
 
 def total(summand: Expr, plate: Plate, unknowns: Sequence[Symbol], facts: Facts) -> Expr:
@@ -134,8 +137,8 @@ def total(summand: Expr, plate: Plate, unknowns: Sequence[Symbol], facts: Facts)
     if not running(summand, plate):
         return plate.size * summand
     parts = linear_parts(summand, *unknowns) if unknowns else {S.One: summand}
-    tangled = Add(*(c * f for f, c in parts.items() if running(f, plate)))
-    outside = Add(*(_statistic(c, plate, facts) * f for f, c in parts.items() if not running(f, plate)))
+    tangled = sum_of(*(c * f for f, c in parts.items() if running(f, plate)))
+    outside = sum_of(*(_statistic(c, plate, facts) * f for f, c in parts.items() if not running(f, plate)))
     return outside + (Total(tidy(tangled, facts), *plate) if tangled != 0 else S.Zero)
 
 
@@ -153,17 +156,17 @@ def _statistic(summand: Expr, plate: Plate, facts: Facts) -> Expr:
 
 def summed(parts: Mapping[Expr, Expr], plate: Plate) -> Expr:
     """Σ over the plate of a linear combination, given as {function: coefficient}."""
-    return Add(*(c * (plate.size if f is S.One else Total(f, *plate)) for f, c in parts.items()))
+    return sum_of(*(c * (plate.size if f is S.One else Total(f, *plate)) for f, c in parts.items()))
 
 
 def multiplied_out(expr: Expr, facts: Facts) -> Expr:
     """With means written as sums, and sums of polynomials split: Σ(y - ȳ)² is Σy² - (Σy)²/n."""
     if not isinstance(expr, Total | Mean):
         return substitute(
-            expr, {arg: multiplied_out(arg, facts) for arg in expr.args if arg.has(Total, Mean)}
+            expr, {arg: multiplied_out(arg, facts) for arg in expr.args if holds(arg, Total, Mean)}
         )
     plate, summand = Plate(expr.index, expr.size), multiplied_out(expr.summand, facts)
-    sealed = {inner: sympy.Dummy() for inner in summand.atoms(Total)}
+    sealed = {inner: sympy.Dummy() for inner in atoms(summand, Total)}
     summand = substitute(summand, sealed)
     split = summed(linear_parts(summand, *running(summand, plate)), plate)
     result = substitute(split, {dummy: inner for inner, dummy in sealed.items()})
@@ -173,10 +176,10 @@ def multiplied_out(expr: Expr, facts: Facts) -> Expr:
 def sifted(expr: Basic) -> Basic:
     """∏ f(k)^[k = j] is f(j), for a number j within the product's range."""
     values = {}
-    for whole in expr.atoms(Prod):
+    for whole in atoms(expr, Prod):
         base, degree = whole.summand.as_base_exp()
         if isinstance(degree, sympy.KroneckerDelta) and whole.index in degree.args:
-            j = Add(*degree.args) - whole.index
+            j = sum_of(*degree.args) - whole.index
             if j.is_Integer:
                 values[whole] = substitute(base, numbering(base, Plate(whole.index, whole.size), int(j)))
     return substitute(expr, values)
@@ -187,17 +190,17 @@ def for_all(condition: Condition, plate: Plate, unknowns: Sequence[Symbol], fact
     varying = running(condition.expr, plate)
     if not varying:
         return [condition]
-    x = next(u for u in unknowns if condition.expr.has(u))
+    x = next(u for u in unknowns if holds(condition.expr, u))
     found = isolate(condition, x, facts)
     if (
         found is None
         or len(found) > 1
-        or any(running(c.expr, plate) and not c.expr.has(x) for f in found for c in f)
+        or any(running(c.expr, plate) and not holds(c.expr, x) for f in found for c in f)
     ):
         raise NoClosedForm(f"No rule says what {condition.relational()} for the whole sample means for {x}.")
     if not found:
         return [Condition(S.NegativeOne, ">")]
-    return [_for_the_extreme(c, x, plate, varying) if c.expr.has(*varying) else c for c in found[0]]
+    return [_for_the_extreme(c, x, plate, varying) if holds(c.expr, *varying) else c for c in found[0]]
 
 
 def _for_the_extreme(bound: Condition, x: Symbol, plate: Plate, varying: list[Symbol]) -> Condition:

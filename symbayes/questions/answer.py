@@ -7,14 +7,16 @@ from dataclasses import replace
 import sympy
 from sympy import Basic, Expr, Symbol, Tuple
 
-from symbayes.algebra.build import substitute
+from symbayes.algebra.build import outermost, substitute
 from symbayes.algebra.conditions import Condition
+from symbayes.algebra.contents import atoms, holds, symbols_of
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.parts import fewest
 from symbayes.algebra.quantities import Quantity, point_of, quantity
 from symbayes.algebra.roots import Root
 from symbayes.algebra.solve import isolate
 from symbayes.algebra.statistics import vector_of
+from symbayes.algebra.tidy import size
 from symbayes.crosscheck.check import check as cross_check
 from symbayes.crosscheck.trial import SUSPECT
 from symbayes.display.step import Voice
@@ -46,7 +48,7 @@ def answer(model: Model, question: Expr, *, check: bool = True, fallback: bool =
 
     Without `fallback`, neither SymPy's integrator nor quadrature is waited for where the rules fail.
     """
-    asked = question.atoms(Quantity)
+    asked = atoms(question, Quantity)
     if asked and not model.factors and all(q.kind in ("P", "odds", "independent") for q in asked):
         return _withheld_if_refuted(_about_events(model, question, check))
     model, question = _point_apart(model, for_one_member(question, model))
@@ -61,7 +63,7 @@ def answer(model: Model, question: Expr, *, check: bool = True, fallback: bool =
     conclude(question, found, result, edges.needs, work)
     for place, value in edges.special.items():
         work.say("The formula has no value at {}. That case, worked by itself, gives {}.", place, value)
-    verdict = edges.check.verdict() if check else NOT_ASKED
+    verdict = edges.check.verdict if check else NOT_ASKED
     return _withheld_if_refuted(_derivation(question, edges.result, edges.needs, work, verdict, edges.gaps))
 
 
@@ -69,8 +71,10 @@ def _in_full(found: Answer, question: Expr, work: Working) -> tuple[Answer, tupl
     """The answer and its conditions, without abbreviations."""
     result = spelled_out(found, work)
     if isinstance(result, Basic):
-        numbers = [root for root in result.atoms(Root) if not root.free_symbols]
-        result = substitute(result, {root: sympy.Float(evaluate(root, {}, 20), 20) for root in numbers})
+        numbers: dict[Basic, Basic] = {}
+        for root in sorted((r for r in atoms(result, Root) if not symbols_of(r)), key=size):
+            numbers[root] = sympy.Float(evaluate(substitute(root, numbers), {}, 20), 20)
+        result = substitute(result, numbers)
     if not work.needs:
         return result, ()
     # What was learned of the parameters on the way was not stated, so it excuses no need.
@@ -98,7 +102,7 @@ def _examined(model: Model, question: Expr, result: Answer, needs: tuple[Conditi
 
 def _about_the_point(need: Condition, t: Expr | None, facts: Facts) -> Condition:
     """(1 - p)e^t < 1 as t < -log(1 - p), where t is the question's point."""
-    if t is None or not t.is_Symbol or not need.expr.has(t):
+    if t is None or not t.is_Symbol or not holds(need.expr, t):
         return need
     turned = need.relation == "!="
     found = isolate(need.negated() if turned else need, t, facts)
@@ -126,7 +130,7 @@ def _point_apart(model: Model, question: Expr) -> tuple[Model, Expr]:
     if point_of(question) is None:
         return model, question
     x, point = question.operands
-    if not x.is_Symbol or not point.has(x):
+    if not x.is_Symbol or not holds(point, x):
         return model, question
     capital = fresh(
         x.name.capitalize(), [*model.order, *(s for f in model.factors for s in f.distribution.letters), x]
@@ -160,7 +164,7 @@ def _attempt(
     model: Model, question: Expr, *, fallback: bool = False, abbreviate: bool = True
 ) -> tuple[Working, Answer | NoClosedForm]:
     stated = {*model.definitions, *(s for d, _ in model.factors for s in (*d.variables, *d.letters))}
-    taken = {name for s in (*stated, *model.order, *question.free_symbols) for name in (s.name, vector_of(s))}
+    taken = {name for s in (*stated, *model.order, *symbols_of(question)) for name in (s.name, vector_of(s))}
     work = Working(model, taken, fallback=fallback, abbreviate=abbreviate, facts=model.facts)
     if isinstance(question, Quantity) and question.kind in ("pdf", "logpdf"):
         # The point of pdf(X, x) serves as the letter for a value of X.
@@ -192,12 +196,20 @@ def _derivation(
     )
     soft = facts.soft.difference(assumed) | work.soft.intersection(assumed)
     facts = replace(facts, soft=soft).without(*work.names, *work.constants)
+    facts = facts.given(*_ties(model, question))
     return Derivation(model, question, result, needs, facts, tuple(work.steps), voice, verdict, work.by_rules)
+
+
+def _ties(model: Model, question: Expr) -> list[Condition]:
+    """That the components of a given vector add up to their total."""
+    given = {g for q in outermost(Quantity, question) for g in q.given}
+    tied = (pair for distribution, _ in model.factors for pair in distribution.tied)
+    return [Condition(last - rest, "=") for last, rest in tied if Symbol(vector_of(last)) in given]
 
 
 def _kernel_letters(question: Expr, work: Working) -> tuple[Symbol, ...]:
     """The symbols that the printer sets after the constant."""
-    asked = sorted(question.atoms(Quantity), key=str)
+    asked = outermost(Quantity, question)
     if parameters := [q.operands[0] for q in asked if q.kind in _OF_A_PARAMETER]:
         return tuple(parameters)
     given = {vector_of(g) for q in asked for g in q.given if g.is_Symbol}

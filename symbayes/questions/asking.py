@@ -9,6 +9,7 @@ from typing import TypeAlias
 from sympy import Basic, Expr, S, Tuple
 
 from symbayes.algebra.build import outermost, substitute
+from symbayes.algebra.contents import symbols_of
 from symbayes.algebra.parts import settled
 from symbayes.algebra.quantities import AT_A_POINT, Quantity
 from symbayes.algebra.statistics import index_of, vector_of
@@ -115,7 +116,7 @@ def _one(question: Quantity, work: Working) -> Answer:
         raise InputError(f"{kind} is a question about events. State their probabilities first.")
     subjects = operands[:1] if kind in AT_A_POINT else operands
     vectors = {vector_of(x) for d, _ in work.model.factors for x in d.variables if index_of(x)}
-    if kind != "entropy" and (whole := sorted(vectors & {s.name for s in Tuple(*subjects).free_symbols})):
+    if kind != "entropy" and (whole := sorted(vectors & {s.name for s in symbols_of(Tuple(*subjects))})):
         raise InputError(f"{whole[0]} has several values. Ask about one of them, such as {whole[0]}[1].")
     # The density of an unknown is read off its posterior, which needs no abbreviations for that.
     plain = kind in ("pdf", "logpdf") and is_parameter(operands[0], question, work)

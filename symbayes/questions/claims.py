@@ -11,6 +11,7 @@ import sympy
 from sympy import Expr, S, Symbol
 
 from symbayes.algebra.build import outermost
+from symbayes.algebra.contents import holds
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.quantities import Quantity
 from symbayes.crosscheck.check import check as cross_check
@@ -66,7 +67,9 @@ def _against_the_answers(
     """A formula that the cross-check could not confirm is no ground for judging a claim."""
     for derivation in derived.values():
         found = derivation.answer
-        beyond_checking = isinstance(found, sympy.Basic) and found.has(sympy.Float, S.Infinity, -S.Infinity)
+        beyond_checking = isinstance(found, sympy.Basic) and holds(
+            found, sympy.Float, S.Infinity, -S.Infinity
+        )
         if not derivation.verified and not beyond_checking:
             return derivation.verdict
     facts = reduce(Facts.__and__, (d.facts for d in derived.values()), model.facts)
@@ -75,7 +78,7 @@ def _against_the_answers(
 
 def _against_the_definition(model: Model, lhs: Expr, rhs: Expr | Distribution, relation: str) -> Verdict:
     """With no closed form of our own, an exact claim can still be put to the cross-check."""
-    formula = isinstance(rhs, Distribution) or not (rhs.has(Quantity) or rhs in model.spellings)
+    formula = isinstance(rhs, Distribution) or not (holds(rhs, Quantity) or rhs in model.spellings)
     if formula and relation in ("=", "~"):
         return cross_check(model, lhs, rhs)
     return Verdict(Status.UNCHECKED, "no closed form was found")

@@ -8,6 +8,7 @@ import sympy
 from sympy import Basic, Expr, Interval, Rational, S, Symbol, Tuple
 
 from symbayes.algebra.build import substitute
+from symbayes.algebra.contents import holds, symbols_of
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.parts import undecided
 from symbayes.algebra.quantities import Quantity
@@ -45,7 +46,7 @@ def compared(
         values[asked], variables, where = as_a_function(asked, found, facts)
         varied += variables
         # A formula without cases is claimed only where the quantity is not trivially 0 or 1.
-        facts = facts if Tuple(lhs, rhs).has(sympy.Piecewise) else facts & where
+        facts = facts if holds(Tuple(lhs, rhs), sympy.Piecewise) else facts & where
     sides = substitute(Tuple(lhs, rhs), values)
     left, right = substitute(sides, _observed(sides, model))
     return _values(left, right, relation, varied, facts, model)
@@ -83,13 +84,13 @@ def as_a_function(
     variables = [
         x for x in asked.operands[-1:] if x.is_Symbol and asked.kind in ("pdf", "likelihood", "jeffreys")
     ]
-    arms = branches(found, *found.free_symbols, kinds=(sympy.Piecewise,)) or []
+    arms = branches(found, *symbols_of(found), kinds=(sympy.Piecewise,)) or []
     trivial = (S.Zero, S.NegativeInfinity) if asked.kind in ("pdf", "logpdf") else (S.Zero, S.One)
     cases = [case for value, case in arms if value not in trivial and undecided(case, facts) is not None]
     if len(cases) == 1:
         where = where.given(*(c for c in cases[0] if c.relation != "="))
-    if asked.kind in ("pdf", "logpdf", "cdf", "sf") and found.has(sympy.floor):
-        where = where.whole(*asked.operands[1].free_symbols)
+    if asked.kind in ("pdf", "logpdf", "cdf", "sf") and holds(found, sympy.floor):
+        where = where.whole(*symbols_of(asked.operands[1]))
     return found, variables, where
 
 

@@ -14,6 +14,7 @@ from sympy.logic.boolalg import Boolean
 
 from symbayes.algebra.build import call, substitute
 from symbayes.algebra.conditions import Condition
+from symbayes.algebra.contents import atoms, symbols_of
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.publish import publish
 from symbayes.algebra.quantities import point_of
@@ -159,7 +160,7 @@ class Derivation:
             expr = everywhere([p._replace(density=scale * p.density) for p in expr.pieces], expr.variables)
             # At an end of the support, the function takes the density's limit.
             ends = (
-                expr.atoms(sympy.StrictGreaterThan, sympy.StrictLessThan)
+                atoms(expr, sympy.StrictGreaterThan, sympy.StrictLessThan)
                 if isinstance(expr, sympy.Piecewise)
                 else ()
             )
@@ -167,8 +168,8 @@ class Derivation:
         elif not isinstance(expr, Expr | sympy.Tuple):
             raise InputError("This result is not a formula, so it has no numeric function.")
         elif (point := point_of(self.question)) is not None:
-            first = sorted(point.free_symbols, key=str)
-        others = sorted(expr.free_symbols, key=str)
+            first = sorted(symbols_of(point), key=lambda s: s.name)
+        others = sorted(symbols_of(expr), key=lambda s: s.name)
         names = dict.fromkeys(vector_of(s) for s in (*first, *self.model.order, *others))
         return expr, self.facts, list(names)
 

@@ -12,8 +12,9 @@ from dataclasses import dataclass, field, replace
 import sympy
 from sympy import Basic, Expr, Mul, S, Symbol, Tuple
 
-from symbayes.algebra.build import cases, substitute
+from symbayes.algebra.build import cases, difference, outermost, signed, substitute
 from symbayes.algebra.conditions import Condition, nonnegative, positive
+from symbayes.algebra.contents import atoms, holds, symbols_of
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.parts import fewest
 from symbayes.algebra.quantities import Quantity
@@ -65,8 +66,8 @@ class Edges:
             edge = Condition(u, "=")
             if self.allowed.given(*self.needs).decide(edge) is False:
                 continue
-            holds = self.check.holds_on(edge)
-            if holds is None or (holds and u not in left):
+            confirmed = self.check.holds_on(edge)
+            if confirmed is None or (confirmed and u not in left):
                 continue
             if u not in singular or not self._derive_apart(edge, derive):
                 self._rule_out(u, is_a_gap=u in singular)
@@ -82,21 +83,25 @@ class Edges:
         return {x for factor in self.model.factors for x in factor.distribution.variables}
 
     def _is_of_parameters(self, u: Expr) -> bool:
-        return u.free_symbols.isdisjoint(self._random()) and not any(map(index_of, u.free_symbols))
+        return symbols_of(u).isdisjoint(self._random()) and not any(map(index_of, symbols_of(u)))
 
     def _degenerate(self) -> Iterator[Expr]:
         """What is zero for no trials, a single possible value, a sample of one, or no variable in c·X."""
         yield from self.counts
         supports = (s for d, _ in self.model.factors for _, own in d.pieces[:1] for s in own if s.discrete)
-        widths = (s.upper - s.lower for s in supports if not s.upper.is_Number and s.lower != -S.Infinity)
+        widths = (
+            difference(s.upper, s.lower)
+            for s in supports
+            if not s.upper.is_Number and s.lower is not S.NegativeInfinity
+        )
         yield from (width for width in widths if not width.is_number and self._is_of_parameters(width))
-        asked = [q.operands[0] for q in sorted(self.question.atoms(Quantity), key=str) if q.operands]
+        asked = [q.operands[0] for q in outermost(Quantity, self.question) if q.operands]
         subjects, random = substitute(Tuple(*asked), self.model.definitions), self._random()
-        pooled = {s.size - 1 for s in subjects.atoms(Statistic)}
+        pooled = {s.size - 1 for s in atoms(subjects, Statistic)}
         yield from sorted(filter(self._is_of_parameters, pooled), key=str)
-        products = (term for term in subjects.atoms(Mul) if term.free_symbols & random)
+        products = (term for term in atoms(subjects, Mul) if symbols_of(term) & random)
         letters = {f for term in products for f in term.args if f.is_Symbol}
-        yield from sorted(filter(self._is_of_parameters, letters), key=str)
+        yield from sorted(filter(self._is_of_parameters, letters), key=lambda c: c.name)
 
     def _derive_apart(self, edge: Condition, derive: Derive) -> bool:
         """Give the edge a branch of its own, if it has a finite value under no further condition."""
@@ -111,7 +116,7 @@ class Edges:
         there = self.allowed.given(edge)
         if (
             not isinstance(value, Expr)
-            or value.has(S.Infinity, -S.Infinity)
+            or holds(value, S.Infinity, -S.Infinity)
             or not all(map(there.decide, needs))
         ):
             return False
@@ -127,7 +132,7 @@ class Edges:
 
     def _rule_out(self, u: Expr, *, is_a_gap: bool) -> None:
         side = next((s for s in (1, -1) if self.interior.nonnegative(s * u)), None)
-        need = positive(side * u) if side else Condition(u, "!=")
+        need = positive(signed(side, u)) if side else Condition(u, "!=")
         self.gaps += (need,) * is_a_gap
         self.needs = fewest((*self.needs, need), Facts(integers=self.allowed.integers))
         self.check = self._check(self.result)
@@ -135,7 +140,9 @@ class Edges:
 
 def _solved(u: Expr, question: Expr) -> tuple[Symbol, Expr] | None:
     """A letter, of the question if may be, and its value where the polynomial u is zero."""
-    for x in sorted(u.free_symbols, key=lambda x: (not question.has(x), x.name)) if u.is_polynomial() else ():
+    for x in (
+        sorted(symbols_of(u), key=lambda x: (not holds(question, x), x.name)) if u.is_polynomial() else ()
+    ):
         line = polynomial(u, x)
         if line and len(line) == 2 and line[1].is_Rational:
             return x, -line[0] / line[1]

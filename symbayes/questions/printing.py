@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import reduce
+from itertools import chain, repeat
 from typing import TYPE_CHECKING
 
 from sympy import Basic
 
+from symbayes.algebra.contents import holds
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.quantities import Quantity, point_of
 from symbayes.display.render import formula, render
@@ -57,14 +60,13 @@ def together(
 
 def _said_once(steps: Sequence[Step]) -> list[Step]:
     """How a normal's second argument is read needs saying only for the first normal."""
-    kept, is_said = [], False
-    for step in steps:
-        if isinstance(step, Prose) and _READING in step.template:
-            before, phrase, after = step.template.partition(_READING)
-            step = Prose(before + phrase * (not is_said) + after.replace(_READING, ""), step.formulas)
-            is_said = True
-        kept.append(step)
-    return kept
+    phrases = chain([_READING], repeat(""))
+
+    def trimmed(prose: Prose) -> Prose:
+        template = re.sub(_READING, lambda _: next(phrases), prose.template)
+        return Prose(template, tuple(trimmed(f) if isinstance(f, Prose) else f for f in prose.formulas))
+
+    return [trimmed(step) if isinstance(step, Prose) else step for step in steps]
 
 
 def _result_alone(derivation: Derivation) -> list[Step]:
@@ -94,7 +96,7 @@ def _density(derivation: Derivation) -> Display:
         if (
             isinstance(step, Display)
             and step.boxed
-            and not expression(step.statements[0]).has(*abbreviations)
+            and not holds(expression(step.statements[0]), *abbreviations)
         ):
             return replace(step, boxed=False, end=".")
     relation = "=" if answer.normalised else "∝"

@@ -8,6 +8,7 @@ import sympy
 from sympy import Basic, Expr, S
 
 from symbayes.algebra.conditions import Condition, nonnegative
+from symbayes.algebra.contents import symbols_of
 from symbayes.algebra.quantities import Quantity
 from symbayes.algebra.rational import polynomial
 from symbayes.algebra.solve import cases_of
@@ -51,7 +52,7 @@ def _is_seen_negative(u: Expr, event: Basic, about: Scene) -> bool:
     """At some point, where each variable has one stretch for its support and no parameter has a say."""
     supports = [s for f in about.factors for piece in f.distribution.pieces for s in piece.supports]
     everything = sympy.Tuple(u, event, *(end for support in supports for end in support[:2]))
-    if everything.free_symbols - set(about.variables) or len(supports) > len(about.variables):
+    if symbols_of(everything) - set(about.variables) or len(supports) > len(about.variables):
         return False
     inside = about.with_supports(about.factors)
     return any(compare(u, S.Zero, inside.given(*case), ">=").counterexample for case in cases_of(event))

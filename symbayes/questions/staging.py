@@ -9,6 +9,7 @@ import sympy
 from sympy import Basic, S, Symbol, Tuple
 
 from symbayes.algebra.build import call, substitute
+from symbayes.algebra.contents import symbols_of
 from symbayes.algebra.quantities import Quantity, quantity
 from symbayes.algebra.statistics import Statistic, index_of, vector_of
 from symbayes.errors import NoClosedForm
@@ -44,7 +45,7 @@ def opening(work: Working) -> Scene:
 
 def variables_in(exprs: Sequence[Basic], scene: Scene) -> list[Symbol]:
     """The model's variables that these name, whether whole, by element or through a definition."""
-    names = {vector_of(s) for expr in exprs for s in scene.written_out(expr).free_symbols}
+    names = {vector_of(s) for expr in exprs for s in symbols_of(scene.written_out(expr))}
     return [x for x in scene.variables if vector_of(x) in names]
 
 
@@ -89,7 +90,7 @@ def conditional(
     wanted = variables_in(asked, scene)
     scene = scene.about(*wanted, *variables_in(given, scene))
     introduce(scene, densities=not given and len(scene.factors) <= 2 and _is_flat(opening(work)))
-    define(sorted(Tuple(*asked).free_symbols, key=lambda s: s.name), work)
+    define(sorted(symbols_of(Tuple(*asked)), key=lambda s: s.name), work)
     work.hidden = {vector_of(x) for x in scene.variables if not is_given(x, given)}
     stated = scene.factors
     if given:

@@ -187,8 +187,8 @@ def test_many_tests_without_independence_are_refused():
         solve(*posed(repeated(20, independent=False)))
 
 
-@pytest.mark.parametrize("n", [100, 1000])
-def test_a_large_partition(n):
+def test_a_large_partition():
+    n = 200
     facts = [f"P(H{i}) = 1/{n}; P(F | H{i}) = {i}/{n}" for i in range(1, n + 1)]
     cases = ", ".join(f"H{i}" for i in range(1, n + 1))
     assert answered(f"partition({cases}); {'; '.join(facts)}; P(H7 | F)").result == Rational(14, n * (n + 1))

@@ -42,7 +42,7 @@ def test_a_result_carries_the_conditions_without_which_it_is_false(problem, cond
 def test_a_numeric_function_refuses_no_trials_only_where_the_result_is_false_there():
     assert derived(f"{COIN} ;; E[Y]").numeric()(n=0, p=0.3) == 0
     with pytest.raises(sb.InputError):
-        derived(f"{COIN} ;; P(Y > 0)").numeric()(n=0, p=0.3)
+        derived("X ~ Binomial(n, p) ;; P(X = 0 or X = n)").numeric()(n=0, p=0.3)
 
 
 @pytest.mark.parametrize(

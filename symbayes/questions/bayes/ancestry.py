@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from sympy import Basic, Symbol
 
+from symbayes.algebra.contents import symbols_of
 from symbayes.algebra.statistics import vector_of
 from symbayes.models.model import Factor
 from symbayes.questions.working.scene import Scene, Working
@@ -44,5 +45,5 @@ def linked(scene: Scene, unknowns: list[Symbol], given: Sequence[Symbol]) -> lis
 def informed(given: Sequence[Basic], work: Working) -> tuple[Symbol, ...]:
     """The variables after the bar, and all their ancestors in the model as it was stated."""
     stated = Scene(work, work.model.factors, work.model.facts, definitions=work.model.definitions)
-    names = {vector_of(s) for item in given for s in stated.written_out(item).free_symbols}
+    names = {vector_of(s) for item in given for s in symbols_of(stated.written_out(item))}
     return stated.about(*(x for x in stated.variables if vector_of(x) in names)).variables

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from sympy import Basic, Symbol
 
+from symbayes.algebra.build import reciprocal
 from symbayes.algebra.facts import Facts
 from symbayes.display.step import Display, Prose, Step, say
 from symbayes.display.tree import Across, Equation
@@ -14,7 +15,6 @@ from symbayes.distributions.describe import describe, noun
 from symbayes.distributions.distribution import Distribution
 from symbayes.models.samples import apart
 from symbayes.questions.bayes.identifying import Identified
-from symbayes.questions.bayes.kernels import reciprocal
 from symbayes.questions.working.naming import definition, has_long_arguments, rebuilt, stacked, subject_of
 from symbayes.questions.working.scene import Working
 from symbayes.questions.working.statements import density_display, listed

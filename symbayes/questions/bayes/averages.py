@@ -5,6 +5,7 @@ from __future__ import annotations
 from sympy import Expr, S, Symbol
 
 from symbayes.algebra.build import substitute
+from symbayes.algebra.contents import atoms, holds, symbols_of
 from symbayes.algebra.quantities import Quantity
 from symbayes.algebra.rational import polynomial
 from symbayes.algebra.statistics import Mean, Total, vector_of
@@ -32,7 +33,7 @@ def as_weighted_average(question: Quantity, mean: Expr, scene: Scene) -> tuple[S
     if not (facts.positive(weight) and facts.positive(1 - weight)) or (before == 0) != (intercept == 0):
         return ()
     estimate = tidy(slope * datum / (1 - weight), facts)
-    if estimate.free_symbols & prior.letters:
+    if symbols_of(estimate) & prior.letters:
         return ()
     average = plus(dotted(weight, before), dotted(tidy(1 - weight, facts), estimate))
     source = say(
@@ -53,8 +54,8 @@ def _named_prior(theta: Expr, model: Model) -> Distribution | None:
 def _in_the_data(mean: Expr, question: Quantity) -> tuple[Expr, Expr, Expr] | None:
     """The intercept, slope and datum, where the mean is linear in one observation or statistic."""
     names = {g.name for g in question.given if g.is_Symbol}
-    statistics = [s for s in mean.atoms(Mean, Total) if not names.isdisjoint(map(vector_of, s.free_symbols))]
-    data = statistics or [x for x in question.given if x.is_Symbol and mean.has(x)]
+    statistics = [s for s in atoms(mean, Mean, Total) if not names.isdisjoint(map(vector_of, symbols_of(s)))]
+    data = statistics or [x for x in question.given if x.is_Symbol and holds(mean, x)]
     line = polynomial(substitute(mean, {data[0]: _DATUM}), _DATUM) if len(data) == 1 else None
     return (line[0], line[1], data[0]) if line and len(line) == 2 else None
 
@@ -75,7 +76,7 @@ def _as_observations(weight: Expr, prior: Distribution, scene: Scene) -> Expr | 
     data = [f for f in scene.work.model.factors if prior.variable in f.distribution.letters]
     size = _size(data[0]) if len(data) == 1 else S.One
     count = tidy(size * weight / (1 - weight), scene.facts)
-    return count if size.is_Symbol and not count.has(size) else None
+    return count if size.is_Symbol and not holds(count, size) else None
 
 
 def _size(factor: Factor) -> Expr:

@@ -6,6 +6,7 @@ import sympy
 from sympy import Expr, Mul
 
 from symbayes.algebra.conditions import Condition, Support, positive
+from symbayes.algebra.contents import atoms, holds
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.logs import log_of
 from symbayes.algebra.quantities import quantity
@@ -23,7 +24,7 @@ from symbayes.questions.working.scene import Working
 
 def conjugate(likelihood: Likelihood) -> Distribution:
     theta, kernel, work = likelihood.theta, likelihood.kernel(), likelihood.scene.work
-    if any(s.has(theta) for s in kernel.value.atoms(Statistic)):
+    if any(holds(s, theta) for s in atoms(kernel.value, Statistic)):
         raise NoClosedForm(
             f"The data do not reduce to statistics free of {theta}, so no family is conjugate."
         )

@@ -9,6 +9,7 @@ from sympy import Basic, Expr, Symbol, Tuple
 
 from symbayes.algebra.build import call, exponential, product, substitute
 from symbayes.algebra.conditions import REALS, Support, nonnegative, positive
+from symbayes.algebra.contents import holds
 from symbayes.algebra.parts import Slice
 from symbayes.algebra.quantities import quantity
 from symbayes.algebra.tidy import tidy
@@ -47,14 +48,14 @@ def estimate(likelihood: Likelihood) -> Basic:
 
 def _turn(theta: Symbol, kernel: Kernel) -> tuple[bool, bool]:
     """An end of the support goes first, and then a location."""
-    return not any(c.expr.has(theta) for c in kernel.conditions), kernel.along(theta).support != REALS
+    return not any(holds(c.expr, theta) for c in kernel.conditions), kernel.along(theta).support != REALS
 
 
 def _maximised(theta: Symbol, kernel: Kernel, name: Expr, others: list[Symbol]) -> tuple[Expr, Kernel]:
     """The best value of theta, and the kernel there."""
     stretch = kernel.along(theta)
     scene = replace(kernel.scene, stated=kernel.scene.stated.without(theta).given(*stretch.conditions))
-    rest = Kernel(kernel.value, tuple(c for c in kernel.conditions if not c.expr.has(theta)), scene)
+    rest = Kernel(kernel.value, tuple(c for c in kernel.conditions if not holds(c.expr, theta)), scene)
     parts = factored(kernel.value, theta, scene.facts.within(theta, stretch.support))
     if stretch.support == REALS and (square := Square.of(parts, theta, scene.facts)):
         _at_the_centre(square, name, scene)
@@ -70,7 +71,7 @@ def _maximised(theta: Symbol, kernel: Kernel, name: Expr, others: list[Symbol]) 
     except NoClosedForm as failure:
         raise Implicit(str(failure)) from None
     best = _clamped(best, theta, kernel, stretch.support, before)
-    if any(need.expr.has(*others) for need in scene.work.needs[before:]):
+    if any(holds(need.expr, *others) for need in scene.work.needs[before:]):
         raise NoClosedForm(f"Where the maximum in {theta} lies depends on the other parameters.")
     return best, rest._replace(value=substitute(kernel.value, {theta: best})) if others else rest
 
@@ -104,7 +105,7 @@ def _clamped(best: Expr, theta: Symbol, kernel: Kernel, support: Support, before
 def _peak(theta: Symbol, stretch: Slice, scene: Scene, name: Expr) -> Expr:
     """A formula that only falls or only rises between whole numbers does so along them too."""
     value, support, _ = stretch
-    if support.discrete and not value.has(sympy.gamma, sympy.factorial, sympy.binomial):
+    if support.discrete and not holds(value, sympy.gamma, sympy.factorial, sympy.binomial):
         between = support._replace(discrete=False)
         slope = scene.facts.within(theta, between).sign(tidy(value.diff(theta) / value, scene.facts))
         support = between if slope in (1, -1) else support

@@ -9,6 +9,7 @@ from sympy import Expr, Symbol, Tuple
 
 from symbayes.algebra.build import product
 from symbayes.algebra.conditions import REALS, Support
+from symbayes.algebra.contents import holds
 from symbayes.algebra.parts import Part
 from symbayes.algebra.quantities import Quantity, quantity
 from symbayes.display.step import Line, Prose, say
@@ -29,7 +30,8 @@ from symbayes.questions.bayes.joint import (
 )
 from symbayes.questions.bayes.observing import Observing
 from symbayes.questions.bayes.unknowns import Stage, Unknowns
-from symbayes.questions.integration.eliminate import Heading, gathered
+from symbayes.questions.integration.eliminate import gathered
+from symbayes.questions.integration.integrals import Heading
 from symbayes.questions.integration.normalising import proper
 from symbayes.questions.working.scene import Scene
 from symbayes.questions.working.statements import listed, whole
@@ -109,7 +111,7 @@ class TotalProbability(Unknowns):
     def _without(self, variables: list[Symbol], densities: list[Density]) -> list[Density]:
         while variables := [x for x in variables if x in self.left]:
             x = self._next(variables, densities)
-            holding = [d for d in densities if any(sheet.has(x) for sheet in d.sheets)]
+            holding = [d for d in densities if any(sheet.involves(x) for sheet in d.sheets)]
             densities = [self._integrated(x, holding), *(d for d in densities if d not in holding)]
         return densities
 
@@ -160,7 +162,7 @@ class TotalProbability(Unknowns):
         kept = [
             (x, s) for d, _ in self.factors for x, s in ranges(d, self.facts).items() if x in self.varying
         ]
-        where = [Within(x, s) for x, s in kept if s != REALS and not Tuple(*s[:2]).has(*self.unknowns)]
+        where = [Within(x, s) for x, s in kept if s != REALS and not holds(Tuple(*s[:2]), *self.unknowns)]
         limits = [*where, *stage.conditions]
         what = self._what(kept) if self.scene.given else "evidence"
         return say(f"{{}} {what} is", say("For {} the", listed(limits)) if limits else "The")
@@ -175,7 +177,7 @@ class TotalProbability(Unknowns):
         gone = set(self.names([x])) - set(self.names(self.left))
         subjects = [s for density in densities for s in density.label.operands if s not in gone]
         given = (g for density in densities for g in density.label.given if g not in (*gone, *subjects))
-        return quantity("p", *sorted(subjects, key=str), given=dict.fromkeys(given))
+        return quantity("p", *sorted(subjects, key=lambda s: s.name), given=dict.fromkeys(given))
 
 
 def _of_the_sample(member: Density) -> Density:

@@ -9,7 +9,8 @@ from dataclasses import replace
 import sympy
 from sympy import Add, Expr, S, Symbol
 
-from symbayes.algebra.build import substitute
+from symbayes.algebra.build import substitute, sum_of
+from symbayes.algebra.contents import atoms, holds
 from symbayes.algebra.logs import log_of
 from symbayes.algebra.quantities import quantity
 from symbayes.algebra.rational import linear_parts
@@ -40,7 +41,7 @@ def information(likelihood: Likelihood) -> Expr:
         shares.append(total(each, factor.plate, [theta], scene.facts) if factor.plate else each)
     # The information is an average over the data, so of their values only the covariates matter.
     work.hidden |= {vector_of(x) for x in scene.variables}
-    result = Add(*shares)
+    result = sum_of(*shares)
     result = tidy(substitute(result, data_for([result], work)), scene.facts)
     is_one = len(scene.factors) == 1 and not scene.factors[0].plate
     work.say("So" if is_one else "The information of independent observations adds, so")
@@ -51,7 +52,7 @@ def information(likelihood: Likelihood) -> Expr:
 def _in_one_observation(theta: Symbol, factor: Factor, scene: Scene) -> Expr:
     distribution, work = factor.distribution, scene.work
     variables = distribution.variables
-    if any(end.has(theta) for _, supports in distribution.pieces for s in supports for end in s[:2]):
+    if any(holds(end, theta) for _, supports in distribution.pieces for s in supports for end in s[:2]):
         raise Undefined(
             f"The support of {variables[0]} moves with {theta}, so there is no Fisher information."
         )
@@ -59,18 +60,18 @@ def _in_one_observation(theta: Symbol, factor: Factor, scene: Scene) -> Expr:
         raise NoClosedForm("No closed form was found for the information in a density of several pieces.")
     one = replace(scene, factors=(Factor(distribution),))
     inside = one.with_supports(one.factors)
-    logarithm = Add(
-        *(term for term in Add.make_args(log_of(distribution.formula, inside)) if term.has(theta))
+    logarithm = sum_of(
+        *(term for term in Add.make_args(log_of(distribution.formula, inside)) if holds(term, theta))
     )
     name = sympy.log(quantity("p", *variables, given=[theta]), evaluate=False)
-    kinks = [f for f in logarithm.atoms(sympy.Abs) if f.has(theta)]
+    kinks = [f for f in atoms(logarithm, sympy.Abs) if holds(f, theta)]
     raw = (
         _squared_slope(logarithm, kinks, theta) if kinks else -derivative(derivative(logarithm, theta), theta)
     )
-    if raw.has(sympy.Derivative):
+    if holds(raw, sympy.Derivative):
         raise NoClosedForm(f"No formula was found for the derivative of the log density in {theta}.")
     weights = {f: tidy(c, inside) for f, c in _by_function(raw, variables).items()}
-    curvature = Add(*(c * f for f, c in weights.items()))
+    curvature = sum_of(*(c * f for f, c in weights.items()))
 
     def shown(body: Shown) -> Shown:
         if kinks:
@@ -93,9 +94,9 @@ def _by_function(expr: Expr, variables: Sequence[Symbol]) -> dict[Expr, Expr]:
             squares[function] += coefficient
         else:
             others.append(term)
-    found = linear_parts(Add(*others), *variables)
+    found = linear_parts(sum_of(*others), *variables)
     if len(found) > 2 and any(
-        p.base.has(*variables) and p.exp.is_negative for f in found for p in f.atoms(sympy.Pow)
+        holds(p.base, *variables) and p.exp.is_negative for f in found for p in atoms(f, sympy.Pow)
     ):
         # The terms of a rational function may have no means of their own.
         return {expr: S.One}
@@ -106,7 +107,7 @@ def _averaged(weights: dict[Expr, Expr], one: Scene) -> Expr:
     means = {f: expectation(f, one) for f in weights}
     if any(mean in INFINITIES for mean in means.values()):
         raise NoClosedForm("The terms of the curvature have no finite means.")
-    result = tidy(Add(*(c * means[f] for f, c in weights.items())), one.facts)
+    result = tidy(sum_of(*(c * means[f] for f, c in weights.items())), one.facts)
     if list(weights) == [S.One]:
         one.work.say("This does not depend on the observation.")
     elif list(weights.values()) != [S.One]:
@@ -124,7 +125,7 @@ def _squared_slope(logarithm: Expr, kinks: list[Expr], theta: Symbol) -> Expr:
         raise NoClosedForm(
             f"No closed form was found for the information, since the density has a kink in {theta}."
         )
-    return Add(*parts.values())
+    return sum_of(*parts.values())
 
 
 def jeffreys(likelihood: Likelihood) -> Expr:

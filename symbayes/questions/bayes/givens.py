@@ -9,6 +9,7 @@ import sympy
 from sympy import Basic, Expr, Symbol, Tuple
 
 from symbayes.algebra.build import call, substitute
+from symbayes.algebra.contents import symbols_of
 from symbayes.algebra.statistics import Mean, Statistic, Total, index_of, vector_of
 from symbayes.errors import NoClosedForm
 from symbayes.models.model import Factor, Model
@@ -63,7 +64,7 @@ def _is_a_member(x: Symbol, factor: Factor) -> bool:
 def with_members(exprs: Sequence[Basic], scene: Scene) -> Scene:
     """Give each member of a plate that is named by its number, such as y[2], a factor of its own."""
     plates = {vector_of(x): f.plate for f in scene.factors if f.plate for x in f.distribution.variables}
-    named = (s for s in Tuple(*map(scene.written_out, exprs)).free_symbols if index_of(s).isdigit())
+    named = (s for s in symbols_of(Tuple(*map(scene.written_out, exprs))) if index_of(s).isdigit())
     numbers = {(plates[vector_of(s)], int(index_of(s))) for s in named if vector_of(s) in plates}
     factors: list[Factor] = []
     for distribution, plate in scene.factors:
@@ -78,9 +79,9 @@ def samples_behind(given: Sequence[Basic], model: Model) -> list[Basic]:
     """With y in place of sum(y). That must not let in anything else that was observed of y."""
     statistics = [item for item in given if isinstance(item, Statistic)]
     random = {x for distribution, _ in model.factors for x in distribution.variables}
-    samples = sorted({vector_of(x) for s in statistics for x in s.free_symbols & random})
+    samples = sorted({vector_of(x) for s in statistics for x in symbols_of(s) & random})
     others = (key for key in model.observed if key not in statistics)
-    seen = {*model.data, *(vector_of(x) for key in others for x in key.free_symbols)}
+    seen = {*model.data, *(vector_of(x) for key in others for x in symbols_of(key))}
     if not seen.isdisjoint(samples):
         raise NoClosedForm("More is known of the sample than the statistics that are given.")
     return [*(item for item in given if item not in statistics), *map(Symbol, samples)]
@@ -93,6 +94,6 @@ def require_sufficient(given: Sequence[Basic], scene: Scene) -> None:
     held = Tuple(*(e for d, _ in scene.factors for f, supports in d.pieces for e in (f, *supports[0][:2])))
     hidden = {statistic: sympy.Dummy() for statistic in (*statistics, *twins)}
     left = substitute(substitute(held, scene.work.names), hidden)
-    data = {vector_of(x) for s in statistics for x in s.summand.free_symbols if index_of(x)}
-    if not data.isdisjoint(map(vector_of, left.free_symbols)):
+    data = {vector_of(x) for s in statistics for x in symbols_of(s.summand) if index_of(x)}
+    if not data.isdisjoint(map(vector_of, symbols_of(left))):
         raise NoClosedForm("The statistics that are given are not sufficient.")

@@ -12,6 +12,7 @@ from sympy import Basic, Expr, Mul, S, Symbol
 
 from symbayes.algebra.build import cases, power, product, substitute
 from symbayes.algebra.conditions import Condition, Support, conjunction, nonnegative, positive
+from symbayes.algebra.contents import atoms, holds, symbols_of
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.quantities import Quantity, quantity
 from symbayes.algebra.solve import Case
@@ -33,8 +34,8 @@ class Sheet(NamedTuple):
     conditions: Case = ()
     supports: Mapping[Symbol, Support] = {}
 
-    def has(self, x: Symbol) -> bool:
-        return x in self.supports or self.value.has(x) or any(c.expr.has(x) for c in self.conditions)
+    def involves(self, x: Symbol) -> bool:
+        return x in self.supports or holds(self.value, x) or any(holds(c.expr, x) for c in self.conditions)
 
 
 class Density(NamedTuple):
@@ -91,9 +92,9 @@ def _last_by_difference(categorical: Distribution) -> Expr:
     if not size.is_Integer:
         return mass
     others = [
-        delta for delta in mass.atoms(sympy.KroneckerDelta) if x in delta.args and size not in delta.args
+        delta for delta in atoms(mass, sympy.KroneckerDelta) if x in delta.args and size not in delta.args
     ]
-    last = mass.atoms(sympy.KroneckerDelta).difference(others)
+    last = atoms(mass, sympy.KroneckerDelta).difference(others)
     return substitute(mass, dict.fromkeys(last, 1 - sympy.Add(*others))) if len(others) == size - 1 else mass
 
 
@@ -102,7 +103,7 @@ def _as_one_product(distribution: Distribution, unknowns: Sequence[Symbol]) -> E
     x, supports = distribution.variable, [support for _, (support, *_) in distribution.pieces]
     if distribution.parts or len(distribution.variables) > 1 or x in unknowns:
         return None
-    if any(end.has(*unknowns) for support in supports for end in support[:2]):
+    if any(holds(end, *unknowns) for support in supports for end in support[:2]):
         return None
     return product(*(power(density, _indicator(x, support)) for density, (support,) in distribution.pieces))
 
@@ -119,22 +120,22 @@ def _indicator(x: Symbol, support: Support) -> Expr:
 
 def _moves(bound: Condition, x: Symbol, unknowns: Sequence[Symbol]) -> bool:
     """Whether the end in this bound on x holds an unknown."""
-    return (bound.expr - x).has(*unknowns) and (bound.expr + x).has(*unknowns)
+    return holds(bound.expr - x, *unknowns) and holds(bound.expr + x, *unknowns)
 
 
 def _choosable(mass: Expr, unknowns: Sequence[Symbol], factor: Factor) -> Iterator[Condition]:
     """A hypergeometric mass is written for 0..n, but C(K, y) is zero unless K >= y."""
     if factor.distribution.name == "Hypergeometric" and factor.distribution.variable not in unknowns:
         for choice in Mul.make_args(mass):
-            if isinstance(choice, sympy.binomial) and choice.has(*unknowns):
+            if isinstance(choice, sympy.binomial) and holds(choice, *unknowns):
                 yield nonnegative(choice.args[0] - choice.args[1])
 
 
 def loosened(support: Support, unknowns: Sequence[Symbol], owner: Distribution | None = None) -> Support:
     """Without the ends that move with an unknown. Those that shares set for each other stay."""
     moving = [u for u in unknowns if not (owner and owner.tied and u in owner.variables)]
-    lower = S.NegativeInfinity if support.lower.has(*moving) else support.lower
-    upper = S.Infinity if support.upper.has(*moving) else support.upper
+    lower = S.NegativeInfinity if holds(support.lower, *moving) else support.lower
+    upper = S.Infinity if holds(support.upper, *moving) else support.upper
     return Support(lower, upper, support.discrete)
 
 
@@ -149,13 +150,13 @@ def data_for(exprs: Iterable[Basic], work: Working) -> dict[Basic, Basic]:
     """What the observations of the given variables fix in these expressions."""
     everything = sympy.Tuple(*exprs)
     values: dict[Basic, Basic] = dict(known_values(everything, work.model))
-    values |= {x: value for x, value in work.observed.items() if everything.has(x)}
+    values |= {x: value for x, value in work.observed.items() if holds(everything, x)}
     # One component may be given while the rest of its vector is hidden.
     components = {x for x in work.observed if x.is_Symbol and index_of(x).isdigit()}
     return {
         old: new
         for old, new in values.items()
-        if old in components or work.hidden.isdisjoint(map(vector_of, old.free_symbols))
+        if old in components or work.hidden.isdisjoint(map(vector_of, symbols_of(old)))
     }
 
 
@@ -184,7 +185,7 @@ def given_facts(factors: Iterable[Factor], unknowns: Sequence[Symbol], scene: Sc
                 )
     for stated, value in {**work.model.observed, **work.observed}.items():
         facts = facts.whole(value) if value.is_Symbol and facts.is_integer(stated) else facts
-        for bound in (*(c for c in bounds if c.expr.has(stated)), *_bounds_of(stated, facts)):
+        for bound in (*(c for c in bounds if holds(c.expr, stated)), *_bounds_of(stated, facts)):
             bound = bound.substituted({**work.observed, stated: value})
             if bound.expr.is_number and facts.sign(bound.expr) == -1:
                 raise Undefined(f"The data are impossible: {stated} cannot be {value} in this model.")
@@ -237,5 +238,5 @@ def names_of(variables: Iterable[Symbol], scene: Scene) -> list[Symbol]:
 def ordered_extremes(conditions: Sequence[Condition]) -> list[Condition]:
     """That a sample's maximum is no less than its minimum, where both bound the parameters."""
     bounds = sympy.Tuple(*(c.expr for c in conditions))
-    tops = (top for top in bounds.atoms(Greatest) if bounds.has(Least(*top.args)))
+    tops = (top for top in atoms(bounds, Greatest) if holds(bounds, Least(*top.args)))
     return [nonnegative(top - Least(*top.args)) for top in tops]

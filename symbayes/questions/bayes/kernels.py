@@ -9,7 +9,8 @@ from typing import NamedTuple
 import sympy
 from sympy import Add, Expr, Mul, S, Symbol
 
-from symbayes.algebra.build import base_and_exponent, exponential, power, product
+from symbayes.algebra.build import base_and_exponent, exponential, looks_negative, power, product, sum_of
+from symbayes.algebra.contents import atoms, holds
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.logs import log_of
 from symbayes.algebra.rational import linear_parts
@@ -32,7 +33,7 @@ class Factored(NamedTuple):
 
     @property
     def kernel(self) -> Expr:
-        exponent = Add(*(_weighted(f, weight) for f, weight in self.weights.items()))
+        exponent = sum_of(*(_weighted(f, weight) for f, weight in self.weights.items()))
         return product(self.powers.expr, exponential(exponent))
 
     @property
@@ -53,8 +54,8 @@ def factored(value: Expr, x: Symbol, facts: Facts) -> Factored:
     exponent = kernel.powers.get(S.Exp1, S.Zero)
     if exponent != 0 and x not in facts.integers:
         # Beside an exponential, c^x is e^(x log c).
-        bases = [b for b in kernel.powers if b is not S.Exp1 and not b.has(x)]
-        exponent += Add(*(kernel.powers[b] * log_of(b, facts) for b in bases))
+        bases = [b for b in kernel.powers if b is not S.Exp1 and not holds(b, x)]
+        exponent += sum_of(*(kernel.powers[b] * log_of(b, facts) for b in bases))
         kernel = kernel.without(*bases)
     gathered: dict[Expr, Expr] = defaultdict(lambda: S.Zero)
     for function, coefficient in _terms(exponent, x, facts):
@@ -77,7 +78,7 @@ def grouped(exponent: Expr, unknowns: Sequence[Symbol]) -> Expr:
     for term in Add.make_args(exponent):
         coefficient, function = apart(flattened(term), unknowns)
         weights[function] += coefficient
-    return Add(*(_weighted(function, weight) for function, weight in weights.items()))
+    return sum_of(*(_weighted(function, weight) for function, weight in weights.items()))
 
 
 def neat(value: Expr, unknowns: Sequence[Symbol], facts: Facts) -> Expr:
@@ -103,17 +104,13 @@ def _constant(value: Expr, facts: Facts) -> Expr:
         rest = term / Term(S.One, {S(2): degree, S.Pi: degree}, facts)
         return product(tidy(rest.expr, facts), sympy.Pow(2 * S.Pi, degree, evaluate=False))
     tidied = tidy(value, facts)
-    betas = [f for f in value.atoms(sympy.beta) if not f.is_number]
+    betas = [f for f in atoms(value, sympy.beta) if not f.is_number]
     return value if len(betas) > 1 and 4 * size(tidied) > 3 * size(value) else tidied
-
-
-def reciprocal(value: Expr) -> Expr:
-    return power(value, S.NegativeOne)
 
 
 def is_long(total: Expr) -> bool:
     """Whether it is a sum with further sums inside its terms, as b + k(ȳ - m)² is."""
-    return total.is_Add and any(term.has(Add) for term in total.args)
+    return total.is_Add and any(holds(term, Add) for term in total.args)
 
 
 def _split(value: Expr, unknowns: Sequence[Symbol], facts: Facts) -> tuple[Expr, Term]:
@@ -121,7 +118,7 @@ def _split(value: Expr, unknowns: Sequence[Symbol], facts: Facts) -> tuple[Expr,
     fixed, terms = [], []
     for factor in Mul.make_args(value):
         base, degree = base_and_exponent(factor)
-        if not factor.has(*unknowns):
+        if not holds(factor, *unknowns):
             fixed.append(factor)
         elif is_long(base) and not degree.is_Integer and _has_a_square(base, unknowns):
             terms.append(Term(S.One, {base: degree}, facts))
@@ -136,14 +133,14 @@ def _split(value: Expr, unknowns: Sequence[Symbol], facts: Facts) -> tuple[Expr,
 
 
 def _has_a_square(total: Expr, unknowns: Sequence[Symbol]) -> bool:
-    return any(p.exp == 2 and p.base.is_Add and p.has(*unknowns) for p in total.atoms(sympy.Pow))
+    return any(p.exp == 2 and p.base.is_Add and holds(p, *unknowns) for p in atoms(total, sympy.Pow))
 
 
 def _terms(exponent: Expr, x: Symbol, facts: Facts) -> Iterator[tuple[Expr, Expr]]:
     """Each function of x with a coefficient, term by term, so that a sum of precisions stays a sum."""
     for term in Add.make_args(exponent):
         coefficient, function = apart(flattened(term), [x])
-        if isinstance(function, Statistic) or not function.has(Add):
+        if isinstance(function, Statistic) or not holds(function, Add):
             yield function, coefficient
             continue
         for inner, multiple in linear_parts(function, x).items():
@@ -158,11 +155,11 @@ def _weighted(function: Expr, weight: Expr) -> Expr:
     """-(b + n)x, and not (-b - n)x."""
     if function is S.One:
         return weight
-    if weight.is_Add and all(term.could_extract_minus_sign() for term in weight.args):
+    if weight.is_Add and all(looks_negative(term) for term in weight.args):
         return Mul(S.NegativeOne, -weight, function)
     return weight * function
 
 
 def is_tangled(value: Expr, x: Symbol) -> bool:
     """Whether x stands inside a statistic, where no rule of calculus reaches it."""
-    return any(statistic.has(x) for statistic in value.atoms(Statistic))
+    return any(holds(statistic, x) for statistic in atoms(value, Statistic))

@@ -9,8 +9,9 @@ from typing import NamedTuple
 import sympy
 from sympy import Add, Basic, Expr, S, Symbol, Tuple
 
-from symbayes.algebra.build import cases, outermost
+from symbayes.algebra.build import cases, outermost, sum_of
 from symbayes.algebra.conditions import Condition, Support, conjunction
+from symbayes.algebra.contents import holds, symbols_of
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.logs import log_of
 from symbayes.algebra.parts import Part, Slice, slices, undecided
@@ -42,7 +43,7 @@ class Kernel(NamedTuple):
     def along(self, theta: Symbol) -> Slice:
         """The stretch of one parameter on which it is not zero."""
         facts = self.scene.facts
-        bounds = (*(c for c in facts.conditions if c.expr.has(theta)), *self.conditions)
+        bounds = (*(c for c in facts.conditions if holds(c.expr, theta)), *self.conditions)
         line = Support(S.NegativeInfinity, S.Infinity, theta in facts.integers)
         found = slices(Part(self.value, bounds), theta, line, facts.without(theta), split=False)
         if not found:
@@ -71,7 +72,7 @@ class Likelihood:
         factors = tuple(f for f in factors if set(f.distribution.variables).isdisjoint(parameters))
         others = [f for f in scene.factors if f not in factors]
         own = [x for f in factors for x in f.distribution.variables]
-        seen = {*work.model.data, *(vector_of(s) for key in work.model.observed for s in key.free_symbols)}
+        seen = {*work.model.data, *(vector_of(s) for key in work.model.observed for s in symbols_of(key))}
         if any(x in own and vector_of(x) not in seen for f in others for x in scene.parents(f)):
             raise NoClosedForm(
                 f"The likelihood of {parameters[0]} runs through variables that are not observed."
@@ -129,8 +130,8 @@ class Likelihood:
         return cases((result, conjunction(kernel.conditions)), (S.NegativeInfinity, S.true))
 
     def _logarithm(self, kernel: Kernel) -> Expr:
-        terms = (t for t in Add.make_args(log_of(kernel.value, kernel.facts)) if t.has(*self.parameters))
-        result = grouped(Add(*terms), self.parameters)
+        terms = (t for t in Add.make_args(log_of(kernel.value, kernel.facts)) if holds(t, *self.parameters))
+        result = grouped(sum_of(*terms), self.parameters)
         self.scene.work.say("Up to an added constant,")
         self.scene.work.chain(self.name("loglikelihood"), Line(result, say("take logarithms")))
         return result
@@ -139,7 +140,7 @@ class Likelihood:
         theta, kernel, work = self.theta, self.kernel(), self.scene.work
         if theta in kernel.facts.integers:
             raise Undefined(f"{theta} is a whole number, so the likelihood has no slope in it.")
-        result = Add(
+        result = sum_of(
             *(tidy(term.diff(theta), kernel.facts) for term in Add.make_args(self._logarithm(kernel)))
         )
         self.scene.need(*kernel.conditions)
@@ -153,12 +154,14 @@ class Likelihood:
         kernel = self.kernel()
         everything = Tuple(kernel.value, *(c.expr for c in kernel.conditions))
         data = [x for d, _ in self.scene.factors for x in d.variables]
-        statistics = [s for s in outermost(Statistic, everything) if s.has(*data)]
-        if any(s.has(*self.parameters) for s in statistics):
+        statistics = [s for s in outermost(Statistic, everything) if holds(s, *data)]
+        if any(holds(s, *self.parameters) for s in statistics):
             raise NoClosedForm(
                 "The likelihood does not factor: a parameter cannot be taken out of the product."
             )
-        single = [x for d, plate in self.scene.factors if not plate for x in d.variables if everything.has(x)]
+        single = [
+            x for d, plate in self.scene.factors if not plate for x in d.variables if holds(everything, x)
+        ]
         found = [*sorted(statistics, key=sympy.default_sort_key), *single]
         if not found:
             raise InputError("With the data put in there is no statistic left. Ask without the data.")

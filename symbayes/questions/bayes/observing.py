@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import sympy
-from sympy import Add, Expr, Symbol
+from sympy import Expr, Symbol
 
-from symbayes.algebra.build import product, substitute
+from symbayes.algebra.build import product, substitute, sum_of
 from symbayes.algebra.conditions import nonnegative
+from symbayes.algebra.contents import atoms, holds, symbols_of
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.quantities import Quantity
 from symbayes.algebra.statistics import Mean, Prod, Statistic, Total, index_of, vector_of
@@ -49,7 +50,7 @@ class Observing:
             if plate:
                 raise NoClosedForm("The likelihood of a sample from a density in pieces does not collapse.")
             return [with_data(sheet, work) for sheet in member]
-        density, conditions = Add(*(sheet.value for sheet in member)), member[0].conditions
+        density, conditions = sum_of(*(sheet.value for sheet in member)), member[0].conditions
         density = self._reduced(density)
         if not self.exact and is_degenerate(density):
             # A factor 0^y is no constant to drop.
@@ -81,7 +82,7 @@ class Observing:
 
     def _abbreviated(self, value: Expr) -> Expr:
         """S_uy for Σ(u - ū)(y - ȳ), where there are such cross products."""
-        spreads = {s: _centred_on(s) for s in sorted(value.atoms(Total), key=sympy.default_sort_key)}
+        spreads = {s: _centred_on(s) for s in sorted(atoms(value, Total), key=sympy.default_sort_key)}
         if not (self.names and self.scene.work.abbreviate) or not any(
             len(set(pair)) == 2 for pair in spreads.values()
         ):
@@ -95,7 +96,7 @@ class Observing:
 
     def _reduced(self, density: Expr) -> Expr:
         """With θ in place of 1/B(θ, 1)."""
-        betas = (f for f in density.atoms(sympy.beta) if f.has(*self.unknowns))
+        betas = (f for f in atoms(density, sympy.beta) if holds(f, *self.unknowns))
         return substitute(density, {f: tidy(f, self.facts) for f in betas})
 
     def _of_one(self, density: Expr) -> list[Line]:
@@ -113,7 +114,7 @@ class Observing:
         ]
         value = lines[-1].right
         if (opened := separated(value, self.unknowns, self.facts)) != value:
-            means = sorted(opened.atoms(Mean), key=str)
+            means = sorted(atoms(opened, Mean), key=str)
             reason = say("centre on {}", listed(means)) if means else say("expand the square")
             lines.append(self._line(opened, reason))
         elif mean := self._as_a_mean(value):
@@ -138,14 +139,14 @@ class Observing:
         members = range(1, plate.size + 1)
         products = {
             p: product(*(substitute(p.summand, numbering(p.summand, plate, j)) for j in members))
-            for p in value.atoms(Prod)
-            if p.has(*self.unknowns) and p.index == plate.index
+            for p in atoms(value, Prod)
+            if holds(p, *self.unknowns) and p.index == plate.index
         }
         return substitute(value, products)
 
     def _as_a_mean(self, value: Expr) -> tuple[Expr, Expr] | None:
         """Σy and nȳ, unless the user gave the sum or the data, or other statistics stand beside it."""
-        model, statistics = self.scene.work.model, value.atoms(Statistic) - value.atoms(Prod)
+        model, statistics = self.scene.work.model, atoms(value, Statistic) - atoms(value, Prod)
         if len(statistics) != 1 or any(isinstance(s, Total) for s in model.observed):
             return None
         (statistic,) = statistics
@@ -159,6 +160,6 @@ class Observing:
 
 def _centred_on(statistic: Total) -> tuple[str, ...]:
     """("u", "y") for Σ(u - ū)(y - ȳ), and nothing for a sum that is not centred."""
-    means = statistic.summand.atoms(Mean)
-    names = sorted({vector_of(x) for mean in means for x in mean.summand.free_symbols})
+    means = atoms(statistic.summand, Mean)
+    names = sorted({vector_of(x) for mean in means for x in symbols_of(mean.summand)})
     return (names[0], names[-1]) if means and len(names) == len(means) else ()

@@ -12,6 +12,7 @@ from dataclasses import replace
 from sympy import Expr, Symbol
 
 from symbayes.algebra.conditions import REALS
+from symbayes.algebra.contents import holds
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.parts import Slice
 from symbayes.algebra.quantities import quantity
@@ -38,7 +39,7 @@ from symbayes.questions.bayes.kernels import factored, kernel_of
 from symbayes.questions.bayes.squares import Square
 from symbayes.questions.bayes.unknowns import Stage, Unknowns
 from symbayes.questions.bayes.weights import Reweighting, impossible, improper
-from symbayes.questions.integration.eliminate import Heading
+from symbayes.questions.integration.integrals import Heading
 from symbayes.questions.integration.normalising import proper
 from symbayes.questions.working.scene import Scene
 from symbayes.questions.working.statements import listed
@@ -170,7 +171,7 @@ class Update(Unknowns):
             lines.append(Line(dotted(*kernels), say(parts), "∝"))
             _, conditions, supports = joint[0]
             where = [Within(x, supports[x]) for x in self.names(variables) if supports.get(x, REALS) != REALS]
-            where += [c for c in conditions if c.expr.has(*variables) and not self.facts.decide(c)]
+            where += [c for c in conditions if holds(c.expr, *variables) and not self.facts.decide(c)]
         self.work.say("{} {} is", say("For {} the", listed(where)) if where else "The", what)
         self.work.chain(self._label(variables), *lines)
 
@@ -205,7 +206,7 @@ class Update(Unknowns):
                 f"The posterior of {x} takes different forms for different data. Give the data."
             )
         for condition in stage.conditions:
-            if not condition.expr.has(x, *self.left):
+            if not holds(condition.expr, x, *self.left):
                 self.learn(taken_as_possible(condition, Facts(), self.work))
         given = (*self.names(self.left), *self.scene.given)
         final = self.final and len(self.names(self.needed)) == 1 and not is_member

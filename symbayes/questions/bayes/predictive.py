@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from sympy import Piecewise, Symbol
 
+from symbayes.algebra.contents import holds
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.tidy import size, tidy
 from symbayes.display.step import Chain, Display, say
@@ -33,7 +34,7 @@ def is_smooth(variables: Sequence[Symbol], scene: Scene) -> bool:
         if is_own != set(variables).issuperset(distribution.variables):
             return False
         moving = [x for x in (ancestors if is_own else scene.variables) if x not in distribution.variables]
-        if any(end.has(*moving) for _, supports in distribution.pieces for s in supports for end in s[:2]):
+        if any(holds(end, *moving) for _, supports in distribution.pieces for s in supports for end in s[:2]):
             return False
     return bool(ancestors)
 
@@ -50,7 +51,7 @@ def compounded(variables: Sequence[Symbol], scene: Scene, *, final: bool) -> Sce
     )
     lettered, values = replace(scene, factors=factors), list(letters.values())
     density, learned = evidence(values, scene.label("p", *names_of(values, lettered)), lettered)
-    if density.has(Piecewise):
+    if holds(density, Piecewise):
         raise NoClosedForm("The density is in pieces.")
     scene = replace(scene, stated=learned.stated.without(*values))
     own = [d for d, _ in factors if d.variable in values]

@@ -8,8 +8,9 @@ from dataclasses import replace
 import sympy
 from sympy import Add, Basic, Expr, S, Symbol, Tuple
 
-from symbayes.algebra.build import substitute
+from symbayes.algebra.build import substitute, sum_of
 from symbayes.algebra.conditions import positive
+from symbayes.algebra.contents import holds, symbols_of
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.rational import expand
 from symbayes.algebra.statistics import Prod, Total, element, index_of, vector_of
@@ -29,13 +30,15 @@ from symbayes.questions.working.statements import density_display, listed
 
 def broken_off(exprs: Sequence[Basic], scene: Scene) -> Scene:
     """Put single variables in place of a vector of which only numbered components are asked about."""
-    asked = substitute(Tuple(*exprs), scene.work.model.definitions).free_symbols
+    asked = symbols_of(substitute(Tuple(*exprs), scene.work.model.definitions))
     for factor in reversed(scene.factors):
         vector = factor.distribution
         if factor.plate or not (vector.name == "Dirichlet" or vector.simplex or _may_merge(factor, scene)):
             continue
         mentioned = asked.union(*(d.letters for d, _ in scene.factors))
-        parts = sorted((x for x in mentioned if vector_of(x) == vector_of(vector.variable)), key=str)
+        parts = sorted(
+            (x for x in mentioned if vector_of(x) == vector_of(vector.variable)), key=lambda s: s.name
+        )
         numbered = [x for x in parts if index_of(x).isdigit()]
         is_a_parent = any(d.letters.intersection(vector.variables) for d, _ in scene.factors)
         if numbered and numbered == parts and not is_a_parent:
@@ -59,7 +62,7 @@ def _with_counts(counts: list[Symbol], factor: Factor, scene: Scene) -> Scene:
     last: dict[Symbol, Expr] = {}
     if isinstance(chances, Tuple) and len(counts) == len(chances):
         *counts, rest = counts
-        last[rest] = trials - Add(*counts)
+        last[rest] = trials - sum_of(*counts)
     for count in counts:
         j = index_of(count)
         chance = chances[int(j) - 1] if isinstance(chances, Tuple) else element(chances.name, j)
@@ -165,7 +168,7 @@ def _redefined(components: dict[Symbol, Expr], factor: Factor, scene: Scene) -> 
     """The scene's definitions with these for some components. The last is no longer tied to the rest."""
     tied, stated = dict(factor.distribution.tied), scene.work.model.definitions
     kept = {
-        x: stated[x] if x in stated and stated[x].has(*tied) else g
+        x: stated[x] if x in stated and holds(stated[x], *tied) else g
         for x, g in scene.definitions.items()
         if x not in tied
     }
@@ -189,10 +192,10 @@ def _each(vector: Distribution) -> Expr:
 
 def _total_shape(vector: Distribution, scene: Scene) -> Expr:
     if vector.simplex is None:
-        return Add(*vector.arguments[0].value)
+        return sum_of(*vector.arguments[0].value)
     plate = Plate(vector.simplex.index, vector.simplex.size)
     terms = Add.make_args(_each(vector))
-    return Add(*(_over_the_categories(term, plate, scene.work.model) for term in terms))
+    return sum_of(*(_over_the_categories(term, plate, scene.work.model) for term in terms))
 
 
 def _over_the_categories(term: Expr, plate: Plate, model: Model) -> Expr:

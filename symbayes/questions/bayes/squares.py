@@ -8,9 +8,10 @@ from dataclasses import dataclass, replace
 import sympy
 from sympy import Add, Expr, Mul, S, Symbol
 
-from symbayes.algebra.build import base_and_exponent, exponential, power, product
+from symbayes.algebra.build import base_and_exponent, exponential, power, product, reciprocal, sum_of
 from symbayes.algebra.collect import compact
 from symbayes.algebra.conditions import positive
+from symbayes.algebra.contents import holds
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.terms import Term
 from symbayes.algebra.tidy import size, tidy
@@ -20,7 +21,7 @@ from symbayes.distributions.distribution import Distribution
 from symbayes.distributions.family import find
 from symbayes.distributions.formula import Formula
 from symbayes.models.samples import flattened
-from symbayes.questions.bayes.kernels import Factored, reciprocal
+from symbayes.questions.bayes.kernels import Factored
 from symbayes.questions.working.naming import LONGEST_ARGUMENT, Names, stem
 from symbayes.questions.working.statements import listed
 
@@ -70,9 +71,9 @@ class Square:
     def named(self, prior: Distribution, others: Sequence[Symbol], names: Names, facts: Facts) -> Square:
         """With letters like the prior's for a weight that is a sum, and for a centre that is a fraction."""
         square, arguments = self, prior.arguments if prior.name == "Normal" else ()
-        if self.pull.has(*others) and size(self.weight) <= LONGEST_ARGUMENT:
+        if holds(self.pull, *others) and size(self.weight) <= LONGEST_ARGUMENT:
             return self
-        if self.weight.is_Add and not self.weight.is_number and not self.weight.has(*others):
+        if self.weight.is_Add and not self.weight.is_number and not holds(self.weight, *others):
             letter, degree = self._letter_for_the_weight(prior, facts)
             value = power(self.weight, 1 / degree)
             name = names.updated(letter, value)
@@ -80,7 +81,7 @@ class Square:
             definition = Equation((name**degree, self.weight))
             square = replace(self, short_weight=name**degree, centre=self.pull / name**degree)
             square = replace(square, definitions=(definition,), values=((name, value),))
-        if self.centre.is_Atom or self.centre.is_number or self.weight == 1 or self.centre.has(*others):
+        if self.centre.is_Atom or self.centre.is_number or self.weight == 1 or holds(self.centre, *others):
             return square
         name = names.updated(stem(arguments[0].value, "m") if arguments else "m", self.centre)
         definition = Equation((name * square.short_weight, self.pull))
@@ -154,7 +155,7 @@ class Square:
 
 
 def _divided(total: Expr, unit: Expr) -> Expr:
-    return Add(*(product(term, reciprocal(unit)) for term in Add.make_args(total)))
+    return sum_of(*(product(term, reciprocal(unit)) for term in Add.make_args(total)))
 
 
 def _common_factor(terms: list[Expr], facts: Facts) -> Expr:

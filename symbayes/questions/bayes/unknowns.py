@@ -11,6 +11,7 @@ from sympy import Expr, Symbol
 
 from symbayes.algebra.build import product
 from symbayes.algebra.conditions import REALS, Condition, Support
+from symbayes.algebra.contents import holds
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.parts import Part, Slice, slices
 from symbayes.algebra.solve import Case
@@ -28,7 +29,7 @@ from symbayes.questions.bayes.joint import Density, Sheet, loosened, ordered_ext
 from symbayes.questions.bayes.kernels import factored, is_tangled, kernel_of, neat
 from symbayes.questions.bayes.observing import Observing
 from symbayes.questions.bayes.squares import Square
-from symbayes.questions.integration.eliminate import Heading, over
+from symbayes.questions.integration.integrals import Heading, over
 from symbayes.questions.summaries.intervals import Implicit
 from symbayes.questions.working.naming import Names, subject_of
 from symbayes.questions.working.scene import Scene
@@ -106,7 +107,7 @@ class Unknowns:
         if self.priors[x].support != REALS or len(joint) > 1 or joint[0].conditions:
             return math.inf
         square = Square.of(factored(joint[0].value, x, self.facts), x, self.facts)
-        return math.inf if square is None or square.weight.has(*self.left) else size(square.weight)
+        return math.inf if square is None or holds(square.weight, *self.left) else size(square.weight)
 
     def observing(self, density: Density, plate: Plate | None, *, exact: bool) -> Density:
         """The density of a whole sample, from that of one member."""
@@ -160,7 +161,7 @@ class Unknowns:
         for need in needs:
             if self.is_proper:
                 self.learn(Facts((need,)))
-            elif not need.expr.has(*self.varying):
+            elif not holds(need.expr, *self.varying):
                 self.scene.need(need)
             elif not self.facts.given(*where).nonnegative(need.expr):
                 raise NoClosedForm(f"An inner integral converges only where {need.relational()}.")

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import sympy
-from sympy import Add, Basic, Expr, S, Symbol, Tuple
+from sympy import Basic, Expr, S, Symbol, Tuple
 
-from symbayes.algebra.build import product, substitute
+from symbayes.algebra.build import product, reciprocal, substitute, sum_of
 from symbayes.algebra.conditions import Condition, positive
+from symbayes.algebra.contents import atoms, holds
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.parts import Slice
 from symbayes.algebra.statistics import Statistic
@@ -23,7 +24,7 @@ from symbayes.errors import NoClosedForm, Undefined
 from symbayes.questions.bayes.announcing import defined, identity, integral_of
 from symbayes.questions.bayes.identifying import Identified, Identifier
 from symbayes.questions.bayes.kernels import is_tangled, neat
-from symbayes.questions.integration.eliminate import Heading, over
+from symbayes.questions.integration.integrals import Heading, over
 from symbayes.questions.integration.normalising import scaled
 from symbayes.questions.laws.finite import MOST_ROWS_SHOWN
 from symbayes.questions.working.scene import Scene
@@ -73,7 +74,7 @@ class Reweighting:
         if any(is_tangled(value, x) for value, _ in kernel.pieces):
             raise Unnormalised(kernel)
         # SymPy's integrator gets nowhere with the unknown inside a gamma function.
-        work.patient &= not any(f.has(x) for value, _ in kernel.pieces for f in value.atoms(sympy.gamma))
+        work.patient &= not any(holds(f, x) for value, _ in kernel.pieces for f in atoms(value, sympy.gamma))
         name, steps = work.fresh("Z"), list(work.steps)
         work.say("Call its {} {}.", "sum" if kernel.support.discrete else "integral", name)
         try:
@@ -82,11 +83,11 @@ class Reweighting:
             work.steps = steps
             raise Unnormalised(kernel) from None
         facts = self.facts.given(*work.needs)
-        total = Add(*(part.value for part in parts))
+        total = sum_of(*(part.value for part in parts))
         if total == 0:
             raise impossible(x)
         self.scene.need(*_finite(total, facts))
-        posterior = scaled(kernel, 1 / total, facts)
+        posterior = scaled(kernel, reciprocal(total), facts)
         work.write(
             say("Dividing by {},", name), density_display(posterior, work, self.given, boxed=self.final)
         )
@@ -97,11 +98,11 @@ class Reweighting:
         products: dict[Expr, Expr] = {}
         for value, ((point, _, _),) in kernel.pieces:
             products[point] = products.get(point, S.Zero) + tidy(substitute(value, {x: point}), self.facts)
-        total = Add(*products.values())
+        total = sum_of(*products.values())
         if total == 0:
             raise impossible(x)
         masses = {point: weight / total for point, weight in products.items()}
-        priors = {support.lower: mass for mass, (support,) in self.prior.pieces if not mass.has(x)}
+        priors = {support.lower: mass for mass, (support,) in self.prior.pieces if not holds(mass, x)}
         if len(masses) <= MOST_ROWS_SHOWN and masses.keys() <= priors.keys():
             scale = "" if exact else ", with the likelihood up to a constant factor,"
             self.scene.work.say(f"The Bayes table{scale} is as follows.")
@@ -145,7 +146,7 @@ class Reweighting:
         shares = [
             self._share(w, piece, c, facts) for w, piece, c in zip(weights, kernel.pieces, found, strict=True)
         ]
-        total = substitute(Add(*shares), work.names)
+        total = substitute(sum_of(*shares), work.names)
         work.names |= {
             w: substitute(share, work.names) / total for w, share in zip(weights, shares, strict=True)
         }
@@ -184,7 +185,7 @@ class Reweighting:
 def _finite(total: Expr, facts: Facts) -> list[Condition]:
     """That nothing below the bar is zero, as max(y) - min(y) is for one observation."""
     below = (base for base, power in Term.of(total, facts).powers.items() if facts.sign(power) == -1)
-    return [positive(base) for base in below if base.has(Statistic) and facts.nonnegative(base)]
+    return [positive(base) for base in below if holds(base, Statistic) and facts.nonnegative(base)]
 
 
 def _cell(value: Expr) -> Shown:

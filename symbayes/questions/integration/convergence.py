@@ -9,6 +9,7 @@ from sympy import S, Symbol
 
 from symbayes.algebra.build import substitute
 from symbayes.algebra.conditions import Condition
+from symbayes.algebra.contents import holds
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.parts import FLAT_IN_PLACES, Part, Slice, fewest, slices
 from symbayes.algebra.tidy import tidy
@@ -70,17 +71,17 @@ class Integrator:
         """Whether its side takes each value with probability zero."""
         varying = self._varying(condition)
         smooth = any(not self.facts.is_integer(x) and not self._is_counted(x) for x in varying)
-        return smooth and not condition.expr.has(*FLAT_IN_PLACES)
+        return smooth and not holds(condition.expr, *FLAT_IN_PLACES)
 
     def _at_a_point(self, stretch: Slice, facts: Facts) -> Worked:
         point = stretch.support.lower
         value = tidy(substitute(stretch.value, {self.x: point}), facts)
-        if value.has(S.NaN, S.ComplexInfinity):
+        if holds(value, S.NaN, S.ComplexInfinity):
             raise Divergent(f"There is no value at {self.x} = {point}, which has positive probability.")
         return Worked(value, lines=(Line(value, say("work it out")),))
 
     def _varying(self, condition: Condition) -> list[Symbol]:
-        return [x for x in dict.fromkeys((*self.scene.variables, *self.kept)) if condition.expr.has(x)]
+        return [x for x in dict.fromkeys((*self.scene.variables, *self.kept)) if holds(condition.expr, x)]
 
     def _rule_out(self, conditions: tuple[Condition, ...], reason: Divergent) -> None:
         """The integral diverges under these conditions."""

@@ -10,6 +10,7 @@ from sympy import Basic, Expr, S, Symbol
 
 from symbayes.algebra.build import product, substitute
 from symbayes.algebra.conditions import Support
+from symbayes.algebra.contents import atoms, holds, symbols_of
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.parts import Part, Slice, by_cases, cells, opened, slices
 from symbayes.algebra.solve import KINKS, Case, isolate_all
@@ -19,15 +20,13 @@ from symbayes.display.tree import Across, Shown, dotted
 from symbayes.distributions.distribution import Distribution, Piece
 from symbayes.errors import NoClosedForm, Undefined
 from symbayes.questions.integration.convergence import Integrator
-from symbayes.questions.integration.integrals import Heading, Integral, over, written
+from symbayes.questions.integration.integrals import Heading, Integral, written
 from symbayes.questions.integration.phrases import lead_in, withdrawn
 from symbayes.questions.working.boundaries import poles
 from symbayes.questions.working.scene import Scene
 from symbayes.questions.working.statements import listed
 
-__all__ = ["Heading", "average", "gathered", "integrate_out", "over", "point_by_point"]
-
-_CORNERS = (sympy.Max, sympy.Min, sympy.Piecewise)
+CORNERS = (sympy.Max, sympy.Min, sympy.Piecewise)
 
 
 def average(
@@ -49,7 +48,7 @@ def average(
         mentioned = [expr for part in parts for expr in part.expressions()]
         if distribution.normalised and {*scene.random(*mentioned), *keep}.isdisjoint(distribution.variables):
             continue
-        if any(scene.random(s) for expr in mentioned for s in expr.atoms(Statistic)):
+        if any(scene.random(s) for expr in mentioned for s in atoms(expr, Statistic)):
             raise NoClosedForm("No rule gives the distribution of this function of a sample.")
         left = [x for x in earlier.random(*mentioned, *scene.parents(factor)) if x not in keep]
         heading = first or Heading(None, _reason(kind, staged))
@@ -107,7 +106,7 @@ def _integrals(part: Part, piece: Piece, x: Symbol, facts: Facts, label: Expr | 
         if stretch.value != weighed.value:
             yield Integral(stretch)
         else:
-            whole = label is not None and stretch.support == support and not part.value.has(x)
+            whole = label is not None and stretch.support == support and not holds(part.value, x)
             yield Integral(stretch, part.value, density, label, whole)
 
 
@@ -191,7 +190,7 @@ def point_by_point(distribution: Distribution, most: int = 2) -> list[Piece]:
         lower, upper, discrete = supports[0]
         finite = discrete and len(supports) == 1 and lower != upper and (upper - lower).is_Integer
         is_short = finite and lower.is_Integer and upper - lower < most
-        if is_short or (finite and (density.has(sympy.KroneckerDelta) or is_degenerate(density))):
+        if is_short or (finite and (holds(density, sympy.KroneckerDelta) or is_degenerate(density))):
             for point in (lower + k for k in range(upper - lower + 1)):
                 mass = substitute(density, {distribution.variable: point})
                 pieces.append(Piece(mass, (Support(point, point, discrete=True),)))
@@ -202,15 +201,15 @@ def point_by_point(distribution: Distribution, most: int = 2) -> list[Piece]:
 
 def is_degenerate(density: Expr) -> bool:
     """Whether it holds a power of zero, as a binomial mass does for p = 0."""
-    return any(p.base is S.Zero for p in density.atoms(sympy.Pow))
+    return any(p.base is S.Zero for p in atoms(density, sympy.Pow))
 
 
 def stretches_of(part: Part, x: Symbol, support: Support, facts: Facts) -> list[Slice]:
     """The engine splits at |x - m| by itself, and does it better where the whole support is wanted."""
-    if not part.conditions and not part.value.has(*_CORNERS):
+    if not part.conditions and not holds(part.value, *CORNERS):
         return [Slice(part.value, support)] if part.value != 0 else []
-    cut = any(c.expr.has(x) for c in part.conditions)
-    smooth = opened(part, [x], facts.within(x, support), KINKS if cut else _CORNERS)
+    cut = any(holds(c.expr, x) for c in part.conditions)
+    smooth = opened(part, [x], facts.within(x, support), KINKS if cut else CORNERS)
     found = [stretch for piece in smooth for stretch in slices(piece, x, support, facts)]
     found = [s._replace(conditions=case) for s in found for case in _everywhere_defined(s.conditions, facts)]
     return sorted(found, key=lambda stretch: stretch.support.lower != support.lower)
@@ -219,11 +218,11 @@ def stretches_of(part: Part, x: Symbol, support: Support, facts: Facts) -> list[
 def _everywhere_defined(case: Case, facts: Facts) -> list[Case]:
     """r > 0 and log r < s as 0 < r < e^s, so that each condition can be tested by itself at any r."""
     for condition in case:
-        if condition.expr.has(S.NaN, S.ComplexInfinity):
+        if holds(condition.expr, S.NaN, S.ComplexInfinity):
             raise Undefined("What is asked about has no value at a point that has positive probability.")
-        roots = (p.base for p in condition.expr.atoms(sympy.Pow) if p.exp.is_Rational and p.exp.q > 1)
+        roots = (p.base for p in atoms(condition.expr, sympy.Pow) if p.exp.is_Rational and p.exp.q > 1)
         risky = (*poles(condition.expr, facts), *(u for u in roots if not facts.nonnegative(u)))
-        for x in sorted({x for u in risky for x in u.free_symbols}, key=str):
+        for x in sorted({x for u in risky for x in symbols_of(u)}, key=lambda s: s.name):
             if (solved := isolate_all(case, x, facts)) is not None:
                 return solved
     return [case]
@@ -232,6 +231,6 @@ def _everywhere_defined(case: Case, facts: Facts) -> list[Case]:
 def gathered(parts: list[Part], scene: Scene) -> Expr:
     """The parts as one expression, by cases if need be."""
     facts = scene.facts
-    smooth = [s for part in parts for s in opened(part, part.value.free_symbols, facts, (sympy.Piecewise,))]
+    smooth = [s for part in parts for s in opened(part, symbols_of(part.value), facts, (sympy.Piecewise,))]
     smooth = [Part(value, solved) for value, case in smooth for solved in _everywhere_defined(case, facts)]
     return by_cases(cells(smooth, facts, continuous=not scene.work.summed))

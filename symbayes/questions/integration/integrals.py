@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 from itertools import dropwhile
 from typing import Literal, NamedTuple
 
-from sympy import Add, Expr, S, Symbol
+from sympy import Expr, S, Symbol
 
-from symbayes.algebra.build import substitute
+from symbayes.algebra.build import substitute, sum_of
+from symbayes.algebra.contents import holds
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.parts import Part, Slice, overlaps
 from symbayes.algebra.solve import Case
@@ -57,7 +58,7 @@ class Integral(NamedTuple):
         value, support, _ = self.stretch
         if self.at_a_point:
             factors = [value] if self.function is None else [self.function, self.density]
-            return dotted(*(Filled(f, ((x, support.lower),)) if f.has(x) else f for f in factors))
+            return dotted(*(Filled(f, ((x, support.lower),)) if holds(f, x) else f for f in factors))
         if self.function is None:
             return Across(value, x, support)
         if labelled:
@@ -157,7 +158,7 @@ class _Page:
             phrases = [say("So")]
         shown = [self.done[i][0].shown(self.x) for i in members]
         values = [self.done[i][1].value for i in members]
-        total = tidy(Add(*values), self.facts.given(*self.work.needs, *case))
+        total = tidy(sum_of(*values), self.facts.given(*self.work.needs, *case))
         lines = list(heading.before)
         if not members:
             lines.append(Line(total, say("no value qualifies")))

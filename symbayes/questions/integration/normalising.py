@@ -6,8 +6,9 @@ from dataclasses import replace
 
 from sympy import Expr, S, Symbol
 
-from symbayes.algebra.build import product, substitute
+from symbayes.algebra.build import difference, product, reciprocal, substitute
 from symbayes.algebra.conditions import Condition, Support, nonnegative, positive
+from symbayes.algebra.contents import holds, symbols_of
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.parts import Part, fewest, opened
 from symbayes.algebra.rational import polynomial
@@ -19,6 +20,7 @@ from symbayes.display.tree import Equation
 from symbayes.distributions.distribution import Distribution, Piece
 from symbayes.errors import InputError, NoClosedForm, Undefined
 from symbayes.models.model import Factor
+from symbayes.models.samples import apart
 from symbayes.numeric.equivalence import compare
 from symbayes.questions.integration.eliminate import gathered, integrate_out
 from symbayes.questions.integration.integrals import Heading
@@ -69,7 +71,7 @@ def divided(kernel: Distribution, total: Expr, scene: Scene, facts: Facts) -> Di
         require_nonnegative(kernel, scene, facts)
     if total == 0:
         raise Undefined(f"The kernel of {kernel.variable} adds up to 0, so it cannot be normalised.")
-    density = scaled(kernel, 1 / total, facts.given(*scene.work.needs))
+    density = scaled(kernel, reciprocal(total), facts.given(*scene.work.needs))
     scene.work.write(density_display(density, scene.work, scene.parents(Factor(kernel))))
     return density
 
@@ -78,7 +80,7 @@ def scaled(distribution: Distribution, factor: Expr, facts: Facts) -> Distributi
     """Each piece times a factor, with its constant tidied and its kernel left as it was written."""
     pieces = []
     for density, supports in distribution.pieces:
-        constant, kernel = density.as_independent(*distribution.variables, as_Add=False)
+        constant, kernel = apart(density, distribution.variables)
         pieces.append(Piece(product(tidy(product(constant, factor), facts), kernel), supports))
     return replace(distribution, pieces=tuple(pieces), normalised=True)
 
@@ -114,9 +116,9 @@ def _as_stated(distribution: Distribution, scene: Scene, facts: Facts) -> Distri
 
 def _may_be_one(total: Expr, facts: Facts) -> bool:
     """A total that the algebra does not reduce to 1 passes unless numbers refute it."""
-    if is_zero(total - 1, facts):
+    if is_zero(difference(total, S.One), facts):
         return True
-    cases = opened(Part(total), total.free_symbols, facts) or [Part(total)]
+    cases = opened(Part(total), symbols_of(total), facts) or [Part(total)]
     return not any(compare(value, S.One, facts.given(*case)).counterexample for value, case in cases)
 
 
@@ -135,10 +137,10 @@ def _total_by_rules(distribution: Distribution, scene: Scene, facts: Facts, name
 def _unknown_constant(distribution: Distribution, total: Expr, scene: Scene) -> Symbol | None:
     """A letter that is only an overall factor. Among other letters, nothing must constrain it."""
     ends = {
-        x for _, supports in distribution.pieces for s in supports for end in s[:2] for x in end.free_symbols
+        x for _, supports in distribution.pieces for s in supports for end in s[:2] for x in symbols_of(end)
     }
-    for c in sorted(distribution.letters - ends, key=str) if not scene.random(total) else ():
-        is_free = total.free_symbols == {c} or not any(fact.expr.has(c) for fact in scene.stated.conditions)
+    for c in sorted(distribution.letters - ends, key=lambda s: s.name) if not scene.random(total) else ():
+        is_free = symbols_of(total) == {c} or not any(holds(fact.expr, c) for fact in scene.stated.conditions)
         lines = (polynomial(density, c) or [] for density, _ in distribution.pieces)
         if is_free and all(len(line) == 2 and line[0] == 0 for line in lines):
             return c

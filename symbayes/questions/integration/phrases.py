@@ -7,6 +7,7 @@ from sympy import Expr, S, Symbol
 
 from symbayes.algebra.build import call
 from symbayes.algebra.conditions import Condition, Support
+from symbayes.algebra.contents import holds, symbols_of
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.parts import fewest
 from symbayes.algebra.rational import polynomial
@@ -46,7 +47,7 @@ def where(conditions: Case, facts: Facts, work: Working) -> Prose | None:
     left = fewest(conditions, facts)
     if not left:
         return None
-    symbols = sorted(set().union(*(c.expr.free_symbols for c in left)), key=lambda s: _rank(s, work))
+    symbols = sorted(set().union(*(symbols_of(c.expr) for c in left)), key=lambda s: _rank(s, work))
     ranges = (_as_a_range(left, x, facts) for x in symbols)
     return say("For {},", next((found for found in ranges if found is not None), listed(left)))
 
@@ -67,7 +68,7 @@ def _as_a_range(conditions: Case, x: Symbol, facts: Facts) -> Shown | None:
         bounds[bound[0]] = bound[1], condition.relation == ">"
     lower, above = bounds.get(S.One, (S.NegativeInfinity, False))
     upper, below = bounds.get(S.NegativeOne, (S.Infinity, False))
-    listable = len(bounds) == 2 or (S.One in bounds and not any(c.expr.has(x) for c in facts.conditions))
+    listable = len(bounds) == 2 or (S.One in bounds and not any(holds(c.expr, x) for c in facts.conditions))
     if listable and all(map(facts.is_integer, (x, *(end for end, _ in bounds.values())))):
         return Within(x, Support(lower + int(above), upper - int(below), discrete=True))
     to_the_top = call(sympy.Lt if below else sympy.Le, x, upper)

@@ -8,33 +8,35 @@ from itertools import permutations
 import sympy
 from sympy import Expr, S, Symbol
 
-from symbayes.algebra.build import call, cases, substitute
+from symbayes.algebra.build import NOT_FINITE, call, cases, substitute
 from symbayes.algebra.conditions import REALS, Support, conjunction
+from symbayes.algebra.contents import holds
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.parts import Part, cells, opened, slices
 from symbayes.algebra.terms import Term
 from symbayes.algebra.tidy import is_zero, tidy
+from symbayes.calculus.special import is_endless
 from symbayes.display.step import Chain, Display
 from symbayes.distributions.describe import describe
 from symbayes.distributions.distribution import Distribution, Piece
 from symbayes.distributions.recognise import recognise
 from symbayes.errors import Undefined
+from symbayes.questions.integration.eliminate import CORNERS
+from symbayes.questions.working.boundaries import is_a_pole
 from symbayes.questions.working.scene import Scene
 from symbayes.questions.working.statements import density_display
-
-_CORNERS = (sympy.Piecewise, sympy.Max, sympy.Min)
 
 
 def assembled(parts: list[Part], y: Symbol, scene: Scene, *, discrete: bool) -> Distribution:
     """The distribution of y whose density is the sum of the parts."""
     facts = scene.facts.whole(y) if discrete else scene.facts
-    parts = [smooth for part in parts for smooth in opened(part, [y], facts, _CORNERS)]
+    parts = [smooth for part in parts for smooth in opened(part, [y], facts, CORNERS)]
     if len(parts) > 1:
         parts = cells(parts, facts, continuous=not discrete)
     densities: dict[Support, list[Part]] = {}
     for value, conditions in (part for part in parts if part.value != 0):
         # That y/2 is whole, say, bounds no stretch.
-        gaps = tuple(c for c in conditions if ">" not in c.relation and c.expr.has(sympy.floor))
+        gaps = tuple(c for c in conditions if ">" not in c.relation and holds(c.expr, sympy.floor))
         bounded = Part(value, tuple(c for c in conditions if c not in gaps))
         for _, support, left in slices(bounded, y, REALS._replace(discrete=discrete), facts, split=False):
             density = tidy(value, facts.given(*left).within(y, support))
@@ -59,7 +61,7 @@ def _joined(pieces: list[Piece], y: Symbol, facts: Facts) -> list[Piece]:
     """Neighbouring pieces become one where a single formula serves for both."""
     for first, second in permutations(pieces, 2):
         (below,), (above,) = first.supports, second.supports
-        if below.upper.is_infinite or below.upper + int(below.discrete) != above.lower:
+        if is_endless(below.upper) or below.upper + int(below.discrete) != above.lower:
             continue
         for kept, other in ((first, second), (second, first)):
             if _serves(kept.density, other, y, facts):
@@ -70,10 +72,12 @@ def _joined(pieces: list[Piece], y: Symbol, facts: Facts) -> list[Piece]:
 
 def _serves(formula: Expr, piece: Piece, y: Symbol, facts: Facts) -> bool:
     density, ((lower, upper, _),) = piece
-    if lower != upper or not formula.has(y):
+    if lower != upper or not holds(formula, y):
         return formula == density
     there = substitute(formula, {y: lower})
-    return not there.has(S.NaN, S.ComplexInfinity) and is_zero(there - substitute(density, {y: lower}), facts)
+    if holds(there, *NOT_FINITE) or is_a_pole(lower, formula, y, facts):
+        return False
+    return is_zero(there - substitute(density, {y: lower}), facts)
 
 
 def _mirrored(pieces: list[Piece], y: Symbol, facts: Facts) -> list[Piece]:
@@ -110,7 +114,7 @@ def named(distribution: Distribution, target: Symbol, scene: Scene) -> Distribut
 
 
 def _family(distribution: Distribution, scene: Scene) -> Distribution | None:
-    if len(distribution.pieces) > 1 or distribution.formula.has(sympy.Piecewise):
+    if len(distribution.pieces) > 1 or holds(distribution.formula, sympy.Piecewise):
         return None
     y, support = distribution.variable, distribution.support
     _, kernel = Term.of(distribution.formula, scene.facts.within(y, support)).split(y)

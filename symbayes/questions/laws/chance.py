@@ -10,11 +10,13 @@ from sympy.core.relational import Relational
 
 from symbayes.algebra.build import call, cases, substitute
 from symbayes.algebra.conditions import REALS, Condition, Support, nonnegative, positive
+from symbayes.algebra.contents import atoms, holds, symbols_of
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.parts import Part, opened, plain, settled, slices, undecided
 from symbayes.algebra.solve import cases_of, complement
 from symbayes.algebra.terms import Term
 from symbayes.algebra.tidy import tidy
+from symbayes.calculus.special import is_endless
 from symbayes.display.step import Line, say
 from symbayes.display.tree import Equation, Filled, Minus, Over, Shown, dotted, times
 from symbayes.errors import NoClosedForm, Undefined
@@ -46,7 +48,7 @@ def indicator(event: Basic, scene: Scene) -> list[Part]:
 def over_the_region(event: Basic, scene: Scene) -> Expr:
     work, parts, before = scene.work, indicator(event, scene), list(scene.work.steps)
     result = gathered(average(parts, scene, "P", event), scene)
-    if (stretch := _normal_interval(parts, scene)) is not None and result.has(sympy.erf, sympy.erfc):
+    if (stretch := _normal_interval(parts, scene)) is not None and holds(result, sympy.erf, sympy.erfc):
         work.steps = before
         _standardize(event, stretch, result, scene)
     work.conclude(scene.label("P", event), result)
@@ -75,7 +77,7 @@ def _standardize(event: Basic, stretch: Support, result: Expr, scene: Scene) -> 
         ends = [
             (end, sympy.Dummy(), side) for end, side in zip(stretch[:2], (sympy.Gt, sympy.Lt), strict=True)
         ]
-        finite = [(end, mark, side) for end, mark, side in ends if not end.is_infinite]
+        finite = [(end, mark, side) for end, mark, side in ends if not is_endless(end)]
         bounds = [call(side, z, mark) for _, mark, side in finite]
         scores = tuple((mark, Over(Minus(end, mean), sd)) for end, mark, _ in finite)
         between = call(sympy.And, *bounds) if len(bounds) > 1 else bounds[0]
@@ -100,7 +102,7 @@ def by_independence(event: Basic, scene: Scene) -> Expr | None:
     products: list[Shown] = [times(*(scene.label("P", part) for part in events)), dotted(*values)]
     named, filled = (Minus(S.One, product) if either else product for product in products)
     lines = [Line(named, say("complement, independence" if either else "independence"))]
-    if not any(value.has(sympy.Piecewise) for value in values):
+    if not any(holds(value, sympy.Piecewise) for value in values):
         lines.append(Line(filled, say("substitute")))
     lead_in(scene.work, say("Therefore"), *opening)
     scene.work.chain(scene.label("P", event), *lines, Line(result, say("simplify")))
@@ -118,9 +120,9 @@ def _negated(event: Basic) -> Basic:
 def _without_extremes(event: Basic) -> Basic:
     """max(X, Y) <= t is X <= t and Y <= t, and |X| is the maximum of X and -X."""
     replaced = {}
-    for comparison in event.atoms(sympy.Lt, sympy.Le, sympy.Gt, sympy.Ge):
+    for comparison in atoms(event, sympy.Lt, sympy.Le, sympy.Gt, sympy.Ge):
         for side, other in (comparison.args, comparison.args[::-1]):
-            if isinstance(side, _EXTREMES) and not other.has(*_EXTREMES):
+            if isinstance(side, _EXTREMES) and not holds(other, *_EXTREMES):
                 rivals = (side.args[0], -side.args[0]) if isinstance(side, sympy.Abs) else side.args
                 every = isinstance(side, sympy.Min) != (side == comparison.lts)
                 each = (substitute(comparison, {side: rival}) for rival in rivals)
@@ -133,10 +135,10 @@ def possible(value: Expr, scene: Scene) -> Expr:
     if value == 0:
         raise Undefined(f"The condition {scene.event} has probability zero.")
     arms = [pair.args for pair in value.args] if isinstance(value, sympy.Piecewise) else [(value, S.true)]
-    if arms[-1][0] == 0 or value.has(*_COUNTING):
+    if arms[-1][0] == 0 or holds(value, *_COUNTING):
         regions = [
             (*case, *countable(chance, scene.facts.given(*case)))
-            for chance, case in opened(Part(value), value.free_symbols, scene.facts, (sympy.Piecewise,))
+            for chance, case in opened(Part(value), symbols_of(value), scene.facts, (sympy.Piecewise,))
         ]
         scene.need(*_shared(regions, scene))
     if arms[-1][0] == 0:

@@ -7,19 +7,22 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import sympy
-from sympy import Add, Expr, S, Symbol
+from sympy import Expr, S, Symbol
 
-from symbayes.algebra.build import call, substitute
+from symbayes.algebra.build import call, product, substitute, sum_of
 from symbayes.algebra.conditions import REALS, Condition
+from symbayes.algebra.contents import holds
 from symbayes.algebra.parts import Part, opened, overlaps, plain, undecided
 from symbayes.algebra.solve import Case, isolate, isolate_all, root_of
 from symbayes.algebra.tidy import tidy
+from symbayes.calculus.derivative import derivative
 from symbayes.display.step import Chain, Line, say
 from symbayes.display.tree import Across, Equation, Filled, Plus, Shown, dotted, times
 from symbayes.distributions.distribution import Distribution, Piece
 from symbayes.errors import Undefined
 from symbayes.models.model import Factor
-from symbayes.questions.integration.eliminate import Heading, average
+from symbayes.questions.integration.eliminate import average
+from symbayes.questions.integration.integrals import Heading
 from symbayes.questions.integration.phrases import lead_in, where
 from symbayes.questions.laws.finite import tally
 from symbayes.questions.laws.independence import is_counted
@@ -59,11 +62,13 @@ class Change:
             for density, supports in self.distribution.pieces:
                 inside = tuple(c for v, s in zip(variables, supports, strict=True) for c in s.conditions(v))
                 for weight, case in weights:
-                    value, moved = Part(weight * density, inside + case).substituted({self.x: root.value})
+                    value, moved = Part(product(weight, density), inside + case).substituted(
+                        {self.x: root.value}
+                    )
                     if (
                         left := undecided((plain(c, facts) for c in (*root.conditions, *moved)), facts)
                     ) is not None:
-                        yield root, density, Part(value * root.slope, left)
+                        yield root, density, Part(product(value, root.slope), left)
 
     def parts(self, weights: Sequence[Part]) -> list[Part]:
         return [part for _, _, part in self.terms(weights)]
@@ -89,7 +94,7 @@ def change_of(target: Expr, y: Symbol, scene: Scene) -> Change | None:
     parents = {x for factor in scene.factors for x in scene.parents(factor)}
     for i, (distribution, _) in reversed(list(enumerate(scene.factors))):
         x = distribution.variables[-1]
-        if x in parents or is_counted(x, scene) or not all(piece.has(x) for piece in pieces):
+        if x in parents or is_counted(x, scene) or not all(holds(piece, x) for piece in pieces):
             continue
         solved = isolate(Condition(function - y, "="), x, scene.with_supports(scene.factors))
         if solved:
@@ -112,16 +117,16 @@ def _roots(solved: list[Case], x: Symbol, y: Symbol, target: Expr, rest: Scene) 
         root = root_of(case, x)
         equations = [c for c in (root[1] if root else case) if c.relation == "="]
         if root is None:
-            _exclude([c for c in equations if not c.expr.has(y)], target, rest)
+            _exclude([c for c in equations if not holds(c.expr, y)], target, rest)
         elif not any(_has_probability_zero(c, y, rest) for c in equations):
             facts = rest.with_supports(rest.factors).given(*root[1])
             for value, case in opened(Part(*root), [y], rest.facts):
                 value = tidy(value, facts.given(*case))
-                yield Root(value, tidy(call(sympy.Abs, value.diff(y)), facts.given(*case)), case)
+                yield Root(value, tidy(call(sympy.Abs, derivative(value, y)), facts.given(*case)), case)
 
 
 def _has_probability_zero(equation: Condition, y: Symbol, rest: Scene) -> bool:
-    return equation.expr.has(y) or not all(is_counted(v, rest) for v in rest.random(equation.expr))
+    return holds(equation.expr, y) or not all(is_counted(v, rest) for v in rest.random(equation.expr))
 
 
 def _exclude(equations: list[Condition], target: Expr, rest: Scene) -> None:
@@ -185,7 +190,7 @@ def _with_one_variable(change: Change, terms: list[tuple[Root, Expr, Part]]) -> 
     found = []
     for case, members in overlaps([solved for _, solved in ranges], rest.facts, continuous=True):
         chosen = [ranges[i][0] for i in members]
-        total = tidy(Add(*(part.value for _, _, part in chosen)), rest.facts.given(*case))
+        total = tidy(sum_of(*(part.value for _, _, part in chosen)), rest.facts.given(*case))
         named: list[Shown] = [
             dotted(rest.label("pdf", change.x, root.value), root.slope) for root, _, _ in chosen
         ]

@@ -10,8 +10,9 @@ from operator import add, mul
 import sympy
 from sympy import Add, Basic, Expr, Mul, S, Symbol, Tuple
 
-from symbayes.algebra.build import call, substitute
+from symbayes.algebra.build import call, substitute, sum_of
 from symbayes.algebra.conditions import Support
+from symbayes.algebra.contents import holds, symbols_of
 from symbayes.algebra.rational import expand
 from symbayes.algebra.tidy import tidy
 from symbayes.display.step import Line, Table, say
@@ -89,7 +90,7 @@ def counted(event: Basic, scene: Scene) -> Expr | None:
     if everything is None or inside is None:
         return None
     masses = [probability for _, probability in inside]
-    result = tidy(Add(*masses), scene.facts)
+    result = tidy(sum_of(*masses), scene.facts)
     few = 0 < len(inside) <= MOST_OUTCOMES_SHOWN
     which = say(", namely {}", listed([Tuple(*values.values()) for values, _ in inside])) if few else ""
     withdrawn(scene.work)
@@ -122,9 +123,9 @@ def tally(expr: Expr, scene: Scene) -> Tally | None:
         return None
     if not inside:
         raise Undefined(f"The condition {scene.event} has probability zero.")
-    total = S.One if scene.event is S.true else Add(*(probability for _, probability in inside))
+    total = S.One if scene.event is S.true else sum_of(*(probability for _, probability in inside))
     found = _gathered((substitute(expr, values), probability / total) for values, probability in inside)
-    return found if not any(v.free_symbols or v.has(S.NaN, S.ComplexInfinity) for v in found) else None
+    return found if not any(symbols_of(v) or holds(v, S.NaN, S.ComplexInfinity) for v in found) else None
 
 
 def combined(operation: type, tallies: Iterable[Tally | None]) -> Tally | None:

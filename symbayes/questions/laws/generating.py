@@ -6,10 +6,21 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import sympy
-from sympy import Expr, Mul, S, Symbol
+from sympy import Expr, S, Symbol
 
-from symbayes.algebra.build import call
+from symbayes.algebra.build import (
+    call,
+    difference,
+    exponential,
+    negative,
+    power,
+    product,
+    quotient,
+    square,
+    square_root,
+)
 from symbayes.algebra.conditions import REALS, UNIT_INTERVAL, Support
+from symbayes.algebra.contents import holds
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.parts import Part
 from symbayes.algebra.rational import polynomial
@@ -42,20 +53,20 @@ def sum_by_generating_function(
         "The {} generating function of a sum of independent terms is the product of theirs.",
         "probability" if counts else "moment",
     )
-    factors = [t**term if counts else sympy.exp(t * term) for term in terms]
+    factors = [power(t, term) if counts else exponential(product(t, term)) for term in terms]
     values = [_mean(factor, near) for factor in factors]
     if None in values:
         return None
     facts = near.facts
-    work.needs = [need for need in work.needs if not need.expr.has(t)]
-    product = tidy(collapse(values[0], plate, [t], facts) if plate else Mul(*values), facts)
+    work.needs = [need for need in work.needs if not holds(need.expr, t)]
+    whole = tidy(collapse(values[0], plate, [t], facts) if plate else product(*values), facts)
     y = work.letter(target)
-    piece = (_mass if counts else _density)(Term.of(product, facts), t, y)
+    piece = (_mass if counts else _density)(Term.of(whole, facts), t, y)
     if piece is None:
         return None
-    left = scene.label("E", t**target if counts else sympy.exp(t * target))
+    left = scene.label("E", power(t, target) if counts else exponential(product(t, target)))
     work.say("Therefore")
-    work.chain(left, Line(_shown(values, plate), say("independence")), Line(product, say("simplify")))
+    work.chain(left, Line(_shown(values, plate), say("independence")), Line(whole, say("simplify")))
     work.say("A generating function determines its distribution.")
     return named(Distribution((y,), (piece,), scene.facts), target, scene)
 
@@ -66,7 +77,7 @@ def _mean(factor: Expr, scene: Scene) -> Expr | None:
         value = gathered(average([Part(factor)], scene, "E", factor), scene)
     except Divergent:
         return None
-    return None if value.has(sympy.Piecewise) else value
+    return None if holds(value, sympy.Piecewise) else value
 
 
 def _shown(values: Sequence[Expr], plate: Plate | None) -> Shown:
@@ -85,7 +96,7 @@ def _mass(function: Term, z: Symbol, k: Symbol) -> Piece | None:
         return None
     ((base, exponent),) = rest.items()
     line, j = polynomial(exponent if base is S.Exp1 else base, z), k - start
-    if line is None or len(line) != 2 or (base is not S.Exp1 and exponent.has(z)):
+    if line is None or len(line) != 2 or (base is not S.Exp1 and holds(exponent, z)):
         return None
     a, b = line
     if base is S.Exp1:
@@ -110,12 +121,11 @@ def _density(function: Term, t: Symbol, y: Symbol) -> Piece | None:
         return None
     _, shift, spread = (*growth, S.Zero, S.Zero)[:3]
     if not rest:
-        bell = (
-            sympy.exp(-((y - shift) ** 2) / (4 * spread)) / sympy.sqrt(4 * S.Pi * spread)
-            if spread != 0
-            else None
-        )
-        return _piece(bell, y, REALS, facts) if facts.positive(spread) else None
+        if not facts.positive(spread):
+            return None
+        width = product(S(4), spread)
+        bell = exponential(negative(quotient(square(difference(y, shift)), width)))
+        return _piece(quotient(bell, square_root(product(S.Pi, width))), y, REALS, facts)
     ((base, exponent),) = rest.items()
     line = polynomial(base, t)
     if spread != 0 or line is None or len(line) != 2 or not facts.positive(-exponent):
@@ -124,7 +134,8 @@ def _density(function: Term, t: Symbol, y: Symbol) -> Piece | None:
     if not side:
         return None
     shape, rate, u = -exponent, -side * line[0] / line[1], side * (y - shift)
-    density = rate**shape * u ** (shape - 1) * sympy.exp(-rate * u) / call(sympy.gamma, shape)
+    density = product(power(rate, shape), power(u, shape - 1), exponential(-rate * u))
+    density = quotient(density, call(sympy.gamma, shape))
     return _piece(density, y, Support(shift, S.Infinity) if side == 1 else Support(-S.Infinity, shift), facts)
 
 

@@ -12,6 +12,7 @@ from sympy import Expr, Mul, S, Symbol, Tuple
 
 from symbayes.algebra.build import call, substitute
 from symbayes.algebra.conditions import REALS, Condition, Support
+from symbayes.algebra.contents import holds
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.parts import Part, opened, slices, undecided
 from symbayes.algebra.solve import Case, solutions
@@ -101,9 +102,9 @@ def _solved(function: Expr, y: Symbol, stage: _Stage, scene: Scene) -> tuple[Sym
     """A free variable, and its values at which the function is y. The function must be nowhere flat."""
     facts = scene.facts.given(*stage.part.conditions)
     counts = [x for x in stage.free if is_counted(x, scene)]
-    smooth = not function.has(sympy.Max, sympy.Min, sympy.Piecewise, *counts)
+    smooth = not holds(function, sympy.Max, sympy.Min, sympy.Piecewise, *counts)
     for x in reversed(stage.free) if smooth else ():
-        if function.has(x) and (roots := solutions(function - y, x, facts)):
+        if holds(function, x) and (roots := solutions(function - y, x, facts)):
             return x, roots
     raise NoClosedForm(f"No rule solves {function} = {y} for one of the variables.")
 

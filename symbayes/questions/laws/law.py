@@ -10,10 +10,12 @@ from itertools import combinations
 import sympy
 from sympy import Add, Expr, Mul, S, Symbol
 
-from symbayes.algebra.build import call, substitute
+from symbayes.algebra.build import call, substitute, sum_of
 from symbayes.algebra.conditions import Support, conjunction
 from symbayes.algebra.parts import Part, opened
 from symbayes.algebra.rational import polynomial
+from symbayes.calculus.derivative import derivative
+from symbayes.calculus.special import is_endless
 from symbayes.display.tree import Equation
 from symbayes.distributions.distribution import Distribution
 from symbayes.errors import NoClosedForm, Undefined
@@ -28,8 +30,6 @@ from symbayes.questions.laws.generating import sum_by_generating_function
 from symbayes.questions.laws.independence import ancestors, independent_groups, is_counted
 from symbayes.questions.laws.marginals import given_the_event, marginal
 from symbayes.questions.working.scene import Scene
-
-__all__ = ["alone", "alone_if_possible", "law", "renamed"]
 
 Way = Callable[[Symbol, Scene], Distribution | None]
 _ASSOCIATIVE = (Add, Mul, sympy.Max, sympy.Min)
@@ -114,7 +114,7 @@ def _as_a_sum(target: Symbol, scene: Scene) -> Distribution | None:
         return None
     if names & {None, "Table", "Uniform", "DiscreteUniform"}:
         return None
-    return sum_by_generating_function([Add(*group) for group in groups], target, scene)
+    return sum_by_generating_function([sum_of(*group) for group in groups], target, scene)
 
 
 def _by_its_mass(target: Symbol, scene: Scene) -> Distribution:
@@ -157,7 +157,9 @@ def _by_its_cdf(target: Symbol, scene: Scene) -> Distribution | None:
         scene.work.say("Take {}.", conjunction(inside))
     subject, there = _apart_from(y, target, replace(scene, stated=scene.stated.given(*inside)))
     cdf = chance(call(sympy.Le, subject, y), there)
-    slopes = [Part(value.diff(y), inside + case) for value, case in opened(Part(cdf), [y], there.facts)]
+    slopes = [
+        Part(derivative(value, y), inside + case) for value, case in opened(Part(cdf), [y], there.facts)
+    ]
     scene.work.say("The density is the derivative of this.")
     return named(assembled(slopes, y, scene, discrete=False), target, scene)
 
@@ -166,7 +168,7 @@ def _range(target: Symbol, scene: Scene) -> Support:
     """Bounds on the target, where zero or the ends of the variables' supports can serve."""
     facts, pieces = scene.with_supports(scene.factors), smooth_pieces(target, scene)
     supports = (s for factor in scene.factors for piece in factor.distribution.pieces for s in piece.supports)
-    ends = [end for s in supports for end in s[:2] if not end.is_infinite and not scene.random(end)]
+    ends = [end for s in supports for end in s[:2] if not is_endless(end) and not scene.random(end)]
 
     def bound(side: int) -> Expr:
         holding = (

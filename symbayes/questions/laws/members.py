@@ -8,7 +8,8 @@ from dataclasses import replace
 import sympy
 from sympy import Add, Basic, Expr, Mul, S, Symbol, Tuple
 
-from symbayes.algebra.build import call, substitute
+from symbayes.algebra.build import call, substitute, sum_of
+from symbayes.algebra.contents import atoms, holds
 from symbayes.algebra.logs import log_of
 from symbayes.algebra.statistics import Greatest, Least, Mean, Prod, Statistic, Total, index_of, vector_of
 from symbayes.display.tree import Equation
@@ -46,7 +47,7 @@ def are_alike(statistic: Statistic, member: Scene) -> bool:
 def written_out(statistics: Sequence[Statistic], scene: Scene) -> Scene | None:
     """Each statistic of a small sample as a formula in y[1], y[2] and so on."""
     values: dict[Basic, Basic] = {}
-    for statistic in sorted(statistics, key=lambda s: len(s.atoms(Statistic))):
+    for statistic in sorted(statistics, key=lambda s: len(atoms(s, Statistic))):
         plate, operation = Plate(statistic.index, statistic.size), _WRITTEN_OUT.get(type(statistic))
         if operation is None or not plate.size.is_Integer or plate.size > MOST_MEMBERS_WRITTEN_OUT:
             return None
@@ -61,16 +62,18 @@ def written_out(statistics: Sequence[Statistic], scene: Scene) -> Scene | None:
 def set_apart(numbered: Sequence[Symbol], statistics: Sequence[Statistic], scene: Scene) -> Scene | None:
     """With y[1], say, as a variable of its own, and each sum as its term plus the sum over the rest."""
     member = one_member(statistics[0], scene)
-    sums = all(isinstance(s, Total | Mean) and not s.summand.has(Statistic) for s in statistics)
+    sums = all(isinstance(s, Total | Mean) and not holds(s.summand, Statistic) for s in statistics)
     if not sums or len(member.variables) > 1 or not all(are_alike(s, member) for s in statistics):
         return None
     (y,), work = member.variables, scene.work
-    if any(vector_of(x) != vector_of(y) for x in numbered) or not all(s.summand.has(y) for s in statistics):
+    if any(vector_of(x) != vector_of(y) for x in numbered) or not all(
+        holds(s.summand, y) for s in statistics
+    ):
         return None
     names = {x: work.fresh(f"{vector_of(x).capitalize()}{index_of(x)}", f"W{index_of(x)}") for x in numbered}
     values: dict[Basic, Basic] = dict(names)
     for s in statistics:
-        own = Add(*(substitute(s.summand, {y: name}) for name in names.values()))
+        own = sum_of(*(substitute(s.summand, {y: name}) for name in names.values()))
         whole = own + Total(s.summand, s.index, s.size - len(names))
         values[s] = whole / s.size if isinstance(s, Mean) else whole
     for x, name in names.items():

@@ -7,12 +7,13 @@ from dataclasses import replace
 from itertools import pairwise
 
 import sympy
-from sympy import Add, Expr, Mul, S, Symbol
+from sympy import Expr, Mul, S, Symbol
 
-from symbayes.algebra.build import call, substitute
+from symbayes.algebra.build import call, substitute, sum_of
 from symbayes.algebra.conditions import Support
 from symbayes.algebra.parts import Part, opened
 from symbayes.algebra.tidy import tidy
+from symbayes.calculus.derivative import derivative
 from symbayes.display.step import Chain, Line, say
 from symbayes.display.tree import Applied, Minus, Over, Shown, times
 from symbayes.distributions.distribution import Distribution, Piece
@@ -46,7 +47,7 @@ def of_one_rank(member: Scene, n: Expr, k: Expr, name: Symbol) -> Distribution:
     parts = []
     for cdf, case in stretches:
         facts = member.facts.given(*case)
-        slope = tidy(cdf.diff(t), facts)
+        slope = tidy(derivative(cdf, t), facts)
         formula = _density(
             [k],
             n,
@@ -76,7 +77,7 @@ def of_two_ranks(member: Scene, n: Expr, ranks: Sequence[Expr], names: Sequence[
     facts = member.facts.within(u, supports[0]).within(v, supports[1])
     cdfs = [stretches[0].value, substitute(stretches[0].value, {u: v})]
     density = _density(
-        ranks, n, cdfs, [tidy(cdf.diff(t), facts) for cdf, t in zip(cdfs, (u, v), strict=True)]
+        ranks, n, cdfs, [tidy(derivative(cdf, t), facts) for cdf, t in zip(cdfs, (u, v), strict=True)]
     )
     joint = Distribution((u, v), (Piece(tidy(density.expr, facts), supports),), member.facts)
     counts = (after - before - 1 for before, after in pairwise((0, *ranks, n + 1)))
@@ -116,7 +117,7 @@ def _of_counts(member: Scene, n: Expr, k: Expr, name: Symbol) -> Distribution:
     )
     if (masses := tally(x, member)) is not None:
         values = sorted(masses)
-        reached = [_at_least(k, n, Add(*(masses[v] for v in values[:i]))) for i in range(1, len(values))]
+        reached = [_at_least(k, n, sum_of(*(masses[v] for v in values[:i]))) for i in range(1, len(values))]
         work.say(words, name, t, k, n)
         jumps = (after - before for before, after in pairwise((S.Zero, *reached, S.One)))
         return as_a_table(dict(zip(values, jumps, strict=True)), name, member)
@@ -140,7 +141,7 @@ def _at_least(k: Expr, n: Expr, p: Expr) -> Expr:
         return ways * p**j * (1 - p) ** (n - j)
 
     if (n - k).is_Integer and not (k.is_Integer and k <= n - k):
-        return Add(*(exactly(k + i) for i in range(n - k + 1)))
+        return sum_of(*(exactly(k + i) for i in range(n - k + 1)))
     if k.is_Integer:
-        return 1 - Add(*(exactly(S(j)) for j in range(k)))
+        return 1 - sum_of(*(exactly(S(j)) for j in range(k)))
     return call(sympy.betainc_regularized, k, n - k + 1, S.Zero, p)

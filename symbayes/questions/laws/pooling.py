@@ -9,6 +9,7 @@ import sympy
 from sympy import Add, Basic, Expr, S, Symbol, Tuple
 
 from symbayes.algebra.conditions import nonnegative, positive
+from symbayes.algebra.contents import atoms, holds, symbols_of
 from symbayes.algebra.statistics import Greatest, Least, Mean, Ranked, Statistic, Total, index_of
 from symbayes.display.tree import Equation
 from symbayes.distributions.distribution import Distribution
@@ -43,7 +44,7 @@ def with_statistics(exprs: Sequence[Basic], scene: Scene, *, moments: bool) -> S
     if not found:
         return scene
     written = Tuple(*map(scene.written_out, exprs))
-    if numbered := sorted((s for s in written.free_symbols if index_of(s).isdigit()), key=str):
+    if numbered := sorted((s for s in symbols_of(written) if index_of(s).isdigit()), key=lambda s: s.name):
         apart = scene.work.first(lambda: written_out(found, scene), lambda: set_apart(numbered, found, scene))
         return with_statistics(exprs, apart, moments=moments)
     if moments and all(is_polynomial_in(found, expr) for expr in written):
@@ -56,13 +57,13 @@ def with_statistics(exprs: Sequence[Basic], scene: Scene, *, moments: bool) -> S
 
 
 def _statistics(exprs: Sequence[Basic], scene: Scene) -> list[Statistic]:
-    found = Tuple(*map(scene.written_out, exprs)).atoms(Statistic)
+    found = atoms(Tuple(*map(scene.written_out, exprs)), Statistic)
     return sorted((s for s in found if scene.random(s)), key=sympy.default_sort_key)
 
 
 def _pooled(exprs: Sequence[Basic], scene: Scene) -> Scene | None:
     """Each sample may supply one sum, or up to two order statistics; a normal one, its sum of squares too."""
-    nested = [s for s in _statistics(exprs, scene) if s.summand.has(Statistic)]
+    nested = [s for s in _statistics(exprs, scene) if holds(s.summand, Statistic)]
     for statistic in nested:
         if (squares := rotated(statistic, scene)) is None or any(
             s.summand != statistic.summand for s in nested[1:]

@@ -8,8 +8,10 @@ import sympy
 from sympy import Basic, Expr, S, Symbol
 from sympy.core.relational import Relational
 
-from symbayes.algebra.build import call, substitute
+from symbayes.algebra.build import call, looks_negative, quotient, substitute
+from symbayes.algebra.contents import atoms, holds
 from symbayes.algebra.parts import settled
+from symbayes.calculus.special import is_endless
 from symbayes.display.step import Line, say
 from symbayes.display.tree import Over
 from symbayes.questions.integration.phrases import lead_in, withdrawn
@@ -51,10 +53,10 @@ def given_event(left: Expr, kind: str, subject: Basic, joint: Callable[[Scene], 
     unconditional, opening = scene.without_event(), withdrawn(scene.work)
     bottom = possible(probability(scene.event, unconditional), scene)
     top = settled(joint(unconditional), scene.facts)
-    result = top if top.is_infinite else settled(top / bottom, scene.facts)
+    result = top if is_endless(top) else settled(quotient(top, bottom), scene.facts)
     ratio = Over(unconditional.label(kind, subject), unconditional.label("P", scene.event))
     lines = [Line(ratio, say("conditioning on an event"))]
-    if not (top / bottom).has(sympy.Piecewise):
+    if not holds(quotient(top, bottom), sympy.Piecewise):
         lines.append(Line(Over(top, bottom), say("substitute")))
     lead_in(scene.work, say("Therefore"), *opening)
     scene.work.chain(left, *lines, Line(result, say("simplify")))
@@ -64,9 +66,9 @@ def given_event(left: Expr, kind: str, subject: Basic, joint: Callable[[Scene], 
 def _subject(event: Basic, scene: Scene) -> Expr | None:
     """The one random quantity that the event is about: X - Y, for both X > Y + 1 and |X - Y| < w."""
     named = {*scene.variables, *scene.definitions}
-    subjects = {s for s in named if event.has(s)}
+    subjects = {s for s in named if holds(event, s)}
     if len(subjects) > 1:
-        subjects = {_random_part(c.lhs - c.rhs, named) for c in event.atoms(Relational)}
+        subjects = {_random_part(c.lhs - c.rhs, named) for c in atoms(event, Relational)}
     return subjects.pop() if len(subjects) == 1 else None
 
 
@@ -74,14 +76,14 @@ def _random_part(expr: Expr, named: set[Symbol]) -> Expr:
     part = expr.as_independent(*named, as_Add=True)[1]
     inside = part.as_independent(*named, as_Add=False)[1]
     part = inside.args[0].as_independent(*named, as_Add=True)[1] if isinstance(inside, sympy.Abs) else part
-    return -part if part.could_extract_minus_sign() and not part.is_Add else part
+    return -part if looks_negative(part) and not part.is_Add else part
 
 
 def _through_a_law(event: Basic, subject: Expr, scene: Scene) -> Expr | None:
     if (found := alone_if_possible(subject, scene)) is None:
         return None
     name, there = found
-    restated = {c: _restated(c, subject, name, scene) for c in event.atoms(Relational)}
+    restated = {c: _restated(c, subject, name, scene) for c in atoms(event, Relational)}
     result = over_the_region(substitute(event, restated), there)
     scene.work.conclude(scene.label("P", event), result)
     return result
@@ -92,5 +94,5 @@ def _restated(comparison: Relational, subject: Expr, name: Symbol, scene: Scene)
     rest = comparison.lhs - comparison.rhs - subject
     if not scene.random(rest):
         return call(comparison.func, name, -rest)
-    gaps = {f.args[0]: f.args[0] - subject + name for f in comparison.atoms(sympy.Abs)}
+    gaps = {f.args[0]: f.args[0] - subject + name for f in atoms(comparison, sympy.Abs)}
     return substitute(comparison, {subject: name} if subject.is_Symbol or not gaps else gaps)

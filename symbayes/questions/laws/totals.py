@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 from itertools import combinations
 
 import sympy
-from sympy import Add, Basic, Expr, Mul, S
+from sympy import Basic, Expr, Mul, S
 
-from symbayes.algebra.build import base_and_exponent, substitute
+from symbayes.algebra.build import base_and_exponent, substitute, sum_of
+from symbayes.algebra.contents import atoms, holds
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.statistics import Mean, Prod, Statistic, Total
 from symbayes.algebra.tidy import tidy
@@ -31,13 +32,15 @@ def is_polynomial_in(statistics: Sequence[Statistic], expr: Basic) -> bool:
 
 def as_a_product(expr: Expr) -> Prod | None:
     """The expression as one product over a sample, as e^(tΣy) is ∏e^(ty)."""
-    statistic, *others = expr.atoms(Statistic)
+    statistic, *others = atoms(expr, Statistic)
     base, exponent = base_and_exponent(expr)
-    if others or statistic.summand.has(Statistic):
+    if others or holds(statistic.summand, Statistic):
         return None
     if base == statistic and isinstance(base, Prod):
         return Prod(base.summand**exponent, base.index, base.size)
-    if isinstance(statistic, Total) and not (base.has(statistic) or (exponent / statistic).has(statistic)):
+    if isinstance(statistic, Total) and not (
+        holds(base, statistic) or holds(exponent / statistic, statistic)
+    ):
         return Prod(base ** (exponent / statistic * statistic.summand), statistic.index, statistic.size)
     return None
 
@@ -73,7 +76,7 @@ class Cumulants:
             raise NoClosedForm(f"Moments of sums are derived up to order {HIGHEST_ORDER}.")
         if totals and ("moment", totals) not in self.known:
             terms = (self._added(block) * self.moment(rest) for block, rest in _splits(totals))
-            self.known["moment", totals] = Add(*terms)
+            self.known["moment", totals] = sum_of(*terms)
         return self.known.get(("moment", totals), S.One)
 
     def _added(self, totals: Totals) -> Expr:
@@ -88,7 +91,7 @@ class Cumulants:
         """The same relation, for one member, solved for the cumulant of them all."""
         if ("cumulant", totals) not in self.known:
             splits = [(block, rest) for block, rest in _splits(totals) if rest]
-            lower = Add(*(self._of_a_member(block) * self._product(rest) for block, rest in splits))
+            lower = sum_of(*(self._of_a_member(block) * self._product(rest) for block, rest in splits))
             self.known["cumulant", totals] = tidy(self._product(totals) - lower, self.facts)
         return self.known["cumulant", totals]
 

@@ -6,7 +6,9 @@ from dataclasses import replace
 
 from sympy import Expr, S, Symbol
 
+from symbayes.algebra.build import reciprocal
 from symbayes.algebra.conditions import Condition
+from symbayes.algebra.contents import holds, symbols_of
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.parts import Part, opened, undecided
 from symbayes.algebra.solve import solutions
@@ -55,7 +57,7 @@ def _normalizer(x: Symbol, scene: Scene) -> Expr:
         return reason.sign * S.Infinity
     work.conclude(name, total, boxed=True)
     if total != 0:
-        inverse = tidy(1 / total, facts.given(*work.needs))
+        inverse = tidy(reciprocal(total), facts.given(*work.needs))
         work.say("The normalizing constant is {}, and so", Equation((Over(S.One, name), inverse)))
     divided(kernel, total, inner, facts)
     return total
@@ -71,7 +73,7 @@ def _value(c: Symbol, scene: Scene) -> Expr:
     work, density, (inner, facts, name) = scene.work, factor.distribution, _introduced(factor, scene)
     work.say("Its {} {} must be 1.", operation(density), name)
     value = _root(mass(density, inner, facts, name), c, facts.given(*work.needs))
-    work.needs = [need.substituted({c: value}) for need in work.needs if need.expr.free_symbols != {c}]
+    work.needs = [need.substituted({c: value}) for need in work.needs if symbols_of(need.expr) != {c}]
     require_nonnegative(with_constant(density, c, value), inner, facts.without(c))
     work.say("Setting {} gives", Equation((name, S.One)))
     work.chain(c, Line(value, boxed=True))
@@ -79,9 +81,9 @@ def _value(c: Symbol, scene: Scene) -> Expr:
 
 
 def _root(total: Expr, c: Symbol, facts: Facts) -> Expr:
-    if not total.has(c):
+    if not holds(total, c):
         raise Undefined(f"The density adds up to {total} whatever {c} is, so that does not settle {c}.")
-    about_c, others = [fact for fact in facts.conditions if fact.expr.has(c)], facts.without(c)
+    about_c, others = [fact for fact in facts.conditions if holds(fact.expr, c)], facts.without(c)
     roots = []
     for value, case in opened(Part(total), [c], facts):
         found = solutions(value - 1, c, facts.given(*case))

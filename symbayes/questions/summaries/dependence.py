@@ -9,6 +9,7 @@ import sympy
 from sympy import Basic, Expr, Mul, S, Tuple
 
 from symbayes.algebra.build import call
+from symbayes.algebra.contents import symbols_of
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.parts import Part, cells
 from symbayes.algebra.tidy import is_zero, tidy
@@ -66,7 +67,7 @@ def _tables_multiply(targets: Sequence[Expr], scene: Scene) -> bool | None:
     """In a finite space, look for values whose joint probability is not the product of their own."""
     functions = Tuple(*map(scene.written_out, targets))
     joint, *margins = (tally(f, scene) or {} for f in (functions, *functions))
-    if not joint or any(mass.free_symbols for mass in joint.values()):
+    if not joint or any(symbols_of(mass) for mass in joint.values()):
         return None
     for values in product(*map(sorted, margins)):
         together, each = (

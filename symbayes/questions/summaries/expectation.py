@@ -7,7 +7,8 @@ from dataclasses import replace
 import sympy
 from sympy import Add, Expr, Mul, S
 
-from symbayes.algebra.build import call, cases, product, substitute
+from symbayes.algebra.build import call, cases, product, substitute, sum_of
+from symbayes.algebra.contents import atoms, holds, symbols_of
 from symbayes.algebra.parts import Part, settled
 from symbayes.algebra.rational import expand, linear_parts, polynomial
 from symbayes.algebra.signs import NEGATIVE, POSITIVE
@@ -52,9 +53,9 @@ def _derived(g: Expr, scene: Scene) -> Expr:
         return given_event(
             scene.label("E", g), "E", cut, lambda there: _absolutely(cut, there.about(cut)), scene
         )
-    if any(scene.random(s) for s in written.atoms(Statistic)):
+    if any(scene.random(s) for s in atoms(written, Statistic)):
         return _of_totals(g, scene)
-    if written.has(sympy.floor, sympy.ceiling):
+    if holds(written, sympy.floor, sympy.ceiling):
         return first(lambda: _by_linearity(g, scene), lambda: _through_a_law(g, scene))
     if len(scene.variables) == 1:
         return first(
@@ -113,7 +114,7 @@ def _by_components(g: Expr, scene: Scene) -> Expr | None:
     terms = (
         product(w, substitute(each, own)) for w, own in zip(mixture.arguments[0].value, values, strict=True)
     )
-    result = settled(Add(*terms), scene.facts)
+    result = settled(sum_of(*terms), scene.facts)
     lead_in(work, say("Weighting the {} components,", S(len(values))), *opening)
     work.chain(scene.label("E", g), Line(result, say("total expectation")))
     return result
@@ -124,7 +125,7 @@ def _is_finite(g: Expr, scene: Scene) -> bool:
     written = scene.written_out(g)
     return (
         len(scene.random(g)) > 1
-        and written.free_symbols <= set(scene.variables)
+        and symbols_of(written) <= set(scene.variables)
         and outcomes(scene) is not None
     )
 
@@ -174,8 +175,8 @@ def _absolutely(g: Expr, scene: Scene) -> Expr:
 
 def _through_a_law(g: Expr, scene: Scene) -> Expr | None:
     """Find the distribution of the one variable or ⌊·⌋ that g is a function of, or else that of g itself."""
-    named = [s for s in (*scene.variables, *scene.definitions) if g.has(s)]
-    candidates = [*sorted(g.atoms(sympy.floor, sympy.ceiling), key=str), *named[:1], g]
+    named = [s for s in (*scene.variables, *scene.definitions) if holds(g, s)]
+    candidates = [*sorted(atoms(g, sympy.floor, sympy.ceiling), key=str), *named[:1], g]
     subject = next(s for s in candidates if not scene.random(substitute(g, {s: sympy.Dummy()})))
     if (found := alone_if_possible(subject, scene)) is None:
         return None
@@ -199,7 +200,9 @@ def _by_linearity(g: Expr, scene: Scene) -> Expr | None:
         return None
     if any(value in INFINITIES for value in values.values()):
         return None
-    result = settled(Add(*(Mul(c, *map(values.get, factors)) for c, factors in terms)), scene.facts)
+    result = settled(
+        sum_of(*(product(c, *(values[f] for f in factors)) for c, factors in terms)), scene.facts
+    )
     apart = any(len(factors) > 1 for _, factors in terms)
     reason = "linearity" if not apart else "independence" if len(terms) == 1 else "linearity, independence"
     named = Plus(tuple(times(c, *(scene.label("E", f) for f in factors)) for c, factors in terms))
@@ -225,7 +228,7 @@ def _terms(written: Expr, scene: Scene) -> list[tuple[Expr, list[Expr]]] | None:
     if len(terms) == len(functions) == 1 and terms[0][0] == 1:
         return None
     # Over a common denominator, the terms may diverge where their sum does not.
-    fractions = (p for f in functions for p in f.atoms(sympy.Pow) if p.base.is_Add and p.exp.is_Integer)
+    fractions = (p for f in functions for p in atoms(f, sympy.Pow) if p.base.is_Add and p.exp.is_Integer)
     return None if len(terms) > 1 and any(p.exp.p < 0 for p in fractions) else terms
 
 
@@ -241,8 +244,8 @@ def _independent(whole: Expr, scene: Scene) -> list[Expr]:
     """The factors of a product, multiplied together into independent ones."""
     factors: list[Expr] = []
     for factor in Mul.make_args(whole) if whole != 1 else ():
-        exponential = isinstance(factor, sympy.exp)
-        factors += map(sympy.exp, Add.make_args(expand(factor.args[0]))) if exponential else [factor]
+        is_exponential = isinstance(factor, sympy.exp)
+        factors += map(sympy.exp, Add.make_args(expand(factor.args[0]))) if is_exponential else [factor]
     return [Mul(*group) for group in independent_groups(factors, scene)]
 
 
@@ -256,7 +259,9 @@ def _of_totals(g: Expr, scene: Scene) -> Expr:
     means = {f: cumulants.of(f) for f in terms}
     if None in means.values():
         raise NoClosedForm(f"No rule gives {scene.label('E', g)}, which is not a polynomial in sums.")
-    given_shared = settled(Add(*(c * means[f] for f, c in terms.items())), scene.with_supports(scene.factors))
+    given_shared = settled(
+        sum_of(*(c * means[f] for f, c in terms.items())), scene.with_supports(scene.factors)
+    )
     named = Plus(tuple(c if f == 1 else times(c, member.label("E", f)) for f, c in terms.items()))
     filled = Plus(tuple(dotted(c, means[f]) for f, c in terms.items()))
     lead_in(work, say("As the members are independent,"), *([] if shared else opening))

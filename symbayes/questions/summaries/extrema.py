@@ -9,6 +9,7 @@ from sympy import Expr, S, Symbol
 
 from symbayes.algebra.build import call, cases, quotient, substitute
 from symbayes.algebra.conditions import Condition, Support, conjunction, nonnegative, positive
+from symbayes.algebra.contents import atoms, holds
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.logs import log_of
 from symbayes.algebra.parts import Part, fewest, opened, slices, undecided
@@ -62,9 +63,9 @@ def maximiser(pieces: list[Piece], x: Symbol, scene: Scene, name: Expr) -> Expr:
     if len({at for at, _ in peaks}) == 1:
         return peaks[0][0]
     heights = [(at, tidy(substitute(f, {x: at}), scene.facts)) for at, f in peaks]
-    if any(at.is_infinite or height.has(S.NaN) for at, height in heights):
+    if any(at.is_infinite or holds(height, S.NaN) for at, height in heights):
         raise NoClosedForm("The function rises towards an end of its range, where its limit was not found.")
-    if poles := [at for at, height in heights if height.has(S.ComplexInfinity, S.Infinity)]:
+    if poles := [at for at, height in heights if holds(height, S.ComplexInfinity, S.Infinity)]:
         if len(poles) > 1:
             raise Undefined(
                 f"There is no single maximum: the function is unbounded at {poles[0]} and at {poles[1]}."
@@ -123,9 +124,9 @@ def _step(f: Expr, x: Symbol, name: Expr, scene: Scene, inside: Facts) -> Expr:
 
 
 def _slope(f: Expr, x: Symbol, name: Expr, scene: Scene, inside: Facts) -> Expr:
-    logarithm = sympy.Add(*(term for term in sympy.Add.make_args(log_of(f, inside)) if term.has(x)))
+    logarithm = sympy.Add(*(term for term in sympy.Add.make_args(log_of(f, inside)) if holds(term, x)))
     # log |u| has the derivative of log u.
-    signed = substitute(logarithm, {u: u.args[0] for u in logarithm.atoms(sympy.Abs) if u.has(x)})
+    signed = substitute(logarithm, {u: u.args[0] for u in atoms(logarithm, sympy.Abs) if holds(u, x)})
     slope = tidy(derivative(signed, x), inside)
     scene.work.chain(
         Derivative(sympy.log(name, evaluate=False), x),
@@ -142,7 +143,7 @@ def _turning_point(slope: Expr, x: Symbol, support: Support, scene: Scene, insid
     if rising is None:
         raise NoClosedForm("No closed form was found for the point at which the slope changes sign.")
     for case in rising:
-        ends, provisos = [c for c in case if c.expr.has(x)], [c for c in case if not c.expr.has(x)]
+        ends, provisos = [c for c in case if holds(c.expr, x)], [c for c in case if not holds(c.expr, x)]
         if len(ends) != 1 or is_lower_end(ends[0], x) or any(c.relation == "=" for c in case):
             continue
         there = scene.facts.given(*provisos)

@@ -7,6 +7,7 @@ from sympy import Expr, S, Symbol
 
 from symbayes.algebra.build import call, cases, substitute
 from symbayes.algebra.conditions import Condition, Support, conjunction, positive
+from symbayes.algebra.contents import holds, symbols_of
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.logs import log_as_written
 from symbayes.algebra.parts import Part, cells, undecided
@@ -19,7 +20,7 @@ from symbayes.distributions.distribution import Piece
 from symbayes.errors import NoClosedForm
 from symbayes.questions.laws.law import law
 from symbayes.questions.laws.probability import probability
-from symbayes.questions.working.boundaries import poles
+from symbayes.questions.working.boundaries import is_a_pole
 from symbayes.questions.working.scene import Scene
 
 
@@ -32,7 +33,8 @@ def density(kind: str, target: Expr, point: Expr, scene: Scene) -> Expr:
         for piece in distribution.pieces
         if (where := _region(point, piece.supports[0], facts)) is not None
     ]
-    limits = {p: _limit(p, x, point, facts) for p, _ in reached if _is_a_pole(point, p, x, facts)}
+    smooth = [piece for piece, _ in reached if point.is_number and not piece.supports[0].discrete]
+    limits = {p: _limit(p, x, point, facts) for p in smooth if is_a_pole(point, p.density, x, facts)}
     parts = [
         Part(limits.get(p, _inside(substitute(p.density, {x: point}), where, facts)), where)
         for p, where in reached
@@ -67,9 +69,9 @@ def density(kind: str, target: Expr, point: Expr, scene: Scene) -> Expr:
 def _inside(value: Expr, where: Case, facts: Facts) -> Expr:
     """Without the case distinctions that the piece's own range settles."""
     if (
-        not value.has(sympy.Piecewise)
+        not holds(value, sympy.Piecewise)
         or any(map(facts.is_integer, (c.expr for c in where)))
-        or value.has(sympy.floor)
+        or holds(value, sympy.floor)
     ):
         return value
     return tidy(value, facts.given(*(positive(c.expr) for c in where if ">" in c.relation)))
@@ -82,7 +84,7 @@ def _region(point: Expr, support: Support, facts: Facts) -> Case | None:
     region = support.conditions(point, closed=True)
     if support.discrete and not facts.is_integer(point):
         region += (Condition(point - call(sympy.floor, point), "="),)
-    free = point.is_Symbol and not any(c.expr.has(point) for c in facts.conditions)
+    free = point.is_Symbol and not any(holds(c.expr, point) for c in facts.conditions)
     return region if free else undecided(region, facts)
 
 
@@ -97,12 +99,6 @@ def _added(parts: list[Part], facts: Facts, *, continuous: bool) -> list[Part]:
     return [cell for cell in cells(parts, facts, continuous=continuous) if cell.value != 0]
 
 
-def _is_a_pole(point: Expr, piece: Piece, x: Symbol, facts: Facts) -> bool:
-    if not point.is_number or piece.supports[0].discrete:
-        return False
-    return any(substitute(u, {x: point}) == 0 for u in poles(piece.density, facts))
-
-
 def _limit(piece: Piece, x: Symbol, point: Expr, facts: Facts) -> Expr:
     """From inside the piece: by its leading term, or with numbers alone by SymPy's general method."""
     formula, (support,) = piece
@@ -111,9 +107,9 @@ def _limit(piece: Piece, x: Symbol, point: Expr, facts: Facts) -> Expr:
     found = Approach(x, point, side, facts).limit(tidy(formula, near))
     if found and all(map(facts.decide, found[1])):
         return found[0]
-    if formula.free_symbols == {x}:
+    if symbols_of(formula) == {x}:
         value = sympy.limit(formula.doit(), x, point, "+" if side == 1 else "-")
-        if not value.has(sympy.Limit, sympy.AccumBounds, S.NaN, S.ComplexInfinity):
+        if not holds(value, sympy.Limit, sympy.AccumBounds, S.NaN, S.ComplexInfinity):
             return value
     raise NoClosedForm(f"The density's formula has no value at {point}, and its limit was not found.")
 

@@ -7,8 +7,9 @@ from dataclasses import replace
 import sympy
 from sympy import Add, Expr, S
 
-from symbayes.algebra.build import cases, substitute
+from symbayes.algebra.build import cases, substitute, sum_of
 from symbayes.algebra.conditions import Condition, conjunction, nonnegative
+from symbayes.algebra.contents import holds
 from symbayes.algebra.logs import log_as_written
 from symbayes.algebra.parts import settled
 from symbayes.algebra.quantities import quantity
@@ -20,7 +21,8 @@ from symbayes.display.tree import Equation, Plus, dotted, times
 from symbayes.distributions.distribution import Distribution
 from symbayes.errors import InputError, NoClosedForm
 from symbayes.questions.integration.eliminate import point_by_point
-from symbayes.questions.laws.law import alone, law, renamed
+from symbayes.questions.laws.assembly import renamed
+from symbayes.questions.laws.law import alone, law
 from symbayes.questions.summaries.expectation import INFINITIES, expectation
 from symbayes.questions.working.scene import Scene
 
@@ -39,23 +41,23 @@ def _log_density(distribution: Distribution, scene: Scene) -> Expr:
         for x, support in zip(distribution.variables, supports, strict=True):
             inside = inside.within(x, support)
             region += support.conditions(x, closed=True)
-        if supports[0].discrete and not inside.positive(Add(*group)):
+        if supports[0].discrete and not inside.positive(sum_of(*group)):
             raise NoClosedForm(
                 "The mass may be 0 at some of these values, where it has no logarithm. Give numbers."
             )
-        branches.append((log_as_written(Add(*group), inside), conjunction(region)))
+        branches.append((log_as_written(sum_of(*group), inside), conjunction(region)))
     return cases(*branches[:-1], (branches[-1][0], S.true))
 
 
 def _expected(left: Expr, logarithm: Expr, named: Expr, scene: Scene) -> Expr:
     """left = E[named], where `named` is this logarithm of a density or of a ratio."""
     work = scene.work
-    parts = {logarithm: S.One} if logarithm.has(sympy.Piecewise) else _by_function(logarithm, scene)
+    parts = {logarithm: S.One} if holds(logarithm, sympy.Piecewise) else _by_function(logarithm, scene)
     work.say("By definition, {}, where", Equation((left, scene.label("E", named))))
     work.chain(named, Line(Plus(tuple(times(c, f) for f, c in parts.items())), say("take logarithms")))
 
     def all_at_once() -> Expr:
-        result = expectation(Add(*(c * f for f, c in parts.items())), scene)
+        result = expectation(sum_of(*(c * f for f, c in parts.items())), scene)
         work.conclude(left, result)
         return result
 
@@ -78,7 +80,7 @@ def _term_by_term(left: Expr, parts: dict[Expr, Expr], scene: Scene) -> Expr:
     values = {f: expectation(f, scene) for f in parts}
     if any(value in INFINITIES for value in values.values()):
         raise NoClosedForm("The terms have no finite expectations of their own.")
-    result = settled(Add(*(c * values[f] for f, c in parts.items())), scene.facts)
+    result = settled(sum_of(*(c * values[f] for f, c in parts.items())), scene.facts)
     expected = (times(c, S.One if f == 1 else scene.label("E", f)) for f, c in parts.items())
     scene.work.say("Therefore")
     scene.work.chain(
@@ -111,7 +113,7 @@ def entropy(target: Expr, scene: Scene) -> Expr:
     terms = [
         times(S.NegativeOne, m, sympy.log(m, evaluate=False)) for m in masses.values() if m not in (0, 1)
     ]
-    result = tidy(Add(*(term.expr for term in terms)), scene.facts)
+    result = tidy(sum_of(*(term.expr for term in terms)), scene.facts)
     scene.work.say("Then")
     scene.work.chain(left, *([Line(Plus(tuple(terms)), say("definition"))] if terms else []), Line(result))
     return result

@@ -7,19 +7,22 @@ from dataclasses import replace
 import sympy
 from sympy import Add, Expr, Tuple
 
-from symbayes.algebra.build import call, substitute
+from symbayes.algebra.build import call, substitute, sum_of
 from symbayes.algebra.conditions import positive
+from symbayes.algebra.contents import holds
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.logs import log_of
 from symbayes.algebra.roots import Root
 from symbayes.algebra.solve import KINKS
 from symbayes.distributions.distribution import Distribution
-from symbayes.errors import InputError, NoClosedForm
+from symbayes.errors import NoClosedForm
 from symbayes.questions.laws.law import alone
 from symbayes.questions.laws.probability import probability
 from symbayes.questions.summaries.extrema import mode
-from symbayes.questions.summaries.quantiles import centre, quantile
+from symbayes.questions.summaries.quantiles import centre, quantile, require_level
 from symbayes.questions.working.scene import Scene
+
+_LEVEL = "An interval's probability"
 
 
 class Implicit(NoClosedForm):
@@ -27,14 +30,14 @@ class Implicit(NoClosedForm):
 
 
 def equal_tailed(target: Expr, level: Expr, scene: Scene) -> Tuple:
-    _require_level(level, scene)
+    require_level(level, _LEVEL, scene)
     scene.work.say("The interval leaves {} in each tail.", (1 - level) / 2)
     return Tuple(*(quantile(target, (1 + side * level) / 2, scene) for side in (-1, 1)))
 
 
 def highest_density(target: Expr, level: Expr, scene: Scene) -> Tuple:
     """The shortest interval. It has a formula where the density only falls, only rises, or is symmetric."""
-    _require_level(level, scene)
+    require_level(level, _LEVEL, scene)
     x, there = alone(target, scene)
     distribution, work = there.factors[0].distribution, scene.work
     support = distribution.support
@@ -54,25 +57,15 @@ def highest_density(target: Expr, level: Expr, scene: Scene) -> Tuple:
     return _of_equal_heights(distribution, level, there)
 
 
-def _require_level(level: Expr, scene: Scene) -> None:
-    between = (positive(level), positive(1 - level))
-    if False in map(scene.facts.decide, between):
-        raise InputError(
-            f"An interval's probability lies between 0 and 1, and {level} does not. Write 0.95 or 95%."
-        )
-    scene.need(*between)
-    scene.work.soft.update(between)
-
-
 def _log_kernel(distribution: Distribution, facts: Facts) -> Expr:
     terms = Add.make_args(log_of(distribution.formula, facts))
-    return Add(*(term for term in terms if term.has(distribution.variable)))
+    return sum_of(*(term for term in terms if holds(term, distribution.variable)))
 
 
 def _direction(distribution: Distribution, facts: Facts) -> int | None:
     """The sign of the density's slope, where it has just one."""
     logarithm = _log_kernel(distribution, facts)
-    return None if logarithm.has(*KINKS) else facts.sign(logarithm.diff(distribution.variable))
+    return None if holds(logarithm, *KINKS) else facts.sign(logarithm.diff(distribution.variable))
 
 
 def _of_equal_heights(distribution: Distribution, level: Expr, scene: Scene) -> Tuple:

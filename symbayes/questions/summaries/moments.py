@@ -5,8 +5,9 @@ from __future__ import annotations
 import sympy
 from sympy import Basic, Expr, Pow, Rational, S
 
-from symbayes.algebra.build import call, cases, substitute
+from symbayes.algebra.build import call, cases, exponential, power, product, square, substitute
 from symbayes.algebra.conditions import Condition, positive
+from symbayes.algebra.contents import holds
 from symbayes.algebra.parts import settled
 from symbayes.algebra.rational import polynomial
 from symbayes.algebra.statistics import Statistic
@@ -27,7 +28,7 @@ def _combine(left: Expr, formula: Shown, reason: str, values: dict[Expr, Expr], 
     result = settled(substitute(expression(formula), values), scene.facts)
     filled = (
         []
-        if any(v.has(sympy.Piecewise) for v in values.values())
+        if any(holds(v, sympy.Piecewise) for v in values.values())
         else [Line(_filled(formula, values), say("substitute"), detail=True)]
     )
     scene.work.say("Therefore")
@@ -42,16 +43,18 @@ def _filled(formula: Shown, values: dict[Expr, Expr]) -> Shown:
 
 
 def _lead_in(target: Expr, order: int, scene: Scene) -> None:
-    if ("E", target**order, scene.given) not in scene.work.known:
+    if ("E", power(target, S(order)), scene.given) not in scene.work.known:
         scene.work.say(f"The {('mean', 'second moment', 'third moment', 'fourth moment')[order - 1]} is")
 
 
 def _moment(target: Expr, order: int, scene: Scene, wanted: Expr) -> Expr:
     """E[target^order], which `wanted` needs to be finite."""
     _lead_in(target, order, scene)
-    value = expectation(target**order, scene)
+    value = expectation(power(target, S(order)), scene)
     if value in INFINITIES:
-        raise Undefined(f"{wanted} does not exist, since {scene.label('E', target**order)} is infinite.")
+        raise Undefined(
+            f"{wanted} does not exist, since {scene.label('E', power(target, S(order)))} is infinite."
+        )
     return value
 
 
@@ -68,15 +71,19 @@ def variance(target: Expr, scene: Scene) -> Expr:
 
 
 def _from_moments(target: Expr, scene: Scene) -> Expr:
-    left, first, second = scene.label("Var", target), scene.label("E", target), scene.label("E", target**2)
+    left, first, second = (
+        scene.label("Var", target),
+        scene.label("E", target),
+        scene.label("E", square(target)),
+    )
     mean = _moment(target, 1, scene, left)
     _lead_in(target, 2, scene)
-    square = expectation(target**2, scene)
-    if square is S.Infinity:
-        scene.work.conclude(left, square)
-        return square
+    mean_square = expectation(square(target), scene)
+    if mean_square is S.Infinity:
+        scene.work.conclude(left, mean_square)
+        return mean_square
     formula = Minus(second, Applied(Pow, (first, TWO)))
-    return _combine(left, formula, "variance from moments", {first: mean, second: square}, scene)
+    return _combine(left, formula, "variance from moments", {first: mean, second: mean_square}, scene)
 
 
 def _total_variance(target: Expr, scene: Scene) -> Expr:
@@ -137,8 +144,8 @@ def _by_regression(x: Expr, y: Expr, scene: Scene) -> Expr | None:
     ):
         return None
     inner, before = scene.holding(x), len(work.needs)
-    line = polynomial(expectation(y, inner), x) if not written.has(Statistic) else None
-    if line is None or len(line) != 2 or any(c.expr.has(x) for c in work.needs[before:]):
+    line = polynomial(expectation(y, inner), x) if not holds(written, Statistic) else None
+    if line is None or len(line) != 2 or any(holds(c.expr, x) for c in work.needs[before:]):
         return None
     if (spread := variance(x, scene)) is S.Infinity:
         return None
@@ -197,7 +204,7 @@ def shape(kind: str, target: Expr, scene: Scene) -> Expr:
 
 def generating_function(target: Expr, t: Expr, scene: Scene) -> Expr:
     scene.work.say("The moment generating function is")
-    value = expectation(sympy.exp(t * target), scene)
+    value = expectation(exponential(product(t, target)), scene)
     if value is S.Infinity and scene.facts.decide(Condition(t, "!=")) is None:
         return cases((S.One, call(sympy.Eq, t, S.Zero)), (value, S.true))
     return value

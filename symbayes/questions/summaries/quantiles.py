@@ -7,18 +7,21 @@ from dataclasses import replace
 import sympy
 from sympy import Expr, S, Symbol
 
-from symbayes.algebra.build import call, cases, substitute
+from symbayes.algebra.build import call, cases, difference, substitute
 from symbayes.algebra.conditions import REALS, Support, conjunction, nonnegative, positive
+from symbayes.algebra.contents import holds, symbols_of
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.parts import Part, opened, slices, undecided
 from symbayes.algebra.roots import Root, WholeRoot
 from symbayes.algebra.solve import Case, solutions
 from symbayes.algebra.tidy import is_zero, tidy
+from symbayes.calculus.special import is_endless
 from symbayes.display.tree import Equation, Within
 from symbayes.distributions.distribution import Distribution, Piece
 from symbayes.errors import InputError, NoClosedForm
 from symbayes.numeric.evaluate import evaluate
 from symbayes.questions.integration.eliminate import point_by_point
+from symbayes.questions.laws.chance import countable
 from symbayes.questions.laws.law import alone_if_possible
 from symbayes.questions.laws.probability import probability
 from symbayes.questions.working.scene import Scene
@@ -26,28 +29,44 @@ from symbayes.questions.working.scene import Scene
 
 def quantile(target: Expr, level: Expr, scene: Scene) -> Expr:
     """The least x with F(x) >= level."""
-    between = (positive(level), positive(1 - level))
-    if level not in (0, 1) and False in map(scene.facts.decide, between):
-        raise InputError(f"A quantile's level lies between 0 and 1, and {level} does not. Write 0.95 or 95%.")
+    if level not in (0, 1):
+        require_level(level, "A quantile's level", scene)
     if (lone := alone_if_possible(target, scene)) is None:
         raise NoClosedForm(f"No rule gives the quantiles of {target}, which has both atoms and a density.")
     x, there = lone
     distribution, work = there.factors[0].distribution, scene.work
-    support, points = distribution.support, point_by_point(distribution)
+    points = point_by_point(distribution)
     if level in (0, 1):
-        return support.upper if level else support.lower
-    there.need(*between)
-    work.soft.update(between)
+        return _reach(distribution, scene.facts)[int(level)]
     if all(s.discrete and s.lower == s.upper for _, (s,) in points):
         return _of_a_table(points, level, there)
     if level == S.Half and (middle := centre(distribution, there)) is not None:
         work.say("The density is symmetric about {}, so half of the probability lies on each side.", middle)
         return middle
-    return _by_inversion(x, level, support, there)
+    return _by_inversion(x, level, there)
 
 
-def _by_inversion(x: Symbol, level: Expr, support: Support, scene: Scene) -> Expr:
-    work, (lower, upper, discrete) = scene.work, support
+def require_level(level: Expr, what: str, scene: Scene) -> None:
+    between = (positive(level), positive(1 - level))
+    if False in map(scene.facts.decide, between):
+        raise InputError(f"{what} lies between 0 and 1, and {level} does not. Write 0.95 or 95%.")
+    scene.need(*between)
+    scene.work.soft.update(between)
+
+
+def _reach(distribution: Distribution, facts: Facts) -> Support:
+    """The support without the counts at its ends that have no mass, as a hypergeometric may."""
+    x, support = distribution.variable, distribution.support
+    if not support.discrete or len(distribution.pieces) > 1:
+        return support
+    possible = Part(S.One, tuple(countable(distribution.formula, facts.within(x, support))))
+    stretches = slices(possible, x, support, facts, split=False)
+    return stretches[0].support if len(stretches) == 1 else support
+
+
+def _by_inversion(x: Symbol, level: Expr, scene: Scene) -> Expr:
+    work, distribution = scene.work, scene.factors[0].distribution
+    lower, upper, discrete = support = distribution.support
     if "level point" not in work.known:
         work.known["level point"] = work.fresh("t", "s", "r")
     t = work.known["level point"]
@@ -66,10 +85,11 @@ def _by_inversion(x: Symbol, level: Expr, support: Support, scene: Scene) -> Exp
         "No formula inverts this. We want the {} {} with {}.", "least" if discrete else "one", t, condition
     )
     if not discrete:
-        return Root(cdf - level, t, lower, upper)
+        return Root(difference(cdf, level), t, lower, upper)
+    lower, upper, _ = _reach(distribution, scene.facts)
     cdf = cdf if upper is S.Infinity else cases((cdf, call(sympy.Lt, t, upper)), (S.One, S.true))
-    root = WholeRoot(cdf - level, t, lower, upper)
-    return root if root.free_symbols else S(int(evaluate(root, {})))
+    root = WholeRoot(difference(cdf, level), t, lower, upper)
+    return root if symbols_of(root) else S(int(evaluate(root, {})))
 
 
 def _of_a_table(points: list[Piece], level: Expr, scene: Scene) -> Expr:
@@ -88,20 +108,20 @@ def _inverse(cdf: Expr, t: Symbol, level: Expr, support: Support, facts: Facts) 
     inside = facts.within(t, Support(support.lower - int(support.discrete), support.upper))
     found = []
     for value, where in opened(Part(cdf), [t], inside):
-        if not value.has(t):
+        if not holds(value, t):
             continue
         stretches = slices(Part(value, where), t, REALS, facts, split=False)
-        roots = solutions(value - level, t, inside.given(*where))
+        roots = solutions(difference(value, level), t, inside.given(*where))
         if roots is None or len(stretches) != 1:
             return None
         ((_, stretch, provisos),) = stretches
-        ends = (end if end.is_infinite else tidy(substitute(value, {t: end}), facts) for end in stretch[:2])
+        ends = (end if is_endless(end) else tidy(substitute(value, {t: end}), facts) for end in stretch[:2])
         reached = undecided((*provisos, *Support(*ends).conditions(level, closed=True)), facts)
         if reached is None:
             continue
         there = facts.given(*reached)
         possible = [root for root, needs in roots if _may_hold(needs, there)]
-        if not possible and not level.free_symbols:
+        if not possible and not symbols_of(level):
             continue
         if len(possible) != 1:
             return None
@@ -118,11 +138,11 @@ def _may_hold(conditions: Case, facts: Facts) -> bool:
 def centre(distribution: Distribution, scene: Scene) -> Expr | None:
     """The point about which a continuous density in one piece is symmetric, if there is one."""
     x, (lower, upper, discrete) = distribution.variable, distribution.support
-    if discrete or len(distribution.pieces) > 1 or bool(lower.is_infinite) != bool(upper.is_infinite):
+    if discrete or len(distribution.pieces) > 1 or is_endless(lower) != is_endless(upper):
         return None
     arguments = [value for _, value in distribution.arguments if isinstance(value, Expr)]
     inside, formula = scene.facts.within(x, distribution.support), distribution.formula
-    for c in [*arguments, S.Zero] if lower.is_infinite else [(lower + upper) / 2]:
+    for c in [*arguments, S.Zero] if is_endless(lower) else [(lower + upper) / 2]:
         if is_zero(substitute(formula, {x: 2 * c - x}) / formula - 1, inside):
             return c
     return None

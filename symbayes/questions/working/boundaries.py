@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 import sympy
-from sympy import Basic, Expr, Mul
+from sympy import Basic, Expr, Mul, Symbol
 from sympy.core.relational import Relational
 
-from symbayes.algebra.build import call, cases, substitute
+from symbayes.algebra.build import call, cases, looks_negative, substitute
 from symbayes.algebra.conditions import Condition
+from symbayes.algebra.contents import atoms, holds
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.parts import undecided
 from symbayes.algebra.roots import Root
@@ -25,6 +26,10 @@ def poles(expr: Basic, facts: Facts) -> list[Expr]:
     return list(dict.fromkeys(_poles(expr, facts)))
 
 
+def is_a_pole(point: Expr, formula: Expr, x: Symbol, facts: Facts) -> bool:
+    return any(substitute(u, {x: point}) == 0 for u in poles(formula, facts))
+
+
 def _poles(expr: Basic, facts: Facts) -> Iterator[Expr]:
     if not expr.args or isinstance(expr, _SEALED):
         return
@@ -35,7 +40,7 @@ def _poles(expr: Basic, facts: Facts) -> Iterator[Expr]:
             yield from (u for u in poles(value, facts) if _is_reached(tests, Condition(u, "="), facts))
         return
     found = (factor for argument in _critical(expr, facts) for factor in _factors(argument))
-    plain = (u for u in found if not u.is_number and not u.has(sympy.Function, Statistic))
+    plain = (u for u in found if not u.is_number and not holds(u, sympy.Function, Statistic))
     yield from (u for u in plain if facts.signs(u) & ZERO)
     for argument in expr.args:
         yield from _poles(argument, facts)
@@ -59,13 +64,13 @@ def _critical(expr: Basic, facts: Facts) -> tuple[Expr, ...]:
 
 def _factors(expr: Expr) -> Iterator[Expr]:
     """Those that make it vanish."""
-    if expr.is_Add and any(p.exp.is_Integer and p.exp.p < 0 for p in expr.atoms(sympy.Pow)):
+    if expr.is_Add and any(p.exp.is_Integer and p.exp.p < 0 for p in atoms(expr, sympy.Pow)):
         expr = expr.as_numer_denom()[0]
     for factor in Mul.make_args(expr):
-        if isinstance(factor, sympy.Abs) or (factor.is_Pow and not factor.exp.could_extract_minus_sign()):
+        if isinstance(factor, sympy.Abs) or (factor.is_Pow and not looks_negative(factor.exp)):
             yield from _factors(factor.args[0])
         elif not factor.is_Pow:
-            yield -factor if factor.could_extract_minus_sign() else factor
+            yield -factor if looks_negative(factor) else factor
 
 
 def _is_reached(tests: list[Basic], pole: Condition, facts: Facts) -> bool:
@@ -85,7 +90,7 @@ def open_where_singular(result: Basic, facts: Facts) -> Basic:
         return result
     branches = []
     for value, test in (pair.args for pair in result.args):
-        closed = [c for c in test.atoms(Relational) if c.rel_op in (">=", "<=")]
+        closed = [c for c in atoms(test, Relational) if c.rel_op in (">=", "<=")]
         singular = poles(value, facts) if closed else []
         ends = [c for c in closed if singular and any(u in singular for u in _factors(Condition.of(c).expr))]
         branches.append((value, substitute(test, {c: call(c.strict.func, *c.args) for c in ends})))

@@ -8,6 +8,7 @@ import sympy
 from sympy import Basic, Expr, Tuple
 
 from symbayes.algebra.conditions import Condition
+from symbayes.algebra.contents import holds
 from symbayes.algebra.quantities import Quantity, point_of
 from symbayes.algebra.tidy import size
 from symbayes.display.step import Chain, Display, Line, Step, say
@@ -76,7 +77,7 @@ def _is_round(number: Expr) -> bool:
 
 def stated_value(result: Basic, *, boxed: bool) -> tuple[Line, ...]:
     """= the exact result ≈ its value. What is known only as a number has just the second line."""
-    first, *rest = (*(() if result.has(sympy.Float) else (Line(result),)), *rounding(result)) or (
+    first, *rest = (*(() if holds(result, sympy.Float) else (Line(result),)), *rounding(result)) or (
         Line(result),
     )
     return replace(first, boxed=boxed), *rest
@@ -102,7 +103,7 @@ def _box_value(question: Expr, found: Basic, result: Basic, work: Working) -> No
         isinstance(last, Chain)
         and last.lines
         and last.lines[-1].right == found
-        and not result.has(sympy.Float)
+        and not holds(result, sympy.Float)
     ):
         *before, final = last.lines if shown == found else (*last.lines, Line(shown, say("substitute")))
         work.steps[-1] = Chain(

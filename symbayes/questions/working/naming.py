@@ -10,6 +10,7 @@ from sympy import Add, Basic, Expr, Mul, Pow, S, Symbol, Tuple
 
 from symbayes.algebra.build import power, substitute
 from symbayes.algebra.conditions import Condition, positive
+from symbayes.algebra.contents import atoms, holds, symbols_of
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.statistics import index_of, vector_of
 from symbayes.algebra.tidy import size
@@ -62,7 +63,9 @@ def entries(value: Basic) -> tuple[Expr, ...]:
 
 def has_long_arguments(distribution: Distribution, others: Sequence[Symbol] = ()) -> bool:
     """Whether one is long and could be named, being free of the other unknowns."""
-    values = (value for _, value in distribution.arguments if not value.has(*others) and not value.is_number)
+    values = (
+        value for _, value in distribution.arguments if not holds(value, *others) and not value.is_number
+    )
     return any(size(value) > LONGEST_ARGUMENT * len(entries(value)) for value in values)
 
 
@@ -78,7 +81,7 @@ def abbreviated(
 
     def shortened(entry: Expr, old: Expr, keyword: str) -> Expr:
         constant, varying = apart(entry, others)
-        if constant.is_number or not constant.has(Add):
+        if constant.is_number or not holds(constant, Add):
             return entry
         letter = stem(old if varying == 1 else S.Zero, _LETTERS.get(keyword, keyword))
         name = names.updated(letter, constant)
@@ -128,7 +131,7 @@ def spelled_out(answer: Basic | Distribution, work: Working) -> Basic | Distribu
 
 def _roots(expr: Basic, names: dict[Symbol, Expr]) -> dict[Basic, Basic]:
     """√(1/v + n) for 1/√v_n. A name for a power of a sum is always that of a positive one."""
-    powers = (p for p in expr.atoms(Pow) if p.base in names and names[p.base].is_Pow)
+    powers = (p for p in atoms(expr, Pow) if p.base in names and names[p.base].is_Pow)
     return {p: power(names[p.base].base, names[p.base].exp * p.exp) for p in powers if p.exp.is_Rational}
 
 
@@ -143,7 +146,7 @@ def with_values(distribution: Distribution, values: dict[Basic, Basic]) -> Distr
         arguments=tuple(
             Argument(keyword, substitute(value, values)) for keyword, value in distribution.arguments
         ),
-        facts=Facts(tuple(c for c in conditions if c.expr.free_symbols), distribution.facts.integers),
+        facts=Facts(tuple(c for c in conditions if symbols_of(c.expr)), distribution.facts.integers),
         parts=tuple(with_values(part, values) for part in distribution.parts),
         simplex=distribution.simplex
         and distribution.simplex._replace(density=substitute(distribution.simplex.density, values)),

@@ -14,6 +14,7 @@ from sympy import Basic, Expr, S, Symbol
 
 from symbayes.algebra.build import substitute
 from symbayes.algebra.conditions import Condition, Support
+from symbayes.algebra.contents import holds, symbols_of
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.quantities import Quantity, quantity
 from symbayes.algebra.statistics import index_of, vector_of
@@ -70,7 +71,7 @@ class Working:
     def is_of_parameters(self, expr: Expr) -> bool:
         """Whether it holds no random variable, not even behind an abbreviation."""
         random = {vector_of(x) for factor in self.model.factors for x in factor.distribution.variables}
-        return random.isdisjoint(map(vector_of, substitute(expr, self.names).free_symbols))
+        return random.isdisjoint(map(vector_of, symbols_of(substitute(expr, self.names))))
 
     def write(self, *steps: Step) -> None:
         self.steps += steps
@@ -91,11 +92,11 @@ class Working:
         last = self.steps[-1] if self.steps else None
         if isinstance(last, Chain) and last.left == left and last.lines[-1].right == value:
             self.steps[-1] = Chain(left, (*last.lines[:-1], replace(last.lines[-1], boxed=boxed)))
-        elif isinstance(last, Chain) and last.left == left and not value.has(sympy.Piecewise):
+        elif isinstance(last, Chain) and last.left == left and not holds(value, sympy.Piecewise):
             self.chain(left, Line(value, boxed=boxed))
         else:
             self.write(
-                say("Altogether," if value.has(sympy.Piecewise) else "So"),
+                say("Altogether," if holds(value, sympy.Piecewise) else "So"),
                 Chain(left, (Line(value, boxed=boxed),)),
             )
 
@@ -161,7 +162,7 @@ class Scene:
         return substitute(expr, self.definitions)
 
     def random(self, *exprs: Basic) -> list[Symbol]:
-        symbols = set().union(*(self.written_out(expr).free_symbols for expr in exprs))
+        symbols = set().union(*(symbols_of(self.written_out(expr)) for expr in exprs))
         return [x for x in self.variables if x in symbols]
 
     def parents(self, factor: Factor) -> list[Symbol]:

@@ -7,8 +7,9 @@ from collections.abc import Mapping, Sequence
 import sympy
 from sympy import Expr, S, Symbol
 
-from symbayes.algebra.build import cases, substitute
+from symbayes.algebra.build import cases, power, substitute
 from symbayes.algebra.conditions import Condition, Support, conjunction
+from symbayes.algebra.contents import atoms
 from symbayes.algebra.quantities import quantity
 from symbayes.algebra.statistics import index_of, vector_of
 from symbayes.display.step import Display, Prose, say
@@ -17,6 +18,7 @@ from symbayes.distributions.describe import describe
 from symbayes.distributions.distribution import Distribution
 from symbayes.distributions.family import find
 from symbayes.models.model import Factor
+from symbayes.models.samples import apart
 from symbayes.questions.working.scene import Scene, Working
 
 LONGEST_PLAIN_NUMBER = 30
@@ -120,9 +122,9 @@ def _with_its_numbers(distribution: Distribution, letters: Mapping[Symbol, Symbo
     family, arguments = find(distribution.name or ""), dict(distribution.arguments)
     if family is None or not all(isinstance(value, Expr) and value.is_number for value in arguments.values()):
         return None
-    constant = distribution.formula.as_independent(distribution.variable, as_Add=False)[0]
-    numbers = constant.atoms(sympy.Rational) - {
-        abs(value) ** s for value in arguments.values() for s in (1, -1)
+    constant = apart(distribution.formula, distribution.variables)[0]
+    numbers = atoms(constant, sympy.Rational) - {
+        power(abs(value), S(s)) for value in arguments.values() for s in (1, -1)
     }
     if distribution.support.discrete or all(max(abs(n.p), n.q) <= LONGEST_PLAIN_NUMBER for n in numbers):
         return None
