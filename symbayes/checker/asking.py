@@ -14,6 +14,7 @@ from sympy.core.relational import Relational
 
 from symbayes.algebra.build import power, substitute
 from symbayes.algebra.conditions import Support
+from symbayes.algebra.contents import holds, symbols_of
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.quantities import Quantity, quantity
 from symbayes.algebra.statistics import index_of, vector_of
@@ -23,32 +24,31 @@ from symbayes.checker.limit import abandoned_after
 from symbayes.checker.parts import (
     atoms,
     exactly,
-    free,
     function_name,
-    has,
     is_density,
     is_open,
     names,
     ordered,
     renamed,
+    size,
 )
 from symbayes.checker.sides import FAILURES
 from symbayes.checker.views import Trust, View
 from symbayes.distributions.distribution import Distribution
 from symbayes.distributions.regions import everywhere
 from symbayes.models.model import Model
+from symbayes.notation.calls import OF_A_PARAMETER
 from symbayes.notation.events import opposites
 from symbayes.notation.names import square_name
 from symbayes.notation.problem import read_problem
-from symbayes.notation.vocabulary import words
+from symbayes.notation.vocabulary import BY_LETTER, words
 from symbayes.questions.answer import answer
 from symbayes.settings import Settings
 
 MOST_CALLS = 750_000
 """For one derivation, about a second. One that could only confirm a step gets a fifth."""
 
-_BY_LETTER = {"H": "entropy", "h": "entropy", "L": "likelihood", "ell": "loglikelihood", "I": "fisher"}
-_OF_A_PARAMETER = words("mle likelihood loglikelihood fisher")
+_BY_LETTER = BY_LETTER | {"h": "entropy", "I": "fisher"}
 # Authors agree on what these mean.
 _REFUTABLE = words("E Var SD Cov P pdf cdf mgf p mle mode")
 
@@ -100,7 +100,7 @@ def probability(asked: Quantity, known: tuple[tuple[Quantity, Expr], ...]) -> Ex
 def with_symbols(facts: Facts, change: Callable[[Basic], Basic]) -> Facts:
     conditions = (c._replace(expr=exactly(change(c.expr))) for c in facts.conditions)
     integers = frozenset(s for s in map(change, facts.integers) if s.is_Symbol)
-    return Facts(tuple(c for c in conditions if not has(c.expr, Quantity)), integers)
+    return Facts(tuple(c for c in conditions if not holds(c.expr, Quantity)), integers)
 
 
 @dataclass
@@ -123,7 +123,7 @@ class Asker:
 
     def __init__(self, problem: Problem, laws: Iterable[Law], view: View, is_posterior: bool) -> None:
         self.problem, self.is_posterior = problem, is_posterior
-        self.present = free(view.left) | free(view.right)
+        self.present = symbols_of(view.left) | symbols_of(view.right)
         self.laws = {law.name: law for law in laws}
         self.parameters = {name for law in self.laws.values() for name in law.parents}
         self.facts, self.trust = Facts(), view.trust
@@ -131,7 +131,7 @@ class Asker:
 
     def resolved(self, expr: Basic) -> Basic:
         """With answers for its quantities, and the support for the range of an integral that has none."""
-        if not has(expr, Quantity, sympy.Integral):
+        if not holds(expr, Quantity, sympy.Integral):
             return expr
         expr = substitute(expr, {part: new for part in expr.args if (new := self.resolved(part)) != part})
         if is_open(expr) and (support := self._support(expr.variables[0])):
@@ -157,7 +157,7 @@ class Asker:
         if given is None or not self._can_be_asked(kind, operands, given):
             return None
         question = quantity(
-            kind if point is None else "p", *operands, given=() if kind in _OF_A_PARAMETER else given
+            kind if point is None else "p", *operands, given=() if kind in OF_A_PARAMETER else given
         )
         if not (found := _derived(self.problem, question, MOST_CALLS if self.trust else MOST_CALLS // 5)):
             return None
@@ -168,8 +168,8 @@ class Asker:
             value, facts = self._density(value, operands if point is None else (point,), facts, wording)
         elif kind in ("cdf", "P"):
             facts = self._within_the_support(operands, facts)
-        is_lost = has(value, S.Infinity, S.NaN, Quantity) if isinstance(value, Expr) else True
-        if is_lost and not (isinstance(value, Expr) and has(value, sympy.Integral, sympy.Sum)):
+        is_lost = holds(value, S.Infinity, S.NaN, Quantity) if isinstance(value, Expr) else True
+        if is_lost and not (isinstance(value, Expr) and holds(value, sympy.Integral, sympy.Sum)):
             return None
         self.questions.append(question)
         self.facts &= with_symbols(facts, wording.restored)
@@ -206,7 +206,7 @@ class Asker:
             if (
                 variable.is_Symbol
                 and variable != value
-                and not (is_random and has(asked.operands[0], variable))
+                and not (is_random and holds(asked.operands[0], variable))
             ):
                 if not self._is_a_whole_sample(variable):
                     wording.values[variable] = value
@@ -227,8 +227,10 @@ class Asker:
             return False
         if kind == "p" and len(operands) > 1 and (given or not all(x.is_Symbol for x in operands)):
             return False
+        if kind == "p" and size(operands[0]) > 3:
+            return False
         subjects = operands if kind == "p" else operands[:1]
-        return kind in _OF_A_PARAMETER or not any(names(x).isdisjoint(self.laws) for x in subjects)
+        return kind in OF_A_PARAMETER or not any(names(x).isdisjoint(self.laws) for x in subjects)
 
     def _density(
         self, law: Distribution, point: tuple[Basic, ...], facts: Facts, wording: _Wording

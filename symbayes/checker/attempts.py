@@ -12,12 +12,13 @@ import sympy
 from sympy import Expr, S, Symbol
 
 from symbayes.algebra.build import substitute
+from symbayes.algebra.contents import holds, symbols_of
 from symbayes.algebra.quantities import Quantity, quantity
 from symbayes.algebra.statistics import index_of
 from symbayes.checker import intent
 from symbayes.checker.chance import Dependence, chance_in, is_about_events, is_of_chance
 from symbayes.checker.definitions import rewritten
-from symbayes.checker.parts import atoms, free, has, names
+from symbayes.checker.parts import atoms, names
 from symbayes.checker.prose import is_of_an_mle
 from symbayes.checker.samples import NUMERICAL
 from symbayes.checker.sides import FAILURES
@@ -46,7 +47,7 @@ def readings(step: Step) -> Iterator[tuple[Expr, Expr, str]]:
         return
     if isinstance(left, Quantity) and isinstance(event := left.operands[0], sympy.Eq):
         small = Symbol(str(event.lhs).lower())
-        if event.rhs.is_Symbol and small != event.rhs and has(right, small):
+        if event.rhs.is_Symbol and small != event.rhs and holds(right, small):
             yield left, substitute(right, {small: event.rhs}), f"if {small} stands for {event.rhs}"
     pairs = product(*(step.language.meanings(side.text) for side in (step.before, step.side)))
     yield from ((a, b, "") for a, b in islice(pairs, MOST_PAIRS) if (a, b) != (left, right))
@@ -63,7 +64,7 @@ def views(step: Step, plain: View) -> Iterator[View]:
     if intent.is_name(plain.left) and step.k == 1 and step.side.sign == "=":
         with suppress(*FAILURES):
             yield from context.solutions(plain.left, plain.right)
-        (name,) = free(plain.left)
+        (name,) = symbols_of(plain.left)
         if name.name.endswith("hat"):
             parameter = substitute(plain.left, {name: Symbol(name.name.removesuffix("hat"))})
             trust = Trust.FULL if is_of_an_mle(step.chain.formula) else Trust.NONE
@@ -77,16 +78,17 @@ def views(step: Step, plain: View) -> Iterator[View]:
     # What a model settles is not taken on the document's word, unless it follows from an earlier slip.
     is_asked = isinstance(plain.left, Quantity) and not is_about_events(plain.left)
     is_settled = is_asked and any(view.trust for view in derived)
-    for view in rewritten(plain, context.lookup, context.trust):
+    for rank, view in enumerate(rewritten(plain, context.lookup, context.trust)):
         if not is_settled or not context.faulty.isdisjoint(view.basis):
             yield view.resting_on(Trust.NONE) if is_settled else view
-            yield from islice(context.models.views(view.resting_on(Trust.NONE), independent=True), 2)
+            derivable = context.models.views(view.resting_on(Trust.NONE), independent=True)
+            yield from islice(derivable, 2 if rank < 3 else 0)
 
 
 def _might_hold(view: View) -> bool:
     """A letter or an unknown function on one side only will not cancel, but for rare exceptions."""
     left, right = ({q.kind for q in asked if not is_of_chance(q)} for asked in view.quantities)
-    return left == right and (has(view.right, Quantity) or view.new_letters <= {*intent.CONSTANTS, "n"})
+    return left == right and (holds(view.right, Quantity) or view.new_letters <= {*intent.CONSTANTS, "n"})
 
 
 def is_worth_trying(step: Step, view: View) -> bool:
@@ -94,7 +96,9 @@ def is_worth_trying(step: Step, view: View) -> bool:
     if view.solves or (view.derived and view.trust):
         return True
     is_ours = view.derived and isinstance(step.left, Quantity) and step.side.sign != "∝"
-    is_plain = is_ours and not has(view.left, *NUMERICAL, sympy.Piecewise) and not has(view.right, Quantity)
+    is_plain = (
+        is_ours and not holds(view.left, *NUMERICAL, sympy.Piecewise) and not holds(view.right, Quantity)
+    )
     return _might_hold(view) and not (is_plain and names(view.left) - names(view.right) - {"n"})
 
 
@@ -103,10 +107,12 @@ def attempts(step: Step, view: View, budget: Budget) -> Iterator[Attempt]:
         sides = {"left": view.left, "right": view.right, "facts": view.facts}
         return Trial(**(sides | options), rounding=step.rounding(view), budget=budget)
 
-    is_proportion, is_headed = step.side.sign == "∝", has(step.head, Quantity)
+    is_proportion, is_headed = step.side.sign == "∝", holds(step.head, Quantity)
     absorbs = view.letters & intent.CONSTANTS - names(view.left) or view.letters & {"const", "constant"}
     variables = (
-        list(islice(step.variables(view), 4)) if step.chain.is_proportion or (absorbs and is_headed) else []
+        list(islice(dict.fromkeys(step.variables(view)), 6))
+        if step.chain.is_proportion or (absorbs and is_headed)
+        else []
     )
     if not (is_proportion and variables):
         yield Attempt(trial())
@@ -116,9 +122,9 @@ def attempts(step: Step, view: View, budget: Budget) -> Iterator[Attempt]:
             yield Attempt(trial(varied=varied), "up to a constant factor", enough=False)
             break
         yield Attempt(trial(varied=varied), manner, is_meant)
-        if absorbs or has(view.left, sympy.log) or step.is_logarithmic:
+        if absorbs or holds(view.left, sympy.log) or step.is_logarithmic:
             yield Attempt(trial(varied=varied, shifted=True), f"{manner}, up to an added constant", is_meant)
-    if (integrals := view.open_integrals) and not has(view.left, Quantity):
+    if (integrals := view.open_integrals) and not holds(view.left, Quantity):
         (x,) = integrals[0].variables
         primitives = {integral: sympy.Integral(integral.function, (x, S.Half, x)) for integral in integrals}
         left, right = (substitute(side, primitives) for side in (view.left, view.right))
@@ -139,7 +145,7 @@ def attempts(step: Step, view: View, budget: Budget) -> Iterator[Attempt]:
 def _assumptions(view: View, is_independent: bool) -> tuple[Dependence, ...]:
     """Whoever writes a covariance into the answer has not assumed independence."""
     random = chance_in(view.left, view.right)
-    is_several = len(random) > 1 or any(map(index_of, free(view.left)))
+    is_several = len(random) > 1 or any(map(index_of, symbols_of(view.left)))
     has_covariance = any(q.kind == "Cov" for q in view.quantities[1]) and not is_independent
     if view.new_letters or has_covariance or not is_several:
         return ()

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from symbayes.checker.document import Formula
 from symbayes.checker.macros import Text
 from symbayes.checker.marks import SPACE, Mark, marks, without_layout
-from symbayes.checker.respelling import EITHER_SIGN, respelled  # noqa: F401
+from symbayes.checker.respelling import respelled
 from symbayes.notation.vocabulary import RELATIONS
 
 STEPS = ("=", "∝", "≈")
@@ -95,7 +95,7 @@ class _Cutter:
         self.settled = len(previous.sides) - 1 if previous else 0
 
     def cut(self) -> list[Chain]:
-        start, within = 0, []
+        start, within = 0, list[Mark]()
         for mark in (
             *marks(self.source, self.formula.latex),
             Mark("row", len(self.source), len(self.source)),

@@ -15,9 +15,10 @@ import sympy
 from sympy import Basic, Symbol
 from sympy.core.relational import Relational
 
+from symbayes.algebra.contents import holds, symbols_of
 from symbayes.algebra.quantities import Quantity
 from symbayes.algebra.statistics import Statistic, vector_of
-from symbayes.checker.parts import atoms, free, has, is_decimal, is_density, ordered
+from symbayes.checker.parts import atoms, is_decimal, is_density, ordered
 from symbayes.notation.vocabulary import GREEK
 from symbayes.numeric.verdict import Unreliable
 
@@ -51,7 +52,7 @@ def events_in(condition: Basic) -> Iterator[Symbol]:
 
 def is_about_events(expr: Basic) -> bool:
     """Whether it is a probability of named events, with no variables in it."""
-    is_probability = isinstance(expr, Quantity) and expr.kind in ("P", "odds") and not has(expr, Relational)
+    is_probability = isinstance(expr, Quantity) and expr.kind in ("P", "odds") and not holds(expr, Relational)
     return is_probability and all(any(events_in(part)) for part in (*expr.operands, *expr.given))
 
 
@@ -64,17 +65,17 @@ def _outside(expr: Basic) -> Iterator[Symbol]:
     if expr.is_Symbol:
         yield expr
     elif not is_of_chance(expr):
-        yield from (s for argument in expr.args for s in _outside(argument) if s in free(expr))
+        yield from (s for argument in expr.args for s in _outside(argument) if s in symbols_of(expr))
 
 
 @lru_cache(maxsize=256)
 def chance_in(*exprs: Basic) -> Mapping[str, bool]:
     """The random names, and whether each is an event. Capitals are, and whatever is averaged alone."""
     asked = [q for expr in exprs for q in atoms(expr, Quantity) if is_of_chance(q)]
-    fixed = {s.name for q in asked for t in atoms(q, Statistic) for s in (t.index, *free(t.size))}
+    fixed = {s.name for q in asked for t in atoms(q, Statistic) for s in (t.index, *symbols_of(t.size))}
     if all(q.kind in MOMENTS for q in asked):
         # A letter that has been taken out of an expectation is a constant, capital or not.
-        given = {vector_of(s) for q in asked for part in q.given for s in free(part)}
+        given = {vector_of(s) for q in asked for part in q.given for s in symbols_of(part)}
         fixed |= {vector_of(s) for expr in exprs for s in _outside(expr)} - given
     found: dict[str, bool] = {}
     for q in asked:

@@ -14,6 +14,7 @@ from sympy import Basic, Expr, S, Symbol
 
 from symbayes.algebra.build import power
 from symbayes.algebra.conditions import Condition
+from symbayes.algebra.contents import holds, symbols_of
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.quantities import Quantity
 from symbayes.algebra.statistics import Statistic, index_of, vector_of
@@ -29,9 +30,7 @@ from symbayes.checker.parts import (
     bound_names,
     decimals,
     exactly,
-    free,
     function_name,
-    has,
     is_decimal,
     is_density,
     is_of_a_point,
@@ -123,7 +122,9 @@ class Context:
         self._head = self.language(chain).values[0]
         following = [self.language(later).chain for later in self.chains[self.at + 1 : self.at + 1 + AHEAD]]
         for later in reversed([c for c in following if c.section == chain.section]):
-            self._ahead.add(d for d in self._defined_by(later) if later.aside or not has(d.subject, Quantity))
+            self._ahead.add(
+                d for d in self._defined_by(later) if later.aside or not holds(d.subject, Quantity)
+            )
             if later.formula is chain.formula or (
                 not later.formula.display and len(later.formula.before) < 30
             ):
@@ -150,13 +151,13 @@ class Context:
         """Beside p, q is 1 - p."""
         if expr.is_Symbol and re.fullmatch(r"q(?:\d|_\w+)?", expr.name):
             p, chain = Symbol(f"p{expr.name[1:]}"), self.chains[self.at]
-            if any(value is not None and p in free(value) for value in self.language(chain).values):
+            if any(value is not None and p in symbols_of(value) for value in self.language(chain).values):
                 yield Definition(expr, 1 - p, chain)
 
     def answers_to(self, asked: Basic) -> Iterator[Definition]:
         """The closed forms that earlier chains of this section have given it, and that were not wrong."""
         for found in self.definitions.of(asked) if isinstance(asked, Quantity) else ():
-            is_closed = not has(found.value, Quantity, CONSTANT, *NUMERICAL) and not found.guessed
+            is_closed = not holds(found.value, Quantity, CONSTANT, *NUMERICAL) and not found.guessed
             if (
                 found.subject == asked
                 and is_closed
@@ -177,8 +178,8 @@ class Context:
             return Trust.NONE
         if isinstance(subject, Quantity):
             return Trust.WEAK if subject.kind in ("E", "Var") and subject != self._head else Trust.NONE
-        sizes = {s.name for statistic in atoms(subject, Statistic) for s in free(statistic.size)}
-        if not isinstance(subject, Symbol | Statistic) or has(value, CONSTANT):
+        sizes = {s.name for statistic in atoms(subject, Statistic) for s in symbols_of(statistic.size)}
+        if not isinstance(subject, Symbol | Statistic) or holds(value, CONSTANT):
             return Trust.NONE
         return Trust.FULL if names(value) <= sizes else Trust.WEAK
 
@@ -201,7 +202,7 @@ class Context:
             held, bound = names(left, right), bound_names(left) | bound_names(right)
             name = next((n for n in (root.name, root.name.removesuffix("hat")) if n in held), None)
             is_near = self.at - self.place[chain] < 4 and self.is_fresh(chain)
-            if not name or not is_near or has(left, Quantity) or has(right, Quantity):
+            if not name or not is_near or holds(left, Quantity) or holds(right, Quantity):
                 continue
             if name in names(value) or Symbol(name) in bound:
                 continue
@@ -218,8 +219,10 @@ class Context:
         self.definitions.add(self._defined_by(chain))
         del self._implied[chain]
         values = self.language(chain).values
-        for (left, right), side, holds in zip(pairwise(values), chain.sides[1:], confirmed, strict=True):
-            if left is not None and right is not None and side.sign in ("=", "=!") and not holds:
+        for (left, right), side, is_confirmed in zip(
+            pairwise(values), chain.sides[1:], confirmed, strict=True
+        ):
+            if left is not None and right is not None and side.sign in ("=", "=!") and not is_confirmed:
                 self._note_equation(left, right, chain)
         head, last = values[0], values[-1]
         if head is None or last is None or any(side.sign not in (*STEPS, ":=") for side in chain.sides[1:]):
@@ -246,7 +249,7 @@ class Context:
     def _note_variable(self, x: Symbol, value: Expr, chain: Chain) -> None:
         """Y = 2X + 1 defines a random variable. Any other formula for one puts its law in doubt."""
         name = vector_of(x)
-        if name[0].isupper() and not has(value, Quantity) and names(value) & self.models.laws.keys():
+        if name[0].isupper() and not holds(value, Quantity) and names(value) & self.models.laws.keys():
             if name not in names(value) and not index_of(x):
                 statement = as_statement(chain, f"{chain.sides[0].text} = {chain.sides[1].text}")
                 self.note_law(Law(name, [statement], names(value), chain))
@@ -269,10 +272,10 @@ class Context:
         with suppress(*FAILURES):
             for statement in statements(language.tree(chain.typed)):
                 for part in sympy.And.make_args(exactly(language.reader().event(statement.body))):
-                    if has(part, sympy.floor):
-                        facts = facts.whole(*free(part))
-                    elif part.is_Relational and not has(part, Quantity) and part.rel_op != "==":
+                    if holds(part, sympy.floor):
+                        facts = facts.whole(*symbols_of(part))
+                    elif part.is_Relational and not holds(part, Quantity) and part.rel_op != "==":
                         facts = facts.given(Condition.of(part))
-            held = frozenset(vector_of(s) for c in facts.conditions for s in free(c.expr))
+            held = frozenset(vector_of(s) for c in facts.conditions for s in symbols_of(c.expr))
             self.conditions.pop(held, None)
             self.conditions = latest(self.conditions, 20) | {held: (facts, chain)}

@@ -13,10 +13,11 @@ import sympy
 from sympy import Add, Basic, Expr, S, Symbol
 
 from symbayes.algebra.build import power, product, substitute
+from symbayes.algebra.contents import holds, symbols_of
 from symbayes.algebra.quantities import Quantity, quantity
 from symbayes.algebra.statistics import Mean, Total, element
 from symbayes.checker.chains import STEPS, Chain
-from symbayes.checker.parts import bound_names, free, function_name, has, is_decimal, names, parts, size
+from symbayes.checker.parts import bound_names, function_name, is_decimal, names, parts, size
 from symbayes.checker.sides import FAILURES
 from symbayes.checker.views import Trust, View
 
@@ -37,7 +38,7 @@ class Definition(NamedTuple):
 
 def implied(side: Expr, other: Expr, chain: Chain) -> Iterator[Definition]:
     """From side = other: σ from σ² = ..., L from log L = ..., and p from p + q = 1."""
-    if not names(side) or has(other, side):
+    if not names(side) or holds(other, side):
         return
     yield Definition(side, other, chain)
     if side.is_Pow and side.base.is_Symbol and side.exp.is_Rational:
@@ -54,7 +55,7 @@ def implied(side: Expr, other: Expr, chain: Chain) -> Iterator[Definition]:
     elif side.is_Add or side.is_Mul:
         for part in side.args[:4]:
             rest = side.func(*(a for a in side.args if a is not part))
-            if _is_atom(part) and not has(rest, part) and not has(other, part):
+            if _is_atom(part) and not holds(rest, part) and not holds(other, part):
                 yield Definition(part, other - rest if side.is_Add else other / rest, chain, guessed=True)
 
 
@@ -118,7 +119,7 @@ def _applied(definition: Definition, use: Basic) -> Expr | None:
         elif (
             parameter.is_Symbol
             and not is_decimal(parameter)
-            and (has(value, parameter) or parameter == argument)
+            and (holds(value, parameter) or parameter == argument)
         ):
             values[parameter] = argument
         else:
@@ -127,7 +128,7 @@ def _applied(definition: Definition, use: Basic) -> Expr | None:
     if order:
         value = sympy.Derivative(value, (parameters[0], order), evaluate=False)
     if values and not set(bound_names(value)).isdisjoint(
-        {*values, *(s for v in values.values() for s in free(v))}
+        {*values, *(s for v in values.values() for s in symbols_of(v))}
     ):
         return sympy.Subs(value, tuple(values), tuple(values.values()))
     return substitute(value, values)
@@ -161,7 +162,7 @@ def rewritten(view: View, lookup: _Lookup, trust: _Trusting) -> Iterator[View]:
         for rank in range(3)
         for part, choices in options.items()
         for choice in choices[rank : rank + 1]
-        if not (choice[0].guessed and has(view.left, part) and has(view.right, part))
+        if not (choice[0].guessed and holds(view.left, part) and holds(view.right, part))
     )
     ways = (_rounds(view, lookup, trust, one_sided=True), _rounds(view, lookup, trust, one_sided=False))
     with suppress(*FAILURES):
@@ -192,8 +193,8 @@ def _rounds(view: View, lookup: _Lookup, trust: _Trusting, *, one_sided: bool) -
 def _is_wanted(part: Basic, definition: Definition, view: View, one_sided: bool) -> bool:
     """An equation is turned round only to explain a letter that is new on the right."""
     if definition.guessed and not function_name(part):
-        return part.is_Symbol and not has(view.left, part)
-    return not (one_sided and has(view.left, part) and has(view.right, part))
+        return part.is_Symbol and not holds(view.left, part)
+    return not (one_sided and holds(view.left, part) and holds(view.right, part))
 
 
 def _options(view: View, lookup: _Lookup) -> dict[Basic, list[tuple[Definition, Expr]]]:
@@ -213,6 +214,6 @@ def _with(view: View, chosen: dict[Basic, tuple[Definition, Expr]], trust: _Trus
     changed = view.using(values, min(map(trust, used)), *(definition.chain for definition in used))
     conditions = (c.substituted(values) for c in view.facts.conditions)
     kept = tuple(
-        c for c in conditions if not any(map(is_decimal, free(c.expr))) and not has(c.expr, Quantity)
+        c for c in conditions if not any(map(is_decimal, symbols_of(c.expr))) and not holds(c.expr, Quantity)
     )
     return replace(changed, facts=replace(view.facts, conditions=(*view.facts.conditions, *kept)))

@@ -13,11 +13,12 @@ import sympy
 from sympy import Add, Basic, Expr, Rational, S, Symbol
 
 from symbayes.algebra.build import call, exponential, negative, power, product, quotient, substitute
+from symbayes.algebra.contents import holds
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.quantities import Quantity
 from symbayes.algebra.statistics import Statistic, index_of
 from symbayes.checker.chance import is_about_events
-from symbayes.checker.parts import atoms, decimals, exactly, has, is_decimal, names, ordered
+from symbayes.checker.parts import atoms, decimals, exactly, is_decimal, names, ordered
 from symbayes.checker.sides import FAILURES
 from symbayes.checker.trial import Result, Trial
 from symbayes.display.render import formula
@@ -60,7 +61,9 @@ def mistake(wrong: Expr, right: Expr, facts: Facts | None = None, varied: Sequen
 def mending(trial: Trial, *, of_left: bool = False) -> Edit | None:
     """For a trial that has failed, an edit of its right side, or else if asked of its left."""
     symbols = dict.fromkeys((*ordered(trial.right), *ordered(trial.left)))
-    letters = [s for s in symbols if s in trial.symbols and s.name not in map(index_of, trial.symbols)]
+    indices = {t.index for side in (trial.left, trial.right) for t in atoms(side, Statistic)}
+    indices |= {Symbol(index_of(s)) for s in trial.symbols}
+    letters = [s for s in symbols if s in trial.symbols - indices]
     most = min(MOST_EDITS // (5 if trial.is_numerical else 1), 40 * MOST_EDITS // trial.size)
     trial = replace(trial, budget=Budget())
     with suppress(*FAILURES):
@@ -79,7 +82,7 @@ def shown(expr: Basic) -> str:
 
 def edits(expr: Expr, letters: Sequence[Symbol]) -> Iterator[Edit]:
     """The commonest slips come first."""
-    own = [s for s in letters if has(expr, s)]
+    own = [s for s in letters if holds(expr, s)]
     for change in (_signs_and_steps, _factors):
         yield from _within(expr, lambda part: part, change, letters)
     for s in own:
@@ -135,6 +138,7 @@ def _signs_and_steps(part: Basic, parent: Basic | None, _: Sequence[Symbol]) -> 
     if parent is None:
         yield Edit("the sign is wrong", (), negative(part))
         yield Edit("the fraction is upside down", (), power(part, S.NegativeOne))
+        yield Edit("this is the complement: it should be taken from 1", (), 1 - part)
     if part.is_Add:
         for k, term in enumerate(part.args):
             plain = negative(term) if term.could_extract_minus_sign() else term
@@ -196,7 +200,7 @@ def _letters(part: Basic, parent: Basic | None, letters: Sequence[Symbol]) -> It
     if part in letters or (part.is_Integer and parent is not None and parent.is_Add):
         yield from (Edit("{} should be {}", (part, other), other, True) for other in letters if other != part)
     if part.is_Add:
-        for s, t in combinations([s for s in letters if has(part, s)][:5], 2) if parent is not None else ():
+        for s, t in combinations([s for s in letters if holds(part, s)][:5], 2) if parent is not None else ():
             yield Edit("{} and {} are swapped in {}", (s, t, part), substitute(part, {s: t, t: s}), True)
         for letter in (s for s in letters if not is_decimal(s)):
             yield from (Edit("{} should be {}", (part, part + s), part + s, True) for s in (letter, -letter))

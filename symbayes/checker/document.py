@@ -36,7 +36,8 @@ _BREAK = re.compile(
     rf"(?im)^[ \t]*#{{1,6}}[ \t](?!{_PART})|\\(?:chapter|(?:sub)*section)\*?\s*[{{\[](?!{_PART})"
     rf"|\\begin\s*\{{\w*(?:{_TITLES}|thm|exer|prob|defn)\w*\*?\}}|\\(?:{_TITLES})\b"
     rf"|^(?:[ \t*_>•]|\\noindent|\\textbf\{{|\\paragraph\{{|\{{\\bf)*(?:{_TITLES})\b"
-    r"|^[ \t]?\**\d+[.)]\**[ \t]"
+    r"|^[ \t]?\**\d+[.)]\**[ \t]|<h[1-4]\b"
+    rf"|^:::+ *\{{? *(?:#(?:exm|exr|thm|lem|prp|def|cor)-|\.?(?:{_TITLES}))"
 )
 _WORD = re.compile(
     r"(?<![\w\\])[A-Za-z][a-z]{2,}(?![\w(\[])|\b(?:is|so|we|of|to|by|be|it|as|at)\b", re.IGNORECASE

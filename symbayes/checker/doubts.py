@@ -13,6 +13,7 @@ from sympy import Add, S, Symbol
 
 from symbayes.algebra.build import call, substitute
 from symbayes.algebra.conditions import nonnegative, positive
+from symbayes.algebra.contents import holds
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.quantities import Quantity
 from symbayes.algebra.statistics import Statistic, index_of, vector_of
@@ -20,7 +21,7 @@ from symbayes.checker import intent, prose
 from symbayes.checker.chance import Dependence
 from symbayes.checker.diagnose import Edit, shown
 from symbayes.checker.families import AGREED
-from symbayes.checker.parts import atoms, has, is_density, is_of_a_point, names
+from symbayes.checker.parts import atoms, is_density, is_of_a_point, names
 from symbayes.checker.respelling import EITHER_SIGN
 from symbayes.checker.step import Step
 from symbayes.checker.trial import Result, Trial
@@ -54,7 +55,7 @@ def _in_the_text(step: Step, view: View, trial: Trial, edit: Edit | None) -> Ite
         yield "the text presents it as a mistake"
     if EITHER_SIGN in view.letters:
         yield "the signs may be meant the other way round"
-    is_limit = has(step.head, sympy.Limit) and not has(step.left, sympy.Limit)
+    is_limit = holds(step.head, sympy.Limit) and not holds(step.left, sympy.Limit)
     if names(step.left) and not edit and (is_limit or prose.is_asymptotic(formula)):
         yield "it may be a limit or an approximation"
     is_of_a_density = any(map(is_density, atoms(step.head, Quantity))) and not step.meanings
@@ -67,8 +68,10 @@ def _in_the_text(step: Step, view: View, trial: Trial, edit: Edit | None) -> Ite
     for equation in () if view.solves else context.equations_among(names(step.left) | names(step.right)):
         if equation not in view.basis:
             yield f"it may rest on the equation at line {equation.sides[0].line}"
+    if step.may_run_on:
+        yield "its end may belong to the inequality after it"
     factor = edit.deleted if edit and edit.name.startswith("the factor") else None
-    if factor is not None and has(factor, Statistic, sympy.Sum, Quantity) and "unit" in context.topics:
+    if factor is not None and holds(factor, Statistic, sympy.Sum, Quantity) and "unit" in context.topics:
         yield f"it holds only if {shown(factor)} = 1"
 
 
@@ -148,7 +151,7 @@ def _under_a_relation(step: Step, view: View, trial: Trial, edit: Edit | None) -
 def _up_to_a_constant(step: Step, view: View, trial: Trial, edit: Edit | None) -> Iterator[_Sense]:
     """Constants are dropped from a likelihood without a word, but not miswritten."""
     is_kernel = step.chain.is_proportion or bool(view.letters & intent.CONSTANTS and step.functions)
-    is_likelihood = any("'" not in name for name in step.functions) and not has(step.head, sympy.Derivative)
+    is_likelihood = any("'" not in name for name in step.functions) and not holds(step.head, sympy.Derivative)
     is_dropped = not edit or bool(view.basis) or edit.deleted is not None
     if not trial.varied and (is_kernel or (is_likelihood and is_dropped)):
         for varied in islice(step.variables(view), 2):

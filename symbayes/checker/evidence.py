@@ -12,13 +12,14 @@ from collections.abc import Set
 import sympy
 from sympy import S, Symbol, Tuple
 
+from symbayes.algebra.contents import holds, symbols_of
 from symbayes.algebra.quantities import Quantity
 from symbayes.algebra.statistics import index_of, vector_of
 from symbayes.checker import intent
 from symbayes.checker.chance import MOMENTS, chance_in, is_about_events, is_of_chance
 from symbayes.checker.definitions import CONSTANT
 from symbayes.checker.diagnose import Edit, shown
-from symbayes.checker.parts import atoms, decimals, free, function_name, has, is_density, names
+from symbayes.checker.parts import atoms, decimals, function_name, is_density, names
 from symbayes.checker.prose import is_supposed
 from symbayes.checker.step import Step
 from symbayes.checker.trial import Trial
@@ -64,7 +65,7 @@ def is_a_slip(edit: Edit | None, view: View) -> bool:
     left, right = view.quantities
     if edit is None or left == right or not edit.may_be_a_fact:
         return edit is not None
-    return not has(Tuple(*edit.parts), Quantity) and names(*edit.parts).isdisjoint(
+    return not holds(Tuple(*edit.parts), Quantity) and names(*edit.parts).isdisjoint(
         chance_in(view.left, view.right)
     )
 
@@ -72,16 +73,21 @@ def is_a_slip(edit: Edit | None, view: View) -> bool:
 def _is_understood(step: Step, view: View, trial: Trial) -> bool:
     context = step.context
     is_varied_by_guess = bool(trial.varied) and step.language.values[0] is None
-    if view.atoms(Quantity) or step.has_words or is_varied_by_guess or step.chain in context.faulty:
+    if view.atoms(Quantity) or is_varied_by_guess or step.chain in context.faulty or not step.is_legible:
         return False
-    is_just_above = all(context.at - context.place[chain] <= JUST_ABOVE for chain in view.basis)
-    return view.derived or trial.is_closed or is_just_above
+    if trial.is_closed:
+        return True
+    if view.derived:
+        # The limits that an author puts on an integral of cases may be those of one case only.
+        return not any(holds(integral, sympy.Piecewise) for integral in atoms(view.left, sympy.Integral))
+    is_restated = any(d.subject == step.left and d.chain in view.basis for d in context.lookup(step.left))
+    return not is_restated and all(context.at - context.place[c] <= JUST_ABOVE for c in view.basis)
 
 
 def _letters(step: Step, view: View) -> tuple[Set[str], Set[str]]:
     """Of each side. The size of a sample belongs to both, and an open factor to neither where it is free."""
     sizes = view.letters - names(view.left, view.right)
-    ignored = {CONSTANT.name} if step.side.sign == "∝" or has(view.left, sympy.Derivative) else set()
+    ignored = {CONSTANT.name} if step.side.sign == "∝" or holds(view.left, sympy.Derivative) else set()
     return (names(view.left) | sizes) - ignored, (names(view.right) | sizes) - ignored
 
 
@@ -127,7 +133,7 @@ def _quantities_compare(step: Step, view: View, trial: Trial) -> bool:
     if not left or not right or view.derived or not {*atoms(step.left, Quantity)} <= left:
         return False
     is_abstract = all(q.kind in MOMENTS or is_about_events(q) for q in left | right)
-    is_indexed = any(index_of(s) for q in left if is_about_events(q) for s in free(q))
+    is_indexed = any(index_of(s) for q in left if is_about_events(q) for s in symbols_of(q))
     laws = filter(None, map(step.context.models.law, names(view.left)))
     return is_abstract and not is_indexed and not any(step.context.is_fresh(law.chain) for law in laws)
 
@@ -140,7 +146,7 @@ def _may_have_values(step: Step, view: View, lost: Set[str]) -> Set[str]:
         is_bare = isinstance(step.left, Quantity) or intent.is_name(step.left)
         own = lost & names(step.left) if is_bare and not has_new_numbers else lost
         return own - (names(*step.left.operands) if is_density(step.left) else set())
-    elements = {vector_of(s) for s in free(view.left) if index_of(s)}
+    elements = {vector_of(s) for s in symbols_of(view.left) if index_of(s)}
     is_decorated = any(name in elements or (len(name) > 1 and name not in GREEK) for name in lost)
     is_defined = any(step.context.lookup(Symbol(name)) for name in lost)
     return lost if is_decorated or has_new_numbers or is_defined else set()

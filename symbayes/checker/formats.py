@@ -87,6 +87,7 @@ def _visible_markdown(text: str, *, indented_code: bool) -> str:
             block.info.strip() in ("math", "{math}") or _PROSE_BLOCK.match(block.info)
         ):
             lines[first] = lines[last - 1] = "$$" if "math" in block.info else ""
+            lines[first] = lines[first] or f"::: {block.info}".replace("{", "")
         elif block.type == "fence" or (
             block.type == "code_block"
             and indented_code

@@ -8,12 +8,12 @@ from collections.abc import Iterator
 import sympy
 from sympy import Basic, Expr
 
+from symbayes.algebra.contents import holds
 from symbayes.algebra.quantities import Quantity
 from symbayes.algebra.statistics import Prod, vector_of
-from symbayes.checker import prose
 from symbayes.checker.chains import Chain
 from symbayes.checker.chance import MOMENTS
-from symbayes.checker.parts import atoms, function_name, has, is_decimal, is_density, names, ordered, size
+from symbayes.checker.parts import atoms, function_name, is_decimal, is_density, names, ordered, size
 from symbayes.checker.prose import is_cut_short, is_supposed
 from symbayes.checker.views import Trust
 from symbayes.notation.vocabulary import GREEK, words
@@ -49,7 +49,7 @@ def claimed(chain: Chain, k: int, left: Expr, right: Expr, is_figure: bool) -> T
         q.kind in MOMENTS for q in atoms(left, Quantity)
     ):
         return Trust.FULL
-    if (has(left, *_EVALUATED) and not has(right, *_EVALUATED)) or has(left, Prod):
+    if (holds(left, *_EVALUATED) and not holds(right, *_EVALUATED)) or holds(left, Prod):
         return Trust.FULL
     if len(chain.sides) > 2 or chain.sides[k].sign == "∝":
         return Trust.WEAK if chain.solving or is_supposed(chain.formula) else Trust.FULL
@@ -96,7 +96,3 @@ def _unlikeliness(name: str) -> int:
     if stem in GREEK:
         return 2 if stem in ("alpha", "beta") else 1
     return 3 if name in ("x", "y", "z") else 4
-
-
-def is_denied(chain: Chain) -> bool:
-    return prose.is_denied(chain.formula)

@@ -12,6 +12,7 @@ import sympy
 from sympy import Expr, Symbol
 from sympy.core.relational import Relational
 
+from symbayes.algebra.contents import holds, symbols_of
 from symbayes.algebra.quantities import Quantity
 from symbayes.algebra.statistics import Statistic, vector_of
 from symbayes.checker import intent
@@ -23,7 +24,7 @@ from symbayes.checker.definitions import CONSTANT
 from symbayes.checker.diagnose import mending, shown
 from symbayes.checker.doubts import excuses
 from symbayes.checker.evidence import is_a_result, is_a_slip, weight
-from symbayes.checker.parts import atoms, decimals, free, function_name, has, is_of_a_point, names
+from symbayes.checker.parts import atoms, decimals, function_name, is_of_a_point, names
 from symbayes.checker.report import Counterexample, Finding, Judgement
 from symbayes.checker.rounding import Agreement
 from symbayes.checker.sides import FAILURES, Unreadable
@@ -37,6 +38,7 @@ WORK_ON_A_STEP = 100_000
 MOST_CHARGES = 2
 """In how many views of a step an edit is looked for."""
 
+_A_DIFFERENTIAL = re.compile(r"(?:d|\\mathrm\{d\})\s*(?:[a-z]|\\[a-z]+)")
 _A_NAME = re.compile(r"(?:\\\w+\{\\?\w+\}|\\?\w+)(?:_\\?\w+|_\{[^{}]+\})?")
 
 
@@ -59,6 +61,8 @@ def judge(
 ) -> Finding | None:
     """The link into side k. A definition or a value claims nothing, and gives None."""
     language = context.language(chain)
+    if k == 1 and len(chain.sides) == 2 and _A_DIFFERENTIAL.fullmatch(chain.sides[0].text):
+        return None
     if language.is_matrix:
         return finding_at(chain, k, "unchecked", "matrix algebra is not checked")
     try:
@@ -96,9 +100,9 @@ class _Hearing:
         if step.meanings or step.k > 1:
             return False
         is_given = is_about_events(step.left) and not names(step.right) and len(step.chain.sides) == 2
-        is_derived = any(tried.view.derived and not has(tried.view.left, Quantity) for tried in self.tried)
+        is_derived = any(tried.view.derived and not holds(tried.view.left, Quantity) for tried in self.tried)
         is_function = (
-            name is not None and "'" not in name and not has(step.right, Quantity) and not is_derived
+            name is not None and "'" not in name and not holds(step.right, Quantity) and not is_derived
         )
         return intent.is_name(step.left) or is_given or is_function
 
@@ -142,7 +146,7 @@ class _Hearing:
         step, trial, context = self.step, attempt.trial, self.step.context
         # Both sides may be zero merely because the points missed an event, or a range.
         says_zero = 0 in (step.left, step.right) or (view.solves and view.right == 0)
-        if not (trial.seen or view.left == view.right or (says_zero and not has(view.left, Relational))):
+        if not (trial.seen or view.left == view.right or (says_zero and not holds(view.left, Relational))):
             return None
         if is_of_a_point(step.left) and names(step.right):
             context.models.settle(view.readings)
@@ -163,7 +167,7 @@ class _Hearing:
 
     def _note_rounding(self) -> None:
         step = self.step
-        step.context.rounded += [d.name for d in decimals(step.right) if not has(step.left, d)]
+        step.context.rounded += [d.name for d in decimals(step.right) if not holds(step.left, d)]
 
     # Against it
 
@@ -174,7 +178,7 @@ class _Hearing:
             return self.unchecked(self.excuse or "it holds only if digits were lost on the way")
         if self.excuse or any(t.result is Result.SOMETIMES and t.view.trust for t in self.tried):
             return self.unchecked(self.excuse or "it holds for some values only")
-        step, reasons, charges = self.step, [], 0
+        step, reasons, charges = self.step, list[str](), 0
         claimed = (
             Trust.FULL
             if step.meanings
@@ -237,7 +241,7 @@ def counterexample(values: Values, trial: Trial) -> Counterexample:
     sample, sides = values.sample, sympy.Tuple(trial.left, trial.right)
     random = sample.chance.outcomes[0][1] if sample.chance else {}
     unseen = {CONSTANT.name, *random, *(statistic.index.name for statistic in atoms(sides, Statistic))}
-    used = {name for s in free(sides) for name in (vector_of(s), s.name)} - unseen
+    used = {name for s in symbols_of(sides) for name in (vector_of(s), s.name)} - unseen
     point = {_shown(name): _plain(value) for name, value in sample.point.items() if name in used}
     if sample.chance:
         point[f"({', '.join(map(_shown, random))})"] = (

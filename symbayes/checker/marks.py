@@ -9,14 +9,20 @@ from typing import NamedTuple
 from symbayes.checker.macros import closing_braces
 from symbayes.notation.vocabulary import RELATIONS, SIGNS, TEXT_FONTS
 
+WIDE_SPACE = "\N{EM SPACE}"
+"""Stands for a run of small spaces, which parts statements as \\quad does."""
 SPACE = r"(?:\s|~|\\[ ,;:!]|\\q?quad\b|\\\n)"
 
 _LAYOUT = r"(?:equation|align|aligned|alignat|alignedat|gather|gathered|split|multline|multlined|eqnarray)\*?"
 _UNSEEN = re.compile(
-    rf"\\(?:begin|end)\s*\{{{_LAYOUT}\}}(?:\{{\d\}}|\[[tb]\])?|^\{{(?:\d|[rclRCL]+)\}}|\(\\#[^()]*\)|\{{#[^{{}}]*\}}"
+    r"(?<=&&)\s*\\begin\{aligned\}\s*&\\text[\s\S]{0,500}?\\end\{aligned\}"
+    rf"|\\(?:begin|end)\s*\{{{_LAYOUT}\}}(?:\{{\d\}}|\[[tb]\])?|^\{{(?:\d|[rclRCL]+)\}}|\(\\#[^()]*\)|\{{#[^{{}}]*\}}"
     r"|\\(?:label|tag\*?|hspace\*?|vspace\*?|color|textcolor)\s*\{(?:[^{}]|\{[^{}]*\})*\}"
     r"|(?<=\\\\)\*?\s*\[[-\d. ]+[a-z]{2}\]"
     r"|\\(?:nonumber|notag|qedhere|displaybreak|qed|square|blacksquare|Box|checkmark|hfill|displaystyle)\b|\u200b|\{\}"
+)
+_WIDE_SPACE = re.compile(
+    r"(?:(?:~|(?<!\\)\\[ ;:,]|\\space\b) *){3,}|\\hspace\*?\s*\{\s*(?!0?\.[0-2]|[0-5] ?(?:pt|mm)|-)[^{}]*\}"
 )
 _PLAIN_REMARK = re.compile(r"(?m)(?<=[^\s=∝≈~,]) {3,}[^\s=∝≈~].*$|^ {8,}\(.*\)[.,]?$")
 _TOKEN = re.compile(
@@ -27,10 +33,18 @@ _OTHER_RELATIONS = re.compile(
     r"|lesssim|gtrsim|not|longrightarrow|leadsto|nsim)$|=:"
 )
 _ARROWS = (r"\therefore", r"\Leftarrow", r"\Longleftarrow", r"\leftrightarrow", "∴", "⟺")
-_SEPARATORS = {",": ",", ";": ",", ":": ":", r"\forall": "gap", **dict.fromkeys(_ARROWS, "implies")}
+_SEPARATORS = {
+    ",": ",",
+    ";": ",",
+    ":": ":",
+    r"\forall": "gap",
+    WIDE_SPACE: "gap",
+    **dict.fromkeys(_ARROWS, "implies"),
+}
 _CONNECTIVE = re.compile(
     r"(?i)[\s~]*(?:$|[(\[,.;]|(?:for|if|iff|where|when|and|or|with|since|by|so|as|because|then|thus|hence|otherwise"
-    r"|i\.e|using|from|given|which|is|gives|let|such|s\.t|we|on|in|at)\b)"
+    r"|i\.e|using|from|given|which|is|gives|let|such|s\.t|we|on|in|at|the|put|but|while|whereas)\b"
+    r"|[^(]*\)|.*\b(?:is|are)\b|.*,\s*$)"
 )
 _NEW_STEP = re.compile(rf"(?:{SPACE}|&)*(?:=|\\approx|\\propto)|[^&\\]*&\s*=")
 _UNDER_A_NOTE = re.compile(r"\s*\{?\s*(\\[A-Za-z]+|[^\s{}])\s*(\})?")
@@ -51,7 +65,7 @@ class Mark(NamedTuple):
 
 def without_layout(text: str, latex: bool) -> str:
     """Labels and the like become spaces, as do boxes round relations and arrays that only align."""
-    text = _UNSEEN.sub(_spaces, text)
+    text = _UNSEEN.sub(_spaces, _WIDE_SPACE.sub(_gap, text) if latex else text)
     closers, spans = closing_braces(text), []
     for box in re.finditer(r"\\(?:boxed|fbox)\s*\{|^\s*\{", text):
         end = closers.get(box.end() - 1)
@@ -67,6 +81,10 @@ def without_layout(text: str, latex: bool) -> str:
 
 def _spaces(found: re.Match[str]) -> str:
     return " " * len(found[0])
+
+
+def _gap(found: re.Match[str]) -> str:
+    return WIDE_SPACE.ljust(len(found[0]))
 
 
 def marks(text: str, latex: bool) -> Iterator[Mark]:

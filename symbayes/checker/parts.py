@@ -3,9 +3,8 @@
 A decimal is a symbol named by its digits, so that its rounding can be allowed for. A function that the
 notation does not know is a `Quantity` whose kind ends in `()`.
 
-The views of a step share most of their subexpressions, and each is asked the same questions many times. So
-these answers are cached by subexpression, which SymPy's `has`, `atoms` and `free_symbols` are not. Parts come
-in the order of the tree, and so never depend on the hash seed.
+The views of a step share most of their subexpressions, and each is asked the same questions many times,
+so the answers are cached. Parts come in the order of the tree, and so never depend on the hash seed.
 """
 
 from __future__ import annotations
@@ -19,11 +18,11 @@ import sympy
 from sympy import Basic, Rational, Symbol
 
 from symbayes.algebra.build import substitute
+from symbayes.algebra.contents import holds, symbols_of
 from symbayes.algebra.quantities import Quantity
 from symbayes.algebra.statistics import Statistic, element, index_of, vector_of
 
 _cached = lru_cache(maxsize=4096)
-_OVER_A_RANGE = (sympy.Integral, sympy.Sum, sympy.Product)
 
 
 @_cached
@@ -36,23 +35,13 @@ def parts(expr: Basic) -> Mapping[Basic, None]:
 
 
 @_cached
-def _classes(expr: Basic) -> frozenset[type]:
-    return frozenset(type(expr).__mro__).union(*map(_classes, expr.args))
-
-
-@_cached
 def size(expr: Basic) -> int:
     return 1 + sum(map(size, expr.args))
 
 
-def has(expr: Basic, *wanted: type | Basic) -> bool:
-    """Whether it holds a part of one of these classes, or one of these expressions."""
-    return any(each in (_classes(expr) if isinstance(each, type) else parts(expr)) for each in wanted)
-
-
 @_cached
 def atoms(expr: Basic, *classes: type) -> tuple[Any, ...]:
-    return tuple(part for part in parts(expr) if isinstance(part, classes)) if has(expr, *classes) else ()
+    return tuple(part for part in parts(expr) if isinstance(part, classes)) if holds(expr, *classes) else ()
 
 
 def ordered(expr: Basic) -> tuple[Symbol, ...]:
@@ -61,21 +50,9 @@ def ordered(expr: Basic) -> tuple[Symbol, ...]:
 
 
 @_cached
-def free(expr: Basic) -> frozenset[Symbol]:
-    if expr.is_Symbol or isinstance(expr, sympy.Subs | sympy.Limit):
-        return frozenset(expr.free_symbols)
-    if not isinstance(expr, _OVER_A_RANGE):
-        return frozenset().union(*map(free, expr.args))
-    found = free(expr.function)
-    for x, *ends in expr.limits:
-        found = (found - {x}).union(*map(free, ends)) if ends else found | {x}
-    return found
-
-
-@_cached
 def bound_names(expr: Basic) -> frozenset[Symbol]:
     """The variables of its integrals, sums, limits and derivatives."""
-    across = atoms(expr, *_OVER_A_RANGE, sympy.Derivative, sympy.Subs)
+    across = atoms(expr, sympy.Integral, sympy.Sum, sympy.Product, sympy.Derivative, sympy.Subs)
     found = {x for part in across for x in part.variables}
     return frozenset(found | {part.args[1] for part in atoms(expr, sympy.Limit, Statistic)})
 
@@ -83,9 +60,9 @@ def bound_names(expr: Basic) -> frozenset[Symbol]:
 @_cached
 def names(*exprs: Basic) -> frozenset[str]:
     """The letters on which some expressions depend, less the indices and sizes of their samples."""
-    symbols = [s for expr in exprs for s in free(expr) if not is_decimal(s)]
+    symbols = [s for expr in exprs for s in symbols_of(expr) if not is_decimal(s)]
     statistics = (statistic for expr in exprs for statistic in atoms(expr, Statistic))
-    unseen = {s.name for statistic in statistics for part in statistic.args[1:3] for s in free(part)}
+    unseen = {s.name for statistic in statistics for part in statistic.args[1:3] for s in symbols_of(part)}
     return frozenset(map(vector_of, symbols)) - unseen - set(map(index_of, symbols))
 
 

@@ -11,19 +11,19 @@ import sympy
 from sympy import Add, Basic, Expr, S, Symbol
 
 from symbayes.algebra.build import substitute
-from symbayes.algebra.facts import Facts
+from symbayes.algebra.contents import holds, symbols_of
 from symbayes.algebra.quantities import Quantity, quantity
 from symbayes.algebra.statistics import Prod, Total, index_of
-from symbayes.checker.parts import atoms, free, has
+from symbayes.checker.parts import atoms
 from symbayes.distributions import family as families
 from symbayes.distributions.regions import everywhere
 from symbayes.notation import shapes
 from symbayes.notation.calls import DENSITY_LETTERS
-from symbayes.notation.laws import Laws
 from symbayes.notation.names import squared, written
 from symbayes.notation.operators import KINDS
 from symbayes.notation.reader import Reader
 from symbayes.notation.scope import at_index
+from symbayes.notation.shorthands import point_and_law
 from symbayes.notation.syntax import Node, tree
 from symbayes.notation.vocabulary import GREEK, QUESTIONS
 
@@ -40,6 +40,8 @@ class DocumentReader(Reader):
     def named(self, node: Node) -> Expr:
         if node.text == "∂":
             raise node.error("This derivative is not read.")
+        if node.kind == "index" and node.children[1].kind == "relation":
+            raise node.error("This subscript is not read.")
         return super().named(node)
 
     def value(self, node: Node) -> Expr:
@@ -53,7 +55,7 @@ class DocumentReader(Reader):
         if kind == "power" and (label := _label(children[1])):
             return self._labelled(node, label)
         if kind == "evaluated" and children[1].kind == "absent":
-            letters = {symbol.name for symbol in free(super().value(children[0]))}
+            letters = {symbol.name for symbol in symbols_of(super().value(children[0]))}
             likely = (x for x in (self.integrated, *"xyutzs", "theta") if x in letters)
             return Reader.value(replace(self, integrated=next(likely, self.integrated)), node)
         if kind == "add" and (whole := self._under_a_bar(node)) is not None:
@@ -68,7 +70,7 @@ class DocumentReader(Reader):
         body, *variables = node.children
         slope = super().value(node._replace(children=(self._dependent(body, variables), *variables)))
         for part in atoms(slope, sympy.Derivative):
-            is_elsewhere = has(part.expr, Quantity) and free(part.expr).isdisjoint(part.variables)
+            is_elsewhere = holds(part.expr, Quantity) and symbols_of(part.expr).isdisjoint(part.variables)
             if is_elsewhere or any(map(index_of, part.variables)):
                 raise node.error("This derivative is not read.")
         return slope
@@ -96,12 +98,12 @@ class DocumentReader(Reader):
     def _with_dots(self, node: Node) -> Expr:
         """Var(X_1) + ... + Var(X_n), where the first terms are the last at 1, 2, ... or at 0, 1, ..."""
         *first, last = map(self.value, (*node.children[:-2], node.children[-1]))
-        sizes = dict.fromkeys(index_of(s) or s.name for s in sorted(free(last), key=str))
+        sizes = dict.fromkeys(index_of(s) or s.name for s in sorted(symbols_of(last), key=str))
         for size, start in product(map(Symbol, sizes), (1, 0)):
             if all(term == at_index(last, size, str(k)) for k, term in enumerate(first, start)):
                 i, is_sum = Symbol("i"), node.kind == "add"
                 term = at_index(last, size, "i")
-                if start and any(map(index_of, free(term))):
+                if start and any(map(index_of, symbols_of(term))):
                     return (Total if is_sum else Prod)(term, i, size)
                 return (sympy.Sum if is_sum else sympy.Product)(term, (i, start, size))
         raise node.error("The terms that these dots stand for are not clear.")
@@ -183,8 +185,7 @@ class DocumentReader(Reader):
 
     def _named_density(self, node: Node) -> Expr:
         """Gam(x; a, b), which is zero outside its support if x is integrated."""
-        point, *parameters = (item for side in node.children[1].children for item in side.children)
-        law = Laws(self, Facts()).distribution(tree("call", node.children[0], *parameters, over=[node]))
+        point, law = point_and_law(self, node)
         if len(law.variables) != 1 or not law.pieces:
             raise node.error("The density of a vector is not read.")
         is_bound = any(part.text in self.bound for part in point.walk() if part.kind == "name")

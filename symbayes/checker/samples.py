@@ -12,12 +12,13 @@ from sympy import Add, Basic, Expr, S, Symbol
 
 from symbayes.algebra.build import negative
 from symbayes.algebra.conditions import Condition, nonnegative, positive
+from symbayes.algebra.contents import holds, symbols_of
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.quantities import Quantity
 from symbayes.algebra.rational import polynomial
 from symbayes.algebra.statistics import Statistic, index_of, vector_of
 from symbayes.checker.chance import Chance, Dependence, chance_in
-from symbayes.checker.parts import atoms, bound_names, exactly, free, has, is_decimal, names
+from symbayes.checker.parts import atoms, bound_names, exactly, is_decimal, names
 from symbayes.numeric.points import Names, Space
 from symbayes.numeric.walk import Style
 
@@ -69,7 +70,7 @@ def samples(
             return
 
 
-@lru_cache(maxsize=2048)
+@lru_cache(maxsize=256)
 def _drawn(space: Space, varied: tuple[str, ...], style: Style, size: int, seed: int) -> Sample | None:
     rng, frame = Random(seed), space.frame(size)
     if (values := frame.draw(rng, style, attempts=5)) is None:
@@ -83,20 +84,22 @@ def _drawn(space: Space, varied: tuple[str, ...], style: Style, size: int, seed:
 
 def _spaces(sides: tuple[Expr, ...], stated: Facts) -> Iterator[Space]:
     """Letters are positive, and so are the arguments of logs and roots, unless that cannot be so."""
-    unknowns = [s for s in frozenset().union(*map(free, sides)) if not is_decimal(s)]
+    unknowns = [s for s in frozenset().union(*map(symbols_of, sides)) if not is_decimal(s)]
     indices = set(map(index_of, unknowns))
     symbols = sorted((s for s in unknowns if s.name not in indices), key=lambda s: s.name)
     present = set(map(vector_of, symbols))
-    own = [c for c in stated.conditions if set(map(vector_of, free(c.expr))) - indices <= present]
+    own = [c for c in stated.conditions if set(map(vector_of, symbols_of(c.expr))) - indices <= present]
     whole = {s for s in (*stated.integers, Symbol("n")) if vector_of(s) in present}
     needed: list[Condition] = []
     likely: list[Condition] = []
     for side in sides:
-        bound = bound_names(side) - free(side)
-        needed += [c for c in _domain(side) if free(c.expr) and bound.isdisjoint(free(c.expr))]
-        likely += [positive(a) for a in atoms(side, Add) if _is_complement(a) and free(a) <= free(side)]
+        bound = bound_names(side) - symbols_of(side)
+        needed += [c for c in _domain(side) if symbols_of(c.expr) and bound.isdisjoint(symbols_of(c.expr))]
+        likely += [
+            positive(a) for a in atoms(side, Add) if _is_complement(a) and symbols_of(a) <= symbols_of(side)
+        ]
         ranges = (limit[1:] for across in atoms(side, sympy.Sum, sympy.Product) for limit in across.limits)
-        whole |= {s for ends in ranges for end in ends for s in free(end) if s in symbols}
+        whole |= {s for ends in ranges for end in ends for s in symbols_of(end) if s in symbols}
     vectors = {vector_of(s) for s in symbols if index_of(s)}
     above_zero = [positive(s) for s in symbols if index_of(s) or s.name not in vectors]
     held = Names()
@@ -114,7 +117,7 @@ def _spaces(sides: tuple[Expr, ...], stated: Facts) -> Iterator[Space]:
         yield _space(facts, scalars, tuple(held.lengths.items()), tuple(held.indices))
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=96)
 def _space(
     facts: Facts,
     scalars: tuple[str, ...],
@@ -125,7 +128,7 @@ def _space(
     return Space(facts, Names(dict.fromkeys(scalars), dict(lengths), dict.fromkeys(indices)))
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1024)
 def _domain(expr: Basic) -> tuple[Condition, ...]:
     """What the author must have assumed: 1 - p > 0 in (1 - p)^y, k ≤ n in a binomial coefficient."""
     if isinstance(expr, Quantity) or not expr.args:
@@ -133,8 +136,8 @@ def _domain(expr: Basic) -> tuple[Condition, ...]:
     found = []
     for factor in sympy.Mul.make_args(_must_be_positive(expr)):
         base = factor.base if factor.is_Pow and factor.exp == -1 else factor
-        if base.is_Add and not has(base, Quantity, *NUMERICAL, sympy.Subs, sympy.Derivative, *BRANCHING):
-            is_summed = any(map(index_of, free(base))) and has(base, Statistic)
+        if base.is_Add and not holds(base, Quantity, *NUMERICAL, sympy.Subs, sympy.Derivative, *BRANCHING):
+            is_summed = any(map(index_of, symbols_of(base))) and holds(base, Statistic)
             found.append((nonnegative if is_summed else positive)(exactly(base)))
     if (rate := _rate_of_decay(expr)) is not None:
         found.append(positive(exactly(rate)))
@@ -150,7 +153,7 @@ def _must_be_positive(expr: Basic) -> Expr:
         return expr.args[0] - expr.args[1]
     if isinstance(expr, sympy.Sum | sympy.Integral) and len(expr.limits[0]) == 3:
         _, lower, upper = expr.limits[0]
-        return S.One if has(expr.limits[0], S.Infinity, S.NegativeInfinity) else upper - lower
+        return S.One if holds(expr.limits[0], S.Infinity, S.NegativeInfinity) else upper - lower
     return S.One
 
 
@@ -168,4 +171,4 @@ def _rate_of_decay(expr: Basic) -> Expr | None:
     x, end = reach[0], reach[-1]
     exponents = [f.args[0] for f in sympy.Mul.make_args(expr.args[0]) if isinstance(f, sympy.exp)]
     line = end is S.Infinity and exponents and polynomial(sympy.Add(*exponents), x)
-    return -line[1] if line and len(line) == 2 and not has(line[1], Quantity) else None
+    return -line[1] if line and len(line) == 2 and not holds(line[1], Quantity) else None

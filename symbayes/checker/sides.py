@@ -11,9 +11,10 @@ from itertools import islice
 import sympy
 from sympy import Expr, S, Symbol
 
+from symbayes.algebra.contents import holds
 from symbayes.checker import survey
 from symbayes.checker.chains import Chain
-from symbayes.checker.parts import decimals, exactly, function_name, has, is_decimal, names  # noqa: F401
+from symbayes.checker.parts import exactly, function_name, names
 from symbayes.checker.reader import DocumentReader
 from symbayes.distributions import family as families
 from symbayes.errors import Error
@@ -29,7 +30,16 @@ from symbayes.settings import Settings
 
 LONGEST_SIDE = 3000
 MOST_READINGS = 8
-FAILURES = (Error, NotImplementedError, ArithmeticError, LookupError, ValueError, TypeError, RecursionError)
+FAILURES = (
+    Error,
+    NotImplementedError,
+    ArithmeticError,
+    LookupError,
+    ValueError,
+    TypeError,
+    AttributeError,
+    RecursionError,
+)
 """What SymPy and the engine raise on an expression that parses but means nothing, such as 0^-1 or x < i."""
 
 _CONVENTIONS = (
@@ -154,7 +164,7 @@ class Language:
 
     def _value(self, node: Node, settings: Settings | None) -> Expr:
         value = self.reader(settings).value(self._as_density(node))
-        if has(value, S.NaN, S.ComplexInfinity):
+        if holds(value, S.NaN, S.ComplexInfinity):
             raise node.error("This has no value.")
         return value
 

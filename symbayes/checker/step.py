@@ -11,14 +11,16 @@ from functools import cached_property
 import sympy
 from sympy import Expr
 
+from symbayes.algebra.contents import holds
 from symbayes.algebra.quantities import Quantity
 from symbayes.checker import intent
-from symbayes.checker.chains import Chain, Side
+from symbayes.checker.chains import STEPS, Chain, Side
 from symbayes.checker.context import Context
-from symbayes.checker.parts import atoms, function_name, has, is_decimal, names
+from symbayes.checker.parts import atoms, function_name, is_decimal, names
 from symbayes.checker.rounding import Figure, Rounding, figure
 from symbayes.checker.sides import FAILURES, Language, Unreadable
 from symbayes.checker.views import View
+from symbayes.notation.shapes import stem
 from symbayes.notation.tokens import tokenize
 from symbayes.notation.vocabulary import FUNCTIONS, GREEK
 
@@ -63,15 +65,30 @@ class Step:
         return [name for name in map(function_name, atoms(self.head, Quantity)) if name]
 
     @property
-    def has_words(self) -> bool:
-        """Whether a run of letters that was read as a product may be a word, such as a function's name."""
-        tokens = (t for side in (self.before, self.side) for t in tokenize(side.text, self.language.latex))
-        runs = {t.text for t in tokens if t.kind == "run" and len(t.text) > 2}
-        return any(run not in FUNCTIONS | GREEK and set(run) <= names(self.left, self.right) for run in runs)
+    def is_legible(self) -> bool:
+        """Whether nothing in it may be a word, or a function of the author's own, that we took otherwise."""
+        texts, letters = (self.before.text, self.side.text), names(self.left, self.right)
+        runs = {t.text for text in texts for t in tokenize(text, self.language.latex) if t.kind == "run"}
+        if any(len(run) > 2 and run not in FUNCTIONS | GREEK and set(run) <= letters for run in runs):
+            return False
+        if self.meanings:
+            return True
+        calls = (part for text in texts for part in self.language.tree(text).walk() if part.kind == "call")
+        heads = {stem(call.children[0]) or "" for call in calls}
+        read = {q.kind for side in (self.left, self.right) for q in atoms(side, Quantity)}
+        meant = {q.kind for text in texts for m in self.language.meanings(text) for q in atoms(m, Quantity)}
+        has_cancelled = not read and any(len(head) == 1 and head not in "BI" for head in heads)
+        return meant <= read and not has_cancelled
+
+    @property
+    def may_run_on(self) -> bool:
+        """Whether its right side may end in the start of a range, as in 2x x > 0."""
+        is_bounded = any(side.sign not in STEPS for side in self.chain.sides[self.k + 1 : self.k + 2])
+        return is_bounded and bool(re.search(r"[\s~;,](?:\\?[A-Za-z]+|[\d.]+)$", self.side.text))
 
     @property
     def is_logarithmic(self) -> bool:
-        return has(self.head, sympy.log) or any(re.match(r"ell|l$|l_|LL", name) for name in self.functions)
+        return holds(self.head, sympy.log) or any(re.match(r"ell|l$|l_|LL", name) for name in self.functions)
 
     def variables(self, view: View) -> Iterator[tuple[str, ...]]:
         """What may be varied under ∝, in the case of letter that the view uses."""

@@ -36,10 +36,13 @@ def bare_names(text: str, latex: bool) -> Set[str]:
     tokens = [token for token in resolve(typed, latex, letters) if token.kind != "}"]
     kinds = ["", *(token.kind for token in tokens), ""]
     found = set()
-    for before, token, after in zip(kinds, tokens, kinds[2:], strict=False):
+    for k, token in enumerate(tokens):
+        if token.kind != "name" or kinds[k] == "_":
+            continue
+        after = [kind for kind in kinds[k + 2 : k + 6] if kind != "{" or kinds[k + 2] != "_"]
         may_be_called = token.text in FUNCTIONS or token.text in _FUNCTION_LETTERS
-        is_called = after in ("(", "[", "'") or (may_be_called and after in ("_", "^", "{"))
-        if token.kind == "name" and before != "_" and not is_called:
+        is_called = after[0] in ("(", "[", "'") or (may_be_called and after[0] in ("_", "^", "{"))
+        if not is_called and not (after[0] == "_" and after[2:3] == ["("]):
             found.add(token.text)
     return found - {"d"}
 

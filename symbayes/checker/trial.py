@@ -13,9 +13,10 @@ from typing import NamedTuple
 import sympy
 from sympy import Expr, S
 
+from symbayes.algebra.contents import holds, symbols_of
 from symbayes.algebra.facts import Facts
 from symbayes.checker.chance import Chance, Dependence
-from symbayes.checker.parts import atoms, decimals, free, has, is_decimal, size
+from symbayes.checker.parts import atoms, decimals, is_decimal, size
 from symbayes.checker.rounding import Agreement, Rounding
 from symbayes.checker.samples import BRANCHING, NUMERICAL, PLAIN, VARIOUS, Plan, Point, Sample, samples
 from symbayes.checker.sides import FAILURES
@@ -67,14 +68,14 @@ class Trial:
     obstacle: str = "no point was found at which both sides have a value"
 
     def __post_init__(self) -> None:
-        self.symbols = free(self.left) | free(self.right)
+        self.symbols = symbols_of(self.left) | symbols_of(self.right)
         self.size = size(self.left) + size(self.right)
         self.is_numerical = self._has(*NUMERICAL)
-        self.digits = {d.name: not has(self.left, d) for d in decimals(self.left, self.right)}
+        self.digits = {d.name: not holds(self.left, d) for d in decimals(self.left, self.right)}
         self.is_closed = all(map(is_decimal, self.symbols))
 
     def _has(self, *wanted: type) -> bool:
-        return has(self.left, *wanted) or has(self.right, *wanted)
+        return holds(self.left, *wanted) or holds(self.right, *wanted)
 
     def _branches(self) -> bool:
         """Whether a side has cases, be they only those of √((a - b)²)."""
@@ -231,7 +232,9 @@ class Trial:
     def _value(
         self, side: Expr, point: Point, outcome: Point, chance: Chance | None, careful: bool
     ) -> Number:
-        arithmetic = precise(30 if self.is_numerical else 60) if careful else floats()
+        # An integral within an integral would take seconds in long numbers, and gets only the thorough rule.
+        is_long = careful and not any(_is_nested(part) for part in atoms(side, sympy.Integral))
+        arithmetic = precise(30 if self.is_numerical else 60) if is_long else floats()
         # A careful evaluation is made once only, and is not charged.
         allowed = 40 * WORK if careful else min(WORK, self.budget.left)
         effort = Effort(arithmetic, 1e-8, careful, Budget(allowed))
@@ -244,6 +247,10 @@ class Trial:
         if self.is_closed:
             return iter([Sample({})])
         return samples((self.left, self.right), self.facts, tuple(self.varied), self.dependence, plan)
+
+
+def _is_nested(integral: sympy.Integral) -> bool:
+    return len(integral.limits) > 1 or holds(integral.function, sympy.Integral)
 
 
 def _may_be_noise(values: Values) -> bool:

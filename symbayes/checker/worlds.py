@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Mapping
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from random import Random
 from typing import Any
 
 import sympy
 from sympy import Basic, Expr, S, Symbol
 
+from symbayes.algebra.contents import holds, symbols_of
 from symbayes.algebra.quantities import Quantity
 from symbayes.algebra.statistics import Statistic, index_of, vector_of
 from symbayes.checker.chance import Chance, is_of_chance
-from symbayes.checker.parts import free, has, is_density, ordered
+from symbayes.checker.parts import is_density, ordered
 from symbayes.numeric import nodes
 from symbayes.numeric.arithmetic import precise
 from symbayes.numeric.nodes import Node, Value
@@ -46,7 +47,7 @@ class World(Translator):
             if not self.chance or not is_of_chance(expr):
                 return self._any(expr)
             if expr.kind == "mgf" and not expr.given:
-                return self._generating(self.chance, *expr.operands)
+                return self._generating(*expr.operands)
             return self._by_chance(expr, self.chance)
         if isinstance(expr, sympy.Subs):
             point = {x.name: self(at) for x, at in zip(expr.variables, expr.point, strict=True)}
@@ -70,11 +71,11 @@ class World(Translator):
     def _limit(self, body: Expr, x: Symbol, point: Expr, side: Symbol) -> Value:
         """The value at the point, or else the one on which two very near points agree."""
         at = self(point)
-        if isinstance(at, Node) or any(isinstance(self.values.get(s.name), Node) for s in free(body)):
+        if isinstance(at, Node) or any(isinstance(self.values.get(s.name), Node) for s in symbols_of(body)):
             return self.given({x.name: at})(body)
         if abs(at) < math.inf and abs(value := self.given({x.name: at})(body)) < math.inf:
             return value
-        if has(body, sympy.Integral, sympy.Sum, sympy.Product, Statistic, Quantity):
+        if holds(body, sympy.Integral, sympy.Sum, sympy.Product, Statistic, Quantity):
             raise Unreliable("this limit cannot be taken numerically")
         fine = precise(300)
         world = World(Effort(fine, 1e-20), {name: mapped(fine.number, v) for name, v in self.values.items()})
@@ -108,14 +109,21 @@ class World(Translator):
 
     def _variable(self, symbol: Basic) -> str | None:
         """The random variable whose value this letter stands for."""
-        random = self.chance.outcomes[0][1] if self.chance else {}
-        name = vector_of(symbol) if symbol.is_Symbol else ""
-        return next((n for n in (name, name.upper()) if n in random), None)
+        if not self.chance or not symbol.is_Symbol:
+            return None
+        name, random = vector_of(symbol), self.chance.outcomes[0][1]
+        return name if name in random else name.upper() if name.upper() in random else None
 
-    def _generating(self, chance: Chance, x: Expr, t: Expr) -> Value:
+    @cached_property
+    def _outcomes(self) -> list[tuple[float, World]]:
+        return (
+            [(weight, self.given(outcome)) for weight, outcome in self.chance.outcomes] if self.chance else []
+        )
+
+    def _generating(self, x: Expr, t: Expr) -> Value:
         """E[e^(tX)], which unlike other expectations may be differentiated in t."""
-        total = sum(weight for weight, _ in chance.outcomes)
-        values = ((weight / total, self.given(outcome)(x)) for weight, outcome in chance.outcomes)
+        total = sum(weight for weight, _ in self._outcomes)
+        values = ((weight / total, each(x)) for weight, each in self._outcomes)
         return nodes.combine((p, self.call("exp", nodes.multiply(self(t), value))) for p, value in values)
 
     def _by_chance(self, asked: Quantity, chance: Chance) -> float:
@@ -124,11 +132,9 @@ class World(Translator):
         key += tuple(self.values.get(index_of(s)) for s in ordered(asked))
         if key not in chance.memory:
             self.effort.spend(10 * len(chance.outcomes))
-            worlds = [(weight, self.given(outcome)) for weight, outcome in chance.outcomes]
-            is_event = asked.kind in ("P", "odds")
-            kept = [
-                (w, each) for w, each in worlds if all(self._meets(each, g, is_event) for g in asked.given)
-            ]
+            kept, is_event = self._outcomes, asked.kind in ("P", "odds")
+            for condition in asked.given:
+                kept = [(weight, each) for weight, each in kept if self._meets(each, condition, is_event)]
             chance.memory[key] = self._averaged(asked, kept) if kept else math.nan
         return chance.memory[key]
 
@@ -152,8 +158,11 @@ class World(Translator):
 
         if is_density(asked):
             return mean(all(self._meets(each, x, False) for x in asked.operands) for _, each in worlds)
-        first, last = (
-            [_number(each(x)) for _, each in worlds] for x in (asked.operands[0], asked.operands[-1])
+        first = [_number(each(asked.operands[0])) for _, each in worlds]
+        last = (
+            [_number(each(asked.operands[1])) for _, each in worlds]
+            if asked.kind in ("Cov", "Corr")
+            else first
         )
         match asked.kind:
             case "E" | "P":

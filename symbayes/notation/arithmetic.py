@@ -8,6 +8,7 @@ import sympy
 from sympy import Expr, Mul, S
 
 from symbayes.algebra.build import Held, call, power
+from symbayes.algebra.contents import atoms, holds
 from symbayes.notation.syntax import DEEPEST_NESTING, Node
 from symbayes.notation.vocabulary import spelled, words
 
@@ -100,7 +101,9 @@ def raised(base: Expr, exponent: Expr, node: Node) -> Expr:
     _refuse_huge(exponent, node)
     if base is S.Exp1:
         # SymPy would turn exp(c log 2) into 2^c, however great c is.
-        simplifies = exponent.has(sympy.log) and all(abs(c) <= 100 for c in exponent.atoms(sympy.Rational))
+        simplifies = holds(exponent, sympy.log) and all(
+            abs(c) <= 100 for c in atoms(exponent, sympy.Rational)
+        )
         return checked(sympy.exp(exponent, evaluate=simplifies or exponent.is_Number), node)
     if exponent.is_Rational and abs(exponent) > 2 and not base.is_Atom:
         # It would also carry the power onto the numbers within the base, as in (2x)^c and √2^c.
@@ -122,7 +125,7 @@ def checked(value: Expr, node: Node) -> Expr:
     for part in Mul.make_args(value):
         if part is S.ComplexInfinity or part is S.NaN:
             raise node.error("This has no value: it divides by zero, or meets a pole.")
-        if part is S.ImaginaryUnit or (part.is_number and not part.is_Atom and part.has(S.ImaginaryUnit)):
+        if part is S.ImaginaryUnit or (part.is_number and not part.is_Atom and holds(part, S.ImaginaryUnit)):
             raise node.error("This is not a real number.")
         if part.is_Rational and max(part.p.bit_length(), part.q.bit_length()) > LARGEST_BITS:
             raise node.error("This number has more than 4,000 digits, which is the limit for exact work.")

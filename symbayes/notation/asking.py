@@ -10,6 +10,7 @@ from typing import NamedTuple, TypeAlias
 from sympy import Expr, Symbol
 
 from symbayes.algebra.build import substitute
+from symbayes.algebra.contents import atoms
 from symbayes.algebra.quantities import Quantity, quantity
 from symbayes.algebra.statistics import vector_of
 from symbayes.distributions.distribution import Distribution
@@ -23,8 +24,8 @@ from symbayes.notation.scope import Scope, names_in
 from symbayes.notation.statements import Statement, statements
 from symbayes.notation.subjects import Declared
 from symbayes.notation.syntax import Node, tree
+from symbayes.notation.vocabulary import BY_LETTER
 
-_BY_LETTER = {"L": "likelihood", "ell": "loglikelihood", "H": "entropy"}
 _CLAIMED = {"=", "!=", "<", "<=", ">", ">=", "≈", "∝"}
 
 
@@ -55,9 +56,9 @@ class _Asking(Reader):
 
     def unknown_call(self, node: Node) -> Expr:
         head, *arguments = node.children
-        if head.text not in _BY_LETTER:
+        if head.text not in BY_LETTER:
             return super().unknown_call(node)
-        return self.value(node._replace(children=(head._replace(text=_BY_LETTER[head.text]), *arguments)))
+        return self.value(node._replace(children=(head._replace(text=BY_LETTER[head.text]), *arguments)))
 
 
 def read_questions(node: Node, model: Model, scope: Scope, declared: Declared) -> list[Question]:
@@ -72,7 +73,7 @@ def read_questions(node: Node, model: Model, scope: Scope, declared: Declared) -
     question = reader.value(node)
     if question.is_Symbol:
         raise node.error("This is neither a statement such as X ~ Poisson(lam) nor a question such as E[X].")
-    asked = question.atoms(Quantity)
+    asked = atoms(question, Quantity)
     outside = names_in(substitute(question, dict.fromkeys(asked, Symbol(""))))
     if loose := outside & declared.random - _seen(model) - names_in(*(g for q in asked for g in q.given)):
         if _is_p_times_a_bracket(node):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Set
 from dataclasses import replace
 
+from symbayes.algebra.contents import symbols_of
 from symbayes.algebra.facts import Facts
 from symbayes.notation.declarations import inside, mentions
 from symbayes.notation.reader import Reader
@@ -22,7 +23,7 @@ def assume(statement: Statement, reader: Reader, facts: Facts) -> Facts:
         raise node.error("An assumption is one range. Ask once for each alternative.")
     for x, start in found[0].counted.items():
         if x.is_Symbol and (start.is_Symbol or facts.is_integer(start)):
-            facts = facts.whole(x, *start.free_symbols)
+            facts = facts.whole(x, *symbols_of(start))
         elif (x - start).is_number and not (x - start).is_Integer:
             raise node.contradiction(f"This does not hold: {node.children[0].typed} is {x}.")
     for condition in found[0].conditions:

@@ -8,7 +8,7 @@ import sympy
 from sympy import Basic, Expr, S, Symbol
 
 from symbayes.algebra.build import call, cases
-from symbayes.algebra.quantities import quantity
+from symbayes.algebra.quantities import AT_A_POINT, quantity
 from symbayes.algebra.statistics import Greatest, Least, Mean, Prod, Total
 from symbayes.distributions import family as families
 from symbayes.notation import arithmetic, operators, ranks, shapes, shorthands
@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from symbayes.notation.reader import Reader
 
 DENSITY_LETTERS = ("p", "f", "pi", "g", "h", "q", "xi")
-AT_A_POINT = ("pdf", "logpdf", "cdf", "sf", "quantile", "mgf", "interval", "hdi")
 OF_A_PARAMETER = (
     "likelihood",
     "loglikelihood",
@@ -55,18 +54,12 @@ def read(reader: Reader, node: Node) -> Expr:
         return arithmetic.applied(name, [reader.value(argument) for argument in arguments], node)
     if name == "mean" and not (only and operators.samples_in(reader, only)):
         return _question(reader, "E", node, arguments, given)
-    if (
-        name in ranks.NAMES
-        and not given
-        and len(arguments) == 1 + (name == "order")
-        and _is_a_sample(reader, arguments[0])
-    ):
+    is_ranking = name in ranks.NAMES and not given and len(arguments) == 1 + (name == "order")
+    if is_ranking and _is_a_sample(reader, arguments[0]):
         least = operators.over_sample(reader, Least, arguments[0])
-        return (
-            ranks.summary(name, least, node)
-            if only
-            else ranks.ranked(least, reader.value(arguments[1]), node)
-        )
+        if only:
+            return ranks.summary(name, least, node)
+        return ranks.ranked(least, reader.value(arguments[1]), node)
     if stem in _STATISTICS and only:
         only = only.children[0].children[0] if only.kind == "sample" else only
         return operators.over_sample(reader, _STATISTICS[stem], only)

@@ -11,6 +11,7 @@ from sympy import Expr, S, Symbol
 
 from symbayes.algebra.build import substitute
 from symbayes.algebra.conditions import Support
+from symbayes.algebra.contents import holds
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.parts import Part, opened, slices
 from symbayes.algebra.tidy import is_zero, tidy
@@ -77,7 +78,7 @@ def differentiated(stated: Distribution, statement: Statement, known: Facts) -> 
     )
     _refuse_jumps(cdf, x, statement, facts)
     slopes = (
-        Piece(tidy(f.diff(x), facts.within(x, support)), (support,)) for f, (support,) in cdf if f.has(x)
+        Piece(tidy(f.diff(x), facts.within(x, support)), (support,)) for f, (support,) in cdf if holds(f, x)
     )
     return replace(stated, pieces=tuple(slopes))
 
@@ -102,7 +103,7 @@ def _refuse_jumps(cdf: list[Piece], x: Symbol, statement: Statement, facts: Fact
     joins += [(f, before.upper, g, after.lower) for (f, (before,)), (g, (after,)) in pairwise(cdf)]
     for f, u, g, v in (join for join in joins if not join[1].is_infinite):
         below, above = substitute(f, {x: u}), substitute(g, {x: v})
-        if not sympy.Tuple(below, above).has(S.NaN, S.ComplexInfinity, S.Infinity) and not is_zero(
+        if not holds(sympy.Tuple(below, above), S.NaN, S.ComplexInfinity, S.Infinity) and not is_zero(
             above - below, facts
         ):
             raise statement.node.error(

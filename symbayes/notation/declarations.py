@@ -9,11 +9,12 @@ from graphlib import CycleError, TopologicalSorter
 from sympy import S, Symbol
 
 from symbayes.algebra.build import power
+from symbayes.algebra.contents import symbols_of
 from symbayes.distributions import family as families
 from symbayes.models.model import Plate
 from symbayes.notation.items import Items
 from symbayes.notation.laws import call_of
-from symbayes.notation.names import square_name, squared, written
+from symbayes.notation.names import square_name, squared, unbarred, written
 from symbayes.notation.reader import INDEX_LETTERS, Reader
 from symbayes.notation.scope import Scope
 from symbayes.notation.statements import Statement, is_range, subscript_letters
@@ -133,7 +134,7 @@ def mentions(node: Node, reader: Reader) -> dict[str, Node]:
     while waiting:
         part = waiting.pop()
         if name := reader.vector(part) or reader.name(part):
-            sample = name.replace("_n", "").removesuffix("bar").removesuffix("_")
+            sample = unbarred(name)
             found.setdefault(sample if sample in reader.scope.vectors else name, part)
         elif part.kind == "call" and reader.name(part.children[0]) not in reader.scope.vectors:
             is_keyword = part.children[0].text not in ("P", "Pr", "p", "odds", "I", "indicator")
@@ -155,6 +156,8 @@ def provides(statement: Statement, reader: Reader) -> list[str]:
 
 def in_order(statements: Sequence[Statement], reader: Reader) -> list[Statement]:
     """Each statement after those that provide what it mentions, the sizes of its samples included."""
+    if len(statements) < 2 and all(statement.kind != "fact" for statement in statements):
+        return list(statements)
     providers = {name: place for place, s in enumerate(statements) for name in provides(s, reader)}
     providers |= {
         square_name(name): place for name, place in providers.items() if Symbol(name) in reader.scope.values
@@ -178,7 +181,7 @@ def in_order(statements: Sequence[Statement], reader: Reader) -> list[Statement]
             for name in (*names, *provides(statement, reader))
             if name in reader.scope.vectors
         ]
-        names += sorted(symbol.name for plate in plates for symbol in plate.size.free_symbols)
+        names += sorted(symbol.name for plate in plates for symbol in symbols_of(plate.size))
         parents = (providers[name] for name in names if name in providers)
         graph.add(place, *(parent for parent in parents if parent != place or statement.kind == "fact"))
     try:

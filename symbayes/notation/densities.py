@@ -8,6 +8,7 @@ from itertools import pairwise
 from sympy import Expr, S, Symbol, binomial, factorial
 
 from symbayes.algebra.conditions import Support
+from symbayes.algebra.contents import atoms, holds, symbols_of
 from symbayes.algebra.facts import Facts
 from symbayes.distributions.constraints import Constraints
 from symbayes.distributions.distribution import Distribution, Piece
@@ -34,7 +35,7 @@ def density(reader: Reader, statement: Statement, variables: Sequence[Symbol], k
     constraints = Constraints(known)
     for (_, _, row), ends in zip(parts, supports, strict=True):
         for x, support in zip(order, ends, strict=True):
-            is_fixed = (support.lower.free_symbols | support.upper.free_symbols).isdisjoint(order)
+            is_fixed = (symbols_of(support.lower) | symbols_of(support.upper)).isdisjoint(order)
             if is_fixed and not constraints.occupied(support):
                 raise row.clauses[0].error(f"{x} cannot run from {support.lower} to {support.upper}.")
     _refuse_overlap(statement, supports)
@@ -73,7 +74,7 @@ def _parts(
 
 def _counts(formula: Expr, x: Symbol) -> bool:
     """Beside x! or C(n, x), the range 0 <= x <= n is one of whole numbers."""
-    return any(part.has(x) for part in formula.atoms(factorial, binomial))
+    return any(holds(part, x) for part in atoms(formula, factorial, binomial))
 
 
 def _refuse_overlap(statement: Statement, supports: list[tuple[Support, ...]]) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Set
 
 from sympy import Basic, Eq, Symbol, preorder_traversal
 
+from symbayes.algebra.contents import atoms
 from symbayes.algebra.quantities import Quantity, quantity
 from symbayes.notation.reader import Reader
 from symbayes.notation.scope import names_in
@@ -26,7 +27,7 @@ def event_facts(node: Node, reader: Reader, random: Set[str]) -> Iterator[Basic]
             "After a distribution function add its range, as in F(x) = x^2, 0 < x < 1."
         )
     sides = [reader.value(side) for side in node.items("relation")]
-    found = [q for side in sides for q in side.atoms(Quantity)]
+    found = [q for side in sides for q in atoms(side, Quantity)]
     kinds = ("P", "odds") if len(sides) > 1 else ("partition", "independent")
     if not found or any(q.kind not in kinds for q in found):
         raise node.error(
@@ -54,7 +55,7 @@ def event_facts(node: Node, reader: Reader, random: Set[str]) -> Iterator[Basic]
 
 
 def event_names(facts: Iterable[Basic]) -> set[str]:
-    parts = (part for fact in facts for q in fact.atoms(Quantity) for part in (*q.operands, *q.given))
+    parts = (part for fact in facts for q in atoms(fact, Quantity) for part in (*q.operands, *q.given))
     names = names_in(*parts)
     return names | {name[:-1] + sign for name in names if name[-1] in "+-" for sign in "+-"}
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from sympy import Basic, Expr, S, Symbol
 
 from symbayes.algebra.conditions import Support
+from symbayes.algebra.contents import symbols_of
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.statistics import element, index_of, vector_of
 from symbayes.distributions.constraints import Constraints
@@ -125,7 +126,7 @@ class Factors:
 
     def _check_elements(self, formulas: Sequence[Basic], plate: Plate | None, place: Node) -> None:
         if self.reader.scope.vectors:
-            letters = {symbol.name for formula in formulas for symbol in formula.free_symbols}
+            letters = {symbol.name for formula in formulas for symbol in symbols_of(formula)}
             for name in sorted(letters & self.reader.scope.vectors.keys()):
                 raise place.error(
                     f"{name} has several values. Pick one, as in {name}[1], or take sum({name})."

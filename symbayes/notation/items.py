@@ -18,8 +18,8 @@ from symbayes.notation.syntax import Node
 from symbayes.notation.tokens import is_latex, tokenize
 from symbayes.notation.vocabulary import BRACKETLESS, FUNCTIONS, GREEK, KEYWORDS
 
-_FULL_CONDITIONALS = r"(?i)\s*(full[ _-]conditionals|gibbs)\s*"
-_CHECK = r"(?i)\s*check(:\s*|\s+)(?![\s=~<>|])"
+_FULL_CONDITIONALS = re.compile(r"(?i)\s*(full[ _-]conditionals|gibbs)\s*")
+_CHECK = re.compile(r"(?i)\s*check(:\s*|\s+)(?![\s=~<>|])")
 
 
 class Items(NamedTuple):
@@ -34,15 +34,13 @@ def parse_items(texts: Sequence[str]) -> Items:
     for text in texts:
         if not isinstance(text, str):
             raise InputError(f'Each item is a text such as "X ~ Poisson(lam)", not {type(text).__name__}.')
-    checks = [re.match(_CHECK, text) for text in texts]
+    checks = [_CHECK.match(text) for text in texts]
     texts = [text[check.end() :] if check else text for text, check in zip(texts, checks, strict=True)]
-    tokens = [
-        [] if re.fullmatch(_FULL_CONDITIONALS, text) else tokenize(text, is_latex(text)) for text in texts
-    ]
+    tokens = [[] if _FULL_CONDITIONALS.fullmatch(text) else tokenize(text, is_latex(text)) for text in texts]
     reading = Reading(quantities=_quantities(tokens), strict=True)
     trees = [
         Node("gibbs", "", (), text, 0, len(text))
-        if re.fullmatch(_FULL_CONDITIONALS, text)
+        if _FULL_CONDITIONALS.fullmatch(text)
         else Parser(text, own, is_latex(text), reading).whole()
         for text, own in zip(texts, tokens, strict=True)
     ]

@@ -44,6 +44,11 @@ def folded(name: str) -> str:
     return _LAMBDA.sub("lambda", name)
 
 
+def unbarred(name: str) -> str:
+    """The sample whose mean this may be: `y` for ybar, y_bar and ybar_n."""
+    return name.replace("_n", "").removesuffix("bar").removesuffix("_")
+
+
 def squared(node: Node) -> Node | None:
     """The σ of σ²."""
     node = node.bare()

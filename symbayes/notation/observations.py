@@ -8,6 +8,7 @@ from dataclasses import replace
 from sympy import Expr, Rational
 
 from symbayes.algebra.build import substitute
+from symbayes.algebra.contents import symbols_of
 from symbayes.algebra.statistics import Statistic, element, index_of, vector_of
 from symbayes.errors import InputError
 from symbayes.models.model import Model
@@ -27,7 +28,7 @@ def observe(model: Model, roles: Roles, reader: Reader, columns: Mapping[str, Co
     for statement in roles.observations:
         left, right = statement.body.children
         key, value = _key(left, reader, columns.keys()), reader.value(right)
-        if not roles.random.isdisjoint(map(vector_of, value.free_symbols)):
+        if not roles.random.isdisjoint(map(vector_of, symbols_of(value))):
             raise right.error(
                 f"{left.typed} is declared already, so it cannot be defined. Choose a new name."
             )
@@ -58,7 +59,7 @@ def _key(left: Node, reader: Reader, with_data: Set[str]) -> Expr:
         raise left.error(
             f"{vector_of(key)} has several values. List them, as in {vector_of(key)} = [3, 1, 4]."
         )
-    samples = {vector_of(symbol) for symbol in key.free_symbols if index_of(symbol)}
+    samples = {vector_of(symbol) for symbol in symbols_of(key) if index_of(symbol)}
     if samples and samples <= with_data:
         raise left.error("The data already settle this. Give the values or their summaries, not both.")
     return key

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import sympy
 from sympy import Expr, S, Symbol
 
+from symbayes.algebra.contents import symbols_of
 from symbayes.algebra.statistics import Prod, Statistic, Total, index_of
 from symbayes.models.model import Plate
 from symbayes.notation import ranks
@@ -26,7 +27,7 @@ def read(reader: Reader, node: Node) -> Expr:
         return _iterated(reader, node)
     body, variable, *others = node.children
     if variable.kind == "absent" and node.kind == "evaluated":
-        letters = sorted(symbol.name for symbol in reader.value(body).free_symbols)
+        letters = sorted(symbol.name for symbol in symbols_of(reader.value(body)))
         if name := reader.integrated or (letters[0] if len(letters) == 1 else None):
             variable = variable.become("name", name)
     if variable.kind == "absent":
@@ -86,7 +87,7 @@ def _iterated(reader: Reader, node: Node) -> Expr:
     if plate and plate.index not in reader.indices.values():
         inner = reader.indexing(name, plate.index)
     index, value = inner.indices[name], inner.value(body)
-    has_elements = any(index_of(symbol) == index.name for symbol in value.free_symbols)
+    has_elements = any(index_of(symbol) == index.name for symbol in symbols_of(value))
     if "absent" in (lower.kind, upper.kind) and not has_elements:
         raise node.error(r"This needs its limits, as in \sum_{k=0}^{n}.")
     first = S.One if lower.kind == "absent" else reader.value(lower)

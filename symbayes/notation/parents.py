@@ -8,6 +8,7 @@ from sympy import Expr, Rational, S, Symbol
 
 from symbayes.algebra.build import substitute
 from symbayes.algebra.conditions import Condition, Support
+from symbayes.algebra.contents import symbols_of
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.rational import polynomial
 from symbayes.algebra.statistics import vector_of
@@ -24,7 +25,7 @@ def on_parameters(needs: Facts, supports: Mapping[Symbol, Sequence[Support]], kn
     for x in sorted(needs.integers & supports.keys(), key=str):
         if not all(s.discrete and (s.lower.is_Integer or not s.lower.is_Rational) for s in supports[x]):
             raise InputError(f"This needs {x} to be a whole number, but its distribution allows other values")
-    own = [c for c in needs.conditions if random.isdisjoint(map(vector_of, c.expr.free_symbols))]
+    own = [c for c in needs.conditions if random.isdisjoint(map(vector_of, symbols_of(c.expr)))]
     kept = Facts(
         tuple(own), frozenset(s for s in needs.integers if vector_of(s) not in random), needs.soft & set(own)
     )
@@ -39,7 +40,7 @@ def _at_the_ends(
     condition: Condition, supports: Mapping[Symbol, Sequence[Support]], known: Facts, need: Condition
 ) -> Iterator[Condition]:
     holds = known.decide(condition)
-    x = next((x for x in reversed(list(supports)) if x in condition.expr.free_symbols), None)
+    x = next((x for x in reversed(list(supports)) if x in symbols_of(condition.expr)), None)
     if holds is False:
         raise _refusal(need, supports)
     if holds or x is None:
@@ -76,7 +77,7 @@ def _probes(lower: Expr, upper: Expr, discrete: bool) -> list[Expr]:
 
 
 def _refusal(need: Condition, supports: Mapping[Symbol, Sequence[Support]]) -> InputError:
-    parents = " and ".join(str(x) for x in supports if x in need.expr.free_symbols)
+    parents = " and ".join(str(x) for x in supports if x in symbols_of(need.expr))
     return InputError(
         f"This needs {need.relational()}, but the distribution of {parents} allows values for which that "
         "fails. Choose a prior on the right range, or truncate it with Truncated(..., lower, upper)"

@@ -8,6 +8,7 @@ from fractions import Fraction
 from sympy import Expr, S, Symbol
 
 from symbayes.algebra.build import substitute
+from symbayes.algebra.contents import symbols_of
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.statistics import Mean, Prod, Statistic, Total, vector_of
 from symbayes.models.model import Model
@@ -19,7 +20,7 @@ def check_possible(model: Model, columns: Mapping[str, Column], places: Mapping[
     """Refuse the first value that its support, or a constraint of the model, rules out."""
     demands, points = _demands(model)
     numbers = {key: value for key, value in model.observed.items() if value.is_Rational}
-    bounded = {symbol for condition in demands.conditions for symbol in condition.expr.free_symbols}
+    bounded = {symbol for condition in demands.conditions for symbol in symbols_of(condition.expr)}
     symbols = (*bounded, *demands.integers, *points)
     _check({s: columns[vector_of(s)] for s in symbols if vector_of(s) in columns}, demands, points, numbers)
     samples = {
@@ -30,23 +31,18 @@ def check_possible(model: Model, columns: Mapping[str, Column], places: Mapping[
         if key not in numbers or not x.is_Symbol or isinstance(key, Prod):
             continue
         value, left, right = numbers[key], *place.children
+        column = Column(left.typed, [exact(value)], [right], has_positions=False)
         if isinstance(key, Total):
-            column = Column(left.typed, [exact(value)], [right], has_positions=False)
             _check({x: column}, Facts(integers=demands.integers), {}, {})
             # Without the size, the total still shows the sign of the mean.
             signs = [c for c in demands.conditions if c.expr in (x, -x)]
             bounds = demands.conditions if key.size.is_Integer else tuple(signs)
             mean = value / key.size if key.size.is_Integer else value
             _check({x: column._replace(values=[exact(mean)])}, Facts(bounds), {}, numbers)
+        elif isinstance(key, Mean):
+            _check({x: column}, Facts(demands.conditions), {}, numbers)
         else:
-            column = Column(left.typed, [exact(value)], [right], has_positions=False)
-            is_mean = isinstance(key, Mean)
-            _check(
-                {x: column},
-                Facts(demands.conditions) if is_mean else demands,
-                {} if is_mean else points,
-                numbers,
-            )
+            _check({x: column}, demands, points, numbers)
 
 
 def _demands(model: Model) -> tuple[Facts, dict[Symbol, set[Fraction]]]:
@@ -86,11 +82,8 @@ def _check(
         constant = exact(terms.pop(S.One, S.Zero))
         if not terms or condition.relation[0] != ">" or not terms.keys() <= table.keys():
             continue
-        if (
-            place := _first_failure(
-                {x: exact(c) for x, c in terms.items()}, constant, condition.relation, table
-            )
-        ) is not None:
+        slopes = {x: exact(c) for x, c in terms.items()}
+        if (place := _first_failure(slopes, constant, condition.relation, table)) is not None:
             x = max(terms, key=lambda x: (terms[x].p < 0, x.name))
             raise table[x].impossible(place, f"the model needs {condition.relational()}")
 
@@ -106,9 +99,8 @@ def _first_failure(
         return total > 0 or (total == 0 and relation == ">=")
 
     columns = [table[x].values for x in slopes]
-    if holds(
-        (min if slope > 0 else max)(values) for slope, values in zip(slopes.values(), columns, strict=True)
-    ):
+    worst = ((min if slope > 0 else max)(table[x].values) for x, slope in slopes.items())
+    if holds(worst):
         return None
     rows = list(zip(*columns, strict=False))
     failure = next((row for row in dict.fromkeys(rows) if not holds(row)), None)

@@ -10,6 +10,7 @@ from typing import Any
 
 from sympy import Expr
 
+from symbayes.algebra.contents import atoms, symbols_of
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.quantities import Quantity
 from symbayes.algebra.statistics import vector_of
@@ -110,9 +111,9 @@ def _given(questions: Sequence[Question], random: Set[str]) -> set[str]:
     given = set(random)
     for question in questions:
         expr: Expr = question.lhs if isinstance(question, Claim) else question
-        for asked in expr.atoms(Quantity):
+        for asked in atoms(expr, Quantity):
             if asked.kind in OF_A_PARAMETER and asked.kind not in ("fisher", "jeffreys"):
-                given -= {vector_of(symbol) for symbol in asked.operands[0].free_symbols}
+                given -= {vector_of(symbol) for symbol in symbols_of(asked.operands[0])}
             else:
                 given &= {vector_of(part) for part in asked.given if part.is_Symbol}
     return given

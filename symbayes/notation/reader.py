@@ -9,13 +9,13 @@ from itertools import pairwise
 from typing import Self
 
 import sympy
-from sympy import Add, Basic, Expr, Rational, S, Symbol
+from sympy import Basic, Expr, Rational, S, Symbol
 
-from symbayes.algebra.build import call, cases, product
+from symbayes.algebra.build import call, cases, negative, product, sum_of
 from symbayes.algebra.statistics import Least, Mean, element
 from symbayes.notation import calls, operators
 from symbayes.notation.arithmetic import applied, checked, raised
-from symbayes.notation.names import written
+from symbayes.notation.names import unbarred, written
 from symbayes.notation.ranks import ranked
 from symbayes.notation.scope import Scope
 from symbayes.notation.syntax import Node
@@ -58,9 +58,9 @@ class Reader:
         if kind == "multiply":
             return checked(product(*map(self.value, children)), node)
         if kind == "add":
-            return checked(Add(*map(self.value, children)), node)
+            return checked(sum_of(*map(self.value, children)), node)
         if kind == "negate":
-            return -self.value(children[0])
+            return negative(self.value(children[0]))
         if kind == "reciprocal":
             return raised(self.value(children[0]), S.NegativeOne, node)
         if kind == "power":
@@ -160,7 +160,7 @@ class Reader:
         if node.kind == "index" and node.children[1].text == "()":
             sample = self.name(node.children[0]) or ""
         elif "bar" in name:
-            sample = self.scope.name(name.replace("_n", "").removesuffix("bar").removesuffix("_"))
+            sample = self.scope.name(unbarred(name))
         plate = self.scope.vectors.get(sample) if sample != name else None
         if plate is None:
             return None

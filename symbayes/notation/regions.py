@@ -11,7 +11,9 @@ from typing import NamedTuple, cast
 import sympy
 from sympy import Expr, S, Symbol
 
+from symbayes.algebra.build import difference, negative, quotient
 from symbayes.algebra.conditions import Condition, Relation, Support
+from symbayes.algebra.contents import holds, symbols_of
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.rational import expand, polynomial
 from symbayes.algebra.solve import branches
@@ -40,7 +42,7 @@ class Region:
 
     conditions: list[Condition] = field(default_factory=list)
     counted: dict[Expr, Expr] = field(default_factory=dict)
-    named: set[Symbol] = field(default_factory=set)
+    named: frozenset[Symbol] = frozenset()
 
     def __and__(self, other: Region) -> Region:
         return Region(
@@ -59,7 +61,7 @@ class Region:
     @staticmethod
     def of(x: Expr, support: Support) -> Region:
         start = S.Zero if support.lower is -_OO else support.lower
-        return Region(list(support.conditions(x)), {x: start} if support.discrete else {}, x.free_symbols)
+        return Region(list(support.conditions(x)), {x: start} if support.discrete else {}, symbols_of(x))
 
 
 def regions(reader: Reader, clauses: Sequence[Node]) -> list[Region]:
@@ -86,10 +88,10 @@ def _alternatives(reader: Reader, clause: Node) -> list[Region]:
         tails = (
             Condition(side * sides[0].args[0] - sides[1], cast(Relation, clause.text)) for side in (-1, 1)
         )
-        return [Region([tail], named=tail.expr.free_symbols) for tail in tails]
+        return [Region([tail], named=symbols_of(tail.expr)) for tail in tails]
     if sides[1:] == [0] and sides[0].is_Pow and sides[0].exp == S.Half:
         sides[0] = sides[0].base
-    region = Region(named={symbol for side in sides for symbol in side.free_symbols})
+    region = Region(named=frozenset().union(*map(symbols_of, sides)))
     for sign, (left, right) in zip(clause.text.split(), pairwise(sides), strict=True):
         if sign not in ("<", "<=", ">", ">=", "=", "!="):
             raise clause.error("A condition compares with <, <=, >, >=, = or !=.")
@@ -100,7 +102,7 @@ def _alternatives(reader: Reader, clause: Node) -> list[Region]:
         if {left, right} & {_OO, -_OO}:
             raise clause.error("No real number satisfies this.")
         is_band = sign[0] == ">" and isinstance(right, sympy.Abs)
-        gaps = (left - right.args[0], left + right.args[0]) if is_band else (left - right,)
+        gaps = (left - right.args[0], left + right.args[0]) if is_band else (difference(left, right),)
         region.conditions += [Condition(gap, cast(Relation, sign)) for gap in gaps]
     return [region]
 
@@ -116,7 +118,7 @@ def _among(reader: Reader, x: Expr, values: Node) -> list[Region]:
     if values.text != "{}" and len(points) == 2:
         lower, upper = (Support(points[0], _OO), Support(-_OO, points[1]))
         above = lower.conditions(x, closed=values.text[0] == "[")
-        return [Region([*above, *upper.conditions(x, closed=values.text[1] == "]")], named=x.free_symbols)]
+        return [Region([*above, *upper.conditions(x, closed=values.text[1] == "]")], named=symbols_of(x))]
     if all(later - earlier == 1 for earlier, later in pairwise(points)):
         return [Region.of(x, Support(points[0], points[-1], discrete=True))]
     return [Region.of(x, Support(point, point, discrete=True)) for point in dict.fromkeys(points)]
@@ -154,14 +156,14 @@ def _eliminate(
     region: Region, order: Sequence[Symbol], known: Facts
 ) -> tuple[_Bounds, list[Condition]] | None:
     """Fourier–Motzkin elimination, last variable first: its bounds, and the consequences left unsolved."""
-    stated = [c for c in region.conditions if not c.expr.free_symbols.isdisjoint(order)]
-    required = {c for c in stated if c.relation != "!=" or not c.expr.free_symbols.isdisjoint(region.counted)}
+    stated = [c for c in region.conditions if not symbols_of(c.expr).isdisjoint(order)]
+    required = {c for c in stated if c.relation != "!=" or not symbols_of(c.expr).isdisjoint(region.counted)}
     waiting = [c for c in stated if c in required]
     bounds: _Bounds = []
     unsolved = []
     for x in reversed(order):
         ends: dict[int, dict[Expr, None]] = {1: {}, -1: {}}
-        own, waiting = [c for c in waiting if c.expr.has(x)], [c for c in waiting if not c.expr.has(x)]
+        own, waiting = [c for c in waiting if holds(c.expr, x)], [c for c in waiting if not holds(c.expr, x)]
         for condition in own:
             solved = _line(condition, x, region.counted.get(x), known) or _parabola(
                 condition, x, region, known
@@ -176,7 +178,7 @@ def _eliminate(
             required.update(solved.provided)
             waiting += solved.provided
         gaps = (upper - lower for lower, upper in product(ends[1], ends[-1]))
-        waiting += [Condition(gap, ">=") for gap in gaps if gap.has(*order)]
+        waiting += [Condition(gap, ">=") for gap in gaps if holds(gap, *order)]
         bounds.insert(0, (list(ends[1]), list(ends[-1])))
     return bounds, unsolved
 
@@ -193,7 +195,7 @@ def _line(condition: Condition, x: Symbol, start: Expr | None, known: Facts) -> 
     line, strict = polynomial(condition.expr, x), condition.relation == ">"
     if not line or len(line) != 2 or ">" not in condition.relation or not (side := known.sign(line[1])):
         return None
-    end = -line[0] / line[1]
+    end = negative(quotient(*line))
     if start is None:
         return _Solved([(side, end)])
     if end.is_Rational and start.is_Integer:
@@ -212,7 +214,7 @@ def _parabola(condition: Condition, x: Symbol, region: Region, known: Facts) -> 
     if not known.positive(-a):
         return None
     centre, square = -b / (2 * a), expand(b**2 / (4 * a**2) - c / a)
-    varies = square.has(*region.named) and not known.positive(square)
+    varies = holds(square, *region.named) and not known.positive(square)
     radius = sympy.sqrt(square) if varies else tidy(sympy.sqrt(square), known)
     return _Solved([(1, centre - radius), (-1, centre + radius)], (Condition(square, ">"),) if varies else ())
 
@@ -227,6 +229,8 @@ def _supports(
         lower, upper = reduce(compare.greater, lowers, -_OO), reduce(compare.lesser, uppers, _OO)
         supports.append(Support(lower, upper, x in region.counted))
         known = known.within(x, supports[-1])
-        if not all(known.decide(c) for c in unsolved if c.expr.has(x) and not c.expr.has(*order[i + 1 :])):
+        if not all(
+            known.decide(c) for c in unsolved if holds(c.expr, x) and not holds(c.expr, *order[i + 1 :])
+        ):
             return ()
     return tuple(supports)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from sympy import Basic, Expr, Integer, Symbol
 
 from symbayes.algebra.build import substitute
+from symbayes.algebra.contents import symbols_of
 from symbayes.algebra.statistics import Statistic, element, index_of, vector_of
 from symbayes.models.model import Plate
 from symbayes.notation.names import folded
@@ -62,7 +63,7 @@ class Scope:
 
 def at_index(expr: Expr, index: Symbol, other: str) -> Expr:
     """An expression in y[i], t[i] and i, at another value of the index."""
-    moved = {s: element(vector_of(s), other) for s in expr.free_symbols if index_of(s) == index.name}
+    moved = {s: element(vector_of(s), other) for s in symbols_of(expr) if index_of(s) == index.name}
     return substitute(expr, {**moved, index: Integer(other) if other.isdigit() else Symbol(other)})
 
 
@@ -76,4 +77,4 @@ def loose_elements(expr: Basic) -> set[Symbol]:
 
 def names_in(*exprs: Basic) -> set[str]:
     """The names of the symbols, a sample's without its index."""
-    return {vector_of(symbol) for expr in exprs for symbol in expr.free_symbols}
+    return {vector_of(symbol) for expr in exprs for symbol in symbols_of(expr)}

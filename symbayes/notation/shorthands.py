@@ -43,17 +43,21 @@ def read(reader: Reader, node: Node) -> Expr | None:
     """The value, if the call is one of these. A density at a symbol is its formula within the support."""
     if (parts := call_of(node)) is None:
         return None
-    head, name, arguments, keywords = parts
+    _, name, arguments, keywords = parts
     if arguments and (name == "qnorm" or (name[0] in "dp" and name[1:] in _R)):
         with blaming(node):
             return _of_r(reader, node, name, arguments, keywords)
     if node.children[1].kind == "given" and families.find(name):
-        point, *parameters = (item for side in node.children[1].children for item in side.children)
-        law = Laws(reader, Facts()).distribution(tree("call", head, *parameters, over=[node]))
-        return (
-            _density(law, reader.value(point), node) if len(law.pieces) == len(law.variables) == 1 else None
-        )
+        point, law = point_and_law(reader, node)
+        is_plain = len(law.pieces) == len(law.variables) == 1
+        return _density(law, reader.value(point), node) if is_plain else None
     return None
+
+
+def point_and_law(reader: Reader, node: Node) -> tuple[Node, Distribution]:
+    """Of N(x; m, v)."""
+    point, *parameters = (item for side in node.children[1].children for item in side.children)
+    return point, Laws(reader, Facts()).distribution(tree("call", node.children[0], *parameters, over=[node]))
 
 
 def _of_r(reader: Reader, node: Node, name: str, arguments: list[Node], keywords: dict[str, Node]) -> Expr:

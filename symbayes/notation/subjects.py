@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 from sympy import Basic
 
-from symbayes.algebra.quantities import Quantity
-from symbayes.notation.calls import AT_A_POINT, OF_A_PARAMETER, OF_EVENTS
+from symbayes.algebra.quantities import AT_A_POINT, Quantity
+from symbayes.notation.calls import OF_A_PARAMETER, OF_EVENTS
 from symbayes.notation.scope import names_in
 from symbayes.notation.syntax import Node, suggestion
 from symbayes.notation.vocabulary import GREEK

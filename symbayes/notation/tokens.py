@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from symbayes.notation import vocabulary
 from symbayes.notation.syntax import LONGEST_TEXT, Node, NotationError, suggestion
@@ -31,6 +31,8 @@ _LATEX = rf"""
     | (?P<run>[{_LETTER}]+)
     | {{\\(?:rm|bf|it|cal)\s+(?P<upright>[A-Za-z]+)\s*}} {_COMMON}
 """
+_AS_OPERATORS = {r"\Sigma": "sum", r"\Pi": "product"}
+_LIMITS = re.compile(r"\s*_\s*(?:\{[^{}]*=|\{?[a-z]\}?\s*\^\s*\{?[nNm])")
 _ENDS_OPERAND = vocabulary.words("number name run ) ] } ! % ' infinity dots")
 _STARTS_CLAUSE = vocabulary.words("number name run ( frac otherwise")
 
@@ -80,6 +82,11 @@ def _accented(letters: Node, mark: Node) -> list[Node]:
     return [letters._replace(text=letters.text[:-1], end=last.start), accent._replace(start=last.start), last]
 
 
+@cache
+def _pattern(latex: bool) -> re.Pattern[str]:
+    return re.compile(_LATEX if latex else _PLAIN, re.VERBOSE | re.DOTALL)
+
+
 class _Scanner:
     def __init__(self, text: str, latex: bool) -> None:
         self.text, self.latex = text, latex
@@ -87,7 +94,7 @@ class _Scanner:
         self.in_cases = 0
 
     def tokens(self) -> Iterator[Node]:
-        match_at = re.compile(_LATEX if self.latex else _PLAIN, re.VERBOSE | re.DOTALL).match
+        match_at = _pattern(self.latex).match
         while match := match_at(self.text, self.at):
             self.at = match.end()
             kind = str(match.lastgroup)
@@ -162,6 +169,8 @@ class _Scanner:
         if command in SIGNS:
             if SIGNS[command] != "row" or self.in_cases:
                 yield token.become(SIGNS[command])
+        elif command in _AS_OPERATORS and _LIMITS.match(self.text, self.at):
+            yield token.become(_AS_OPERATORS[command])
         elif command in LETTERS:
             yield token.become("name", LETTERS[command])
         elif command in ACCENTS:
@@ -227,6 +236,8 @@ class _Scanner:
 
 def _number(token: Node) -> Node:
     """In LaTeX, {,} parts thousands where it can, and is otherwise a decimal comma."""
+    if len(token.text) < 3:
+        return token
     grouped = re.sub(r"(?<!^0)\{,\}(?=[0-9]{3}(?![0-9]))|\\,", "", token.text)
     digits = grouped.replace("{,}", ".")
     exponent = digits.lower().partition("e")[2]

@@ -170,6 +170,8 @@ FUNCTIONS = (
 # Before a round bracket these are factors, not functions, where the problem uses them as quantities.
 ALSO_QUANTITIES = words("E V P psi zeta Phi sd var mean")
 KEYWORDS = words("rate scale shape loc sd var precision mean counts trials failures df size prob lower upper")
+# What these letters ask, where nothing else defines them.
+BY_LETTER = {"L": "likelihood", "ell": "loglikelihood", "H": "entropy"}
 # f_X(x), F_X(x) and their kin.
 OF_A_VARIABLE = {"f": "pdf", "p": "pdf", "F": "cdf", "S": "sf", "M": "mgf"}
 # How tightly each kind of operator binds.

@@ -1,5 +1,7 @@
 """Whole documents: the first wrong line is found, right work is confirmed, and no claim is invented."""
 
+import re
+import sys
 from pathlib import Path
 
 import pytest
@@ -7,6 +9,7 @@ from sympy import Symbol, gamma, symbols
 
 import symbayes as sb
 from symbayes.checker.diagnose import mistake
+from symbayes.checker.limit import abandoned_after
 
 BLOCKS = (Path(__file__).parent / "documents.txt").read_text("utf-8").split("\n=== ")[1:]
 
@@ -15,13 +18,48 @@ def verdicts(text, **options):
     return [finding.verdict for finding in sb.check(text, **options)]
 
 
-@pytest.mark.parametrize("block", BLOCKS, ids=lambda block: block.split()[0])
-def test_document(block):
-    head, _, text = block.partition("\n")
-    _, format, expected, *line = head.split()
+def documents():
+    for block in BLOCKS:
+        head, _, text = block.partition("\n")
+        name, format, expected, *line = head.split()
+        if expected == "slip":
+            right, wrong = (re.sub("«(.*?)¦(.*?)»", choice, text) for choice in (r"\1", r"\2"))
+            yield pytest.param(right, format, "correct", [], id=name)
+            yield pytest.param(
+                wrong, format, "wrong", [text[: text.index("«")].count("\n") + 1], id=f"{name}-wrong"
+            )
+        else:
+            yield pytest.param(text, format, expected, [*map(int, line)], id=name)
+
+
+@pytest.mark.parametrize(("text", "format", "expected", "first_wrong"), list(documents()))
+def test_document(text, format, expected, first_wrong):
     report = sb.check(text, format)
-    assert [finding.line for finding in report.wrong][:1] == [*map(int, line)]
+    assert [finding.line for finding in report.wrong][:1] == first_wrong
     assert expected != "correct" or report.counts["correct"]
+
+
+def test_a_figure_of_one_digit_is_not_confirmed_by_truncation():
+    assert verdicts("$0.5 \\times 0.58 = 0.2$ and $0.5 \\times 0.62 = 0.3$") == ["unchecked", "correct"]
+
+
+def test_data_that_are_given_as_a_list_are_used():
+    given = [
+        "t[i] ~ Exponential(rate=theta), i = 1..n",
+        "theta ~ Gamma(2, rate=5)",
+        "t = [2.5, 0.8, 4.1, 7.6]",
+    ]
+    assert verdicts(r"$$p(\theta \mid t) \propto \theta^5 e^{-20\theta}$$", given=given) == ["correct"]
+    assert verdicts(r"$$p(\theta \mid t) \propto \theta^6 e^{-20\theta}$$", given=given) == ["wrong"]
+
+
+def test_endless_work_is_abandoned_and_leaves_no_tracer():
+    tracer, calls = sys.gettrace(), []
+    with abandoned_after(100):
+        while True:
+            calls.append(Path())
+    assert 0 < len(calls) <= 100
+    assert sys.gettrace() is tracer
 
 
 def test_a_slip_is_blamed_once():
@@ -78,7 +116,6 @@ def test_equal_or_unrelated_expressions_have_no_edit():
     assert mistake(a + b, gamma(a * b) + Symbol("c")) is None
 
 
-@pytest.mark.parametrize("format", ["text", "latex", "markdown"])
 @pytest.mark.parametrize(
     "problem",
     [
@@ -87,11 +124,15 @@ def test_equal_or_unrelated_expressions_have_no_edit():
         ("q ~ Beta(a, b)", "y[i] ~ Geometric(q), i = 1..n", "p(q | y)"),
         ("theta ~ Normal(m, var=w)", "y ~ Normal(theta, var=v)", "p(theta | y)"),
         ("y ~ Binomial(n, theta)", "mle(theta)"),
+        ("X ~ NegativeBinomial(r, mean=m)", "E[X]"),
+        ("A ~ Uniform(-2, 2)", "B ~ Uniform(-1, 1)", "p(A + B)"),
         ("P(D) = 0.01", "P(T | D) = 0.9", "P(T | not D) = 0.05", "P(D | T)"),
     ],
     ids=lambda problem: problem[-1],
 )
-def test_our_own_derivations_are_read_back(problem, format):
-    report = sb.check(getattr(sb.derive(*problem, check=False), format)(), format)
-    assert not report.wrong
-    assert report.counts["correct"]
+def test_our_own_derivations_are_read_back(problem):
+    derived = sb.derive(*problem, check=False)
+    for format in ("text", "latex", "markdown"):
+        report = sb.check(getattr(derived, format)(), format)
+        assert not report.wrong
+        assert report.counts["correct"]

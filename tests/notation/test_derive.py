@@ -40,3 +40,10 @@ def test_the_course_in_the_working_folder_settles_a_reading(tmp_path, monkeypatc
 def test_derive_takes_one_question(items, says):
     with pytest.raises(InputError, match=says):
         derive(*items)
+
+
+@pytest.mark.parametrize(
+    "mass", ["P(X = k) = (4 - k)/10, 0 <= k <= 3", "p(X) = binomial(4, X) 3^(4 - X)/256, 0 <= X <= 4"]
+)
+def test_a_mass_function_between_inequalities_counts_whole_numbers(mass):
+    assert derive(mass, "E[X]").result == 1

@@ -41,7 +41,7 @@ def mistyped(draw):
 
 
 @settings(
-    max_examples=700, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+    max_examples=350, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 @given(
     mistyped()

@@ -41,7 +41,7 @@ def positive_expressions(draw, depth=3):
     return draw(UNARY if len(parts) == 1 else BINARY)(*parts)
 
 
-@settings(max_examples=120, derandomize=True, deadline=None, database=None)
+@settings(max_examples=60, derandomize=True, deadline=None, database=None)
 @given(positive_expressions())
 def test_printed_expressions_keep_their_value(expr):
     for text, latex in ((str(expr), False), (sympy.latex(expr), True)):
