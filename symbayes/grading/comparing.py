@@ -210,6 +210,8 @@ class _Comparison:
         if stated and (found.verdict == "correct" or len(question.pieces) > 1):
             claimed = cases(*self._pieces(claimed, stated))
             found = self._on_its_range(claimed, stated, varied * is_proportional)
+        elif found.verdict == "wrong" and len(question.pieces) > 1 and self._is_one_piece(found.failed):
+            found = found.doubted("it is the key on part of the range, and no range was found beside it")
         elif found.verdict == "correct" and question.is_bounded_by_data and not claimed.has(sympy.Piecewise):
             found = found.doubted(
                 "the formula is right, but its range, which depends on the data, is not stated"
@@ -245,6 +247,11 @@ class _Comparison:
             if value is not None and other and all(are_apart(other, each, self.question) for each in taken):
                 taken.append(other)
                 yield self._own(value, offer), sympy.And(*other, evaluate=False)
+
+    def _is_one_piece(self, failed: Pair | None) -> bool:
+        if failed is None or self.language.first(self.text).has(sympy.Piecewise):
+            return False
+        return any(failed._replace(key=piece).holds() for piece in self.question.pieces)
 
     def _on_its_range(self, claimed: Expr, stated: Sequence[Basic], varied: tuple[str, ...]) -> Judgement:
         question = self.question

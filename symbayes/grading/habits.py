@@ -5,35 +5,43 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from operator import methodcaller
 
 from symbayes.checker.document import Formula
 from symbayes.checker.macros import Text
 from symbayes.distributions import family as families
+from symbayes.grading.commas import with_decimal_points
 
 _FRONT_MATTER = re.compile(r"\A---\s*\n(?:(?:[\w-]+:| )[^\n$\\]*\n)+---(?=\s)")
 _FENCED = re.compile(r"(?ms)^``` *(\S*)[^\n]*$(.*?)^``` *\r?$")
 _CODE_SPAN = re.compile(r"(?<!`)`(?!r |\{)([^`\n]{1,200})`(?!`)")
 _PROGRAM = re.compile(r"<-|==|[\"#]|\w\.[a-z]|\b(?:print|import|def|return|function)\b")
-_ORNAMENT = re.compile(
-    r"(?<![\w)\]] )(?<![\w)\]])\*\*|\*\*(?! ?[\w(-])|[✓✔✅∎■□]"
-    r"|\(?(?:to )?\b\d ?(?:d\.? ?p|s\.? ?f)\b\.?\)?"
-)
 _LABELLED_LINE = re.compile(r"\n *(?:\(?[a-h]\)|[1-9][.)]) +(?=[^-+*/=\s])")
 _UNITS = r"(?:(?:hour|hr|min(?:ute)?|sec(?:ond)?|day|week|month|year|unit|dollar)s?|[cmk]m|kg)"
-_UNIT = re.compile(
-    rf"(?<=[\d}}])(?:(?: |\\[ ,;])*\\(?:text|mathrm)\{{ ?{_UNITS}\}}| {_UNITS})"
-    r"(?:\^2|²)?(?=[ .,]*(?:$|\n|\\\\))"
-)
-_CHOOSE = re.compile(r"(?<![\w.})\]])(?:\{\})?[_^]?(?:(\d+)|\{(\d+)\})C_?(?:(\d+)|\{(\d+)\})")
-_RUN_ON = re.compile(r"(?<=\S=)[^\s=]*[\w)] (?=\\?[A-Za-z{}]+[(\[][^=]*[)\]]=\S)")
-_PLAIN_RANGE = re.compile(r"(?<=[^\s,]),? (?:for|if) (?=[^\n]*(?:[<>≤≥∈]|= ?\d+,))")
-_COMMA = r"(?<![\w,.^])(\d+)(?:,|\{,\})(\d+)(?![\d.]\d|,[\d.\\…]|, ?(?:\\[lc]?dots|\.\.|…))(?!\d)"
-_DECIMAL_COMMA = re.compile(
-    r"(?<![\d,])0(?:,\d\d|\{,\}\d)|\d\{,\}(?!\d{3}(?!\d))|\d,\d+ ?(?:\\,)?\\?%"
-    r"|[)\]] ?[=≈] ?-?\d+,(?!\d{3}(?!\d))\d+(?![\d,])|\d,\d+; ?-?\d+,\d"
-)
+_END = r"(?=[ .,]*(?:$|\n|\\\\))"
+_WHOLE = r"(?:(\d+)|\{(\d+)\})"
+# Each habit with its meaning: in any formula, in LaTeX alone, and in plain text alone.
+_ANYWHERE = {
+    rf"(?<=[\d}}])(?:(?: |\\[ ,;])*\\(?:text|mathrm)\{{ ?{_UNITS}\}}| {_UNITS})(?:\^2|²)?{_END}": "",
+    # E(X)=2 Var(X)=4 lacks its comma.
+    r"(?<=\S=)[^\s=]*[\w)] (?=\\?[A-Za-z{}]+[(\[][^=]*[)\]]=\S)": r"\g<0>, ",
+}
+_IN_LATEX = {
+    rf"(?<![\w.}})\]])(?:(?:\{{\}})?[_^]|(?=\d\d)){_WHOLE}C_?{_WHOLE}": r"\\binom{\1\2}{\3\4}",
+    rf"(= ?\d+) ?(?=\\[dt]?frac(?:\d\d|\{{\d\}}\{{\d+\}}){_END})": r"\1 + ",
+    r"\\Sigma(?=_\{?i| ?\(?[A-Za-z]_\{?i)": r"\\sum",
+}
+_IN_PLAIN_TEXT = {
+    r"(?<![\w.)\]])(\d+)C(\d+)": r"C(\1, \2)",
+    rf"(= ?\d+) (?=\d/\d+{_END})": r"\1 + ",
+    # Bold, ticks, (3 d.p.), and a remark or a label in brackets after a number.
+    r"(?<![\w)\]] )(?<![\w)\]])\*\*|\*\*(?! ?[\w(-])|[✓✔✅∎■□]": " ",
+    r"\(?(?:to )?\b\d ?(?:d\.? ?p|s\.? ?f)\b\.?\)?": " ",
+    rf"(\.\d+) +[(\[](?:\d\d?|[\w ]*[a-z]{{3}} [\w ]+|\d+ [a-z]+)[)\]]{_END}": r"\1",
+    # A range follows a comma.
+    r"(?<=[^\s,]),? +(?:for|if) (?=[^\n]*(?:[<>≤≥∈]|= ?\d+,))": ", ",
+}
 _OPENER = re.compile(r"(?:\\left)?\(")
-_PAIR = re.compile(r"(\w*)\}?\s*(?:\\left)?[(\[]((?:[^()\[\];,]|,(?! ))*)[)\]]")
 
 
 def unquoted(text: str) -> str:
@@ -51,15 +59,14 @@ def unquoted(text: str) -> str:
 
 
 def mended(formulas: Sequence[Formula]) -> list[Formula]:
-    found = [_respelt(formula) for formula in _with_their_families(_by_parts(formulas))]
-    if not any(_DECIMAL_COMMA.search(formula.text.characters) for formula in found):
-        return found
-    return [replace(formula, text=_with_decimal_points(formula.text)) for formula in found]
+    found = [_respelt(formula) for formula in _with_their_families(_by_parts(_uncut(formulas)))]
+    texts = with_decimal_points([formula.text.characters for formula in found])
+    return [replace(f, text=Text(text, f.text.lines)) for f, text in zip(found, texts, strict=True)]
 
 
-def _substituted(text: Text, pattern: re.Pattern[str], new: Callable[[re.Match[str]], str]) -> Text:
+def _substituted(text: Text, pattern: str, new: Callable[[re.Match[str]], str]) -> Text:
     parts, copied = [], 0
-    for found in pattern.finditer(text.characters):
+    for found in re.finditer(pattern, text.characters):
         parts += [text[copied : found.start()], _on_line(new(found), text.lines[found.start()])]
         copied = found.end()
     return Text.joined([*parts, text[copied:]]) if parts else text
@@ -70,19 +77,24 @@ def _on_line(characters: str, line: int) -> Text:
 
 
 def _respelt(formula: Formula) -> Formula:
-    """Units, bold, ticks and `(3 d.p.)` go. 15C4 is C(15, 4), and the word percent is its sign.
-
-    A comma stands for the `for` of a range, and for the space in `E(X)=2 Var(X)=4`.
-    """
-    text = _substituted(formula.text, _UNIT, lambda _: "")
+    text = formula.text
+    for habit, meaning in (_ANYWHERE | (_IN_LATEX if formula.latex else _IN_PLAIN_TEXT)).items():
+        text = _substituted(text, habit, methodcaller("expand", meaning))
     if text.lines and re.match(r"\s*(?:\\?%|per ?cent\b)", formula.after):
         text = Text.joined([text, _on_line(r"\%" if formula.latex else "%", text.lines[-1])])
-    choose = r"\binom{{{}}}{{{}}}" if formula.latex else "C({}, {})"
-    text = _substituted(text, _CHOOSE, lambda found: choose.format(*filter(None, found.groups())))
-    text = _substituted(text, _RUN_ON, lambda found: f"{found[0]}, ")
-    if not formula.latex:
-        text = _substituted(_substituted(text, _ORNAMENT, lambda _: " "), _PLAIN_RANGE, lambda _: ", ")
     return replace(formula, text=text)
+
+
+def _uncut(formulas: Sequence[Formula]) -> list[Formula]:
+    """Plain text that goes on from a formula with an operator is what comes after it, and no formula."""
+    found: list[Formula] = []
+    for formula in formulas:
+        typed = formula.before + formula.text.characters
+        if found and not formula.latex and re.match(r" *[/*+×^][^*]", typed):
+            found[-1] = replace(found[-1], after=typed + formula.after)
+        else:
+            found.append(formula)
+    return found
 
 
 def _by_parts(formulas: Sequence[Formula]) -> list[Formula]:
@@ -130,19 +142,3 @@ def _arguments(waiting: Sequence[Formula]) -> list[Formula]:
         if formula.after.strip() != ",":
             break
     return taken if taken and taken[-1].after.lstrip().startswith(")") else []
-
-
-def _with_decimal_points(text: Text) -> Text:
-    """A lone comma in `Beta(2,3)` or `(0,1)` parts two numbers, as does the ; of `N(0,5; 1,2)`."""
-    pairs = [
-        range(*found.span(2))
-        for found in _PAIR.finditer(text.characters)
-        if families.find(found[1]) or found[1] == "in" or found[0].strip() == text.characters.strip()
-    ]
-
-    def number(found: re.Match[str]) -> str:
-        is_pair = "{" not in found[0] and any(found.start() in pair for pair in pairs)
-        return found[0] if is_pair else f"{found[1]}.{found[2]}"
-
-    pointed = _substituted(text, re.compile(_COMMA), number)
-    return _substituted(pointed, re.compile(r"(?<=\d);(?= ?[-\d][^(\[]*[)\]])"), lambda _: ",")

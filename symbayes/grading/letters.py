@@ -64,6 +64,11 @@ def estimate(head: Basic) -> Basic:
     return quantity("mode", parameter, given=[Symbol("data")]) if is_map else quantity("mle", parameter)
 
 
+def _letters_of(expr: Basic) -> set[Symbol]:
+    """After `i = 1`, the index of a sum is still its index."""
+    return expr.free_symbols - {statistic.index for statistic in expr.atoms(Statistic)}
+
+
 class Letters:
     """What a submission's own letters mean, by its definitions and by the way it restates the problem."""
 
@@ -240,9 +245,10 @@ class Letters:
         self, expr: Basic, chain: Chain | None, guesses: Mapping[str, Basic] | None = None
     ) -> Basic:
         """With the definitions nearest above the chain written out, then the problem's letters and values."""
-        expr = substitute(expr, self.updates) if self._is_updated else expr
+        if self._is_updated:
+            expr = substitute(expr, {s: self.updates[s] for s in _letters_of(expr) if s in self.updates})
         for _ in range(6 if chain else 0):
-            defined = {s: self._definition(s, chain) for s in expr.free_symbols if s in self.definitions}
+            defined = {s: self._definition(s, chain) for s in _letters_of(expr) if s in self.definitions}
             expr = substitute(expr, defined)
         everything = {vector_of(s) for s in expr.atoms(Symbol)}
         new: dict[str, Basic] = {

@@ -26,7 +26,9 @@ _HEDGES = rf"(?:\s*(?:{_ABOUT}|therefore|thus|then|again|given by|equal to|an?|t
 _GOES_ON = re.compile(
     rf"\W*(?:(?:and )?(?:which|this|that) (?:is|equals|becomes|\w+s to)|or|i\.e\.)(?: (?:{_ABOUT}))?\W*"
 )
-_ARITHMETIC = re.compile(r"\s*(?:over|divided|times|multiplied|squared|cubed|plus|minus|out of|to the)\b")
+_ARITHMETIC = re.compile(
+    r"\s*(?:over|divided|times|multiplied|squared|cubed|plus|minus|out of|to the)\b| *[/+×^]| *\* ?[\w(]"
+)
 _LINK = re.compile(
     rf"(?:\b(?:is|are|be|equals?|becomes|follows|gives?|get|obtain|find|of|to)\b|[:=]){_HEDGES}\s*$"
 )
@@ -41,8 +43,8 @@ _TASK = re.compile(
     r"\b|\b(?:not|would be|instead of|than)\W*$"
 )
 _ASIDE = re.compile(
-    r"\b(?:check|sanity|special case|for example|e\.g|for instance|in particular|if instead|had (?:we|the)"
-    r"|(?:for|with) (?:a |very )?(?:large|small|big)|(?:under|if|had) .* would"
+    r"\b(?:check|sanity|special case|no data|for example|e\.g|for instance|in particular|if instead"
+    r"|had (?:we|the)|(?:for|with) (?:a |very )?(?:large|small|big)|(?:under|if|had) .* would"
     r"|in the limit|as \$? ?n \$? ?(?:grows|gets|increases))\b"
 )
 _SUPPOSING = re.compile(
@@ -108,14 +110,14 @@ def loose_formulas(text: str, start: int, stop: int) -> Iterator[slice]:
                 is_value = bool(re.search(r"(?:^|\bis|:|\([a-h]\))\s*$", before)) and (
                     not token or run[-1] is token
                 )
-                if lead < tail and re.search(r"\w" if is_value else r"[\d=∝≈~(\[/^]", typed):
+                if lead < tail and re.search(r"\w" if is_value else r"[\d=∝≈~(\[/^≤≥]|\w ?[<>] ?\w", typed):
                     yield slice(run[0].start() + lead, run[0].start() + tail)
                 run = []
 
 
 def _is_word(token: str, following: str, within: bool) -> bool:
     plain = token.strip("*_.,;:!?")
-    if re.search(r"[\\$@&#`]|^\([A-Za-z]+[\s,]+[A-Za-z]{2}|^\((?:[a-z]{3,}|[a-h])\)$|^\{", token):
+    if re.search(r"[\\$@&#`]|^\([A-Za-z]+[\s,]+[A-Za-z]{2}|^\((?:[a-z]{3,}|[a-h])\)$|^\{|</?[a-z]+>", token):
         return True
     if token.count("}") > token.count("{"):
         return True
@@ -191,8 +193,8 @@ def is_a_chance(formula: Formula) -> bool:
 
 
 def is_cut_short(formula: Formula) -> bool:
-    """As in `$E[X] = a$ divided by $b$`."""
-    return bool(_ARITHMETIC.match(formula.after))
+    """As in `$E[X] = a$ divided by $b$`, or a fraction that is drawn over three lines."""
+    return bool(_ARITHMETIC.match(formula.after)) or "---" in formula.text.characters
 
 
 def ends_clause(formula: Formula) -> bool:

@@ -99,11 +99,13 @@ class Subject:
             raise InputError("This needs a question about one variable, such as p(X) or P(X > 1).")
         return named.pop()
 
-    def ask(self, kind: str, *operands: Basic, given: Iterable[Basic] | None = None) -> Derivation:
+    def ask(
+        self, kind: str, *operands: Basic, given: Iterable[Basic] | None = None, fallback: bool = True
+    ) -> Derivation:
         question = quantity(kind, *operands, given=self.given if given is None else given)
         if question == self.derivation.question:
             return self.derivation
-        return answer(self.model, question)
+        return answer(self.model, question, fallback=fallback)
 
     def law(self) -> Distribution:
         """The distribution of the variable, even if that has been observed. A value of X is written x."""
@@ -127,7 +129,9 @@ class Subject:
         theta, model = self.variable, self.model
         kernel = self.ask("likelihood", theta, given=())
         prior = [law for law, _ in model.factors if theta in law.variables]
-        y, *others = (law.variable for law, _ in model.factors if theta in law.letters)
+        seen = {*model.data, *(vector_of(s) for part in model.observed for s in part.free_symbols)}
+        children = [law.variable for law, _ in model.factors if theta in law.letters]
+        y, *others = [child for child in children if vector_of(child) in seen] or children
         whole = None
         if not others and (y in model.observed or vector_of(y) in model.data):
             whole = self.ask("p", Symbol(vector_of(y)), given=[theta] if prior else []).answer

@@ -260,7 +260,7 @@ def _summary(subject: Subject, kind: str, x: Expr, case: Case) -> Shown:
 
 
 def _facts(subject: Subject) -> list[Step]:
-    """Those of the usual summaries that can be derived and confirmed."""
+    """Those of the usual summaries that our own rules derive, and that are confirmed."""
     if subject.values:
         raise InputError("The facts table takes no values. Give them as statements.")
     law, X = subject.law(), subject.variable
@@ -276,7 +276,7 @@ def _facts(subject: Subject) -> list[Step]:
     t = fresh("t", [*subject.model.order, *law.letters])
     for kind, name in _FACTS.items():
         try:
-            derived = subject.ask(kind, X, *[t] * (kind == "mgf"))
+            derived = subject.ask(kind, X, *[t] * (kind == "mgf"), fallback=False)
         except Undefined:
             rows.append((name, "does not exist"))
         except NoClosedForm:

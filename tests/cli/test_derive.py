@@ -116,7 +116,7 @@ def test_a_narrow_console_gets_signs_spelt_out(encoding, monkeypatch):
 
 def test_a_closed_pipe_is_quiet():
     with subprocess.Popen(
-        [*COMMAND, "derive", GAMMA, "E[X]"], stdout=subprocess.PIPE, stderr=subprocess.PIPE
+        [*COMMAND, "derive", GAMMA, "E[X]", "--no-check"], stdout=subprocess.PIPE, stderr=subprocess.PIPE
     ) as child:
         child.stdout.close()
         assert child.stderr.read() == b""

@@ -4,6 +4,7 @@ import csv
 import json
 import re
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from html.parser import HTMLParser
 from pathlib import Path
 
@@ -47,6 +48,13 @@ def marks(tmp_path_factory):
     return out
 
 
+@pytest.fixture(scope="module")
+def grade():
+    """With an executor of our own, one child process serves every test."""
+    with ThreadPoolExecutor(1) as executor:
+        yield partial(sb.grade, executor=executor)
+
+
 def test_the_example_class_gets_its_expected_verdicts(marks):
     expected = rows(CLASS / "expected.csv")
     assert [{name: row[name] for name in expected[0]} for row in rows(marks / "grades.csv")] == expected
@@ -74,9 +82,8 @@ def test_feedback_is_about_one_student(marks):
     )
 
 
-def test_another_executor_gives_the_same_bytes(marks, tmp_path):
-    with ThreadPoolExecutor(1) as executor:
-        sb.grade(CLASS / "problem.txt", CLASS / "submissions", tmp_path, executor=executor)
+def test_another_executor_gives_the_same_bytes(marks, grade, tmp_path):
+    grade(CLASS / "problem.txt", CLASS / "submissions", tmp_path)
     assert contents(tmp_path) == contents(marks)
 
 
@@ -111,12 +118,12 @@ def test_no_cell_is_a_formula_or_a_date(text):
     assert not any(re.match(r'[\s"]*[-=+@]|\d+/\d+$', part) for part in cell(text).split(";"))
 
 
-def test_what_a_student_types_stays_text(tmp_path):
+def test_what_a_student_types_stays_text(grade, tmp_path):
     typed = (
         r"<script>alert(1)</script> $\href{https://example.org}{x} = \text{<img src=x>} = \style{top:0}{y}$ "
         r'$x = \text{&#x3C;iframe&#x3E;}$ $Var(X) = \hspace{1" onclick="x}<svg>$'
     )
-    sb.grade(VARIANCE, {"=1+1<i>": typed, "../up": "a/b"}, tmp_path / "marks")
+    grade(VARIANCE, {"=1+1<i>": typed, "../up": "a/b"}, tmp_path / "marks")
     page = (tmp_path / "marks" / "report.html").read_text(encoding="utf-8")
     assert markup(page).isdisjoint({"script", "img", "iframe", "svg", "i", "src", "onclick"})
     assert re.findall(r'href="([^#])', page) == [] and "&lt;img" in page
@@ -129,7 +136,7 @@ def test_mathematics_is_typeset_or_else_shown_as_typed():
     assert mathml(r"\left( a < b") == r"<code>\left( a &lt; b</code>"
 
 
-def test_bad_files_cost_only_their_own_marks(tmp_path):
+def test_bad_files_cost_only_their_own_marks(grade, tmp_path):
     files = {
         "1-right.md": b"$Var(X) = a/b^2$",
         "2-scan.pdf": b"%PDF-1.7",
@@ -142,10 +149,10 @@ def test_bad_files_cost_only_their_own_marks(tmp_path):
     }
     for name, content in files.items():
         (tmp_path / name).write_bytes(content)
-    marks = sb.grade(VARIANCE, tmp_path, seconds=3).marks
+    marks = grade(VARIANCE, tmp_path, seconds=1.5).marks
     assert [mark.verdict for mark in marks] == ["correct", *["unchecked"] * 5, "correct"]
     assert marks[2].reason.startswith("3-latin.txt is not in UTF-8")
-    assert marks[5].reason == "it took over 3 seconds"
+    assert marks[5].reason == "it took over 1.5 seconds"
 
 
 def test_files_of_one_student_that_disagree_are_left_to_a_person(tmp_path):
@@ -153,6 +160,16 @@ def test_files_of_one_student_that_disagree_are_left_to_a_person(tmp_path):
     (folder / "final.md").write_text("$Var(X) = a/b^2$")
     (folder / "old.md").write_text("$Var(X) = a/b$")
     assert sb.grade(VARIANCE, tmp_path).verdict == "unchecked"
+
+
+def test_data_come_from_a_column(tmp_path, capsys):
+    (problem := tmp_path / "problem.txt").write_text(
+        "y[i] ~ Poisson(m), i = 1..n\nm ~ Gamma(2, rate=1)\np(m | y)"
+    )
+    (column := tmp_path / "counts.csv").write_text("day;calls\n1;3\n2;1\n3;5\n")
+    (one := tmp_path / "one.md").write_text(r"$p(m \mid y) \propto m^9 e^{-3m} m e^{-m}$, a Gamma$(11, 4)$.")
+    assert main(["grade", str(problem), str(one), "--data", f"y={column}:calls", "--json"]) == 0
+    assert [mark["outcome"] for mark in json.loads(capsys.readouterr().out)["marks"]] == ["right"]
 
 
 def test_json_and_a_problem_among_the_submissions(tmp_path, capsys):
