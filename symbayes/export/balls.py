@@ -8,6 +8,7 @@ import os
 import threading
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any
@@ -17,13 +18,15 @@ from flint import arb, ctx
 from sympy import Basic, Expr, S
 
 from symbayes.algebra import statistics
+from symbayes.algebra.facts import Facts
 from symbayes.algebra.roots import Root, WholeRoot
 from symbayes.algebra.statistics import Statistic, index_of, vector_of
 from symbayes.errors import InputError
 from symbayes.export import roots
-from symbayes.export.forms import OPAQUE, inputs_of, inverse_erf, name_of, offsets, rebuilt
+from symbayes.export.forms import OPAQUE, inputs_of, inverse_erf, name_of, normal, offsets, rebuilt
+from symbayes.export.logspace import in_log_space
 from symbayes.export.operations import OPERATIONS, Singular, ball_power
-from symbayes.export.series import Known, hypergeometric
+from symbayes.export.series import Known, finite_sum, hypergeometric
 from symbayes.numeric.evaluate import evaluate
 from symbayes.numeric.verdict import Scalar, Unreliable
 
@@ -202,6 +205,12 @@ def compiled(expr: Basic) -> Callable[[Point], Any]:
         return _root(expr)
     if isinstance(expr, sympy.Piecewise):
         return lambda at: compiled(_chosen(expr, at))(at)
+    if (
+        isinstance(expr, sympy.Sum)
+        and len(expr.limits) == 1
+        and not expr.limits[0].has(S.Infinity, -S.Infinity)
+    ):
+        return _finite_sum(expr)
     if isinstance(expr, sympy.Integral | sympy.Sum):
         return lambda at: _by_mpmath(expr, at)
     return _Code().function(expr)
@@ -363,8 +372,27 @@ def _root(root: Root) -> Run:
     return run
 
 
+def _finite_sum(total: sympy.Sum) -> Run:
+    summand, index, lower, upper = normal(sympy.Tuple(total.function, *total.limits[0]), Facts())
+    term, in_logs = compiled(summand), compiled(in_log_space(summand, summand.free_symbols))
+
+    def run(at: Point) -> arb:
+        def enclosure(indices: arb) -> arb:
+            with suppress(Singular):
+                return in_logs(at.with_value(index.name, indices))
+            return arb.nan()
+
+        start, last = (_snapped(compiled(end)(at)) for end in (lower, upper))
+        if not (start.is_integer() and last.is_integer()):
+            return arb.nan()
+        ends = int(start.unique_fmpz()), int(last.unique_fmpz()) + 1
+        return finite_sum(lambda j: term(at.with_value(index.name, j)), enclosure, *ends)
+
+    return run
+
+
 def _by_mpmath(expr: Expr, at: Point) -> arb:
-    """An integral or a sum with no closed form. Its radius is mpmath's estimate, and not a proof."""
+    """An integral or an endless sum with no closed form. Its radius is mpmath's estimate, and not a proof."""
     if ctx.prec > 1200:
         raise Singular
     digits = int(0.3 * ctx.prec) - 16

@@ -1,12 +1,14 @@
-"""Hypergeometric series in ball arithmetic. One that ends is a finite sum, such as the tail of a count.
+"""Sums in ball arithmetic, of which only the terms that matter are added.
 
-Its terms rise and fall only a few times, so most of a long sum is negligible, and the rest is smooth.
+A hypergeometric series that ends is a finite sum, such as the tail of a count. Its terms rise and fall only a
+few times, so most of a long one is negligible, and the rest is smooth.
 """
 
 from __future__ import annotations
 
+import heapq
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -16,6 +18,7 @@ SHORT = 256
 """Up to this many terms are simply added."""
 LEVELS = 6
 """A long stretch is sampled at 2 to this power steps."""
+MOST_STRETCHES = 100_000
 
 
 def real(value: acb) -> arb:
@@ -165,3 +168,28 @@ def _extrapolated(terms: Sequence[arb], length: int) -> tuple[arb, arb]:
             for coarse, fine, far, near in zip(sums, sums[1:], steps, steps[gap:], strict=False)
         ]
     return sums[0] + (terms[0] - terms[-1]) / 2, abs(sums[0].mid() - before.mid())
+
+
+def finite_sum(term: Callable[[arb], arb], enclosure: Callable[[arb], arb], start: int, stop: int) -> arb:
+    """Any terms from `start` to before `stop`. `enclosure` holds all those within a ball.
+
+    The stretch that may weigh most is halved or added up, until the others together are negligible.
+    """
+
+    def stretch(start: int, stop: int) -> tuple[arb, int, int]:
+        weight = (stop - start) * enclosure(arb(start).union(arb(stop - 1))).abs_upper()
+        return -weight.upper() if weight.is_finite() else arb.neg_inf(), start, stop
+
+    total, left = arb(0), [(arb.neg_inf(), start, stop)]
+    for _ in range(MOST_STRETCHES):
+        if not left:
+            return total
+        if (rest := -left[0][0] * len(left)) < abs(total) * arb(2) ** -int(0.8 * ctx.prec):
+            return total + arb(0, rest.upper())
+        _, start, stop = heapq.heappop(left)
+        if stop - start <= 16:
+            total += sum(term(arb(j)) for j in range(start, stop))
+        else:
+            heapq.heappush(left, stretch(start, middle := (start + stop) // 2))
+            heapq.heappush(left, stretch(middle, stop))
+    return arb.nan()

@@ -22,6 +22,7 @@ from symbayes.numeric.verdict import Comparison, Status, Unreliable, Verdict
 
 TOLERANCE = 1e-12
 LEAST_NORMAL = 2.0**-1022
+_BY_ITERATION = (Root, sympy.Integral, sympy.Sum)
 _BY_SERIES = (sympy.lowergamma, sympy.uppergamma, sympy.betainc, sympy.betainc_regularized, sympy.hyper)
 Point = Mapping[str, Any]
 Routes = Callable[[Point], Sequence[Sequence[float]]]
@@ -29,13 +30,18 @@ Routes = Callable[[Point], Sequence[Sequence[float]]]
 
 
 def ordinary(expr: Basic, facts: Facts, routes: Routes, tolerance: float = TOLERANCE) -> Verdict:
-    """At one point in each of the first few cases of the expression, or two if it has no cases."""
-    return _compared(expr, _drawn(expr, facts, 2), routes, tolerance)
+    """At one point in each of the first few cases of the expression; or at two, if that is cheap."""
+    return _compared(expr, _drawn(expr, facts, 1 if expr.has(*_BY_ITERATION) else 2), routes, tolerance)
 
 
 def thorough(expr: Basic, facts: Facts, routes: Routes) -> Verdict:
     tame = list(_drawn(expr, facts, 8))
     return _compared(expr, (*tame, *_extreme(expr, tame, 12 if expr.has(Root) else 60)), routes, TOLERANCE)
+
+
+def decades(expr: Basic) -> int:
+    """The powers of ten that extreme values may span. They make series and roots slow in mpmath."""
+    return 4 if expr.has(*_BY_ITERATION) else 6 if expr.has(*_BY_SERIES) else 12
 
 
 def lookup(point: Point, symbol: Symbol) -> float:
@@ -79,8 +85,7 @@ def _drawn(expr: Basic, facts: Facts, count: int) -> Iterator[Point]:
 def _extreme(expr: Basic, tame: Sequence[Point], count: int) -> Iterator[Point]:
     """Tame points with some of their values made huge, tiny or close to 1, together or apart."""
     rng = Random(0)
-    # mpmath's work on these grows with their arguments.
-    reach = 4 if expr.has(Root, sympy.Integral, sympy.Sum) else 6 if expr.has(*_BY_SERIES) else 12
+    reach = decades(expr)
     sizes = {s.name for statistic in expr.atoms(Statistic) for s in statistic.size.free_symbols}
     for _ in range(count if tame and expr.free_symbols else 0):
         point, shared = dict(rng.choice(tame)), 10 ** rng.uniform(-reach, reach)

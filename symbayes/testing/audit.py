@@ -88,7 +88,7 @@ def audit(
     if judge.strict and not is_on_a_boundary(oracle, shrunk.case):
         _confirm(shrunk)
     fault, diagnosis = diagnose(judge, trials, shrunk)
-    lost = digits_lost(shrunk) if fault is Fault.PRECISION else None
+    lost = _digits_lost(shrunk) if fault is Fault.PRECISION else None
     diagnosis += f" Here it loses {lost} of 16 digits." if lost else ""
     example = _counterexample(judge, shrunk)
     return replace(report, fault=fault, diagnosis=diagnosis, counterexample=example, digits_lost=lost)
@@ -116,7 +116,7 @@ def _badness(trials: Sequence[Trial]) -> tuple[int, int]:
     return sum(trial.reply.error is not None for trial in failures), len(failures)
 
 
-def digits_lost(trial: Trial) -> int:
+def _digits_lost(trial: Trial) -> int:
     pairs = zip(trial.reply.numbers, trial.expected, strict=False)
     errors = [float(abs(got - want) / abs(want)) if want else 1.0 for got, want in pairs if got != want]
     return max((round(16 + math.log10(max(e, 1e-16))) if e < 1 else 16 for e in errors), default=16)
@@ -125,7 +125,7 @@ def digits_lost(trial: Trial) -> int:
 def _kind(judge: Judge, trial: Trial) -> tuple[bool, bool, bool, int]:
     """What shrinking must keep. The least is the most telling: well inside, a number, and far out."""
     case = trial.case
-    size = digits_lost(trial) // 4 if judge.strict else digits_lost(trial) > 12
+    size = _digits_lost(trial) // 4 if judge.strict else _digits_lost(trial) > 12
     return not case.inside, is_on_a_boundary(judge.oracle, case), trial.reply.error is not None, -size
 
 

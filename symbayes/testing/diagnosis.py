@@ -70,12 +70,15 @@ def written(formula: Expr) -> str:
 
 
 class _Evidence:
-    """`trials` lie inside the support, failures first. `usable` are those that gave finite numbers."""
+    """`trials` lie inside the support, failures first. `usable` are those that gave finite numbers.
+
+    None is usable unless one of those is a failure.
+    """
 
     def __init__(self, judge: Judge, trials: Sequence[Trial]) -> None:
         self.judge, self.oracle, self.trials = judge, judge.oracle, trials
-        self.usable = [t for t in trials if not t.reply.error and all(map(math.isfinite, t.reply.numbers))]
-        self.usable *= any(trial.outcome is Outcome.DIFFERS for trial in self.usable)
+        finite = [t for t in trials if not t.reply.error and all(map(math.isfinite, t.reply.numbers))]
+        self.usable = finite if any(trial.outcome is Outcome.DIFFERS for trial in finite) else []
         self.formulas: Formulas = (self.usable or trials)[0].reply.formulas
         self.labels = list(self.formulas)
 
@@ -92,12 +95,8 @@ class _Evidence:
         for place, (label, formula) in enumerate(self.formulas.items()):
             if self._fits([formula], place):
                 yield f"Its {label} is right."
-            elif shift := next(
-                (s for s in self._shifts() if self._fits([substitute(formula, s)], place)), None
-            ):
-                yield from (
-                    f"It computes the {label} with {written(v)} for {written(x)}." for x, v in shift.items()
-                )
+            elif shift := self._fitting_shift(formula, place):
+                yield f"It computes the {label} with {written(shift[1])} for {written(shift[0])}."
             elif found := next((f for f in _variants(formula, terms) if self._fits([f], place)), None):
                 yield f"It computes {written(found)}{f' for the {label}' * (len(self.labels) > 1)}."
         needed = Names().read(Tuple(*self.formulas.values())).stems()
@@ -109,11 +108,11 @@ class _Evidence:
         ):
             yield f"It does not take {' or '.join(lacking)}, on which the result depends."
 
-    def _shifts(self) -> list[dict[Symbol, Expr]]:
-        counts = (
-            Symbol(name) for name, value in self.trials[0].case.inputs.items() if isinstance(value, int)
-        )
-        return [{x: x + step} for x in counts for step in (1, -1)]
+    def _fitting_shift(self, formula: Expr, place: int) -> tuple[Symbol, Expr] | None:
+        """A count, and the neighbour with which the function computes the formula instead."""
+        counts = [Symbol(name) for name, v in self.trials[0].case.inputs.items() if isinstance(v, int)]
+        shifts = ((x, x + step) for x in counts for step in (1, -1))
+        return next(((x, y) for x, y in shifts if self._fits([substitute(formula, {x: y})], place)), None)
 
     def _fits(self, formulas: Iterable[Expr], start: int = 0) -> bool:
         """Whether the function's numbers, from this place on, are the values of these formulas."""
@@ -162,25 +161,27 @@ class _Evidence:
     def _constants(self) -> Iterator[str]:
         """A factor or a term that is one number, or that is at least free of the point."""
         pairs = [(trial.reply.numbers[0], float(trial.expected[0])) for trial in self.usable]
-        if all(want for _, want in pairs) or not any(got for got, want in pairs if not want):
-            ratio = next((got / want for got, want in pairs if want), 0)
-            if ratio and all(_close(got, ratio * want) for got, want in pairs):
-                yield f"It is the right value times {_named(ratio)}."
+        ratio = next((got / want for got, want in pairs if want), 0)
+        if ratio and all(_close(got, ratio * want) for got, want in pairs):
+            yield f"It is the right value times {_named(ratio)}."
         gap = operator.sub(*min(pairs, key=lambda pair: abs(pair[1])))
         if gap and all(abs(got - want - gap) <= 1e-6 * abs(gap) + 1e-12 * abs(want) for got, want in pairs):
             yield f"It is the right value {'plus' if gap > 0 else 'minus'} {_named(abs(gap))}."
-        x, asked = self.oracle.point, self.oracle.question
-        if x and (asked.startswith(("pdf(", "logpdf(")) or "density" in self.formulas):
-            is_log = asked.startswith("log")
-            same = [
-                _close(g - got, w - want) if is_log else _close(g / w, got / want)
-                for trial, (got, want) in zip(self.usable, pairs, strict=True)
-                if trial.outcome is Outcome.DIFFERS
-                for g, w in self._beside(trial, x)
-                if is_log or (w and want and g)
-            ]
-            if len(same) > 2 and all(same):
-                yield f"It has the right shape in {x}, but its normalizing constant is wrong or missing."
+        is_density = self.oracle.question.startswith(("pdf(", "logpdf(")) or "density" in self.formulas
+        if (x := self.oracle.point) and is_density and self._has_the_shape(x):
+            yield f"It has the right shape in {x}, but its normalizing constant is wrong or missing."
+
+    def _has_the_shape(self, x: str) -> bool:
+        """Whether the error is the same at points beside each failure."""
+        is_log, same = self.oracle.question.startswith("log"), []
+        for trial in self.usable:
+            got, want = trial.reply.numbers[0], float(trial.expected[0])
+            for next_got, next_want in self._beside(trial, x) if trial.outcome is Outcome.DIFFERS else ():
+                if is_log:
+                    same.append(_close(next_got - got, next_want - want))
+                elif next_want and want and next_got:
+                    same.append(_close(next_got / next_want, got / want))
+        return len(same) > 2 and all(same)
 
     def _beside(self, trial: Trial, x: str) -> Iterator[tuple[float, float]]:
         """The function's value and the right one, with the point moved a little."""

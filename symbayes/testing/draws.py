@@ -52,17 +52,15 @@ class Reach(NamedTuple):
         return self.extreme is not None and rng.randrange(3) == 2
 
     def size(self, rng: Random) -> float:
+        """A plain number one time in six; else log-uniform, within a factor of 4 or of `everyday`."""
         kind, k = (0, rng.randrange(len(_PLAIN))) if self.plain else (rng.randrange(6), rng.randrange(1000))
         if self.extreme and self.is_extreme(rng):
             return float(f"{self.extreme ** (k / 500 - 1):.1e}")
         if kind == 0:
-            return min(
-                max(_PLAIN[k if self.plain else int(len(_PLAIN) * (k / 1000) ** 2)], 1 / self.everyday),
-                self.everyday,
-            )
-        return float(
-            f"{self.centre * (self.everyday if kind > 2 else min(self.everyday, 4)) ** (k / 500 - 1):.2e}"
-        )
+            plain = _PLAIN[k if self.plain else int(len(_PLAIN) * (k / 1000) ** 2)]
+            return min(max(plain, 1 / self.everyday), self.everyday)
+        factor = self.everyday if kind > 2 else min(self.everyday, 4)
+        return float(f"{self.centre * factor ** (k / 500 - 1):.2e}")
 
 
 class Case(NamedTuple):
@@ -203,7 +201,7 @@ class _Walk(Walk):
     def _between(self, lower: float, upper: float, whole: bool, rng: Random) -> float:
         size, flipped = self.reach.size(rng), rng.randrange(3) == 2
         if lower == -math.inf and upper == math.inf:
-            size *= rng.randrange(12) < 11
+            size = 0.0 if rng.randrange(12) == 11 else size
             return (-1 if flipped else 1) * (min(round(size), MOST_WHOLE) if whole else size) + 0.0
         if lower == -math.inf or (flipped and upper < math.inf):
             return 0.0 - self._above(-upper, -lower, size, whole, rng)
@@ -251,10 +249,9 @@ class _Walk(Walk):
         if peak := find_peak(line, 0.0, 1.0, floats().eps):
             found = line(peak[0] + widths * peak[1])[1]
             if isinstance(found, tuple) and (self.reach.extreme or 1e-6 < abs(found[1]) < 1e6):
-                x = _tidy(
-                    found[0], found[1], (1 if self.reach.plain else 3) + max(0, round(-math.log10(peak[1])))
-                )
-                yield from [x] * (lower < x < upper)
+                digits = (1 if self.reach.plain else 3) + max(0, round(-math.log10(peak[1])))
+                if lower < (x := _tidy(found[0], found[1], digits)) < upper:
+                    yield x
 
 
 def _among_counts(
@@ -265,7 +262,8 @@ def _among_counts(
     if peak is not None and -20 < height(peak) < 1:
         step = round(widths * max(1, 0.5 * math.exp(-height(peak))))
         k = peak + step if lower <= peak + step <= upper else peak - step
-        yield from [float(min(max(k, lower), upper))] * (abs(k) <= MOST_WHOLE)
+        if abs(k) <= MOST_WHOLE:
+            yield float(min(max(k, lower), upper))
 
 
 def _tidy(end: float, gap: float, digits: int = 3) -> float:

@@ -149,9 +149,8 @@ class _Member:
             yield self._law("mean", "be that of the density", mean, scale=max(map(abs, self.xs)))
         if mean is not None and "variance" in self.calls:
             variance = self._expectation(lambda x: (x - mean) ** 2, math.inf)
-            yield from (
-                [self._law("variance", "be that of the density", variance)] if variance is not None else ()
-            )
+            if variance is not None:
+                yield self._law("variance", "be that of the density", variance)
 
     def _cumulative(self, x: float, below: float) -> Iterator[tuple[str, str | None]]:
         total = "sum" if self.discrete else "integral"

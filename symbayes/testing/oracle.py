@@ -10,19 +10,18 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, cached_property, reduce
 
-import sympy
 from sympy import Basic, Expr, Symbol, Tuple
 from sympy.core.relational import Relational
 
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.quantities import Quantity, quantity
-from symbayes.algebra.roots import Root
 from symbayes.distributions.distribution import Distribution
 from symbayes.distributions.family import find
 from symbayes.distributions.recognise import recognise
 from symbayes.distributions.regions import everywhere
 from symbayes.errors import Error, InputError, NoClosedForm
 from symbayes.export.function import NumericFunction
+from symbayes.export.verify import decades
 from symbayes.models.model import Model
 from symbayes.notation.derive import derive_all
 from symbayes.numeric.arithmetic import Number
@@ -36,8 +35,6 @@ from symbayes.testing.draws import Draws, Inputs, Placed, Reach, drawn_whole
 
 Formulas = Mapping[str, Expr]
 """The numbers that an answer consists of, each under its label."""
-
-_BY_SERIES = (sympy.lowergamma, sympy.uppergamma, sympy.betainc, sympy.betainc_regularized, sympy.hyper)
 
 
 @dataclass(frozen=True)
@@ -95,12 +92,14 @@ class Oracle:
     def spellings(self) -> list[Formulas]:
         """The parameters in each way of writing the family, the answer's own first."""
         found, spelled = self.distribution, [self.formulas]
-        family = found and found.name and find(found.name)
-        for spelling in family.spellings if found and family else ():
-            if found and family and spelling is not family.spelling_of(found) and not spelling.counts:
+        if not (found and found.name and (family := find(found.name))):
+            return spelled
+        for spelling in family.spellings:
+            if spelling is not family.spelling_of(found) and not spelling.counts:
                 like = family(**{keyword: Symbol(keyword) for keyword in spelling.keywords})
                 same = recognise(found.formula, found.variable, found.support, self.facts, like)
-                spelled += [parameters_of(same)] if same and same.name == found.name else []
+                if same and same.name == found.name:
+                    spelled.append(parameters_of(same))
         return spelled
 
     @cached_property
@@ -111,16 +110,12 @@ class Oracle:
         used: list[Basic] = [*self.formulas.values(), *constants_of(self.model).values()]
         if found := self.distribution:
             used += [*density_of(found).values(), *found.variables]
-        everything = Tuple(*used)
-        # The work of mpmath on series and roots grows with their arguments.
-        slow = everything.has(Root, sympy.Integral, sympy.Sum)
-        extreme = 1e4 if slow else 1e6 if everything.has(*_BY_SERIES) else 1e12
         counts = (drawn_whole(used) - self._stated).union(map(Symbol, whole))
         if (placed := self._placed) and placed.distribution.support.discrete:
             on_integers = all(self.facts.is_integer(p.supports[0].lower) for p in placed.distribution.pieces)
             counts |= {Symbol(placed.name)} if on_integers else set()
         questions = Tuple(*(found.question for found in self.derivations))
-        reach = Reach(extreme=extreme if extremes else None)
+        reach = Reach(extreme=10.0 ** decades(Tuple(*used)) if extremes else None)
         return Draws(self.model, questions, used, self.facts.whole(*counts), reach, placed)
 
     @property

@@ -7,6 +7,7 @@ from itertools import accumulate
 import mpmath
 import numpy as np
 import pytest
+from scipy import stats
 
 import symbayes as sb
 from symbayes.export.branches import Branch
@@ -164,6 +165,12 @@ def test_finite_tails_are_right_alone_and_where_neighbours_share_terms(family, p
         assert [f(k, *parameters) for k in some] == pytest.approx(
             [expected[k] for k in some], rel=1e-12, abs=0
         )
+
+
+@pytest.mark.parametrize(("n", "p"), [(20, 0.3), (10, 0), (2000, 0.3), (10**6, 1e-5)])
+def test_a_finite_sum_with_no_closed_form_adds_only_what_matters(n, p):
+    masses = stats.binom.pmf(np.arange(min(n, 2000) + 1), n, p)
+    assert function("Binomial(n, p)", "entropy(X)")(n, p) == pytest.approx(stats.entropy(masses), rel=1e-12)
 
 
 def test_a_sum_of_a_billion_terms():

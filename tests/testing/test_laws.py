@@ -59,7 +59,9 @@ PAIRS = [
 def test_every_conjugate_pair_updates_as_in_the_textbook_and_obeys_the_laws(prior, sampling, update):
     posterior = sb.derive(f"h ~ {prior}", f"y[i] ~ {sampling}, i = 1..n", "p(h | y)", check=False)
     assert_agrees(update, posterior, examples=15)
-    assert_laws(posterior, examples=1)
+    # Posteriors of one family share all their functions but the density's parameters.
+    is_first = sampling == next(s for p, s, _ in PAIRS if p == prior)
+    assert_laws(posterior, examples=1, **({} if is_first else {"pdf": posterior.numeric()}))
 
 
 def test_a_dirichlet_posterior_updates_and_obeys_the_laws():
