@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Mapping
 from functools import cmp_to_key, lru_cache
 from math import factorial, gcd, prod
@@ -206,7 +207,7 @@ def product(*factors: Expr) -> Expr:
                 continue
             if factor.is_Number or factor is S.ComplexInfinity or factor is S.ImaginaryUnit:
                 return Mul(*factors)
-            base, exponent = base_and_exponent(factor)
+            base, exponent = (factor, S.One) if factor.is_Symbol else base_and_exponent(factor)
             if base.is_Rational and factor.exp.is_Rational:
                 roots.append(factor)
             elif base in others:
@@ -231,6 +232,8 @@ def product(*factors: Expr) -> Expr:
 
 
 def negative(expr: Expr) -> Expr:
+    if expr.is_Mul and (number := expr.args[0]).is_Rational:
+        return _joined(Mul, expr.args[1:], -number.p, number.q)
     return product(S.NegativeOne, expr)
 
 
@@ -362,12 +365,12 @@ def substitute(expr: Basic, values: Mapping[Basic, Basic]) -> Basic:
     """Replace whole subexpressions, all at once. Use this in place of `subs` and `xreplace`."""
     if not values:
         return expr
-    if expr in values:
-        return values[expr]
-    if not expr.args or type(expr) is Held:
+    if (value := values.get(expr)) is not None:
+        return value
+    if not (old := expr.args) or type(expr) is Held:
         return expr
-    arguments = tuple([substitute(a, values) for a in expr.args])
-    return expr if arguments == expr.args else call(type(expr), *arguments)
+    new = [substitute(argument, values) for argument in old]
+    return expr if all(map(operator.is_, new, old)) else call(type(expr), *new)
 
 
 def outermost(kind: type, expr: Basic) -> list[Any]:

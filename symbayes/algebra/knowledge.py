@@ -127,6 +127,8 @@ class Knowledge(Form):
 
     def _is_free(self, expr: Expr) -> bool:
         """Whether a term is a multiple of a letter that nothing else holds: then any sign is possible."""
+        if _names(expr) <= self.constrained:
+            return False
         terms = [term.as_coeff_Mul()[1] for term in Add.make_args(expr)]
         return any(
             x.is_Symbol

@@ -80,9 +80,7 @@ class Form:
         if expr.is_Pow or type(expr) is sympy.exp:
             return self._of_power(*base_and_exponent(expr))
         if is_number(expr):
-            value = expr.evalf(15, maxn=2000)
-            exact = value.is_Number and value is not S.NaN and getattr(value, "_prec", 2) > 1
-            return (POSITIVE if value > 0 else NEGATIVE if value < 0 else ANY) if exact else ANY
+            return _of_number(expr)
         if expr.is_Add:
             return reduce(_sum, map(self.quick.signs, expr.args)) & flipped(
                 self.stated.get(negative(expr), ANY)
@@ -122,6 +120,18 @@ class Form:
         ):
             return POSITIVE if first % 2 else NEGATIVE
         return POSITIVE if all(self.signs(e) == POSITIVE for e in _positive_if(expr)) else ANY
+
+
+def _of_number(number: Expr) -> int:
+    """Its sign, if one digit of it can be found."""
+    if number.is_NumberSymbol:
+        return POSITIVE
+    try:
+        value = number.evalf(15, maxn=2000)
+    except ZeroDivisionError:  # mpmath's answer at a pole
+        return ANY
+    exact = value.is_Number and value is not S.NaN and getattr(value, "_prec", 2) > 1
+    return (POSITIVE if value > 0 else NEGATIVE if value < 0 else ANY) if exact else ANY
 
 
 def _positive_if(f: Expr) -> tuple[Expr, ...]:

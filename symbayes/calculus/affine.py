@@ -3,21 +3,24 @@
 from __future__ import annotations
 
 import sympy
-from sympy import Expr, S, exp, log
+from sympy import Add, Expr, Mul, S, exp, log
 
 from symbayes.algebra import rational
 from symbayes.algebra.build import (
+    base_and_exponent,
     difference,
     exponential,
+    looks_negative,
     negative,
     product,
     quotient,
+    reciprocal,
     square,
     substitute,
     sum_of,
 )
 from symbayes.algebra.conditions import POSITIVE_REALS, Condition, positive
-from symbayes.algebra.contents import holds, symbols_of
+from symbayes.algebra.contents import holds, is_number
 from symbayes.algebra.rational import is_zero
 from symbayes.algebra.terms import Term
 from symbayes.algebra.tidy import tidy
@@ -32,13 +35,17 @@ from symbayes.display.step import Line, say
 from symbayes.display.tree import Applied, Minus, Over, Shown, plus, times
 
 
+def _below(expr: Expr) -> list[Expr]:
+    """The factors that put a fraction bar in it."""
+    factors = (factor for term in Add.make_args(expr) for factor in Mul.make_args(term))
+    return [f for f in factors if (f.q > 1 if f.is_Rational else looks_negative(base_and_exponent(f)[1]))]
+
+
 def _scaled(f: Expr, origin: Expr, unit: Expr) -> Shown:
     """(f - origin)/unit, without a fraction below the bar."""
     if origin == 0 or unit in (1, -1):
-        return (f - origin) / unit
-    return (
-        Over(Minus(f, origin), unit) if unit.as_numer_denom()[1] == 1 else times(1 / unit, Minus(f, origin))
-    )
+        return quotient(difference(f, origin), unit)
+    return times(reciprocal(unit), Minus(f, origin)) if _below(unit) else Over(Minus(f, origin), unit)
 
 
 def _shift(kernel: Kernel, origin: Expr, unit: Expr = S.One, direction: int = 1) -> Move | None:
@@ -79,8 +86,8 @@ def standardise(kernel: Kernel) -> Move | None:
     completed_square = times(
         S.NegativeOne,
         Over(squared, width)
-        if scaled and not symbols_of(width.as_numer_denom()[1])
-        else times(1 / width, squared),
+        if scaled and all(map(is_number, _below(width)))
+        else times(reciprocal(width), squared),
     )
     completed = Applied(exp, (completed_square if height == 0 else plus(completed_square, height),))
     line = Line(kernel.shown(times(Term(S.One, kernel.powers), completed)), say("complete the square"))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
@@ -29,6 +29,12 @@ class Prose:
 
 def say(template: str, *formulas: Shown) -> Prose:
     return Prose(template, formulas)
+
+
+def listed(items: Sequence[Shown], word: str = "and") -> Prose:
+    """a, b and c."""
+    slots = ["{}"] * len(items)
+    return say(f" {word} ".join(filter(None, (", ".join(slots[:-1]), *slots[-1:]))), *items)
 
 
 @dataclass(frozen=True)

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from string import Formatter
 
 from sympy import Basic, Expr, Ge, Pow, S, Symbol
 
 from symbayes.algebra.build import call, difference
 from symbayes.algebra.conditions import UNIT_INTERVAL, Condition, nonnegative, positive
-from symbayes.display.step import Prose, say
+from symbayes.display.step import Prose, listed, say
 from symbayes.display.tree import Applied, Named, Shown, Within
 from symbayes.distributions.distribution import Distribution
 from symbayes.distributions.family import find
@@ -35,7 +35,7 @@ def describe(
     pending = _statements(distribution) if conditions else {}
     named, words = _described(distribution, pending)
     if pending:
-        rest = _listed([say("{}", statement) for statement in pending.values()])
+        rest = listed(list(pending.values()))
         words = _joined(words, ", where " if words.template else "with ", rest)
     return Named(named.family, named.arguments, subject, tuple(given)), words
 
@@ -57,7 +57,7 @@ def _described(distribution: Distribution, pending: dict[Basic, Shown]) -> tuple
         template = f"{first} before truncation{comma}{rest}" if first else ""
         return Named(name, (inner, *values.values())), Prose(template, words.formulas)
     if name == "Mixture":
-        weights = _listed([say("{}", pending.pop(w, w)) for w in values["weights"]])
+        weights = listed([pending.pop(w, w) for w in values["weights"]])
         # Among many parts, the first of each spelling shows how to read the rest.
         spellings = [(named.family, words.template) for named, words in parts]
         firsts = sorted(map(spellings.index, set(spellings)))
@@ -65,7 +65,7 @@ def _described(distribution: Distribution, pending: dict[Basic, Shown]) -> tuple
         said = [_joined(say("; {} ", named), words) for named, words in explained if words.template]
         return Named(name, tuple(named for named, _ in parts)), _joined("with weights ", weights, *said)
     if name == "Table":
-        masses = _listed([say("{}", mass) for mass in values["probabilities"]])
+        masses = listed(values["probabilities"])
         return Named("Discrete", tuple(values["values"])), _joined("with probabilities ", masses)
     family = find(name)
     if family is None:
@@ -111,11 +111,6 @@ def _statements(distribution: Distribution) -> dict[Basic, Shown]:
                 call(Ge, letter, S.One) if letter in facts.integers else condition.relational()
             )
     return statements
-
-
-def _listed(items: Sequence[Prose]) -> Prose:
-    *first, last = (item.template for item in items)
-    return Prose(f"{', '.join(first)} and {last}" if first else last, _joined(*items).formulas)
 
 
 def _joined(*parts: Prose | str) -> Prose:

@@ -5,7 +5,17 @@ from __future__ import annotations
 import sympy
 from sympy import Expr, S, cos, erfc, exp, log, pi, sin, sqrt
 
-from symbayes.algebra.build import call, product, quotient, reciprocal, square_root, substitute, unevaluated
+from symbayes.algebra.build import (
+    call,
+    negative,
+    product,
+    quotient,
+    reciprocal,
+    square_root,
+    substitute,
+    sum_of,
+    unevaluated,
+)
 from symbayes.algebra.conditions import POSITIVE_REALS, REALS, positive
 from symbayes.algebra.rational import is_zero
 from symbayes.algebra.terms import Term, gamma_of
@@ -48,8 +58,10 @@ def bessel_k_integral(kernel: Kernel) -> Move | None:
     c, r, s = kernel.fresh("c", "v", "w"), kernel.fresh("r", "g"), kernel.fresh("s", "h")
     identity = we_use(
         "the integral for the modified Bessel function",
-        kernel.shown(times(one_less(x, c), Applied(exp, (-r * x - s / x,)))),
-        times(S(2), raised(Over(s, r), c / 2), call(sympy.besselk, c, 2 * square_root(r * s))),
+        kernel.shown(times(one_less(x, c), Applied(exp, (negative(sum_of(product(r, x), quotient(s, x))),)))),
+        times(
+            S(2), raised(Over(s, r), c / 2), call(sympy.besselk, c, product(S(2), square_root(product(r, s))))
+        ),
         positives=(r, s),
     )
     shown = times(scale, sympy.besselk(p, z, evaluate=False))

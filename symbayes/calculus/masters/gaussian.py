@@ -48,7 +48,7 @@ def gaussian_integral(kernel: Kernel) -> Move | None:
     scale = a if a.is_Rational else kernel.fresh("c", "r", "v")
     bell = Applied(exp, (product(S.NegativeOne, scale, square(x)),))
     positives = () if a.is_Rational else (scale,)
-    value = product(sympy.factorial2(n - 1), power(2 * a, -n / 2), kernel.root(quotient(pi, a)))
+    value = product(sympy.factorial2(n - 1), power(product(S(2), a), -n / 2), kernel.root(quotient(pi, a)))
     if n == 0:
         identity = we_use(
             "the Gaussian integral", kernel.shown(bell), square_root(quotient(pi, scale)), positives=positives

@@ -40,7 +40,7 @@ def gamma_reduced(shape: Expr) -> Prose | None:
     steps, rest = shape.as_coeff_Add()
     if shape.is_Rational:
         short = shape.q <= 2 and 0 < shape.p < 12 * shape.q
-        return say("{}", equation(big_gamma(shape), sympy.gamma(shape))) if short else None
+        return say("{}", equation(big_gamma(shape), gamma_of(shape))) if short else None
     if not (steps.is_Integer and 0 < abs(steps.p) <= 2):
         return None
     low, high = (rest, shape) if steps.p > 0 else (shape, rest)
