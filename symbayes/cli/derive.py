@@ -11,6 +11,7 @@ from __future__ import annotations
 import argparse
 from typing import TYPE_CHECKING
 
+from symbayes.cli.files import add_data_option, read_columns, read_items
 from symbayes.cli.outcome import SUCCESS, WRONG, complain, described, print_json, status_of
 from symbayes.cli.startup import load
 from symbayes.errors import Error, InputError
@@ -35,13 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default=[],
         help="read items first from FILE, one a line; - for stdin",
     )
-    add(
-        "--data",
-        action="append",
-        default=[],
-        metavar="y=FILE:COLUMN",
-        help="take y from a column of a CSV file",
-    )
+    add_data_option(parser)
     add(
         "--format",
         choices=("text", "latex", "markdown", *_CODE),
@@ -103,7 +98,6 @@ def run(options: argparse.Namespace) -> int:
 
 
 def _read(options: argparse.Namespace, settings: Settings) -> tuple[Model, list[Question]]:
-    from symbayes.cli.files import read_columns, read_items
     from symbayes.notation.derive import read_asked
     from symbayes.notation.syntax import NotationError
 

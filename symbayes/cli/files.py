@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import argparse
 import csv
 import io
 import re
@@ -24,6 +25,11 @@ def read_text(path: str) -> str:
 def read_items(path: str) -> list[tuple[str, str]]:
     """Each item of a problem file, with its place."""
     return [(item, f"{path}:{number}") for number, item in items_in(read_text(path)).items()]
+
+
+def add_data_option(parser: argparse.ArgumentParser) -> None:
+    about = "take y from a column of a CSV file"
+    parser.add_argument("--data", action="append", default=[], metavar="y=FILE:COLUMN", help=about)
 
 
 def read_columns(requests: list[str]) -> dict[str, list[int | float]]:

@@ -15,6 +15,7 @@ import argparse
 import sys
 from pathlib import Path
 
+from symbayes.cli.files import add_data_option, read_columns
 from symbayes.cli.outcome import SUCCESS, print_json
 
 
@@ -28,13 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FOLDER",
         help="where to write the marks; without it they are only printed",
     )
-    add(
-        "--data",
-        action="append",
-        default=[],
-        metavar="y=FILE:COLUMN",
-        help="take y from a column of a CSV file",
-    )
+    add_data_option(parser)
     add("--overwrite", "--force", action="store_true", help="replace the marks that are in that folder")
     add(
         "--workers",
@@ -54,7 +49,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     """Wrong answers are what marking expects to find, so they do not make it fail."""
-    from symbayes.cli.files import read_columns
     from symbayes.grading.grade import grade
 
     grades = grade(

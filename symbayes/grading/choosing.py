@@ -8,7 +8,8 @@ from dataclasses import replace
 from symbayes.checker.chains import Chain
 from symbayes.checker.parts import names
 from symbayes.grading.answers import Finder
-from symbayes.grading.comparing import Judgement, judge
+from symbayes.grading.comparing import Judgement
+from symbayes.grading.judging import judge
 from symbayes.grading.key import Key, Question
 from symbayes.grading.prose import is_connective, plain
 

@@ -1,8 +1,7 @@
-"""One offered answer against the key. It is wrong only if no reading that the text leaves open is right."""
+"""One side of a chain against the key: as a formula, with its range, as a family or as an interval."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -26,7 +25,7 @@ from symbayes.checker.trial import Result
 from symbayes.distributions.distribution import Distribution
 from symbayes.distributions.regions import everywhere
 from symbayes.errors import Error
-from symbayes.grading.doubts import excuses, rivals
+from symbayes.grading.doubts import excuses
 from symbayes.grading.equality import Outcome, Pair, by_regions, outcome
 from symbayes.grading.key import Question
 from symbayes.grading.letters import Letters, respelt
@@ -74,54 +73,8 @@ class Judgement:
         return replace(self, verdict="unchecked", reason=reason)
 
 
-def judge(offer: Offer, question: Question, letters: Letters) -> Judgement:
-    found = _last_side(offer, question, letters)
-    if found.verdict != "correct" and letters.updates:
-        again = _last_side(offer, question, letters.updated())
-        is_of_the_prior = letters.key.random.isdisjoint(
-            names(found.meaning) - set(map(str, question.variables))
-        )
-        found = again if again.verdict == "correct" or (question.given and is_of_the_prior) else found
-    for rival in rivals(question, letters.key) if found.verdict == "wrong" and offer.sure else ():
-        if (again := _last_side(offer, rival.question, letters)).verdict != "wrong":
-            return (
-                replace(again, verdict=rival.verdict, reason=rival.reason)
-                if again.verdict == "correct"
-                else again
-            )
-    if names(found.meaning) and re.search(r"\\text\w*\{\s*or\b", offer.chain.formula.text.characters):
-        return found.doubted("it offers alternatives")
-    if found.verdict == "wrong" and _runs_on(offer, question, letters):
-        return found.doubted("it is right if the next statement starts without a comma")
-    if found.verdict == "wrong" and not offer.sure:
-        return found.doubted("this differs from the key, but may not be meant as the answer")
-    if found.verdict == "wrong" and not question.is_reliable:
-        return found.doubted("this differs from a key that could not be confirmed")
-    return found
-
-
-def _runs_on(offer: Offer, question: Question, letters: Letters) -> bool:
-    """As `E(X) = 2 Var(X) = 4` does, where the mean is 2."""
-    sides = offer.chain.sides
-    for k in range(offer.start, len(sides) - 1):
-        if cut := re.fullmatch(r"(.*[\w)}]) \\?[A-Za-z{}]+[(\[].*[)\]]", sides[k].text):
-            shorter = replace(offer.chain, sides=[*sides[:k], sides[k]._replace(text=cut[1])])
-            return _last_side(replace(offer, chain=shorter), question, letters).verdict == "correct"
-    return False
-
-
-def _last_side(offer: Offer, question: Question, letters: Letters) -> Judgement:
-    """Or the one before, if the last puts in numbers of its own or rounds very roughly."""
-    *earlier, last = range(offer.start, len(offer.chain.sides))
-    found = _Comparison(offer, last, question, letters).judgement()
-    if earlier and found.is_rough:
-        before = _Comparison(offer, earlier[-1], question, letters).judgement()
-        return found if before.unfinished or before.verdict == "unchecked" else before
-    return found
-
-
 @dataclass
-class _Comparison:
+class Comparison:
     """`guessed` gathers the student's letters that were taken for the problem's with nothing to say so."""
 
     offer: Offer

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 from itertools import combinations
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import sympy
 from sympy import Basic, Expr, Symbol
@@ -25,7 +25,6 @@ from symbayes.grading.marks import Verdict
 from symbayes.grading.prose import is_roughly
 from symbayes.numeric.evaluate import evaluate
 from symbayes.questions.answer import answer
-from symbayes.settings import Settings
 
 # A setting, the reading that is not the default, what that means, and the keyword that settles it.
 _CONVENTIONS = (
@@ -46,8 +45,9 @@ class Rival(NamedTuple):
 def rivals(question: Question, key: Key) -> tuple[Rival, ...]:
     found = []
     for setting, reading, meaning, keyword in _CONVENTIONS:
+        change: dict[str, Any] = {setting: reading}
         with suppress(*FAILURES):
-            other = key.model_under(Settings(**vars(key.settings) | {setting: reading}))
+            other = key.model_under(replace(key.settings, **change))
             if getattr(key.settings, setting) is None and other.factors != key.model.factors:
                 reason = f"it is right if {meaning}; write {keyword} in the problem to rule that out"
                 found.append(Rival(Question.of(answer(other, question.asked)), "unchecked", reason))

@@ -1,0 +1,66 @@
+"""The verdict on one offer. It is wrong only if no reading that is left open is right."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+
+from symbayes.checker.parts import names
+from symbayes.grading.comparing import Comparison, Judgement
+from symbayes.grading.doubts import rivals
+from symbayes.grading.key import Question
+from symbayes.grading.letters import Letters
+from symbayes.grading.offers import Offer
+
+
+def judge(offer: Offer, question: Question, letters: Letters) -> Judgement:
+    found = _with_updates(offer, question, letters)
+    for rival in rivals(question, letters.key) if found.verdict == "wrong" and offer.sure else ():
+        again = _with_updates(offer, rival.question, letters)
+        if again.verdict == "correct":
+            return replace(again, verdict=rival.verdict, reason=rival.reason)
+        if again.verdict == "unchecked":
+            return again
+    if names(found.meaning) and re.search(r"\\text\w*\{\s*or\b", offer.chain.formula.text.characters):
+        return found.doubted("it offers alternatives")
+    if found.verdict != "wrong":
+        return found
+    if _runs_on(offer, question, letters):
+        return found.doubted("it is right if the next statement starts without a comma")
+    if not offer.sure:
+        return found.doubted("this differs from the key, but may not be meant as the answer")
+    return (
+        found
+        if question.is_reliable
+        else found.doubted("this differs from a key that could not be confirmed")
+    )
+
+
+def _with_updates(offer: Offer, question: Question, letters: Letters) -> Judgement:
+    """After a = a + y the letter has two meanings. The later counts if it is right, or alone has the data."""
+    found = _last_side(offer, question, letters)
+    if found.verdict == "correct" or not letters.updates:
+        return found
+    again = _last_side(offer, question, letters.updated())
+    lacks_data = letters.key.random.isdisjoint(names(found.meaning) - names(*question.variables))
+    return again if again.verdict == "correct" or (question.given and lacks_data) else found
+
+
+def _last_side(offer: Offer, question: Question, letters: Letters) -> Judgement:
+    """Or the one before, if the last puts in numbers of its own or rounds very roughly."""
+    *earlier, last = range(offer.start, len(offer.chain.sides))
+    found = Comparison(offer, last, question, letters).judgement()
+    if earlier and found.is_rough:
+        before = Comparison(offer, earlier[-1], question, letters).judgement()
+        return found if before.unfinished or before.verdict == "unchecked" else before
+    return found
+
+
+def _runs_on(offer: Offer, question: Question, letters: Letters) -> bool:
+    """As `E(X) = 2 Var(X) = 4` does, where the mean is 2."""
+    sides = offer.chain.sides
+    for k in range(offer.start, len(sides) - 1):
+        if cut := re.fullmatch(r"(.*[\w)}]) \\?[A-Za-z{}]+[(\[].*[)\]]", sides[k].text):
+            shorter = replace(offer.chain, sides=[*sides[:k], sides[k]._replace(text=cut[1])])
+            return _last_side(replace(offer, chain=shorter), question, letters).verdict == "correct"
+    return False
