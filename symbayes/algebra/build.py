@@ -5,7 +5,7 @@ from __future__ import annotations
 import operator
 from collections.abc import Mapping
 from functools import cmp_to_key, lru_cache
-from math import factorial, gcd, prod
+from math import comb, factorial, gcd, prod
 from typing import Any
 
 import sympy
@@ -311,6 +311,8 @@ def call(function: Any, *arguments: Basic) -> Basic:
     numbers = all(map(is_number, arguments))
     if function is sympy.gamma and (exact := _gamma(arguments[0])) is not None:
         return exact
+    if function is sympy.binomial and all(a.is_Integer and 0 <= a.p <= LARGEST_FACTORIAL for a in arguments):
+        return ratio(comb(*(a.p for a in arguments)))
     if function in _FACTORIAL_LIKE and numbers:
         held = [Held(a) if a.is_Rational and abs(a.p) > LARGEST_FACTORIAL * a.q else a for a in arguments]
         few = function is sympy.binomial and arguments[1].is_Integer and arguments[1] <= 50

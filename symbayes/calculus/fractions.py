@@ -8,7 +8,7 @@ from typing import NamedTuple
 from sympy import Expr, S, Symbol
 
 from symbayes.algebra import rational
-from symbayes.algebra.build import power, product, quotient, sum_of
+from symbayes.algebra.build import difference, negative, power, product, quotient, sum_of
 from symbayes.calculus.kernel import Kernel
 
 MOST_FRACTIONS = 12
@@ -57,7 +57,8 @@ def _conjugate(remainder: list[Expr], base: list[Expr]) -> tuple[list[Expr], Exp
     if len(base) == 2:
         return [S.One], remainder[0]
     (r, s), (c, b, a) = remainder, base
-    return [r - s * b / a, -s], r**2 - r * s * b / a + s**2 * c / a
+    shifted = difference(r, quotient(product(s, b), a))
+    return [shifted, negative(s)], sum_of(product(r, shifted), quotient(product(s, s, c), a))
 
 
 def partial_fractions(kernel: Kernel) -> Decomposition | None:

@@ -8,7 +8,7 @@ from string import Formatter
 
 from sympy import Basic, Expr, Ge, Pow, S, Symbol
 
-from symbayes.algebra.build import call, difference
+from symbayes.algebra.build import call, difference, square
 from symbayes.algebra.conditions import UNIT_INTERVAL, Condition, nonnegative, positive
 from symbayes.display.step import Prose, listed, say
 from symbayes.display.tree import Applied, Named, Shown, Within
@@ -86,7 +86,7 @@ def _described(distribution: Distribution, pending: dict[Basic, Shown]) -> tuple
 
 def _squared(sd: Expr) -> Shown:
     """3² for 3, so that the sd can still be read off; but v for √v."""
-    return Applied(Pow, (sd, S(2))) if sd.is_Rational and sd != 1 else sd**2
+    return Applied(Pow, (sd, S(2))) if sd.is_Rational and sd != 1 else square(sd)
 
 
 def _statements(distribution: Distribution) -> dict[Basic, Shown]:

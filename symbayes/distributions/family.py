@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 from importlib import import_module
 from itertools import chain, count
 from typing import Any
@@ -196,9 +197,12 @@ def register(declared: Family, aliases: Iterable[str] = ()) -> Family:
 def find(name: str) -> Family | None:
     """The family with this name or alias, in any letter case."""
     listed = _LISTED.get(_key(name))
-    if listed is None:
-        return _declared.get(_key(name))
-    return getattr(import_module(f"{__package__}.families.{CATALOGUE[listed].module}"), listed)
+    return _declared.get(_key(name)) if listed is None else _ours(listed)
+
+
+@cache
+def _ours(name: str) -> Family:
+    return getattr(import_module(f"{__package__}.families.{CATALOGUE[name].module}"), name)
 
 
 def names() -> tuple[str, ...]:

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
-from itertools import permutations, product
+from itertools import permutations
+from itertools import product as pairs
 
 from sympy import Add, Expr, S, Symbol
 
-from symbayes.algebra.build import looks_negative, substitute
+from symbayes.algebra.build import looks_negative, product, substitute
 from symbayes.algebra.conditions import Support
 from symbayes.algebra.contents import atoms, holds
 from symbayes.algebra.facts import Facts
@@ -130,10 +131,12 @@ def _matches(
     general = spelling.support(*unknowns)
     if kind(general) != kind(support):
         return
-    pairs = list(zip(general[:2], support[:2], strict=True))
-    ends = [(end, value) for end, value in pairs if not end.is_number]
+    bounds = list(zip(general[:2], support[:2], strict=True))
+    ends = [(end, value) for end, value in bounds if not end.is_number]
     # A hypergeometric's lower end is 0 only until its arguments are numbers.
-    if not (ends and support.discrete) and not all(equal(*pair, facts) for pair in pairs if pair not in ends):
+    if not (ends and support.discrete) and not all(
+        equal(*pair, facts) for pair in bounds if pair not in ends
+    ):
         return
     for equations, cancelled in _pairings(_template(spelling), own):
         solution = solve([*ends, *equations], [*cancelled, *unknowns], facts)
@@ -148,9 +151,7 @@ def _pairings(template: Signature, own: Signature) -> Iterator[tuple[list[Equati
         missing = len(template.above) - len(own.above)
         if missing >= 0 and missing == len(template.below) - len(own.below):
             roots = [Symbol(f"?root{i}") for i in range(missing)]
-            for above, below in product(
-                permutations((*own.above, *roots)), permutations((*own.below, *roots))
-            ):
+            for above, below in pairs(permutations((*own.above, *roots)), permutations((*own.below, *roots))):
                 sides = zip((*template.above, *template.below), (*above, *below), strict=True)
                 yield [*sides, (template.constant, own.constant)], roots
     elif isinstance(template, list) and isinstance(own, list):
@@ -218,7 +219,7 @@ def _is_finished(value: Expr) -> bool:
 def _by_precisions(own: Signature, keyword: str) -> list[Expr] | None:
     """A normal's arguments where its precision is a sum: precisions add, and they weigh the means."""
     weights = {feature.constants: feature.weight for feature in own} if isinstance(own, list) else {}
-    precision, pull = -2 * weights[S(2),], weights.get((S.One,), S.Zero)
+    precision, pull = product(S(-2), weights[S(2),]), weights.get((S.One,), S.Zero)
     terms = Add.make_args(precision)
     factors = [f for term in (*terms, *Add.make_args(pull)) for f in Formula.of(term).powers]
     if len(terms) < 2 or any(f.is_Add for f in factors) or any(looks_negative(t) for t in terms):

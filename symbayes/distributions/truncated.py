@@ -34,15 +34,13 @@ def Truncated(
     if distribution.variable in symbols_of(low) | symbols_of(high):
         distribution = distribution.at(fresh("x", [low, high, *distribution.letters]))
     constraints = Constraints(reader.facts & (known or Facts()), facts=reader.facts)
-    empty = InputError(f"{distribution!r} has no probability from {low} to {high}")
-    if not constraints.occupied(Support(low, high + int(distribution.support.discrete))):
-        raise empty
+    in_order = constraints.occupied(Support(low, high + int(distribution.support.discrete)))
     pieces = []
-    for density, (support,) in distribution.pieces:
+    for density, (support,) in distribution.pieces if in_order else ():
         if narrowed := _narrowed(support, low, high, constraints, alone=len(distribution.pieces) == 1):
             pieces.append(Piece(density, (narrowed,)))
     if not pieces:
-        raise empty
+        raise InputError(f"{distribution!r} has no probability from {low} to {high}")
     return Distribution(
         distribution.variables,
         tuple(pieces),

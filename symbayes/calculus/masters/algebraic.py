@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from sympy import Expr, S, acos, asin, asinh, atan, log, pi, sin, sqrt
 
-from symbayes.algebra.build import sum_of
+from symbayes.algebra.build import call, power, product, quotient, signed, sum_of, unevaluated
 from symbayes.algebra.conditions import POSITIVE_REALS, REALS, positive
 from symbayes.algebra.contents import symbols_of
 from symbayes.algebra.terms import Term, gamma_of
@@ -63,10 +63,14 @@ def _antiderivative(kernel: Kernel, fraction: Fraction, sign: int) -> tuple[Expr
     *lower_terms, leading = kernel.polynomials[base]
     linear = len(lower_terms) == 1
     # The part of the numerator that is a multiple of the base's derivative.
-    multiple = fraction.numerator[-1] / (leading if linear else 2 * leading)
-    total = multiple * (log(sign * base) if m == 1 else base ** (1 - m) / (1 - m))
+    multiple = quotient(fraction.numerator[-1], leading if linear else 2 * leading)
+    total = product(
+        multiple, call(log, signed(sign, base)) if m == 1 else quotient(power(base, S(1 - m)), S(1 - m))
+    )
     limits = {
-        side: multiple * log(sign * leading * (side if linear else 1)) if m == 1 else S.Zero
+        side: product(multiple, call(log, signed(sign * (side if linear else 1), leading)))
+        if m == 1
+        else S.Zero
         for side in (1, -1)
     }
     if linear:
@@ -80,8 +84,12 @@ def _antiderivative(kernel: Kernel, fraction: Fraction, sign: int) -> tuple[Expr
         total += weight * slope / (j * gap * base**j)
         weight *= 2 * leading * (2 * j - 1) / (j * gap)
     root = kernel.root(gap)
-    total += 2 * weight / root * atan(Term.of(slope / root, kernel.facts).expr, evaluate=False)
-    return total, {side: limit + weight / root * pi * side * sign for side, limit in limits.items()}
+    angle, weight = (
+        unevaluated(atan, Term.of(quotient(slope, root), kernel.facts).expr),
+        quotient(weight, root),
+    )
+    ends = {side: sum_of(limit, product(weight, pi, S(side * sign))) for side, limit in limits.items()}
+    return sum_of(total, product(S(2), weight, angle)), ends
 
 
 def radical(kernel: Kernel) -> Move | None:
@@ -121,9 +129,8 @@ def radical(kernel: Kernel) -> Move | None:
             return (x * q**p + 2 * p * beta * reduced(n, p - 1)) / (2 * p + 1)
         if p < -1:
             return ((2 * p + 3) * reduced(n, p + 1) - x * q ** (p + 1)) / (2 * beta * (p + 1))
-        return (asinh if sign == 1 else asin)(kernel.root(sign * alpha / beta) * x) / kernel.root(
-            sign * alpha
-        )
+        angle = (asinh if sign == 1 else asin)(kernel.root(sign * alpha / beta) * x)
+        return angle / kernel.root(sign * alpha)
 
     if n > 3 or len(far) + len(zeros) == 2 or (far and n > 0):
         return None
@@ -142,7 +149,7 @@ def rational_mellin(kernel: Kernel) -> Move | None:
     1/(x + r)^m gives r^(s-m) B(s, m - s), and
     1/(x² + 2rx cos θ + r²) gives π r^(s-2) sin((1-s)θ)/(sin θ sin πs).
     """
-    x, s = kernel.variable, kernel.power_of(kernel.variable) + 1
+    x, s = kernel.variable, sum_of(kernel.power_of(kernel.variable), S.One)
     others = {base: e for base, e in kernel.powers.items() if base != x}
     if (
         kernel.support != POSITIVE_REALS

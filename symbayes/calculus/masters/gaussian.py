@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 import sympy
 from sympy import Expr, S, erf, erfc, exp, pi, sqrt
 
@@ -39,7 +41,7 @@ def gaussian_integral(kernel: Kernel) -> Move | None:
     if kernel.support != REALS or not is_whole(n) or not kernel.has_shape({x}, {square(x)}):
         return None
     a = negative(kernel.exponent[square(x)])
-    if n % 2:
+    if n.p % 2:
         return Move(
             say("an odd function integrates to zero"),
             needs=(positive(a),),
@@ -48,7 +50,8 @@ def gaussian_integral(kernel: Kernel) -> Move | None:
     scale = a if a.is_Rational else kernel.fresh("c", "r", "v")
     bell = Applied(exp, (product(S.NegativeOne, scale, square(x)),))
     positives = () if a.is_Rational else (scale,)
-    value = product(sympy.factorial2(n - 1), power(product(S(2), a), -n / 2), kernel.root(quotient(pi, a)))
+    odds = S(math.prod(range(1, n.p, 2)))
+    value = product(odds, power(product(S(2), a), S(-n.p // 2)), kernel.root(quotient(pi, a)))
     if n == 0:
         identity = we_use(
             "the Gaussian integral", kernel.shown(bell), square_root(quotient(pi, scale)), positives=positives
