@@ -21,6 +21,7 @@ from queue import SimpleQueue
 from threading import Thread
 from typing import Any
 
+MOST_BYTES = 2 * 2**30
 PATIENCE = 20
 """A child that gets no processor, or waits on a disk, is ended after this many times its limit."""
 
@@ -72,7 +73,7 @@ def _start(module: str) -> subprocess.Popen[bytes]:
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
-        env={**os.environ, "PYTHONHASHSEED": "0", "PYTHONPATH": path},
+        env={**os.environ, "PYTHONHASHSEED": "0", "PYTHONPATH": path, "OPENBLAS_NUM_THREADS": "1"},
     )
 
 
@@ -106,6 +107,7 @@ def _serve(module: str) -> None:
     tasks, answers = SimpleQueue[bytes](), sys.stdout.buffer
     sys.stdout = sys.stderr
     Thread(target=_listen, args=(tasks,), daemon=True).start()
+    _limit_memory()
     # SymPy makes many short-lived objects and few cycles, so collecting often would cost a tenth of the time.
     gc.set_threshold(20_000, 5, 2)
     work = import_module(module).work
@@ -113,6 +115,16 @@ def _serve(module: str) -> None:
     while True:
         pickle.dump(work(*pickle.loads(tasks.get())), answers)
         answers.flush()
+
+
+def _limit_memory() -> None:
+    """So that one task cannot exhaust the machine and have others killed. Only Linux enforces it."""
+    if sys.platform == "linux":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_DATA)
+        if not 0 <= soft <= MOST_BYTES:
+            resource.setrlimit(resource.RLIMIT_DATA, (MOST_BYTES, hard))
 
 
 def _listen(tasks: SimpleQueue[bytes]) -> None:

@@ -19,6 +19,8 @@ def work(what, seconds=60):
     with ending_after(seconds):
         if what == "wait":
             time.sleep(2 * seconds)
+        if what == "hoard":
+            bytes(3 * 2**30)
         if what == "report":
             os.write(os.open(os.environ["PIPE"], os.O_WRONLY), b"busy")
         while what in ("spin", "report"):
@@ -38,6 +40,11 @@ def worker(tmp_path, monkeypatch):
 def test_the_limit_counts_work_and_not_waiting():
     assert children.ask("chores", "wait", 0.2) is not None
     assert children.ask("chores", "spin", 0.2) is None
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the limit")
+def test_memory_is_limited_too():
+    assert children.ask("chores", "hoard") is None
 
 
 def test_a_child_that_was_ended_while_idle_is_replaced():
