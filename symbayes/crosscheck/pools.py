@@ -48,9 +48,8 @@ def pool(translate: Translator, sites: Sequence[Site], exprs: Sequence[Value]) -
 
 
 def _is_long(total: Node) -> bool:
-    """Curved terms nest less well than plain ones."""
-    curved = all(not isinstance(term, Variable) and len(term.variables) == 1 for term in total.args)
-    return len(total.args) >= FEWEST - curved
+    """Sums of counts nest more cheaply than integrals."""
+    return len(total.args) >= FEWEST - all(not x.whole for x in total.variables)
 
 
 def _alone(translate: Translator, sites: Sequence[Site], x: Variable, place: Variable) -> Integrand | None:

@@ -6,10 +6,11 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from sympy import Basic
+from sympy import Basic, S
 
+from symbayes.algebra.contents import holds
 from symbayes.algebra.quantities import Quantity
-from symbayes.crosscheck.claims import Claim, Density
+from symbayes.crosscheck.claims import Claim, Density, Formula
 from symbayes.crosscheck.definitions import Definitions
 from symbayes.crosscheck.law import Reading, combined
 from symbayes.crosscheck.setting import Setting
@@ -17,7 +18,7 @@ from symbayes.numeric.arithmetic import Number, floats, precise
 from symbayes.numeric.equivalence import relative_error
 from symbayes.numeric.evaluate import approximate, evaluate
 from symbayes.numeric.quadrature import Budget, Effort, OutOfWork
-from symbayes.numeric.verdict import Comparison, Point, Unreliable
+from symbayes.numeric.verdict import Comparison, Impossible, Point, Unreliable
 
 TOLERANCE = 1e-9
 """The relative difference within which an answer agrees with its definition."""
@@ -88,6 +89,8 @@ class Trial:
             if not all(r.value == r.value and effort.trusts(r.doubt) for r in found):
                 if effort.thorough and any(abs(value) == math.inf for value in claimed):
                     raise Unreliable("the definition does not converge, but no computation can prove that")
+                if self._denies(claimed):
+                    raise Impossible("neither the answer nor the definition has a value")
                 continue
             if is_rough and not all(map(self._agrees, found, claimed)):
                 claimed, is_rough = self._claimed(evaluate, place, reference), False
@@ -105,6 +108,11 @@ class Trial:
             suspect = suspect or (effort.thorough and (is_steady or not effort.has_fitted))
             earlier = [r.value for r in found]
         raise NoConvergence("the integral or sum in the definition does not converge numerically")
+
+    def _denies(self, claimed: Sequence[Number]) -> bool:
+        """Whether the answer has a case that says there is no value, and this is it."""
+        says_so = isinstance(self.claim, Formula) and any(holds(e, S.NaN) for e in self.claim.exprs)
+        return says_so and all(value != value for value in claimed)
 
     def _expected(
         self, definitions: Definitions, place: Place, reference: Place | None, hints: Sequence[Number]

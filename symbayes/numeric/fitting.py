@@ -80,10 +80,12 @@ class Fit:
         return found if self.effort.trusts(found.doubt) else Estimate(math.nan, math.nan)
 
     def _exponents(self) -> Iterator[list[Value]]:
-        """The logs of constants, and of normal, gamma and beta kernels."""
+        """The logs of constants, and of normal, gamma, inverse gamma and beta kernels."""
         logs = [nodes.call(self.arithmetic, "ln", distance) for distance in self.gaps]
         yield from ([1], [1, self.x], [1, *logs], [1, self.x, *logs])
         yield [1, self.x, nodes.power(self.arithmetic, self.x, 2)]
+        if len(self.gaps) == 1:
+            yield from ([1, *logs, nodes.power(self.arithmetic, self.gaps[0], k)] for k in (-1, -2))
 
     def _powers(self) -> Iterator[list[Value]]:
         """Polynomials of rising degree, in x or in the reciprocal of its distance from a lone end."""

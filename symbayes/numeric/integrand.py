@@ -99,7 +99,10 @@ def total(effort: Effort, integrand: Integrand) -> Estimate:
 
 
 def eliminate(effort: Effort, integrand: Integrand, variables: Sequence[Variable]) -> Integrand:
-    """Integrate these out: the least entangled first, integrals before sums, children before parents."""
+    """Integrate these out: the least entangled first, integrals before sums, children before parents.
+
+    Where they nest as deep as they may, formulas are fitted to the inner ones.
+    """
     left = list(variables)
     if effort.thorough and len(left) == 1 and (unwound := _unwound(effort.arithmetic, integrand, left[0])):
         return eliminate(Effort(effort.arithmetic, effort.tolerance, budget=effort.budget), *unwound)
@@ -118,9 +121,9 @@ def _in_turn(effort: Effort, integrand: Integrand, left: list[Variable], fitting
                 for y in part.variables if isinstance(part, Node) else ():
                     holders[y].append(part)
             effort.budget.spend(len(left))
-            x = min(left, key=lambda y: _cost(holders[y], y))
+            x = min(left, key=lambda y: _cost(holders[y], y, fitting))
         left.remove(x)
-        integrand = _take_out(effort, integrand, x)
+        integrand = _take_out(effort, integrand, x, DEEPEST if fitting else DEEPEST - 1)
         integrand = fitted(effort, integrand) if fitting else integrand
     return integrand
 
@@ -199,9 +202,11 @@ def _unwound(
     return integrand.substitute(values) * Integrand(turn), [u, k]
 
 
-def _cost(holders: Sequence[Node], x: Variable) -> tuple[int, ...]:
+def _cost(holders: Sequence[Node], x: Variable, fitting: bool) -> tuple[int, ...]:
+    """A formula is likelier to fit once a location has gone than once a scale has."""
+    is_bounded = fitting and any(part.name in (">", ">=") and part.variables == {x} for part in holders)
     depth = max((part.data.depth for part in holders if part.name == "inner"), default=0)
-    return len({y for part in holders for y in part.variables}), depth, x.whole, -x.data
+    return len({y for part in holders for y in part.variables}), depth, x.whole, is_bounded, -x.data
 
 
 def log_of(effort: Effort, integrand: Integrand) -> Value:
@@ -233,7 +238,7 @@ def _value(effort: Effort, part: Estimate) -> Number:
     return effort.arithmetic.functions["exp"](part.log) * part.mean if effort.trusts(part.doubt) else math.nan
 
 
-def _take_out(effort: Effort, integrand: Integrand, x: Variable) -> Integrand:
+def _take_out(effort: Effort, integrand: Integrand, x: Variable, deepest: int) -> Integrand:
     arithmetic = effort.arithmetic
     effort.budget.spend(80 + 10 * len(integrand.edges))
     constant, terms = nodes.terms_of(integrand.log)
@@ -262,8 +267,8 @@ def _take_out(effort: Effort, integrand: Integrand, x: Variable) -> Integrand:
         _source(program, Integrand(firm, log, multiplier, tuple(inner), tuple(unsolved)), cuts)
     )
     depth = max((part.data.depth for part in inner), default=0) + (not x.whole)
-    if depth > DEEPEST:
-        raise TooDeep(f"the definition nests more than {DEEPEST} integrals")
+    if depth > deepest:
+        raise TooDeep(f"the definition nests more than {deepest} integrals")
     function = effort.integrals.setdefault((bind, x.whole), _Inner(effort, bind, x.whole, depth))
     return Integrand(
         nodes.connect("and", other_guards),

@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import TypeAlias
 
-from sympy import Basic, Expr, S, Tuple
+from sympy import Basic, Expr, Piecewise, Pow, S, Tuple
 
-from symbayes.algebra.build import outermost, substitute
-from symbayes.algebra.contents import symbols_of
-from symbayes.algebra.parts import settled
+from symbayes.algebra.build import looks_negative, outermost, substitute
+from symbayes.algebra.contents import atoms, holds, symbols_of
+from symbayes.algebra.parts import Part, settled
 from symbayes.algebra.quantities import AT_A_POINT, Quantity
 from symbayes.algebra.statistics import index_of, vector_of
 from symbayes.display.step import Chain, Line, say
 from symbayes.display.tree import Filled
 from symbayes.distributions.distribution import Distribution
-from symbayes.errors import InputError
+from symbayes.errors import InputError, Undefined
 from symbayes.models.hypotheses import bayes_factor
 from symbayes.questions.bayes import fisher
 from symbayes.questions.bayes.averages import as_weighted_average
@@ -24,6 +25,8 @@ from symbayes.questions.bayes.conjugate import conjugate
 from symbayes.questions.bayes.estimates import estimate
 from symbayes.questions.bayes.joint import data_for
 from symbayes.questions.bayes.likelihood import Likelihood
+from symbayes.questions.integration.eliminate import gathered
+from symbayes.questions.laws.chance import as_a_divisor
 from symbayes.questions.laws.probability import probability
 from symbayes.questions.reality import require_real
 from symbayes.questions.staging import opening, staged
@@ -94,7 +97,18 @@ def resolve(question: Expr, work: Working) -> Answer:
             "A distribution or an interval cannot be part of a formula. Use pdf(X, x) for a density."
         )
     values |= data_for([substitute(question, values)], work)
-    result = settled(substitute(question, values), work.facts.given(*work.needs))
+    scene = replace(opening(work), stated=work.facts)
+    for q in outermost(Quantity, question):
+        if isinstance(values[q], Piecewise) and any(
+            p.base == q and looks_negative(p.exp) for p in atoms(question, Pow)
+        ):
+            values[q] = as_a_divisor(values[q], f"{q} is not zero", scene)
+    formula = substitute(question, values)
+    if holds(formula, S.NaN, S.ComplexInfinity):
+        raise Undefined(f"{question} has no value: it divides by zero, or takes one infinity from another.")
+    # A density's value at one point is immaterial, so no such point needs a case of its own.
+    has_a_density = any(q.kind == "pdf" for q in outermost(Quantity, question))
+    result = gathered([Part(formula)], scene) if has_a_density else settled(formula, scene.facts)
     if work.steps:
         work.say("Therefore")
     work.chain(question, Line(Filled(question, tuple(values.items())), say("substitute")), Line(result))

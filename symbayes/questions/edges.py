@@ -10,21 +10,23 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 
 import sympy
-from sympy import Basic, Expr, Mul, S, Symbol, Tuple
+from sympy import Add, Basic, Expr, Mul, S, Symbol, Tuple
+from sympy.core.relational import Relational
 
-from symbayes.algebra.build import cases, difference, outermost, signed, substitute
+from symbayes.algebra.build import cases, difference, outermost, signed, substitute, sum_of
 from symbayes.algebra.conditions import Condition, nonnegative, positive
-from symbayes.algebra.contents import atoms, holds, symbols_of
+from symbayes.algebra.contents import atoms, holds, is_number, symbols_of
 from symbayes.algebra.facts import Facts
-from symbayes.algebra.parts import fewest
-from symbayes.algebra.quantities import Quantity
+from symbayes.algebra.parts import FLAT_IN_PLACES, fewest
+from symbayes.algebra.quantities import AT_A_POINT, Quantity
 from symbayes.algebra.rational import polynomial
 from symbayes.algebra.statistics import Statistic, index_of
 from symbayes.crosscheck.check import Check
 from symbayes.distributions.distribution import Distribution
 from symbayes.errors import Error
 from symbayes.models.model import Model
-from symbayes.questions.working.boundaries import open_where_singular, poles
+from symbayes.models.samples import apart
+from symbayes.questions.working.boundaries import open_where_singular, poles, vanishing_factors
 from symbayes.questions.working.naming import with_values
 
 MOST_SPECIAL_CASES = 4
@@ -62,9 +64,12 @@ class Edges:
     def examine(self, derive: Derive) -> None:
         singular = self._poles(self.result)
         left = self._poles(open_where_singular(self.result, self.allowed)) if singular else []
-        for u in dict.fromkeys((*self._degenerate(), *singular)):
+        for u in dict.fromkeys((*singular, *self._degenerate())):
             edge = Condition(u, "=")
             if self.allowed.given(*self.needs).decide(edge) is False:
+                continue
+            if u in left and self.interior.decide(edge) is False:
+                self._rule_out(u, is_a_gap=True)
                 continue
             confirmed = self.check.holds_on(edge)
             if confirmed is None or (confirmed and u not in left):
@@ -86,7 +91,7 @@ class Edges:
         return symbols_of(u).isdisjoint(self._random()) and not any(map(index_of, symbols_of(u)))
 
     def _degenerate(self) -> Iterator[Expr]:
-        """What is zero for no trials, a single possible value, a sample of one, or no variable in c·X."""
+        """What is zero for no trials, a single possible value, a sample of one, a jump, or no X in c·X."""
         yield from self.counts
         supports = (s for d, _ in self.model.factors for _, own in d.pieces[:1] for s in own if s.discrete)
         widths = (
@@ -95,13 +100,23 @@ class Edges:
             if not s.upper.is_Number and s.lower is not S.NegativeInfinity
         )
         yield from (width for width in widths if not width.is_number and self._is_of_parameters(width))
-        asked = [q.operands[0] for q in outermost(Quantity, self.question) if q.operands]
+        quantities = outermost(Quantity, self.question)
+        asked = [x for q in quantities for x in (*q.operands[: 1 if q.kind in AT_A_POINT else 2], *q.given)]
         subjects, random = substitute(Tuple(*asked), self.model.definitions), self._random()
         pooled = {s.size - 1 for s in atoms(subjects, Statistic)}
         yield from sorted(filter(self._is_of_parameters, pooled), key=str)
-        products = (term for term in atoms(subjects, Mul) if symbols_of(term) & random)
-        letters = {f for term in products for f in term.args if f.is_Symbol}
-        yield from sorted(filter(self._is_of_parameters, letters), key=lambda c: c.name)
+        if holds(subjects, *FLAT_IN_PLACES) and self._may_jump():
+            # A function that is flat in places has atoms, so the answer may jump where its cases meet.
+            tests = sorted(atoms(self.result, Relational), key=sympy.default_sort_key)
+            ends = (u for test in tests for u in vanishing_factors(Condition.of(test).expr))
+            yield from (u for u in ends if self._is_of_parameters(u) and _solved(u, self.question))
+        if holds(subjects, Mul):
+            yield from filter(self._is_of_parameters, _coefficients(subjects, random))
+
+    def _may_jump(self) -> bool:
+        """A density may take either value at a jump."""
+        kinds = {q.kind for q in atoms(self.question, Quantity)}
+        return isinstance(self.result, Expr) and kinds.isdisjoint(("pdf", "logpdf"))
 
     def _derive_apart(self, edge: Condition, derive: Derive) -> bool:
         """Give the edge a branch of its own, if it has a finite value under no further condition."""
@@ -136,6 +151,20 @@ class Edges:
         self.gaps += (need,) * is_a_gap
         self.needs = fewest((*self.needs, need), Facts(integers=self.allowed.integers))
         self.check = self._check(self.result)
+
+
+def _coefficients(expr: Basic, random: set[Symbol]) -> Iterator[Expr]:
+    """What multiplies each function of the variables, as a - b does in (a - b)X and in aX > bX."""
+    if expr.is_Relational:
+        expr = difference(*expr.args)
+    if (expr.is_Add or expr.is_Mul) and holds(expr, *random):
+        terms = [apart(term, list(random)) for term in Add.make_args(expr)]
+        for function in dict.fromkeys(f for _, f in terms if f != 1):
+            coefficient = sum_of(*(c for c, f in terms if f == function))
+            yield from (u for u in vanishing_factors(coefficient) if not is_number(u))
+            yield from (u for factor in Mul.make_args(function) for u in _coefficients(factor, random))
+    else:
+        yield from (u for argument in expr.args for u in _coefficients(argument, random))
 
 
 def _solved(u: Expr, question: Expr) -> tuple[Symbol, Expr] | None:

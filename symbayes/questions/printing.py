@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import reduce
+from functools import cache, reduce
 from itertools import chain, repeat
 from typing import TYPE_CHECKING
 
@@ -66,7 +66,9 @@ def _said_once(steps: Sequence[Step]) -> list[Step]:
         template = re.sub(_READING, lambda _: next(phrases), prose.template)
         return Prose(template, tuple(trimmed(f) if isinstance(f, Prose) else f for f in prose.formulas))
 
-    return [trimmed(step) if isinstance(step, Prose) else step for step in steps]
+    # A sentence that is repeated stays the same, so that the printer drops it.
+    sentence = cache(trimmed)
+    return [sentence(step) if isinstance(step, Prose) else step for step in steps]
 
 
 def _result_alone(derivation: Derivation) -> list[Step]:

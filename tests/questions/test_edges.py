@@ -25,6 +25,8 @@ def derived(problem):
         ("y[i] ~ Poisson(m), i = 1..n ;; Var[mean(y)]", []),
         ("X ~ Uniform(a, b) ;; Y = sqrt(X) ;; pdf(Y, y)", ["a >= 0"]),
         ("X ~ Normal(0, 1) ;; P(c*X > 0)", ["Ne(c, 0)"]),
+        ("X ~ Exponential(1) ;; P(a*X > b*X)", ["Ne(a, b)"]),
+        ("X ~ Uniform(0, b) ;; pdf(X, x)/sf(X, x)", ["b > x"]),
         ("X ~ Cauchy(0, 1) ;; E[exp(t*X)]", ["Ne(t, 0)"]),
         ("X ~ Poisson(a) ;; Var[c*X + 1]", []),
         ("t ~ Beta(a, b) ;; y ~ Binomial(n, t) ;; E[t | y]", []),
@@ -55,6 +57,10 @@ def test_a_numeric_function_refuses_no_trials_only_where_the_result_is_false_the
         ("X ~ Uniform(0, 1) ;; Y ~ Uniform(0, 2) ;; P(Y/X <= c)", 0, 0),
         ("X ~ Exponential(2) ;; cdf(exp(-X), c)", 0, 0),
         ("X ~ Exponential(2) ;; cdf(X^3, c)", -1, 0),
+        ("X ~ Exponential(2) ;; P(min(X, 1) > c)", 1, 0),
+        ("X ~ Uniform(-1, 1) ;; P(X + abs(X) < c)", 0, 0),
+        ("X ~ Uniform(0, 2) ;; P(floor(X) > c)", 0, Rational(1, 2)),
+        ("X ~ Bernoulli(1/3) ;; Y ~ Uniform(0, 1) ;; Z ~ Uniform(0, 1) ;; cdf(X*Y*Z, c)", 0, Rational(2, 3)),
     ],
 )
 def test_a_result_has_its_value_where_its_formulas_have_none(problem, at, value):
@@ -70,6 +76,10 @@ def test_a_result_has_its_value_where_its_formulas_have_none(problem, at, value)
         "X ~ Geometric(p, counts=trials) ;; E[X^2 | X = 0]",
         "X ~ Binomial(2, 1/2) ;; Y ~ Binomial(X, 0) ;; E[X | Y = 1]",
         "X ~ Bernoulli(p) ;; cdf(1/X, 1)",
+        "t ~ Beta(a, b) ;; y ~ Binomial(n, t) ;; E[t | y = 1/2]",
+        "N ~ Poisson(m) ;; y[i] ~ Exponential(b), i = 1..N ;; E[mean(y)]",
+        "X ~ Normal(0, 1) ;; SD[X]/E[X]",
+        "X ~ Bernoulli(p) ;; Y ~ Exponential(1) ;; Z ~ Exponential(1) ;; p(X*Y*Z)",
     ],
 )
 def test_what_cannot_happen_is_undefined(problem):

@@ -41,7 +41,7 @@ def estimate(likelihood: Likelihood) -> Basic:
             kernel = kernel._replace(value=kernel_of(kernel.value, left, kernel.facts))
             work.say("With {},", Equation((theta, best)))
             work.chain(quantity("likelihood", *left), Line(kernel.value, say("substitute"), "∝"))
-    work.facts = kernel.scene.stated.without(*likelihood.parameters) & work.facts
+    work.facts = kernel.scene.stated.without(*likelihood.parameters) & work.model.facts
     values = [found[theta] for theta in likelihood.parameters]
     return values[0] if len(values) == 1 else Tuple(*values)
 

@@ -185,10 +185,13 @@ def given_facts(factors: Iterable[Factor], unknowns: Sequence[Symbol], scene: Sc
                 )
     for stated, value in {**work.model.observed, **work.observed}.items():
         facts = facts.whole(value) if value.is_Symbol and facts.is_integer(stated) else facts
+        impossible = Undefined(f"The data are impossible: {stated} cannot be {value} in this model.")
+        if value.is_Rational and not value.is_Integer and facts.is_integer(stated):
+            raise impossible
         for bound in (*(c for c in bounds if holds(c.expr, stated)), *_bounds_of(stated, facts)):
             bound = bound.substituted({**work.observed, stated: value})
             if bound.expr.is_number and facts.sign(bound.expr) == -1:
-                raise Undefined(f"The data are impossible: {stated} cannot be {value} in this model.")
+                raise impossible
             facts = facts if bound.expr.is_number else taken_as_possible(bound, facts, work)
             # That a count is not negative, say, goes without saying.
             work.soft.update([bound] if bound.expr == value else [])

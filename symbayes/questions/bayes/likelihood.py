@@ -113,7 +113,7 @@ class Likelihood:
         scene = replace(scene, stated=scene.stated.given(*ordered_extremes(conditions)))
         kernel = Kernel(kernel_of(value, parameters, scene.facts.given(*conditions)), conditions, scene)
         work.shown_facts &= kernel.facts
-        work.facts = scene.stated.without(*parameters) & work.facts
+        work.facts = scene.stated & work.facts
         if len(factors) > 1:
             work.say("Their product is")
             work.chain(self.name(), Line(kernel.value, say("independence"), "∝"))

@@ -5,18 +5,20 @@ from __future__ import annotations
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from sympy import S, Symbol
+from sympy import Expr, S, Symbol, beta, betainc_regularized, uppergamma
 
-from symbayes.algebra.build import substitute
+from symbayes.algebra.build import call, quotient, substitute
 from symbayes.algebra.conditions import Condition
-from symbayes.algebra.contents import holds
+from symbayes.algebra.contents import atoms, holds
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.parts import FLAT_IN_PLACES, Part, Slice, fewest, slices
 from symbayes.algebra.tidy import tidy
 from symbayes.calculus.integrate import Divergent, Unsolved, Worked, integrate
+from symbayes.calculus.special import incomplete_beta, upper_gamma
 from symbayes.display.step import Line, say
 from symbayes.display.tree import Across
 from symbayes.errors import NoClosedForm
+from symbayes.questions.working.boundaries import vanishing_factors
 from symbayes.questions.working.scene import Scene, hulls
 
 
@@ -69,13 +71,16 @@ class Integrator:
 
     def _is_continuous(self, condition: Condition) -> bool:
         """Whether its side takes each value with probability zero."""
-        varying = self._varying(condition)
-        smooth = any(not self.facts.is_integer(x) and not self._is_counted(x) for x in varying)
-        return smooth and not holds(condition.expr, *FLAT_IN_PLACES)
+        factors = (self._varying(Condition(u, "=")) for u in vanishing_factors(condition.expr))
+        smooth = [
+            any(not self.facts.is_integer(x) and not self._is_counted(x) for x in xs) for xs in factors if xs
+        ]
+        return bool(smooth) and all(smooth) and not holds(condition.expr, *FLAT_IN_PLACES)
 
     def _at_a_point(self, stretch: Slice, facts: Facts) -> Worked:
         point = stretch.support.lower
-        value = tidy(substitute(stretch.value, {self.x: point}), facts)
+        value = substitute(stretch.value, {self.x: point})
+        value = value if value.is_Rational else tidy(_elementary(value, facts), facts)
         if holds(value, S.NaN, S.ComplexInfinity):
             raise Divergent(f"There is no value at {self.x} = {point}, which has positive probability.")
         return Worked(value, lines=(Line(value, say("work it out")),))
@@ -115,3 +120,13 @@ class Integrator:
                     self._rule_out(fewest(conditions, self.scene.facts), reason)
                 return
         raise NoClosedForm(f"An inner integral converges only where {need.relational()}.")
+
+
+def _elementary(value: Expr, facts: Facts) -> Expr:
+    """The cdf of a count is an incomplete gamma or beta function, which at a small count is a short sum."""
+    short = {f: upper_gamma(*f.args) for f in atoms(value, uppergamma)}
+    for f in atoms(value, betainc_regularized):
+        a, b, start, z = f.args
+        if start == 0 and all(shape.is_Integer and shape.p > 0 for shape in (a, b)):
+            short[f] = quotient(incomplete_beta(a, b, z, facts), call(beta, a, b))
+    return substitute(value, short)

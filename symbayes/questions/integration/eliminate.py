@@ -8,11 +8,11 @@ from dataclasses import replace
 import sympy
 from sympy import Basic, Expr, S, Symbol
 
-from symbayes.algebra.build import product, substitute
-from symbayes.algebra.conditions import Support
+from symbayes.algebra.build import negative, product, substitute
+from symbayes.algebra.conditions import Support, nonnegative, positive
 from symbayes.algebra.contents import atoms, holds, symbols_of
 from symbayes.algebra.facts import Facts
-from symbayes.algebra.parts import Part, Slice, by_cases, cells, opened, slices
+from symbayes.algebra.parts import FLAT_IN_PLACES, Part, Slice, by_cases, cells, opened, slices
 from symbayes.algebra.solve import KINKS, Case, isolate_all
 from symbayes.algebra.statistics import Statistic
 from symbayes.display.step import Line, Prose, say
@@ -43,6 +43,8 @@ def average(
     The `first` stage may be given a heading of its own, whose left side is ignored.
     """
     work, opening, staged = scene.work, withdrawn(scene.work), False
+    tests = (c.expr for part in parts for c in part.conditions if kind != "p")
+    work.may_jump |= any(holds(u, *FLAT_IN_PLACES) or not scene.random(u) for u in tests)
     for i, factor in reversed(list(enumerate(scene.factors))):
         distribution, earlier = factor.distribution, replace(scene, factors=scene.factors[:i])
         mentioned = [expr for part in parts for expr in part.expressions()]
@@ -233,4 +235,14 @@ def gathered(parts: list[Part], scene: Scene) -> Expr:
     facts = scene.facts
     smooth = [s for part in parts for s in opened(part, symbols_of(part.value), facts, (sympy.Piecewise,))]
     smooth = [Part(value, solved) for value, case in smooth for solved in _everywhere_defined(case, facts)]
-    return by_cases(cells(smooth, facts, continuous=not scene.work.summed))
+    found = cells(smooth, facts, continuous=not scene.work.may_jump)
+    return by_cases([Part(value, _strict(case)) for value, case in found])
+
+
+def _strict(case: Case) -> Case:
+    """u >= 0 and u != 0 are u > 0."""
+    for nonzero in (c for c in case if c.relation == "!="):
+        for u in (nonzero.expr, negative(nonzero.expr)):
+            if nonnegative(u) in case:
+                return _strict(tuple(positive(u) if c == nonnegative(u) else c for c in case if c != nonzero))
+    return case

@@ -79,7 +79,10 @@ def written(integrals: Sequence[Integral], integrator: Integrator, heading: Head
     """`over`, for integrals that are already in the letter of their variable."""
     work, x = integrator.scene.work, integrator.x
     integrals = [integral for integral in integrals if not integrator.is_null(integral.stretch.conditions)]
-    work.summed |= any(integral.stretch.support.discrete for integral in integrals)
+    stretches = [integral.stretch for integral in integrals]
+    work.may_jump |= any(
+        s.support.discrete or any(c.relation == "=" for c in s.conditions) for s in stretches
+    )
     if len(integrals) == 1 and not integrals[0].stretch.conditions:
         work.shown_facts &= integrator.facts.without(x).within(x, integrals[0].stretch.support)
     page = _Page(work, x, integrator.facts, withdrawn(work))
@@ -142,7 +145,7 @@ class _Page:
         if len(cases) > MOST_TERMS_SHOWN or (len(cases) > 1 and not self._unseen(range(len(cases)))):
             self.write_apart(range(len(cases)), (), [])
             return
-        found = overlaps(cases, self.facts.given(*self.work.needs), continuous=not self.work.summed)
+        found = overlaps(cases, self.facts.given(*self.work.needs), continuous=not self.work.may_jump)
         if len(found) > 1:
             lead_in(self.work, *self._clauses(), say("The range of {} differs from case to case.", self.x))
         for case, members in found:

@@ -134,6 +134,11 @@ def possible(value: Expr, scene: Scene) -> Expr:
     """The chance of the scene's event, which must not be zero. If it could be, that is a condition."""
     if value == 0:
         raise Undefined(f"The condition {scene.event} has probability zero.")
+    return as_a_divisor(value, f"the condition {scene.event} can happen", scene)
+
+
+def as_a_divisor(value: Expr, wanted: str, scene: Scene) -> Expr:
+    """The value, with needs that keep it from the cases in which it is zero."""
     arms = [pair.args for pair in value.args] if isinstance(value, sympy.Piecewise) else [(value, S.true)]
     if arms[-1][0] == 0 or holds(value, *_COUNTING):
         regions = [
@@ -145,7 +150,7 @@ def possible(value: Expr, scene: Scene) -> Expr:
         *others, last = arms[:-1]
         outside = complement([case for _, test in arms[:-1] for case in cases_of(test)])
         if any(undecided(case, scene.facts) is not None for case in outside):
-            raise NoClosedForm(f"State assumptions under which the condition {scene.event} can happen.")
+            raise NoClosedForm(f"State assumptions under which {wanted}.")
         value = cases(*others, (last[0], S.true))
     return settled(value, scene.facts)
 
@@ -160,4 +165,4 @@ def countable(chance: Expr, facts: Facts) -> Iterator[Condition]:
 def _shared(regions: list[tuple[Condition, ...]], scene: Scene) -> list[Condition]:
     """The conditions that hold in every region. A continuous chance has fallen to zero on their boundary."""
     found = [c for case in regions for c in case if all(scene.facts.given(*r).decide(c) for r in regions)]
-    return [positive(c.expr) if c.relation == ">=" and not scene.work.summed else c for c in found]
+    return [positive(c.expr) if c.relation == ">=" and not scene.work.may_jump else c for c in found]

@@ -11,7 +11,7 @@ from sympy import Expr, S, Symbol
 
 from symbayes.algebra.build import call, product, substitute, sum_of
 from symbayes.algebra.conditions import REALS, Condition
-from symbayes.algebra.contents import holds
+from symbayes.algebra.contents import holds, symbols_of
 from symbayes.algebra.parts import Part, opened, overlaps, plain, undecided
 from symbayes.algebra.solve import Case, isolate, isolate_all, root_of
 from symbayes.algebra.tidy import tidy
@@ -26,6 +26,7 @@ from symbayes.questions.integration.integrals import Heading
 from symbayes.questions.integration.phrases import lead_in, where
 from symbayes.questions.laws.finite import tally
 from symbayes.questions.laws.independence import is_counted
+from symbayes.questions.working.boundaries import vanishing_factors
 from symbayes.questions.working.scene import Scene
 from symbayes.questions.working.statements import listed
 
@@ -131,13 +132,19 @@ def _has_probability_zero(equation: Condition, y: Symbol, rest: Scene) -> bool:
 
 def _exclude(equations: list[Condition], target: Expr, rest: Scene) -> None:
     """Under these equations the target is the same for every x, as aX is for a = 0."""
-    if not equations or any(not is_counted(v, rest) for c in equations for v in rest.random(c.expr)):
-        return
-    gap = equations[0].expr
-    if not rest.random(gap):
-        rest.need(equations[0].negated())
-    elif (values := tally(gap, replace(rest, event=S.true))) is None or S.Zero in values:
-        raise NoDensity(target, f"{gap} is 0")
+    counted = [
+        [
+            u
+            for u in vanishing_factors(c.expr)
+            if symbols_of(u) and all(is_counted(v, rest) for v in rest.random(u))
+        ]
+        for c in equations
+    ]
+    for gap in counted[0] if counted and all(counted) else ():
+        if not rest.random(gap):
+            rest.need(Condition(gap, "!="))
+        elif (values := tally(gap, replace(rest, event=S.true))) is None or S.Zero in values:
+            raise NoDensity(target, f"{gap} is 0")
 
 
 def changed(change: Change, target: Symbol, weights: Sequence[Part]) -> list[Part]:

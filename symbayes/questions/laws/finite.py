@@ -163,7 +163,7 @@ def tabulated(target: Symbol, scene: Scene) -> Distribution | None:
 def as_a_table(found: Tally, target: Symbol, scene: Scene) -> Distribution:
     work, letter = scene.work, scene.work.letter(target)
     rows: Sequence[tuple[Expr, Expr]] = [(value, tidy(found[value], scene.facts)) for value in sorted(found)]
-    work.summed = True
+    work.may_jump = True
     if len(rows) <= MOST_ROWS_SHOWN:
         work.write(Table((letter, scene.label("P", call(sympy.Eq, target, letter))), tuple(rows)))
     else:

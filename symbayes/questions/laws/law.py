@@ -121,7 +121,7 @@ def _by_its_mass(target: Symbol, scene: Scene) -> Distribution:
     """P(g = y), for a g with whole values."""
     y = scene.work.letter(target)
     subject, scene = _apart_from(y, target, replace(scene, stated=scene.stated.whole(y)))
-    scene.work.summed = True
+    scene.work.may_jump = True
 
     def weighted(weights: list[Part]) -> list[Part]:
         hits = indicator(call(sympy.Eq, subject, y), scene)

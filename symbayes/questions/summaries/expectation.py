@@ -13,7 +13,7 @@ from symbayes.algebra.parts import Part, settled
 from symbayes.algebra.rational import expand, linear_parts, polynomial
 from symbayes.algebra.signs import NEGATIVE, POSITIVE
 from symbayes.algebra.solve import cases_of
-from symbayes.algebra.statistics import Statistic
+from symbayes.algebra.statistics import Mean, Statistic
 from symbayes.calculus.integrate import Divergent
 from symbayes.display.step import Line, say
 from symbayes.display.tree import Plus, dotted, times
@@ -252,6 +252,10 @@ def _independent(whole: Expr, scene: Scene) -> list[Expr]:
 def _of_totals(g: Expr, scene: Scene) -> Expr:
     """A polynomial in sums over a sample: first given what the members share, and then averaged over that."""
     work, written = scene.work, multiplied_out(scene.written_out(g), scene.facts)
+    inside = scene.with_supports(scene.factors)
+    for mean in atoms(scene.written_out(g), Mean):
+        if scene.random(mean.size) and not inside.positive(mean.size):
+            raise Undefined(f"The sample has no mean where {mean.size} is 0, and that can happen.")
     shared = [x for factor in scene.factors if not factor.plate for x in factor.distribution.variables]
     member = replace(scene.holding(*shared) if shared else scene, definitions={})
     opening, cumulants = withdrawn(work), Cumulants(lambda f: expectation(f, member), member.facts)

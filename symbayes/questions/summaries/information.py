@@ -34,6 +34,8 @@ def _log_density(distribution: Distribution, scene: Scene) -> Expr:
         densities.setdefault(supports, []).append(density)
     if distribution.name == "Mixture" and len(densities) > 1:
         raise NoClosedForm("The components of this mixture overlap only in part.")
+    if len(densities) > 1 and any(holds(density, sympy.Piecewise) for density, _ in distribution.pieces):
+        raise NoClosedForm("Where the density is positive depends on its parameters. State their signs.")
     branches = []
     for supports, group in densities.items():
         inside = scene.facts

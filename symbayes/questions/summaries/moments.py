@@ -214,6 +214,11 @@ def odds(event: Basic, scene: Scene) -> Expr:
     chance, value = scene.label("P", event), probability(event, scene)
     if value == 1:
         return S.Infinity
+    if isinstance(value, sympy.Piecewise):
+        odds_by_case = (S.Infinity if p == 1 else tidy(p / (1 - p), scene.facts) for p, _ in value.args)
+        result = cases(*zip(odds_by_case, (test for _, test in value.args), strict=True))
+        scene.work.conclude(scene.label("odds", event), result)
+        return result
     return _combine(
         scene.label("odds", event), Over(chance, Minus(S.One, chance)), "definition", {chance: value}, scene
     )

@@ -39,7 +39,7 @@ def _poles(expr: Basic, facts: Facts) -> Iterator[Expr]:
             tests = [test for _, test in pairs[: i + 1]]
             yield from (u for u in poles(value, facts) if _is_reached(tests, Condition(u, "="), facts))
         return
-    found = (factor for argument in _critical(expr, facts) for factor in _factors(argument))
+    found = (factor for argument in _critical(expr, facts) for factor in vanishing_factors(argument))
     plain = (u for u in found if not u.is_number and not holds(u, sympy.Function, Statistic))
     yield from (u for u in plain if facts.signs(u) & ZERO)
     for argument in expr.args:
@@ -62,13 +62,13 @@ def _critical(expr: Basic, facts: Facts) -> tuple[Expr, ...]:
     return ()
 
 
-def _factors(expr: Expr) -> Iterator[Expr]:
-    """Those that make it vanish."""
+def vanishing_factors(expr: Expr) -> Iterator[Expr]:
+    """The factors that make it zero, without their powers and signs."""
     if expr.is_Add and any(p.exp.is_Integer and p.exp.p < 0 for p in atoms(expr, sympy.Pow)):
         expr = expr.as_numer_denom()[0]
     for factor in Mul.make_args(expr):
         if isinstance(factor, sympy.Abs) or (factor.is_Pow and not looks_negative(factor.exp)):
-            yield from _factors(factor.args[0])
+            yield from vanishing_factors(factor.args[0])
         elif not factor.is_Pow:
             yield -factor if looks_negative(factor) else factor
 
@@ -92,6 +92,10 @@ def open_where_singular(result: Basic, facts: Facts) -> Basic:
     for value, test in (pair.args for pair in result.args):
         closed = [c for c in atoms(test, Relational) if c.rel_op in (">=", "<=")]
         singular = poles(value, facts) if closed else []
-        ends = [c for c in closed if singular and any(u in singular for u in _factors(Condition.of(c).expr))]
+        ends = [
+            c
+            for c in closed
+            if singular and any(u in singular for u in vanishing_factors(Condition.of(c).expr))
+        ]
         branches.append((value, substitute(test, {c: call(c.strict.func, *c.args) for c in ends})))
     return cases(*branches)

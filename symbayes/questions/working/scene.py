@@ -26,7 +26,7 @@ from symbayes.errors import NoClosedForm
 from symbayes.models.model import Factor, Model
 
 T = TypeVar("T")
-_RUBBED_OUT = ("steps", "needs", "known", "taken", "letters", "summed", "by_rules")
+_RUBBED_OUT = ("steps", "needs", "known", "taken", "letters", "may_jump", "by_rules")
 
 
 @dataclass
@@ -43,7 +43,7 @@ class Working:
     known: results that need not be derived again.
     afterword: steps to follow the boxed answer.
     facts: what the answer takes for granted. The printer also knows `shown_facts` and `shown_letters`.
-    summed: whether a discrete variable was summed over, so that an answer may jump.
+    may_jump: whether the answer need not be continuous, as after a sum over a discrete variable.
     """
 
     model: Model
@@ -65,7 +65,7 @@ class Working:
     shown_letters: list[Symbol] = field(default_factory=list)
     stuck: bool = False
     patient: bool = True
-    summed: bool = False
+    may_jump: bool = False
     by_rules: bool = True
 
     def is_of_parameters(self, expr: Expr) -> bool:
