@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import os
+import stat
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -52,38 +54,46 @@ class Settings:
         return {key: getattr(self, key) for key in _STYLE if getattr(self, key) is not None}
 
 
+_UNSTATED = Settings()
+
+
 def find_settings(folder: Path | None = None) -> Settings:
     """The settings in the folder, by default the working one, or else in the nearest folder above it."""
-    # Every derivation comes through here, and pathlib would take a tenth of its time.
-    place, searched = os.path.abspath(folder or ""), None
-    while place != searched:
-        own, shared = os.path.join(place, "symbayes.toml"), os.path.join(place, "pyproject.toml")
-        if os.path.isfile(own):
-            table = _table(own)
-            return _settings(_section(table) or table, own)
-        if (
-            os.path.isfile(shared)
-            and b"tool.symbayes" in _bytes(shared)
-            and (section := _section(_table(shared)))
-        ):
-            return _settings(section, shared)
-        place, searched = os.path.dirname(place), place
-    return Settings()
+    # Every derivation comes through here, so pathlib is avoided and a file is read again only if it changes.
+    for path in _candidates(os.path.abspath(folder) if folder else os.getcwd()):
+        is_file = os.access(path, os.F_OK) and stat.S_ISREG((status := os.stat(path)).st_mode)
+        if is_file and (found := _in_file(path, (status.st_mtime_ns, status.st_size))):
+            return found
+    return _UNSTATED
 
 
-def _bytes(path: str) -> bytes:
+@lru_cache(maxsize=64)
+def _candidates(folder: str) -> tuple[str, ...]:
+    above = os.path.dirname(folder)
+    own = os.path.join(folder, "symbayes.toml"), os.path.join(folder, "pyproject.toml")
+    return own if above == folder else (*own, *_candidates(above))
+
+
+@lru_cache(maxsize=64)
+def _in_file(path: str, _version: object) -> Settings | None:
+    """None for a pyproject.toml that has no table of ours."""
     try:
         with open(path, "rb") as file:
-            return file.read()
+            content = file.read()
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from None
+    if path.endswith("symbayes.toml"):
+        table = _table(content, path)
+        return _settings(_section(table) or table, path)
+    section = b"tool.symbayes" in content and _section(_table(content, path))
+    return _settings(section, path) if section else None
 
 
-def _table(path: str) -> dict[str, Any]:
+def _table(content: bytes, path: str) -> dict[str, Any]:
     import tomllib  # Most runs find no settings, and need not load it.
 
     try:
-        return tomllib.loads(_bytes(path).decode("utf-8-sig"))
+        return tomllib.loads(content.decode("utf-8-sig"))
     except (UnicodeDecodeError, tomllib.TOMLDecodeError) as error:
         raise InputError(f"{path} cannot be read as TOML in UTF-8: {error}") from None
 

@@ -15,6 +15,12 @@ def test_the_nearest_settings_win(tmp_path):
     assert find_settings(week) == Settings(normal="variance")
 
 
+def test_a_change_of_settings_is_seen(tmp_path):
+    for reading in ("rate", "scale"):
+        (tmp_path / "symbayes.toml").write_text(f'gamma = "{reading}"')
+        assert find_settings(tmp_path).gamma == reading
+
+
 def test_house_style_as_windows_saves_it(tmp_path):
     (tmp_path / "symbayes.toml").write_bytes(
         b'\xef\xbb\xbfexpectation = "mathbb"\r\ndigits = 3\r\nnumbered = true\r\n'

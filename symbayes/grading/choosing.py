@@ -22,7 +22,7 @@ def judged_offers(finder: Finder) -> Mapping[Question, Sequence[Judgement]]:
     unanswered = [q for q, own in found.items() if not any(j.offer.sure and not j.unfinished for j in own)]
     telling = [q for q in unanswered if finder.parts or _is_telling(q, letters.key)]
     for question, match in _unnamed(finder, telling, taken):
-        found[question] = sorted((*found[question], match), key=lambda j: letters.place[j.offer.chain])
+        found[question] = sorted((*found[question], match), key=lambda j: letters.place(j.offer.chain))
     return found
 
 

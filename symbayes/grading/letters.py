@@ -73,7 +73,8 @@ class Letters:
     """What a submission's own letters mean, by its definitions and by the way it restates the problem."""
 
     def __init__(self, key: Key, chains: Sequence[Chain]) -> None:
-        self.key, self.place = key, {chain: k for k, chain in enumerate(chains)}
+        self.key = key
+        self._places = {id(side): k for k, chain in enumerate(chains) for side in chain.sides}
         self._spellings = {folded(name): name for name in sorted(key.letters)}
         self._languages: dict[Chain, Language] = {}
         self.definitions: dict[Basic, list[tuple[Chain, Expr]]] = {}
@@ -87,6 +88,10 @@ class Letters:
                     self._note_words(chain, following)
                 else:
                     (self._note_law if chain.sides[-1].sign == "~" else self._note_equation)(chain)
+
+    def place(self, chain: Chain) -> int:
+        """Among the chains. One that was cut from another has that one's place."""
+        return self._places.get(id(chain.sides[0]), len(self._places))
 
     def updated(self) -> Letters:
         """With each letter of the prior standing for what the submission has made of it, as by a = a + y."""
@@ -284,8 +289,8 @@ class Letters:
     def _definition(self, letter: Symbol, chain: Chain | None) -> Expr:
         """A `where` straight after the formula counts as above it."""
         found = self.definitions[letter]
-        here = self.place.get(chain, len(self.place)) if chain else -1
-        near = [value for c, value in found if self.place[c] <= here + 2 * c.aside]
+        here = self.place(chain) if chain else -1
+        near = [value for c, value in found if self.place(c) <= here + 2 * c.aside]
         return near[-1] if near else found[0][1]
 
     def observed(self, expr: Basic) -> Basic:
