@@ -279,7 +279,7 @@ def looks_negative(expr: Expr) -> bool:
     """Whether it reads better with a minus taken out: true of exactly one of a - b and b - a."""
     if not expr.is_Add:
         first = expr.args[0] if expr.is_Mul else expr
-        return first.p < 0 if first.is_Rational else first is S.NegativeInfinity
+        return first.p < 0 if first.is_Rational else bool(first.is_Number and first.is_extended_negative)
     if balance := sum(1 if looks_negative(term) else -1 for term in expr.args):
         return balance > 0
     return looks_negative(min(expr.args, key=_precedence))

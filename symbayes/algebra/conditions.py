@@ -40,7 +40,7 @@ class Condition(NamedTuple):
         return Condition(negative(self.expr), ">" if self.relation == ">=" else ">=")
 
     def relational(self, subject: Expr | None = None) -> Boolean:
-        """The SymPy comparison as people write it: a > 2 for a - 2 > 0, and p < 1 for 1 - p > 0.
+        """The SymPy comparison as people write it: a > 2 for a - 2 > 0, p < 1 for 1 - p > 0, and k > -1.
 
         A `subject` that is one of the terms stands alone on the left.
         """
@@ -51,6 +51,8 @@ class Condition(NamedTuple):
             return unevaluated(_MIRRORED[self.relation], subject, sum_of(self.expr, subject))
         left = sum_of(*(t for t in terms if not looks_negative(t)))
         right = sum_of(*(negative(t) for t in terms if looks_negative(t)))
+        if len(terms) == 2 and terms[0].is_Rational and S.Zero in (left, right):
+            return self.relational(negative(terms[1]) if left is S.Zero else terms[1])
         if left.is_Number and not right.is_Number:
             return unevaluated(_MIRRORED[self.relation], right, left)
         return unevaluated(_CLASSES[self.relation], left, right)

@@ -37,7 +37,7 @@ def from_sympy(variable: object) -> Distribution:
     if not isinstance(space, SingleContinuousPSpace | SingleDiscretePSpace | SingleFinitePSpace):
         raise InputError(
             f'from_sympy takes one variable, such as sympy.stats.Gamma("X", k, theta), not {variable!r}. '
-            "For a function of one, use transform(from_sympy(X), g)."
+            "For a function of one, use transform(g, from_sympy(X))."
         )
     law = space.distribution
     if holds(law, RandomSymbol):

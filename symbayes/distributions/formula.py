@@ -8,14 +8,15 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any, TypeAlias
 
 import sympy
-from sympy import Expr, Pow, S
+from sympy import Basic, Expr, Pow, Rational, S
 
 from symbayes.algebra.build import base_and_exponent, call, power, product, ratio, sum_of, unevaluated
 
-Operand: TypeAlias = Any  # a Formula, a SymPy expression or an int
+Operand: TypeAlias = Any  # a Formula, a SymPy expression or a number
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class Formula:
     def of(operand: Operand) -> Formula:
         if isinstance(operand, Formula):
             return operand
-        whole = ratio(operand) if isinstance(operand, int) else operand
+        whole = _expression(operand)
         powers: dict[Expr, Expr] = {}
         for factor in whole.args if whole.is_Mul else (whole,):
             _include(powers, *base_and_exponent(factor))
@@ -87,13 +88,12 @@ class Formula:
 
 
 def _expression(operand: Operand) -> Expr:
-    return (
-        operand.expr
-        if isinstance(operand, Formula)
-        else ratio(operand)
-        if isinstance(operand, int)
-        else operand
-    )
+    """A float stands for the decimal that it was typed as."""
+    if isinstance(operand, Formula):
+        return operand.expr
+    if isinstance(operand, Basic):
+        return operand
+    return ratio(operand) if isinstance(operand, int) else Rational(Fraction(str(operand)))
 
 
 def _is_constant(base: Expr) -> bool:

@@ -107,6 +107,11 @@ def test_signs(expr, sign):
     assert FACTS.sign(expr) == sign
 
 
+@pytest.mark.parametrize(("expr", "text"), [(k + 1, "k > -1"), (-1 - z, "z < -1"), (1 - p, "p < 1")])
+def test_a_bound_on_one_letter_has_the_letter_alone_on_the_left(expr, text):
+    assert str(positive(expr).relational()) == text
+
+
 def test_contradictory_facts_are_noticed():
     assert FACTS.consistent()
     assert not FACTS.given(positive(p + q - 2)).consistent()

@@ -223,6 +223,14 @@ def test_a_user_declares_a_family_with_sympy_functions():
         family("Gamma", support=between(0, 1))(lambda x: 1)
 
 
+def test_a_declared_density_may_hold_floats_and_fractions():
+    @family("Root", support=between(0, 1))
+    def root(x, weight: Positive):
+        return 1.5 * x**0.5 * weight ** Fraction(1, 3)
+
+    assert root(8).formula == 3 * sqrt(x)
+
+
 def test_a_written_square_reads_as_a_lecturer_writes_it():
     assert find("Normal")(m, s**2).formula == exp(-((x - m) ** 2) / (2 * s**2)) / sqrt(2 * pi * s**2)
 
