@@ -1,8 +1,17 @@
 """Probability and Bayesian results in closed form, with the working shown and checked.
 
-The names in __init__.pyi load on first use, so that importing the package does not import SymPy.
+The names in __init__.pyi load on first use. Importing the package imports nothing else, so the command starts
+at once and is ready for Ctrl-C.
 """
 
-import lazy_loader
 
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+def __getattr__(name: str) -> object:
+    import lazy_loader
+
+    find, _, names = lazy_loader.attach_stub(__name__, __file__)
+    globals()[name] = value = names if name == "__all__" else find(name)
+    return value
+
+
+def __dir__() -> object:
+    return __getattr__("__all__")
