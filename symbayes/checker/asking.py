@@ -45,8 +45,8 @@ from symbayes.notation.vocabulary import BY_LETTER, words
 from symbayes.questions.answer import answer
 from symbayes.settings import Settings
 
-MOST_CALLS = 750_000
-"""For one derivation, about a second. One that could only confirm a step gets a fifth."""
+MOST_CALLS = 480_000
+"""For one derivation, under a second. One that could only confirm a step gets a sixth."""
 
 _BY_LETTER = BY_LETTER | {"h": "entropy", "I": "fisher"}
 # Authors agree on what these mean.
@@ -159,7 +159,7 @@ class Asker:
         question = quantity(
             kind if point is None else "p", *operands, given=() if kind in OF_A_PARAMETER else given
         )
-        if not (found := _derived(self.problem, question, MOST_CALLS if self.trust else MOST_CALLS // 5)):
+        if not (found := _derived(self.problem, question, MOST_CALLS if self.trust else MOST_CALLS // 6)):
             return None
         value, facts = found
         if isinstance(value, Distribution):

@@ -171,6 +171,8 @@ class Context:
         subject, value, chain, guessed = definition
         if not self.is_fresh(chain) or self.place[chain] >= self.at or chain in self.faulty:
             return Trust.NONE
+        if self.at - self.place[chain] > 1 and prose.is_a_case(chain.formula):
+            return Trust.NONE
         if function_name(subject) and not is_density(subject):
             return Trust.WEAK if guessed else Trust.FULL
         rivals = {d.chain for d in self.definitions.of(subject) if self.is_fresh(d.chain) and not d.guessed}

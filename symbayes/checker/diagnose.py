@@ -15,10 +15,10 @@ from sympy import Add, Basic, Expr, Rational, S, Symbol
 from symbayes.algebra.build import call, exponential, negative, power, product, quotient, substitute
 from symbayes.algebra.contents import holds
 from symbayes.algebra.facts import Facts
-from symbayes.algebra.quantities import Quantity
+from symbayes.algebra.quantities import Quantity, quantity
 from symbayes.algebra.statistics import Statistic, index_of
 from symbayes.checker.chance import is_about_events
-from symbayes.checker.parts import atoms, decimals, exactly, is_decimal, names, ordered
+from symbayes.checker.parts import atoms, decimals, exactly, function_name, is_decimal, names, ordered
 from symbayes.checker.sides import FAILURES
 from symbayes.checker.trial import Result, Trial
 from symbayes.display.render import formula
@@ -77,6 +77,8 @@ def mending(trial: Trial, *, of_left: bool = False) -> Edit | None:
 def shown(expr: Basic) -> str:
     """In the printer's plain text, with decimals as they were typed."""
     spellings = {Rational(*Fraction(d.name).as_integer_ratio()): d.name for d in decimals(expr)}
+    while unknown := [q for q in atoms(expr, Quantity) if function_name(q)]:
+        expr = substitute(expr, {q: quantity(q.kind[:-2], *q.operands, given=q.given) for q in unknown})
     return formula(exactly(expr), Voice(order=tuple(ordered(expr)), spellings=spellings), "text")
 
 

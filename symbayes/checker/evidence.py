@@ -61,10 +61,12 @@ def is_a_result(step: Step, view: View, trial: Trial) -> bool:
 
 
 def is_a_slip(edit: Edit | None, view: View) -> bool:
-    """Of unspecified variables and events, a part that goes or is exchanged may be a fact about them."""
+    """An edit of an unknown function may be a fact about it, as may the loss or exchange of a variable."""
     left, right = view.quantities
-    if edit is None or left == right or not edit.may_be_a_fact:
-        return edit is not None
+    if edit is None or any(map(function_name, edit.parts)):
+        return False
+    if left == right or not edit.may_be_a_fact:
+        return True
     return not holds(Tuple(*edit.parts), Quantity) and names(*edit.parts).isdisjoint(
         chance_in(view.left, view.right)
     )
@@ -119,7 +121,8 @@ def _may_redefine(step: Step, view: View) -> bool:
         return False
     is_restated = step.head in step.context.models.events
     name = function_name(step.left)
-    is_call = name is not None and "'" not in name and bool(names(step.left)) and view.trust is Trust.FULL
+    is_logarithm = name in ("ell", "l") and view.trust is Trust.WEAK
+    is_call = name is not None and "'" not in name and bool(names(step.left)) and not is_logarithm
     return is_restated or (not view.derived and (intent.is_name(step.left) or is_call))
 
 

@@ -90,7 +90,9 @@ class Models:
         for laws, trust, is_posterior in self._choices(view, independent):
             is_sure = all(law.sure and self.is_fresh(law.chain) for law in laws)
             start = view.resting_on(trust if is_sure else Trust.NONE, *(law.chain for law in laws))
-            for spellings in islice(product(*(law.spellings for law in laws)), MOST_CONVENTIONS):
+            for spellings in islice(
+                product(*(law.spellings for law in laws)), MOST_CONVENTIONS if start.trust else 3
+            ):
                 with suppress(*FAILURES):
                     if found := _derived(
                         start, Asker(Problem(spellings, self.course), laws, start, is_posterior)

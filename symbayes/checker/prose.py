@@ -25,6 +25,7 @@ _SUPPOSED = re.compile(
     r"|satisf\w+|condition|suppos\w+|assum\w+|if|iff|when|whenever|where|unless|whether|hypothesis"
     r"|constraints?|must|choose|match\w*|given that|say|roots? of|obeys?)\b[^.]{0,60}$"
 )
+_A_CASE = re.compile(r"(?i)\b(?:if|when|case|under)\b[^.]{0,25}$")
 _CUT_SHORT = re.compile(r"(?:\b(?:than|least|most|times|plus|minus|over|divided by|root of)|[+/×\d]) ?$")
 _INTRODUCES = re.compile(r"(?i)\b(?:let|suppose|suppose that|assume|assume that|if|consider|variables?)\W*$")
 _DESCRIBES = re.compile(r"\s*(?:be|is|has|have|denote|follow|represent|with|and|[.,:])")
@@ -66,6 +67,11 @@ def is_denied(formula: Formula) -> bool:
 
 def is_supposed(formula: Formula) -> bool:
     return bool(_SUPPOSED.search(formula.before[-200:].rstrip(" \n:.")))
+
+
+def is_a_case(formula: Formula) -> bool:
+    """As "if $θ = 0$" is, after which another may come."""
+    return bool(_A_CASE.search(formula.before[-60:]))
 
 
 def is_cut_short(formula: Formula) -> bool:

@@ -84,7 +84,7 @@ class Step:
     def may_run_on(self) -> bool:
         """Whether its right side may end in the start of a range, as in 2x x > 0."""
         is_bounded = any(side.sign not in STEPS for side in self.chain.sides[self.k + 1 : self.k + 2])
-        return is_bounded and bool(re.search(r"[\s~;,](?:\\?[A-Za-z]+|[\d.]+)$", self.side.text))
+        return is_bounded and bool(re.search(r"[\s~;,](?:\\[A-Za-z]+|[A-Za-z]|[\d.]+)$", self.side.text))
 
     @property
     def is_logarithmic(self) -> bool:

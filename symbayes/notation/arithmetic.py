@@ -7,7 +7,7 @@ from collections.abc import Callable
 import sympy
 from sympy import Expr, Mul, S
 
-from symbayes.algebra.build import Held, call, power
+from symbayes.algebra.build import Held, call, power, product, unevaluated
 from symbayes.algebra.contents import atoms, holds
 from symbayes.notation.syntax import DEEPEST_NESTING, Node
 from symbayes.notation.vocabulary import spelled, words
@@ -102,10 +102,11 @@ def raised(base: Expr, exponent: Expr, node: Node) -> Expr:
     if base is S.Exp1:
         # SymPy would turn exp(c log 2) into 2^c, however great c is.
         simplifies = holds(exponent, sympy.log) and all(
-            abs(c) <= 100 for c in atoms(exponent, sympy.Rational)
+            abs(c.p) <= 100 * c.q for c in atoms(exponent, sympy.Rational)
         )
-        return checked(sympy.exp(exponent, evaluate=simplifies or exponent.is_Number), node)
-    if exponent.is_Rational and abs(exponent) > 2 and not base.is_Atom:
+        is_evaluated = simplifies or exponent.is_Number
+        return checked(sympy.exp(exponent) if is_evaluated else unevaluated(sympy.exp, exponent), node)
+    if exponent.is_Rational and abs(exponent.p) > 2 * exponent.q and not base.is_Atom:
         # It would also carry the power onto the numbers within the base, as in (2x)^c and √2^c.
         factors = [factor.as_base_exp() for factor in Mul.make_args(base)]
         numbers = [(b, e) for b, e in factors if b.is_Rational and e.is_Rational]
@@ -125,7 +126,7 @@ def checked(value: Expr, node: Node) -> Expr:
     for part in Mul.make_args(value):
         if part is S.ComplexInfinity or part is S.NaN:
             raise node.error("This has no value: it divides by zero, or meets a pole.")
-        if part is S.ImaginaryUnit or (part.is_number and not part.is_Atom and holds(part, S.ImaginaryUnit)):
+        if holds(part, S.ImaginaryUnit) and part.is_number:
             raise node.error("This is not a real number.")
         if part.is_Rational and max(part.p.bit_length(), part.q.bit_length()) > LARGEST_BITS:
             raise node.error("This number has more than 4,000 digits, which is the limit for exact work.")
@@ -150,8 +151,9 @@ def _refuse_huge(argument: Expr, node: Node) -> None:
     if argument.is_Symbol or argument in (S.Infinity, S.NegativeInfinity):
         return
     for part in (*sympy.Add.make_args(argument), argument):
-        number = Mul(*(factor for factor in Mul.make_args(part) if _is_plain_number(factor)))
-        if abs(number if number.is_Rational else number.evalf(3)) > LARGEST_ARGUMENT:
+        number = product(*filter(_is_plain_number, Mul.make_args(part)))
+        magnitude = abs(number.p) // number.q if number.is_Rational else abs(number.evalf(3))
+        if magnitude > LARGEST_ARGUMENT:
             raise node.error("This is too large: an exponent or a function's argument may be at most 10^15.")
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from symbayes.notation.syntax import Node
 
@@ -36,6 +37,7 @@ def _glued(node: Node) -> str:
     return written(node) or node.text * (node.kind == "number") or re.sub(r"[\s\\{}\[\]]", "", node.typed)
 
 
+@lru_cache(maxsize=512)
 def folded(name: str) -> str:
     """What all the spellings of one symbol share: `lambda0` for lam_0, λ₀ and \\lambda_0."""
     if len(name) < 3:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import replace
 from numbers import Number
@@ -50,7 +49,7 @@ def read_problem(
     reader = Reader(scope)
     roles = assign_roles(declare(parsed, scope), reader)
     scope.only_events = bool(roles.events) and not roles.laws
-    mentioned = Counter(name for item in parsed.trees for name in mentions(item, reader))
+    mentioned = [name for item in parsed.trees for name in mentions(item, reader)]
     _refuse_misspelt(roles, mentioned, reader)
     columns = {scope.name(name): column(scope.name(name), values) for name, values in given.items()}
     model, ranges = _model(roles, reader, columns)
@@ -67,7 +66,7 @@ def read_problem(
         raise assumed[-1].body.contradiction(
             "The assumptions contradict each other, or a family's constraints."
         )
-    rank = {name: place for place, name in enumerate(mentioned)}
+    rank = {name: place for place, name in enumerate(dict.fromkeys(mentioned))}
     order = sorted(scope.order, key=lambda symbol: rank.get(vector_of(symbol), len(rank)))
     events = (*model.events, *opposites(scope.order))
     return replace(
@@ -96,11 +95,11 @@ def _model(roles: Roles, reader: Reader, data: Mapping[str, Column]) -> tuple[Mo
     return observe(model, roles, reader, columns), built.ranges
 
 
-def _refuse_misspelt(roles: Roles, mentioned: Counter[str], reader: Reader) -> None:
+def _refuse_misspelt(roles: Roles, mentioned: list[str], reader: Reader) -> None:
     """`Y = 65` beside a variable y would otherwise be ignored."""
     for statement in (*roles.values, *roles.lists):
         for name in provides(statement, reader):
-            if mentioned[name] == 1 and name not in roles.random and name.swapcase() in mentioned:
+            if mentioned.count(name) == 1 and name not in roles.random and name.swapcase() in mentioned:
                 raise statement.body.children[0].error(
                     f"Nothing else mentions {name}. Did you mean {name.swapcase()}?"
                 )

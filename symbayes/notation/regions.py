@@ -177,7 +177,7 @@ def _eliminate(
                 ends[side][end] = None
             required.update(solved.provided)
             waiting += solved.provided
-        gaps = (upper - lower for lower, upper in product(ends[1], ends[-1]))
+        gaps = (difference(upper, lower) for lower, upper in product(ends[1], ends[-1]))
         waiting += [Condition(gap, ">=") for gap in gaps if holds(gap, *order)]
         bounds.insert(0, (list(ends[1]), list(ends[-1])))
     return bounds, unsolved
