@@ -23,6 +23,7 @@ from symbayes.questions.derivation import Derivation
 from symbayes.settings import find_settings
 
 Random: TypeAlias = Distribution | Derivation
+_IN_SYMPY = "Write it for SymPy: sympy.exp(x), (x > 1) & (x < 2), sympy.Eq(x, 2)."
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,12 @@ class Subject:
 
     def function(self, g: object, what: str) -> tuple[Subject, Basic]:
         """An expression in the user's letter, or a Python function, applied to the variable."""
-        applied = g(self.known_as) if callable(g) and not isinstance(g, Basic) else g
+        try:
+            applied = g(self.known_as) if callable(g) and not isinstance(g, Basic) else g
+        except TypeError as error:
+            raise InputError(f"{what} cannot be applied to a symbol: {error}. {_IN_SYMPY}") from None
+        if isinstance(applied, bool):
+            raise InputError(f"{what} came out as {applied}, whatever the variable is. {_IN_SYMPY}")
         subject, plain = self.reading(applied, what)
         plain = substitute(plain, {} if index_of(self.known_as) else {self.known_as: self.variable})
         random = {x for factor in self.model.factors for x in factor.distribution.variables}

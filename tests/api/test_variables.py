@@ -1,5 +1,7 @@
 """The Python functions answer in the user's own symbols."""
 
+import math
+
 import pytest
 import sympy
 from sympy import Interval, exp, log, oo, pi, sqrt
@@ -86,3 +88,16 @@ def test_verify(sides, result):
 def test_bad_input_says_what_to_type(ask, message):
     with pytest.raises(sb.InputError, match=message):
         ask()
+
+
+@pytest.mark.parametrize("event", [lambda t: 1 < t < 2, lambda t: t == 2, lambda t: math.exp(t) > 2])
+def test_a_function_that_cannot_take_a_symbol_is_told_what_to_write(event):
+    with pytest.raises(sb.InputError, match="Write it for SymPy"):
+        sb.probability(event, sb.Poisson(3))
+
+
+def test_a_step_function_is_a_density_in_cases():
+    t = sympy.Symbol("t")
+    kernel = sympy.Heaviside(t - 1) * sympy.exp(-t)
+    mean = sb.mean(sb.Distribution.from_kernel(kernel, t, sympy.Interval(0, sympy.oo)))
+    assert (mean.result, mean.verified, mean.by_rules) == (2, True, True)
