@@ -38,6 +38,10 @@ def regimes(
     ]
     if not asked or any(holds(x, Quantity) for q in asked for x in q.operands) or setting.is_long(frame):
         return
+    is_bounded = any(statement.bounded_by for statement in setting.statements)
+    parts = (x for q in asked for x in (*q.operands, *q.given))
+    if not (subject or is_bounded or setting.outline.definitions) and all(x.is_Symbol for x in parts):
+        return
     view = frame.translate.given({})
     shown = frame.variables_in(setting.shown(view.values))
     hidden = [x for x in frame.variables_in(view.values) if x not in shown]
@@ -47,11 +51,7 @@ def regimes(
     if subject and _has_value(view, subject[0]):
         edges.append(nodes.subtract(view(subject[0]), subject[1]))
         edges += edges_of(edges[-1], ())
-    for statement in (
-        s
-        for s in setting.statements
-        if s.bounded_by or edges or any(t.bounded_by for t in setting.statements)
-    ):
+    for statement in setting.statements if edges or is_bounded else ():
         if len(statement.distribution.pieces) <= MOST_EDGES:
             found = (
                 region for _, row in statement.rows(view) for region in regions(statement.distribution, row)

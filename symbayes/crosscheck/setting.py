@@ -9,8 +9,9 @@ from itertools import accumulate
 from random import Random
 from typing import Any
 
-from sympy import Basic, Eq, Symbol, preorder_traversal
+from sympy import Basic, Eq, Symbol
 
+from symbayes.algebra.build import outermost
 from symbayes.algebra.conditions import Condition, positive
 from symbayes.algebra.contents import atoms, symbols_of
 from symbayes.algebra.quantities import Quantity
@@ -42,7 +43,7 @@ class Setting:
         asks_density: bool = False,
     ) -> None:
         outline = self.outline = Outline(model)
-        asked = [q for q in preorder_traversal(question) if isinstance(q, Quantity)]
+        asked = list(_quantities(question))
         self.valued = outline.stems(x for q in asked for x in q.given if not is_event(x))
         self.valued |= outline.stems(map(Symbol, answer.stems())) | outline.stems(c.expr for c in needs)
         stems = outline.stems([question]) | self.valued
@@ -160,6 +161,13 @@ class Setting:
         """Without the values that were drawn for variables that are integrated over."""
         hidden = self.outline.random.union(map(vector_of, self.outline.definitions)) - self.valued
         return {name: value for name, value in point.items() if name.partition("[")[0] not in hidden}
+
+
+def _quantities(expr: Basic) -> Iterator[Quantity]:
+    """Each before those inside it."""
+    for asked in outermost(Quantity, expr):
+        yield asked
+        yield from (inner for part in (*asked.operands, *asked.given) for inner in _quantities(part))
 
 
 def _tallied(model: Model, names: Names, samples: set[str]) -> dict[str, Any]:

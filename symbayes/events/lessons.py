@@ -12,7 +12,7 @@ from symbayes.algebra.build import substitute
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.quantities import Quantity
 from symbayes.algebra.tidy import is_zero, size, tidy
-from symbayes.display.step import Chain, Display, Line, Step, Table, say
+from symbayes.display.step import Chain, Display, Line, Step, Table, listed, say
 from symbayes.display.tree import Equation, Minus, Over, Plus, Rounded, Shown, dotted, equation, expression
 from symbayes.events import gaps
 from symbayes.events.atoms import members
@@ -21,7 +21,7 @@ from symbayes.events.problem import Blend, Chance, Problem
 from symbayes.events.rules import Move, Proof, Textbook
 from symbayes.events.settle import Settled, nonzero
 from symbayes.events.tables import tabulated
-from symbayes.events.wording import MOST_WRITTEN, Wording, listed
+from symbayes.events.wording import MOST_WRITTEN, Wording
 from symbayes.events.working import result_lines, written
 
 LONGEST_TIDIED = 60

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import chain, count
 
@@ -11,8 +11,8 @@ from sympy import Basic, Not, Symbol
 from symbayes.algebra.build import substitute
 from symbayes.algebra.quantities import Quantity, quantity
 from symbayes.display.render import formula
-from symbayes.display.step import Display, Prose, Step, Voice, say
-from symbayes.display.tree import Shown, equation
+from symbayes.display.step import Display, Step, Voice, say
+from symbayes.display.tree import equation
 from symbayes.events.logic import SURE, Event, formula_of, natural
 from symbayes.events.problem import Chance
 
@@ -77,8 +77,3 @@ def _run(event: Event) -> tuple[Symbol, ...]:
     in_a_row = names == [f"{stem}{first + i}" for i in range(len(names))]
     plain = in_a_row and all(part.kind == "is" for part in event.parts)
     return tuple(map(Symbol, (*names[:2], names[-1]))) if plain else ()
-
-
-def listed(items: Sequence[Shown], word: str = "and") -> Prose:
-    first = ", ".join(["{}"] * (len(items) - 1))
-    return Prose(f"{first} {word} {{}}" if first else "{}", tuple(items))

@@ -45,7 +45,7 @@ class Arithmetic:
         self.functions = self._elementary() | {n: self._total(f) for n, f in self._special().items()}
 
     def number(self, value: Any) -> Number:
-        if isinstance(value, Fraction):
+        if type(value) is Fraction:
             return self.ratio(value.numerator, value.denominator)
         return self.context.mpf(value)
 

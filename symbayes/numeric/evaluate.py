@@ -49,6 +49,8 @@ def evaluate(
         value = value if isinstance(value, bool) else arithmetic.number(value)
         lost = float(arithmetic.context.log10(translate.cancellation[0]))
         if (lost + digits + 5 < working or working >= last) and _settled(previous, value, tolerance):
+            if lost == math.inf and abs(value) == math.inf:
+                raise Unreliable("the value is infinite only if a difference that cancels is truly zero")
             return value
         if working >= last + 30:
             raise Unreliable("the value does not settle as the precision rises")

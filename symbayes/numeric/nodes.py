@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import math
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from itertools import count
 from typing import Any
 
@@ -56,6 +56,7 @@ class Variable(Node):
     """A `whole` one is summed over the integers, any other integrated over the line. `data` orders them."""
 
     __slots__ = ("whole",)
+    __hash__, __eq__ = object.__hash__, object.__eq__
 
     def __init__(self, name: str, whole: bool = False) -> None:
         super().__init__(f"<{name}>", (), next(_serial))
@@ -77,11 +78,14 @@ def is_a(value: Value, *names: str) -> bool:
     return type(value) is Node and value.name in names
 
 
-def walk(value: Value) -> Iterator[Node]:
-    if isinstance(value, Node):
-        yield value
-        for a in value.args:
-            yield from walk(a)
+def walk(value: Value) -> list[Node]:
+    """Every node, each before its arguments."""
+    found, waiting = [], [value]
+    while waiting:
+        if isinstance(node := waiting.pop(), Node):
+            found.append(node)
+            waiting += node.args[::-1]
+    return found
 
 
 def terms_of(value: Value) -> tuple[Number, Iterable[tuple[Number, Node]]]:

@@ -53,8 +53,8 @@ class Program:
         name, args = node.name, node.args
         if name in ("+", "*"):
             return self._sum(node, split)
-        if name == "power" and args[1] == 2:
-            return f"((u := {self.text(args[0], split)})*u)"
+        if name == "power" and args[1] in (2, 3, 4):
+            return f"((u := {self.text(args[0], split)}){'*u' * (int(args[1]) - 1)})"
         texts = [self.text(a, split) for a in args]
         if name in ("and", "or"):
             return f"({f' {name} '.join(texts)})"

@@ -269,6 +269,7 @@ class _Trapezoid:
 
     def __init__(self, arithmetic: Arithmetic, f: Any, centre: Number, width: Number, top: Number) -> None:
         self.arithmetic, self.f, self.centre, self.width, self.top = arithmetic, f, centre, width, top
+        self.stretch = arithmetic.number(STRETCH)
         self.sums: tuple[Number, ...] = (0, 0, 0, 0, 0)
 
     def add(self, us: Sequence[Number]) -> Number | None:
@@ -276,7 +277,7 @@ class _Trapezoid:
         f, centre, scale, top = self.f, self.centre, self.width * STRETCH / 2, self.top
         exp, inf = self.arithmetic.math.exp, math.inf
         mass, total, bulk, mass_doubt, bulk_doubt = self.sums
-        stretch = self.arithmetic.number(STRETCH)
+        stretch = self.stretch
         weight = part = None
         for u in us:
             e = exp(u / stretch)

@@ -13,6 +13,7 @@ from sympy import Basic, Expr, Symbol
 
 from symbayes.algebra.build import Held
 from symbayes.algebra.conditions import Condition, Support
+from symbayes.algebra.contents import holds
 from symbayes.algebra.roots import Root, WholeRoot
 from symbayes.algebra.statistics import Greatest, Least, Mean, Prod, Ranked, Statistic, index_of, vector_of
 from symbayes.numeric import nodes
@@ -173,6 +174,10 @@ class Translator:
     def _sum(self, expr: Expr) -> Value:
         terms = [self(term) for term in expr.args]
         total = add(*terms)
+        if holds(expr, sympy.erf) and not any(isinstance(term, Node) for term in terms):
+            whole, tails = zip(*map(self._with_its_tail_apart, expr.args, terms), strict=True)
+            terms = [add(*whole), *tails]
+            total = add(*terms)
         if not self.arithmetic.is_float and not isinstance(total, Node) and not _is_rational(expr):
             largest = max(abs(term) for term in terms if not isinstance(term, Node))
             if 0 < largest < math.inf:
@@ -180,12 +185,23 @@ class Translator:
                 self.cancellation[0] = max(self.cancellation[0], largest / abs(total) if total else math.inf)
         return total
 
+    def _with_its_tail_apart(self, term: Expr, value: Number) -> tuple[Number, Number]:
+        """Far out, c erf(u) is ±c less c erfc|u|. The first parts may then cancel without loss."""
+        factors = sympy.Mul.make_args(term)
+        erfs = [factor for factor in factors if isinstance(factor, sympy.erf)]
+        if len(erfs) != 1 or not abs(u := self(erfs[0].args[0])) > 3:
+            return (value, 0) if term.is_Rational else (0, value)
+        whole = multiply(self.call("sign", u), *(self(factor) for factor in factors if factor is not erfs[0]))
+        return whole, -whole * self.call("erfc", abs(u))
+
     def _other(self, expr: Basic) -> Value:
         name, args = type(expr).__name__, expr.args
         if name == "hyper":
             return self.call(name, len(args[0]), self(args[2]), *map(self, (*args[0], *args[1])))
         if name in ("Max", "Min") and len(args) == 1:
             return self(args[0])
+        if name in ("log", "erfinv") and not self.arithmetic.is_float and not _is_rational(args[0]):
+            return self._near_one(name, self(args[0]))
         if name in self.arithmetic.functions:
             return self.call(name, *map(self, args * 2 if name == "beta" and len(args) == 1 else args))
         if name in _CONSTANTS:
@@ -216,6 +232,12 @@ class Translator:
             case Root():
                 return self._root(expr)
         raise Unreliable(f"{name} cannot be evaluated")
+
+    def _near_one(self, name: str, argument: Value) -> Value:
+        """A logarithm or an inverse error function loses the digits that |u| - 1 does."""
+        if not isinstance(argument, Node) and abs(gap := abs(argument) - 1) < 1:
+            self.cancellation[0] = max(self.cancellation[0], 1 / abs(gap) if gap else math.inf)
+        return self.call(name, argument)
 
     def _branches(self, pairs: Sequence[Basic]) -> Value:
         open_branches, value = [], math.nan

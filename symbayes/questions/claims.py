@@ -15,7 +15,7 @@ from symbayes.algebra.contents import holds
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.quantities import Quantity
 from symbayes.crosscheck.check import check as cross_check
-from symbayes.display.step import Chain, Display, Step, Voice, say
+from symbayes.display.step import Chain, Display, Step, Voice, listed, say
 from symbayes.display.tree import Equation, Rounded, Shown
 from symbayes.distributions.describe import describe
 from symbayes.distributions.distribution import Distribution
@@ -27,7 +27,6 @@ from symbayes.numeric.verdict import Comparison, Status, Verdict
 from symbayes.questions.answer import answer
 from symbayes.questions.comparing import compared
 from symbayes.questions.derivation import Derivation
-from symbayes.questions.working.statements import listed
 
 _RESULTS = {Status.CONFIRMED: True, Status.REFUTED: False, Status.UNCHECKED: None}
 _OUTCOMES = {True: "is right.", False: "is wrong.", None: "cannot be decided."}

@@ -15,7 +15,7 @@ from symbayes.algebra.contents import holds
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.quantities import Quantity, point_of
 from symbayes.display.render import formula, render
-from symbayes.display.step import Chain, Display, Prose, Step, Voice, say
+from symbayes.display.step import Chain, Display, Prose, Step, Voice, listed, say
 from symbayes.display.style import Style
 from symbayes.display.tree import Equation, Within, expression
 from symbayes.distributions.describe import describe
@@ -23,7 +23,6 @@ from symbayes.distributions.distribution import Distribution
 from symbayes.distributions.regions import everywhere
 from symbayes.numeric.verdict import Status
 from symbayes.questions.working.conclusion import stated_value
-from symbayes.questions.working.statements import listed
 
 if TYPE_CHECKING:
     from symbayes.questions.derivation import Derivation

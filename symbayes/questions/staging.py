@@ -12,6 +12,7 @@ from symbayes.algebra.build import call, substitute
 from symbayes.algebra.contents import symbols_of
 from symbayes.algebra.quantities import Quantity, quantity
 from symbayes.algebra.statistics import Statistic, index_of, vector_of
+from symbayes.display.step import listed
 from symbayes.errors import NoClosedForm
 from symbayes.models.model import Factor
 from symbayes.questions.bayes.ancestry import is_given
@@ -31,7 +32,7 @@ from symbayes.questions.laws.marginals import given_an_equation
 from symbayes.questions.laws.pooling import with_statistics
 from symbayes.questions.working.naming import with_values
 from symbayes.questions.working.scene import Scene, Working
-from symbayes.questions.working.statements import define, introduce, listed
+from symbayes.questions.working.statements import define, introduce
 
 _MOMENTS = ("E", "Var", "SD", "Cov", "Corr", "skewness", "kurtosis")
 

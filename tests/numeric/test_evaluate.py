@@ -118,3 +118,12 @@ def test_what_has_no_real_value_is_nan(expr):
 def test_a_missing_value_is_named():
     with pytest.raises(Unreliable, match="b has no value"):
         evaluate(a + b, {"a": 1})
+
+
+def test_far_tails_and_logarithms_near_one_keep_their_digits():
+    u = sympy.Symbol("u")
+    tail = evaluate(sympy.log(sympy.erf(2 * u) - sympy.erf(u)), {"u": 70})
+    assert float(tail) == pytest.approx(-4900 - math.log(70 * math.sqrt(math.pi)), abs=1e-3)
+    assert float(evaluate(sympy.log(sympy.zeta(u)), {"u": 326})) == pytest.approx(2.0**-326, rel=1e-12, abs=0)
+    with pytest.raises(Unreliable):
+        evaluate(sympy.erfinv(sympy.erf(u) / 2 + sympy.erf(2 * u) / 2), {"u": 70})

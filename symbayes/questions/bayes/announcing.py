@@ -9,7 +9,7 @@ from sympy import Basic, Symbol
 
 from symbayes.algebra.build import reciprocal
 from symbayes.algebra.facts import Facts
-from symbayes.display.step import Display, Prose, Step, say
+from symbayes.display.step import Display, Prose, Step, listed, say
 from symbayes.display.tree import Across, Equation
 from symbayes.distributions.describe import describe, noun
 from symbayes.distributions.distribution import Distribution
@@ -17,7 +17,7 @@ from symbayes.models.samples import apart
 from symbayes.questions.bayes.identifying import Identified
 from symbayes.questions.working.naming import definition, has_long_arguments, rebuilt, stacked, subject_of
 from symbayes.questions.working.scene import Working
-from symbayes.questions.working.statements import density_display, listed
+from symbayes.questions.working.statements import density_display
 
 _DUMMIES = ("c", "d", "r", "s", "u", "w", "alpha", "beta", "gamma")
 

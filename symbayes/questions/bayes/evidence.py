@@ -12,7 +12,7 @@ from symbayes.algebra.conditions import REALS, Support
 from symbayes.algebra.contents import holds
 from symbayes.algebra.parts import Part
 from symbayes.algebra.quantities import Quantity, quantity
-from symbayes.display.step import Line, Prose, say
+from symbayes.display.step import Line, Prose, listed, say
 from symbayes.display.tree import Within, dotted, times
 from symbayes.distributions.distribution import Distribution
 from symbayes.models.model import Factor, Plate
@@ -34,7 +34,7 @@ from symbayes.questions.integration.eliminate import gathered
 from symbayes.questions.integration.integrals import Heading
 from symbayes.questions.integration.normalising import proper
 from symbayes.questions.working.scene import Scene
-from symbayes.questions.working.statements import listed, whole
+from symbayes.questions.working.statements import whole
 
 _TOTAL = say("total probability")
 

@@ -18,7 +18,7 @@ from symbayes.algebra.parts import Part, Slice, slices, undecided
 from symbayes.algebra.quantities import Quantity, quantity
 from symbayes.algebra.statistics import Statistic, vector_of
 from symbayes.algebra.tidy import tidy
-from symbayes.display.step import Line, say
+from symbayes.display.step import Line, listed, say
 from symbayes.display.tree import Derivative
 from symbayes.errors import InputError, NoClosedForm, Undefined
 from symbayes.questions.bayes.joint import given_facts, label, multiplied, ordered_extremes, sheets
@@ -26,7 +26,7 @@ from symbayes.questions.bayes.kernels import grouped, kernel_of
 from symbayes.questions.bayes.observing import Observing
 from symbayes.questions.integration.normalising import proper
 from symbayes.questions.working.scene import Scene
-from symbayes.questions.working.statements import introduce, listed
+from symbayes.questions.working.statements import introduce
 
 
 class Kernel(NamedTuple):

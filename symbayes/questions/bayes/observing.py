@@ -15,7 +15,7 @@ from symbayes.algebra.facts import Facts
 from symbayes.algebra.quantities import Quantity
 from symbayes.algebra.statistics import Mean, Prod, Statistic, Total, index_of, vector_of
 from symbayes.algebra.tidy import tidy
-from symbayes.display.step import Line, Prose, say
+from symbayes.display.step import Line, Prose, listed, say
 from symbayes.display.tree import Equation
 from symbayes.errors import NoClosedForm
 from symbayes.models.model import Plate
@@ -25,7 +25,6 @@ from symbayes.questions.bayes.kernels import kernel_of, neat
 from symbayes.questions.integration.eliminate import is_degenerate
 from symbayes.questions.working.naming import Names, stacked
 from symbayes.questions.working.scene import Scene
-from symbayes.questions.working.statements import listed
 
 MOST_FACTORS_WRITTEN_OUT = 6
 

@@ -17,7 +17,7 @@ from symbayes.algebra.facts import Facts
 from symbayes.algebra.parts import Slice
 from symbayes.algebra.quantities import quantity
 from symbayes.calculus.integrate import Divergent
-from symbayes.display.step import Line, say
+from symbayes.display.step import Line, listed, say
 from symbayes.display.tree import Shown, Within, dotted, times
 from symbayes.distributions.distribution import Distribution
 from symbayes.errors import NoClosedForm
@@ -42,7 +42,6 @@ from symbayes.questions.bayes.weights import Reweighting, impossible, improper
 from symbayes.questions.integration.integrals import Heading
 from symbayes.questions.integration.normalising import proper
 from symbayes.questions.working.scene import Scene
-from symbayes.questions.working.statements import listed
 
 _BAYES = ("posterior", "Bayes' rule", "likelihood and prior kernels")
 _CONDITIONING = ("conditional distribution", "the rest is held fixed", "drop constant factors")

@@ -14,7 +14,7 @@ from symbayes.algebra.contents import holds, symbols_of
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.rational import expand
 from symbayes.algebra.statistics import Prod, Total, element, index_of, vector_of
-from symbayes.display.step import Display, say
+from symbayes.display.step import Display, listed, say
 from symbayes.display.tree import Equation
 from symbayes.distributions.describe import describe
 from symbayes.distributions.distribution import Distribution, Piece
@@ -25,7 +25,7 @@ from symbayes.models.samples import numbering, running
 from symbayes.questions.summaries.expectation import expectation
 from symbayes.questions.working.naming import subject_of
 from symbayes.questions.working.scene import Scene
-from symbayes.questions.working.statements import density_display, listed
+from symbayes.questions.working.statements import density_display
 
 
 def broken_off(exprs: Sequence[Basic], scene: Scene) -> Scene:

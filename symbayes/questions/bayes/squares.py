@@ -15,7 +15,7 @@ from symbayes.algebra.contents import holds
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.terms import Term
 from symbayes.algebra.tidy import size, tidy
-from symbayes.display.step import Display, Line, Step, say
+from symbayes.display.step import Display, Line, Step, listed, say
 from symbayes.display.tree import Applied, Equation, Minus, Over, Shown, times
 from symbayes.distributions.distribution import Distribution
 from symbayes.distributions.family import find
@@ -23,7 +23,6 @@ from symbayes.distributions.formula import Formula
 from symbayes.models.samples import flattened
 from symbayes.questions.bayes.kernels import Factored
 from symbayes.questions.working.naming import LONGEST_ARGUMENT, Names, stem
-from symbayes.questions.working.statements import listed
 
 # A normal's precision is this power of its second argument.
 POWERS = {"sd": S(-2), "var": S.NegativeOne, "precision": S.One}

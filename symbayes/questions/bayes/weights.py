@@ -16,7 +16,7 @@ from symbayes.algebra.parts import Slice
 from symbayes.algebra.statistics import Statistic
 from symbayes.algebra.terms import Term
 from symbayes.algebra.tidy import tidy
-from symbayes.display.step import Display, Line, Table, say
+from symbayes.display.step import Display, Line, Table, listed, say
 from symbayes.display.tree import Across, Equation, Over, Rounded, Shown, times
 from symbayes.distributions.describe import describe
 from symbayes.distributions.distribution import Argument, Distribution, Piece
@@ -28,7 +28,7 @@ from symbayes.questions.integration.integrals import Heading, over
 from symbayes.questions.integration.normalising import scaled
 from symbayes.questions.laws.finite import MOST_ROWS_SHOWN
 from symbayes.questions.working.scene import Scene
-from symbayes.questions.working.statements import density_display, listed
+from symbayes.questions.working.statements import density_display
 
 
 class Unnormalised(NoClosedForm):

@@ -15,7 +15,7 @@ from symbayes.algebra.facts import Facts
 from symbayes.algebra.parts import FLAT_IN_PLACES, Part, Slice, by_cases, cells, opened, slices
 from symbayes.algebra.solve import KINKS, Case, isolate_all
 from symbayes.algebra.statistics import Statistic
-from symbayes.display.step import Line, Prose, say
+from symbayes.display.step import Line, Prose, listed, say
 from symbayes.display.tree import Across, Shown, dotted
 from symbayes.distributions.distribution import Distribution, Piece
 from symbayes.errors import NoClosedForm, Undefined
@@ -24,7 +24,6 @@ from symbayes.questions.integration.integrals import Heading, Integral, written
 from symbayes.questions.integration.phrases import lead_in, withdrawn
 from symbayes.questions.working.boundaries import poles
 from symbayes.questions.working.scene import Scene
-from symbayes.questions.working.statements import listed
 
 CORNERS = (sympy.Max, sympy.Min, sympy.Piecewise)
 

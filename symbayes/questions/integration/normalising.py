@@ -90,7 +90,7 @@ def _as_stated(distribution: Distribution, scene: Scene, facts: Facts) -> Distri
     work, start = scene.work, len(scene.work.steps)
     name = work.fresh("Z")
     work.say("Its {} {} must be 1.", operation(distribution), name)
-    what = f"The stated density of {', '.join(map(str, distribution.variables))}"
+    what = f"The stated density of {', '.join(x.name for x in distribution.variables)}"
     try:
         total = _total_by_rules(distribution, scene, facts, name)
     except Divergent as reason:

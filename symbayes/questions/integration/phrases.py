@@ -5,17 +5,16 @@ from __future__ import annotations
 import sympy
 from sympy import Expr, S, Symbol
 
-from symbayes.algebra.build import call
+from symbayes.algebra.build import call, negative, quotient
 from symbayes.algebra.conditions import Condition, Support
 from symbayes.algebra.contents import holds, symbols_of
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.parts import fewest
 from symbayes.algebra.rational import polynomial
 from symbayes.algebra.solve import Case
-from symbayes.display.step import Chain, Display, Prose, say
+from symbayes.display.step import Chain, Display, Prose, listed, say
 from symbayes.display.tree import Shown, Within
 from symbayes.questions.working.scene import Working
-from symbayes.questions.working.statements import listed
 
 _CONNECTIVES = ("So", "Then", "Therefore", "Next,")
 
@@ -82,4 +81,4 @@ def _bound(condition: Condition, x: Symbol) -> tuple[Expr, Expr] | None:
     line = polynomial(condition.expr, x)
     if ">" not in condition.relation or line is None or len(line) != 2 or not line[1].is_Rational:
         return None
-    return S.One if line[1].p > 0 else S.NegativeOne, -line[0] / line[1]
+    return S.One if line[1].p > 0 else S.NegativeOne, negative(quotient(*line))

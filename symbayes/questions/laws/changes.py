@@ -16,7 +16,7 @@ from symbayes.algebra.parts import Part, opened, overlaps, plain, undecided
 from symbayes.algebra.solve import Case, isolate, isolate_all, root_of
 from symbayes.algebra.tidy import tidy
 from symbayes.calculus.derivative import derivative
-from symbayes.display.step import Chain, Line, say
+from symbayes.display.step import Chain, Line, listed, say
 from symbayes.display.tree import Across, Equation, Filled, Plus, Shown, dotted, times
 from symbayes.distributions.distribution import Distribution, Piece
 from symbayes.errors import Undefined
@@ -28,7 +28,6 @@ from symbayes.questions.laws.finite import tally
 from symbayes.questions.laws.independence import is_counted
 from symbayes.questions.working.boundaries import vanishing_factors
 from symbayes.questions.working.scene import Scene
-from symbayes.questions.working.statements import listed
 
 
 class NoDensity(Undefined):

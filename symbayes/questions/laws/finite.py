@@ -15,14 +15,13 @@ from symbayes.algebra.conditions import Support
 from symbayes.algebra.contents import holds, symbols_of
 from symbayes.algebra.rational import expand
 from symbayes.algebra.tidy import tidy
-from symbayes.display.step import Line, Table, say
+from symbayes.display.step import Line, Table, listed, say
 from symbayes.display.tree import Plus, times
 from symbayes.distributions.distribution import Argument, Distribution, Piece
 from symbayes.errors import Undefined
 from symbayes.questions.integration.phrases import withdrawn
 from symbayes.questions.laws.independence import independent_groups
 from symbayes.questions.working.scene import Scene
-from symbayes.questions.working.statements import listed
 
 MOST_OUTCOMES = 2000
 MOST_PAIRS = 100_000

@@ -17,7 +17,7 @@ from symbayes.algebra.facts import Facts
 from symbayes.algebra.parts import Part, opened, slices, undecided
 from symbayes.algebra.solve import Case, solutions
 from symbayes.algebra.tidy import tidy
-from symbayes.display.step import say
+from symbayes.display.step import listed, say
 from symbayes.display.tree import Equation
 from symbayes.distributions.distribution import Distribution, Piece
 from symbayes.errors import NoClosedForm
@@ -26,7 +26,7 @@ from symbayes.questions.integration.eliminate import average, point_by_point
 from symbayes.questions.integration.phrases import lead_in
 from symbayes.questions.laws.independence import is_counted
 from symbayes.questions.working.scene import Scene
-from symbayes.questions.working.statements import density_display, listed
+from symbayes.questions.working.statements import density_display
 
 
 class _Stage(NamedTuple):

@@ -13,7 +13,7 @@ from symbayes.algebra.contents import symbols_of
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.parts import Part, cells
 from symbayes.algebra.tidy import is_zero, tidy
-from symbayes.display.step import Display, Line
+from symbayes.display.step import Display, Line, listed
 from symbayes.display.tree import Equation, dotted, times
 from symbayes.distributions.distribution import Distribution
 from symbayes.errors import InputError, NoClosedForm
@@ -24,7 +24,6 @@ from symbayes.questions.laws.joints import joint_law
 from symbayes.questions.laws.law import law
 from symbayes.questions.laws.probability import probability
 from symbayes.questions.working.scene import Scene
-from symbayes.questions.working.statements import listed
 
 
 def independent(operands: Sequence[Basic], scene: Scene) -> Basic:

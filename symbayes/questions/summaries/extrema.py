@@ -16,7 +16,7 @@ from symbayes.algebra.parts import Part, fewest, opened, slices, undecided
 from symbayes.algebra.solve import end_of, is_lower_end, isolate
 from symbayes.algebra.tidy import is_zero, tidy
 from symbayes.calculus.derivative import derivative
-from symbayes.display.step import Line, say
+from symbayes.display.step import Line, listed, say
 from symbayes.display.tree import Derivative, Equation, Over, Within
 from symbayes.distributions.distribution import Piece
 from symbayes.errors import NoClosedForm, Undefined
@@ -25,7 +25,6 @@ from symbayes.questions.laws.chance import countable
 from symbayes.questions.laws.finite import MOST_ROWS_SHOWN
 from symbayes.questions.laws.law import alone
 from symbayes.questions.working.scene import Scene
-from symbayes.questions.working.statements import listed
 
 
 def mode(target: Expr, scene: Scene) -> Expr:

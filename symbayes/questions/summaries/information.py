@@ -7,7 +7,7 @@ from dataclasses import replace
 import sympy
 from sympy import Add, Expr, S
 
-from symbayes.algebra.build import cases, substitute, sum_of
+from symbayes.algebra.build import cases, difference, negative, product, substitute, sum_of
 from symbayes.algebra.conditions import Condition, conjunction, nonnegative
 from symbayes.algebra.contents import holds
 from symbayes.algebra.logs import log_as_written
@@ -20,6 +20,7 @@ from symbayes.display.step import Line, say
 from symbayes.display.tree import Equation, Plus, dotted, times
 from symbayes.distributions.distribution import Distribution
 from symbayes.errors import InputError, NoClosedForm
+from symbayes.models.samples import apart
 from symbayes.questions.integration.eliminate import point_by_point
 from symbayes.questions.laws.assembly import renamed
 from symbayes.questions.laws.law import alone, law
@@ -59,7 +60,7 @@ def _expected(left: Expr, logarithm: Expr, named: Expr, scene: Scene) -> Expr:
     work.chain(named, Line(Plus(tuple(times(c, f) for f, c in parts.items())), say("take logarithms")))
 
     def all_at_once() -> Expr:
-        result = expectation(sum_of(*(c * f for f, c in parts.items())), scene)
+        result = expectation(sum_of(*(product(c, f) for f, c in parts.items())), scene)
         work.conclude(left, result)
         return result
 
@@ -71,10 +72,10 @@ def _by_function(logarithm: Expr, scene: Scene) -> dict[Expr, Expr]:
     x = scene.variables
     found: dict[Expr, Expr] = {S.One: S.Zero}
     for term in Add.make_args(logarithm):
-        coefficient, function = term.as_independent(*x, as_Add=False)
+        coefficient, function = apart(term, x)
         whole = function.is_Pow and function.base.is_Add
         for f, c in ({function: S.One} if whole else linear_parts(function, *x)).items():
-            found[f] = found.get(f, S.Zero) + coefficient * c
+            found[f] = sum_of(found.get(f, S.Zero), product(coefficient, c))
     return {f: short for f, c in found.items() if (short := tidy(c, scene.facts)) != 0} or {S.One: S.Zero}
 
 
@@ -82,7 +83,7 @@ def _term_by_term(left: Expr, parts: dict[Expr, Expr], scene: Scene) -> Expr:
     values = {f: expectation(f, scene) for f in parts}
     if any(value in INFINITIES for value in values.values()):
         raise NoClosedForm("The terms have no finite expectations of their own.")
-    result = settled(sum_of(*(c * values[f] for f, c in parts.items())), scene.facts)
+    result = settled(sum_of(*(product(c, values[f]) for f, c in parts.items())), scene.facts)
     expected = (times(c, S.One if f == 1 else scene.label("E", f)) for f, c in parts.items())
     scene.work.say("Therefore")
     scene.work.chain(
@@ -108,7 +109,7 @@ def entropy(target: Expr, scene: Scene) -> Expr:
     pieces = point_by_point(distribution)
     if not all(s.discrete and s.lower == s.upper for _, supports in pieces for s in supports):
         named = -sympy.log(quantity("p", x, given=scene.given), evaluate=False)
-        return _expected(left, -_log_density(distribution, there), named, there)
+        return _expected(left, negative(_log_density(distribution, there)), named, there)
     masses: dict[Expr, Expr] = {}
     for mass, (support,) in pieces:
         masses[support.lower] = masses.get(support.lower, S.Zero) + substitute(mass, {x: support.lower})
@@ -140,4 +141,4 @@ def divergence(first: Expr, second: Expr, scene: Scene) -> Expr:
         return S.Infinity
     there.need(*covered)
     named = sympy.log(quantity("pdf", first, x) / quantity("pdf", second, x), evaluate=False)
-    return _expected(left, _log_density(p, there) - _log_density(q, there), named, there)
+    return _expected(left, difference(_log_density(p, there), _log_density(q, there)), named, there)

@@ -11,14 +11,14 @@ from symbayes.algebra.conditions import Condition
 from symbayes.algebra.contents import holds
 from symbayes.algebra.quantities import Quantity, point_of
 from symbayes.algebra.tidy import size
-from symbayes.display.step import Chain, Display, Line, Step, say
+from symbayes.display.step import Chain, Display, Line, Step, listed, say
 from symbayes.display.tree import Equation, Rounded
 from symbayes.distributions.describe import describe
 from symbayes.distributions.distribution import Distribution
 from symbayes.numeric.evaluate import evaluate
 from symbayes.questions.working.boundaries import open_where_singular
 from symbayes.questions.working.scene import Working
-from symbayes.questions.working.statements import density_display, listed
+from symbayes.questions.working.statements import density_display
 from symbayes.settings import MOST_DIGITS
 
 # A longer answer is boxed in its abbreviations.

@@ -120,17 +120,17 @@ class Working:
     def first(self, *ways: Callable[[], T | None]) -> T:
         """The result of the first way that finds a closed form. What the others wrote is rubbed out."""
         failure = NoClosedForm("No rule leads to a closed form.")
-        for way in ways:
+        for way in ways[:-1]:
             before = {name: copy(getattr(self, name)) for name in _RUBBED_OUT}
             try:
                 if (found := way()) is not None:
                     return found
             except NoClosedForm as reason:
-                if way is ways[-1]:
-                    raise
                 failure = reason
             vars(self).update(before)
-        raise failure
+        if (found := ways[-1]()) is None:
+            raise failure
+        return found
 
 
 @dataclass(frozen=True)

@@ -12,8 +12,8 @@ from symbayes.algebra.conditions import Condition, Support, conjunction
 from symbayes.algebra.contents import atoms
 from symbayes.algebra.quantities import quantity
 from symbayes.algebra.statistics import index_of, vector_of
-from symbayes.display.step import Display, Prose, say
-from symbayes.display.tree import Equation, Filled, Shown, Within
+from symbayes.display.step import Display, listed, say
+from symbayes.display.tree import Equation, Filled, Within
 from symbayes.distributions.describe import describe
 from symbayes.distributions.distribution import Distribution
 from symbayes.distributions.family import find
@@ -22,12 +22,6 @@ from symbayes.models.samples import apart
 from symbayes.questions.working.scene import Scene, Working
 
 LONGEST_PLAIN_NUMBER = 30
-
-
-def listed(formulas: Sequence[Shown]) -> Prose:
-    """a, b and c."""
-    slots = ["{}"] * len(formulas)
-    return say(" and ".join(filter(None, (", ".join(slots[:-1]), *slots[-1:]))), *formulas)
 
 
 def whole(x: Symbol) -> Symbol:
