@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Sequence
 from itertools import combinations_with_replacement
 from itertools import product as pairs
+from typing import NamedTuple
 
 import sympy
 from sympy import Expr, Rational, S
@@ -29,6 +31,14 @@ from symbayes.algebra.terms import Term, gamma_of, open_gammas, rising, unheld
 
 # Γ(a + 500)/Γ(a) is shorter than its 500 factors.
 WIDEST_GAP = 12
+
+
+class NeighbourRatio(NamedTuple):
+    """constant × ∏(k + above) / ∏(k + below)."""
+
+    constant: Expr
+    above: Sequence[Expr]
+    below: Sequence[Expr]
 
 
 def on_common_arguments(expr: Expr) -> Expr:
@@ -56,6 +66,24 @@ def _stepped_up(f: Expr, z: Expr, steps: int) -> Expr:
     terms = (power(sum_of(z, ratio(j)), -order - 1) for j in range(steps))
     rise = product((-1) ** order * sympy.factorial(order), sum_of(*terms)) if steps else S.Zero
     return sum_of(call(sympy.polygamma, order, z), rise)
+
+
+def neighbour_ratio(factor: Expr, offset: Expr, slope: Expr, times: Expr) -> NeighbourRatio | None:
+    """f(k + 1)/f(k) for f = factor^times, where the factor is offset + slope·k or Γ of that.
+
+    Γ(αk + β) gains the factors αk + β + i as k grows by one, or loses them if α is negative.
+    """
+    is_gamma = factor.func is sympy.gamma
+    if not all(n.is_Integer and abs(n.p) <= WIDEST_GAP for n in (times, slope if is_gamma else times)):
+        return None
+    if is_gamma:
+        roots = [quotient(sum_of(offset, ratio(i)), slope) for i in range(*sorted((0, slope.p)))]
+        constant, sides = power(slope, product(slope, times)), (roots, []) if slope.p > 0 else ([], roots)
+    else:
+        root = quotient(offset, slope)
+        constant, sides = S.One, ([sum_of(root, S.One)], [root])
+    above, below = sides if times.p > 0 else sides[::-1]
+    return NeighbourRatio(constant, above * abs(times.p), below * abs(times.p))
 
 
 def restored(term: Term, *, absorbing: bool = True) -> Term:

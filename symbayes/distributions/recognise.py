@@ -14,6 +14,7 @@ from symbayes.algebra.build import looks_negative, product, substitute
 from symbayes.algebra.conditions import Support
 from symbayes.algebra.contents import atoms, holds
 from symbayes.algebra.facts import Facts
+from symbayes.algebra.gammas import NeighbourRatio
 from symbayes.algebra.statistics import Statistic
 from symbayes.algebra.tidy import tidy
 from symbayes.distributions.constraints import Constraints
@@ -22,11 +23,11 @@ from symbayes.distributions.equations import Equation, Solution, equal, solve
 from symbayes.distributions.families import CATALOGUE
 from symbayes.distributions.family import Family, find, names
 from symbayes.distributions.formula import Formula
-from symbayes.distributions.signature import Feature, Ratio, features, ratio
+from symbayes.distributions.signature import Feature, features, ratio
 from symbayes.distributions.spelling import Spelling
 from symbayes.errors import InputError
 
-Signature = list[Feature] | Ratio | None
+Signature = list[Feature] | NeighbourRatio | None
 _X = Symbol("?x")
 
 # A kernel may be of any family, so their files are read together, here, and not in the middle of a match.
@@ -104,7 +105,7 @@ def _signature(kernel: Formula, x: Symbol, support: Support, facts: Facts) -> Si
     if support.upper - support.lower != 1:
         return ratio(kernel, x)
     first, second = (substitute(kernel.expr, {x: end}) for end in (support.lower, support.upper))
-    return None if first == 0 else Ratio(tidy(second / first, facts), (), ())
+    return None if first == 0 else NeighbourRatio(tidy(second / first, facts), (), ())
 
 
 @lru_cache(maxsize=256)
@@ -147,7 +148,7 @@ def _matches(
 
 def _pairings(template: Signature, own: Signature) -> Iterator[tuple[list[Equation], list[Symbol]]]:
     """Each way to pair the template's parts with the kernel's, as equations; and the roots that cancelled."""
-    if isinstance(template, Ratio) and isinstance(own, Ratio):
+    if isinstance(template, NeighbourRatio) and isinstance(own, NeighbourRatio):
         missing = len(template.above) - len(own.above)
         if missing >= 0 and missing == len(template.below) - len(own.below):
             roots = [Symbol(f"?root{i}") for i in range(missing)]

@@ -17,6 +17,7 @@ from sympy import Add, Expr, S, Symbol
 from symbayes.algebra.build import looks_negative, substitute, sum_of
 from symbayes.algebra.contents import holds
 from symbayes.algebra.facts import Facts
+from symbayes.algebra.gammas import NeighbourRatio, neighbour_ratio
 from symbayes.algebra.logs import expand_logs
 from symbayes.algebra.rational import expand, factors
 from symbayes.algebra.terms import Term, open_gammas, unheld
@@ -24,7 +25,6 @@ from symbayes.distributions.formula import Formula
 
 Power = tuple[Expr, Expr]
 
-MOST_ROOTS = 12
 _ANY_VARIABLE = Symbol("?variable")
 
 
@@ -36,14 +36,6 @@ class Feature(NamedTuple):
     weight: Expr
 
 
-class Ratio(NamedTuple):
-    """constant × ∏(k + above) / ∏(k + below), in lowest terms."""
-
-    constant: Expr
-    above: tuple[Expr, ...]
-    below: tuple[Expr, ...]
-
-
 def features(kernel: Formula, x: Symbol, facts: Facts) -> list[Feature]:
     """The terms of the log kernel."""
     found: dict[tuple[Hashable, tuple[Expr, ...]], Expr] = {}
@@ -53,8 +45,8 @@ def features(kernel: Formula, x: Symbol, facts: Facts) -> list[Feature]:
     return [Feature(*key, weight) for key, weight in found.items() if weight != 0]
 
 
-def ratio(kernel: Formula, k: Symbol) -> Ratio | None:
-    """The term ratio, if it is a rational function with linear factors."""
+def ratio(kernel: Formula, k: Symbol) -> NeighbourRatio | None:
+    """The term ratio in lowest terms, if it is a rational function with linear factors."""
     constant = Formula({})
     roots: Counter[Expr] = Counter()
     for base, exponent in _opened(kernel.powers.items(), k):
@@ -64,20 +56,12 @@ def ratio(kernel: Formula, k: Symbol) -> Ratio | None:
             constant *= Formula.of(base) ** line[1]
             continue
         line = _line(base.args[0] if isinstance(base, sympy.gamma) else base, k)
-        if line is None or not exponent.is_Integer or abs(exponent.p) > MOST_ROOTS:
+        if line is None or (own := neighbour_ratio(base, *line, exponent)) is None:
             return None
-        offset, slope = line
-        if not isinstance(base, sympy.gamma):
-            roots[expand(_over(offset, slope) + 1)] += exponent.p
-            roots[expand(_over(offset, slope))] -= exponent.p
-        elif slope == 1:
-            roots[expand(offset)] += exponent.p
-        elif slope == -1:
-            roots[expand(1 - offset)] -= exponent.p
-            constant *= (-1) ** (exponent.p % 2)
-        else:
-            return None
-    return Ratio(constant.expr, tuple((+roots).elements()), tuple((-roots).elements()))
+        constant *= own.constant
+        roots.update(map(expand, own.above))
+        roots.subtract(map(expand, own.below))
+    return NeighbourRatio(constant.expr, tuple((+roots).elements()), tuple((-roots).elements()))
 
 
 def parts(expr: Expr, x: Symbol) -> dict[Expr, Expr]:

@@ -8,9 +8,10 @@ from functools import lru_cache
 import sympy
 from sympy import Expr, S
 
-from symbayes.algebra.build import difference, negative, power, product, quotient, sum_of
+from symbayes.algebra.build import difference, negative, product, sum_of
 from symbayes.algebra.conditions import Condition, positive
 from symbayes.algebra.contents import holds
+from symbayes.algebra.gammas import neighbour_ratio
 from symbayes.algebra.rational import is_zero
 from symbayes.algebra.terms import Term
 from symbayes.calculus.kernel import Kernel
@@ -103,30 +104,19 @@ def ratio_of(kernel: Kernel) -> Ratio | None:
     if z is None or not kernel.is_plain:
         return None
     term = kernel.term.without(*(base for base in kernel.powers if base not in others))
-    sides: dict[bool, list[Expr]] = {True: [], False: []}
-    falling, gammas = set[Expr](), True
+    uppers, lowers, falling, gammas = list[Expr](), list[Expr](), set[Expr](), True
     for base, exponent in term.in_gammas().powers.items():
         if not holds(base, kernel.variable):
             continue
-        line = kernel.line(base.args[0] if base.func is sympy.gamma else base)
-        if line is None or not exponent.is_Integer or abs(exponent.p) > 8:
+        is_gamma = base.func is sympy.gamma
+        line = kernel.line(base.args[0] if is_gamma else base)
+        own = line and neighbour_ratio(base, line.intercept, line.slope, exponent)
+        if line is None or not own or not (is_gamma or kernel.inside.decide(Condition(base, "!="))):
             return None
-        offset, slope = line
-        if base.func is not sympy.gamma:
-            if not kernel.inside.decide(Condition(base, "!=")):
-                return None
-            sides[exponent.p > 0] += [offset / slope + 1] * abs(exponent.p)
-            sides[exponent.p < 0] += [offset / slope] * abs(exponent.p)
-            gammas = False
-            continue
-        if not slope.is_Integer or abs(slope.p) > 8:
-            return None
-        # Γ(αk + β) gains the factors αk + β + i as k grows by one, or loses them if α is negative.
-        parameters = [quotient(sum_of(offset, S(i)), slope) for i in range(*sorted((0, slope.p)))]
-        sides[slope.p * exponent.p > 0] += parameters * abs(exponent.p)
-        falling.update(parameters if slope.p < 0 else ())
-        z = product(z, power(slope, product(slope, exponent)))
-    uppers, lowers = sides[True], sides[False]
+        z, gammas = product(z, own.constant), gammas and is_gamma
+        uppers += own.above
+        lowers += own.below
+        falling.update((*own.above, *own.below) if is_gamma and line.slope.p < 0 else ())
     for a in tuple(uppers):
         if a in lowers:
             uppers.remove(a)
