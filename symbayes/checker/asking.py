@@ -63,7 +63,9 @@ class Problem(NamedTuple):
 @lru_cache(maxsize=256)
 def model_of(problem: Problem) -> Model | None:
     with suppress(*FAILURES), abandoned_after(MOST_CALLS):
-        return read_problem(problem.statements, settings=problem.course)[0]
+        model = read_problem(problem.statements, settings=problem.course)[0]
+        # A variable that is defined by others whose laws we lack would pass for a constant.
+        return None if model.values else model
     return None
 
 
@@ -173,12 +175,15 @@ class Asker:
             return None
         self.questions.append(question)
         self.facts &= with_symbols(facts, wording.restored)
-        # A density given nothing may be stated afresh.
-        trust = (
-            Trust.NONE if kind not in _REFUTABLE else Trust.WEAK if kind == "p" and not given else Trust.FULL
-        )
-        self.trust = min(self.trust, trust)
+        is_density_alone = not given and (kind == "p" or (point is not None and bool(names(point))))
+        trust = self._of_a_density(operands[0]) if is_density_alone else Trust.FULL
+        self.trust = min(self.trust, trust if kind in _REFUTABLE else Trust.NONE)
         return wording.restored(value)
+
+    def _of_a_density(self, subject: Basic) -> Trust:
+        """A formula for a density may state it afresh, and surely does so after another such formula."""
+        is_written = any(self.laws[name].is_written for name in names(subject) & self.laws.keys())
+        return Trust.NONE if is_written else Trust.WEAK
 
     def _in_the_models_letters(self, asked: Quantity) -> tuple[Quantity, _Wording]:
         """Authors write x for X, and σ for the root of the variable σ²."""

@@ -19,15 +19,12 @@ from symbayes.checker import intent
 from symbayes.checker.chance import MOMENTS, chance_in, is_about_events, is_of_chance
 from symbayes.checker.definitions import CONSTANT
 from symbayes.checker.diagnose import Edit, shown
-from symbayes.checker.parts import atoms, decimals, function_name, is_density, names
+from symbayes.checker.parts import atoms, decimals, function_name, is_density, names, ordered
 from symbayes.checker.prose import is_supposed
 from symbayes.checker.step import Step
 from symbayes.checker.trial import Trial
 from symbayes.checker.views import Trust, View
 from symbayes.notation.vocabulary import GREEK
-
-JUST_ABOVE = 3
-"""A definition at most this many chains before a step is surely the one that it uses."""
 
 
 def weight(step: Step, view: View, trial: Trial) -> tuple[Trust, str]:
@@ -54,10 +51,15 @@ def is_a_result(step: Step, view: View, trial: Trial) -> bool:
     """Whether the step is offered as worked out, whatever its form: a root, an estimate, values put in."""
     if view.derived:
         return intent.is_name(step.left) and names(view.left) == names(view.right)
-    context, count = step.context, len(view.basis)
-    are_just_given = count > 1 and all(context.at - context.place[chain] <= count for chain in view.basis)
+    are_just_given = len(view.basis) > 1 and _are_at_hand(step, view, 0)
     is_evaluated = trial.is_closed and are_just_given and not is_supposed(step.chain.formula)
     return view.solves or (is_evaluated and not step.chain.solving and bool(step.figure(step.side)))
+
+
+def _are_at_hand(step: Step, view: View, between: int) -> bool:
+    """Whether at most so many other chains stand among or after those on which the view rests."""
+    context = step.context
+    return all(context.at - context.place[chain] <= len(view.basis) + between for chain in view.basis)
 
 
 def is_a_slip(edit: Edit | None, view: View) -> bool:
@@ -77,13 +79,17 @@ def _is_understood(step: Step, view: View, trial: Trial) -> bool:
     is_varied_by_guess = bool(trial.varied) and step.language.values[0] is None
     if view.atoms(Quantity) or is_varied_by_guess or step.chain in context.faulty or not step.is_legible:
         return False
-    if trial.is_closed:
+    if trial.is_closed and (view.derived or not view.basis):
         return True
+    if trial.is_closed:
+        # Letters are reused, so their values must be at hand, or show on the right.
+        values = (d.value for s in ordered(step.left) for d in context.lookup(s) if d.chain in view.basis)
+        return _are_at_hand(step, view, 2) or any(v != 1 and holds(step.right, v) for v in values)
     if view.derived:
         # The limits that an author puts on an integral of cases may be those of one case only.
         return not any(holds(integral, sympy.Piecewise) for integral in atoms(view.left, sympy.Integral))
     is_restated = any(d.subject == step.left and d.chain in view.basis for d in context.lookup(step.left))
-    return not is_restated and all(context.at - context.place[c] <= JUST_ABOVE for c in view.basis)
+    return not is_restated and _are_at_hand(step, view, 2)
 
 
 def _letters(step: Step, view: View) -> tuple[Set[str], Set[str]]:

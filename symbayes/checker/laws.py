@@ -21,7 +21,7 @@ from symbayes.notation.syntax import Node
 class Law:
     """A statement about the variable `name`, in a spelling for each convention that is still open.
 
-    Only a law that is `sure` can refute anything.
+    Only a law that is `sure` can refute anything. One that `is_written` is a formula for the density.
     """
 
     name: str
@@ -30,6 +30,7 @@ class Law:
     chain: Chain
     sure: bool = True
     is_sample: bool = False
+    is_written: bool = False
 
 
 class Stated(NamedTuple):
@@ -100,7 +101,14 @@ def written_laws(language: Language, following: Sequence[Chain]) -> Iterator[Law
     for subject in statement.subjects:
         name, is_sample = _variable(language, subject)
         parents = names(language.first(chain.sides[-1].text)) - {name, name.swapcase()}
-        yield Law(name, [_with_plate(chain, text, statement, is_sample)], parents, chain, is_sample=is_sample)
+        yield Law(
+            name,
+            [_with_plate(chain, text, statement, is_sample)],
+            parents,
+            chain,
+            is_sample=is_sample,
+            is_written=True,
+        )
 
 
 def _variable(language: Language, node: Node) -> tuple[str, bool]:

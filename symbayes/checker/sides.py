@@ -66,6 +66,7 @@ class Language:
         self.reading = Reading(self.latex, bare, survey.function_names(bare, heads.keys()))
         self.is_matrix = survey.has_matrices(chain.text)
         self.declared = {"pi"} if re.search(r"1\s*-\s*\\pi\b|^\\pi =", chain.text) else set()
+        self.declared |= {"e"} if texts[0] == "e" else set()
         self.samples = dict(samples)
         self.integrated: str | None = None
         self._trees: dict[str, Node] = {}

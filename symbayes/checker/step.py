@@ -24,6 +24,13 @@ from symbayes.notation.shapes import stem
 from symbayes.notation.tokens import tokenize
 from symbayes.notation.vocabulary import FUNCTIONS, GREEK
 
+_ODD = re.compile(r"[,<>=|]|right|infty")
+"""What no true subscript holds."""
+_BY_A_SQUARE = re.compile(
+    r"(?:d|\\partial)\s*(?:/|\}\{)\s*(?:d|\\partial)\s*(?!\\sigma|\\tau|s)\\?[a-zA-Z]+\^\{?2"
+)
+"""d/dθ² may be a slip of the pen for the second derivative."""
+
 
 @dataclass(frozen=True)
 class Step:
@@ -69,7 +76,9 @@ class Step:
         """Whether nothing in it may be a word, or a function of the author's own, that we took otherwise."""
         texts, letters = (self.before.text, self.side.text), names(self.left, self.right)
         runs = {t.text for text in texts for t in tokenize(text, self.language.latex) if t.kind == "run"}
-        if any(len(run) > 2 and run not in FUNCTIONS | GREEK and set(run) <= letters for run in runs):
+        if any(len(run) > 2 and run not in FUNCTIONS | GREEK and set(run[:-1]) <= letters for run in runs):
+            return False
+        if any(_ODD.search(name) for name in letters) or _BY_A_SQUARE.search(self.typed):
             return False
         if self.meanings:
             return True

@@ -49,7 +49,8 @@ def atom(parser: Parser) -> Node:
         return tree("binomial", first, second, over=[command, parser.last])
     node = shapes.fraction(first, second, parser.reading.quantities)._replace(start=command.start)
     if node.kind == "derivative" and node.children[0].kind == "absent":
-        return tree("derivative", parser.term(), *node.children[1:], over=[command])
+        body = parser.expression(SUM) if parser.choice("sum", "term") == "long" else parser.term()
+        return tree("derivative", body, *node.children[1:], over=[command])
     return node._replace(end=parser.last.end)
 
 
@@ -120,7 +121,7 @@ def _big_operator(parser: Parser) -> Node:
         return tree("integral", *shapes.differential(body, variable), lower, upper, over=[operator])
     index = lower.children[0] if lower.kind == "relation" else lower
     parser.summed = None if operator.kind == "limit" else index.text
-    reach = "term" if operator.kind == "limit" else parser.choice("sum", "term")
+    reach = parser.choice("sum", "term")
     body = parser.expression(SUM if reach == "long" else TERM)
     parser.in_integral, parser.summed = outer
     return shapes.iterated(operator, body, lower, upper, only_indexed=reach == "indexed")

@@ -84,6 +84,8 @@ class Reader:
                 self.scope.spellings.setdefault(share, f"{children[0].text}%")
             return share
         if kind == "cases":
+            for row in (row for row in children[:-1] if len(row.children) < 2):
+                raise row.error("This case needs its condition.")
             return cases(*((self.value(row.children[0]), self.all_of(row.children[1:])) for row in children))
         if kind in operators.KINDS:
             return operators.read(self, node)

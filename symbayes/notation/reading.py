@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 AMBIGUITIES = {
     "slash": ("short", "long"),  # a/2b is (a/2)b, or a/(2b)
     "function": ("short", "long"),  # log 2x is (log 2)x, or log(2x)
-    "sum": ("term", "indexed", "long"),  # the body is one term; only its factors with the index; all terms
+    # What Σ, lim or d/dx takes is one term; only its factors with the index; or all the terms.
+    "sum": ("term", "indexed", "long"),
     "power": ("outside", "inside"),  # E(X)^2 is (E X)^2, or E(X^2)
     "bracket": ("product", "call"),  # f(1 - p), where f is not declared
     "digits": ("all", "one"),  # x^11 in LaTeX
