@@ -15,6 +15,7 @@ import time
 import tracemalloc
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, partial
+from itertools import starmap
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,7 +24,7 @@ from scipy import stats
 import symbayes as sb
 
 MILLION = 10**6
-CALLS = 400
+CALLS = 300
 PATIENCE = 0.5
 """Where SciPy would take more seconds than this, it is timed on fewer points, and its time is scaled up."""
 Parameters = Mapping[str, Any]
@@ -102,14 +103,22 @@ def ours(written: str, question: str) -> Callable[..., Any]:
     return sb.derive(f"X ~ {written}", f"{question}(X, x)").numeric()
 
 
-def seconds(run: Callable[[], object], runs: int = 40) -> float:
-    """The least CPU time of so many runs; or of three if they are slow, or fewer if they are very slow."""
-    times: list[float] = []
-    while len(times) < runs and sum(times) < (0.12 if len(times) < 3 else 0.005):
-        start = time.process_time()
-        run()
-        times.append(time.process_time() - start)
-    return min(times)
+def seconds(run: Callable[[], object]) -> float:
+    start = time.process_time()
+    run()
+    return time.process_time() - start
+
+
+def ratio(theirs: Callable[[], object], own: Callable[[], object]) -> float:
+    """Of the least CPU times. The two take turns, so that a change in the machine's speed touches both."""
+    own()
+    times: list[tuple[float, float]] = []
+    while len(times) < 10 and sum(map(sum, times)) < (0.25 if len(times) < 4 else 0.03):
+        times.append((seconds(theirs), seconds(own)))
+        if sum(times[-1]) < 0.002:
+            # A short run is slowed by what the other has left in the caches.
+            times.append((min(seconds(theirs) for _ in range(3)), min(seconds(own) for _ in range(5))))
+    return min(t for t, _ in times) / min(t for _, t in times)
 
 
 class Job:
@@ -149,20 +158,19 @@ class Job:
         return partial(self._method(found if scale is None else found * scale + loc, question), x)
 
     def on_array(self, question: str, count: int, theirs: Callable[..., partial[Any]] = classic) -> float:
-        own, timed = self.own(question, count), min(count, 100)
-        own()
-        while timed < count and 10 * seconds(theirs(self, question, timed), runs=1) < PATIENCE:
+        timed = min(count, 100)
+        while timed < count and 10 * seconds(theirs(self, question, timed)) < PATIENCE:
             timed = min(count, 10 * timed)
-        return seconds(theirs(self, question, timed)) * count / timed / seconds(own)
+        return ratio(theirs(self, question, timed), self.own(question, count)) * count / timed
 
     def one_by_one(self, question: str, theirs: Callable[..., partial[Any]] = classic) -> float:
-        def each(call: partial[Any], count: int) -> float:
-            rows = list(zip(*(a[:count].tolist() for a in np.broadcast_arrays(*call.args)), strict=True))
-            function = call.func
-            function(*rows[0])
-            return seconds(lambda: [function(*row) for row in rows]) / count
+        """SciPy is timed on a tenth of the points."""
 
-        return each(theirs(self, question, CALLS), CALLS // 10) / each(self.own(question, CALLS), CALLS)
+        def each(call: partial[Any]) -> Callable[[], object]:
+            rows = list(zip(*(a.tolist() for a in np.broadcast_arrays(*call.args)), strict=True))
+            return lambda: list(starmap(call.func, rows))
+
+        return 10 * ratio(each(theirs(self, question, CALLS // 10)), each(self.own(question, CALLS)))
 
 
 def _spread(parameters: Parameters, size: int) -> Parameters:

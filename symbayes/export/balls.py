@@ -64,6 +64,10 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(before=_LOCK.acquire, after_in_parent=_LOCK.release, after_in_child=_LOCK.release)
 
 
+class Imprecise(Singular):
+    """The expression has a value, but more digits cancel than the highest precision holds."""
+
+
 class precision:
     """A context in which this thread has FLINT to itself, at so many bits."""
 
@@ -130,7 +134,7 @@ def sharp(
                 value = compiled(by_tails(expr, at))(at)
             if is_enough(value):
                 return value
-    raise Singular
+    raise Imprecise if value.is_finite() else Singular
 
 
 def by_tails(expr: Basic, at: Point) -> Basic:

@@ -75,7 +75,7 @@ class Bound:
         return Bound({sizes: c for sizes, c in self.terms.items() if _TINY not in sizes})
 
     def code(self, spell: Callable[[Size], str]) -> str:
-        """Python for the value, with the commonest size factored out at each level."""
+        """Python for the value, with the commonest size, or a shared coefficient, factored out."""
         terms = {
             sizes: c
             for sizes, c in self.terms.items()
@@ -84,6 +84,11 @@ class Bound:
         uses = [size for sizes in terms for size in dict.fromkeys(sizes)]
         if not uses:
             return repr(float(self.constant))
+        for c in terms.values():
+            alike = {sizes: 1.0 for sizes, d in terms.items() if d == c != 1 and sizes}
+            if len(alike) > 1 and len(uses) == len(set(uses)):
+                rest = Bound({sizes: d for sizes, d in terms.items() if sizes not in alike})
+                return f"{float(c)!r}*({Bound(alike).code(spell)})" + f" + {rest.code(spell)}" * bool(rest)
         common = _TINY if _TINY in uses else max(uses, key=uses.count)
         inner = Bound({_without(sizes, common): c for sizes, c in terms.items() if common in sizes})
         rest = Bound({sizes: c for sizes, c in terms.items() if common not in sizes})

@@ -18,7 +18,7 @@ from symbayes.export.bounds import UNIT, Value
 from symbayes.export.cases import conjuncts
 from symbayes.export.emit import ForFloats
 from symbayes.export.exact import constant, constants, rounded_at_once
-from symbayes.export.forms import OPAQUE, inputs_of, name_of, op
+from symbayes.export.forms import OPAQUE, inputs_of, name_of, op, said_whole
 from symbayes.export.large import CENTRE, centred, gathered
 from symbayes.export.logspace import LOGARITHMS, in_log_space
 from symbayes.export.program import Known, NoFloatForm, Program, Use
@@ -38,8 +38,7 @@ def known_from(conditions: Iterable[Basic]) -> Known:
     found: set[Symbol] = set()
     for _ in pairs:
         found |= {high for low, high in pairs if low in found or (low.is_Rational and low >= 0)}
-    whole = {c.lhs for c in comparisons if c.rel_op == "==" and c.rhs == op("floor", c.lhs)}
-    return Known(*({symbol for symbol in symbols if symbol.is_Symbol} for symbols in (found, whole)))
+    return Known({symbol for symbol in found if symbol.is_Symbol}, set(map(said_whole, comparisons)) - {None})
 
 
 def _calls(expr: Basic, *names: str) -> Iterator[Expr]:

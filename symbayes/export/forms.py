@@ -21,6 +21,7 @@ from symbayes.algebra.roots import Root
 from symbayes.algebra.statistics import Statistic, index_of
 
 LARGEST_PLAIN_POWER = 8
+INCOMPLETE = ("gamma_p", "gamma_q", "beta_i")
 OPAQUE = (Statistic, Root, sympy.Integral, sympy.Sum, sympy.Piecewise)
 """The nodes whose value is not a plain function of the values of their arguments."""
 
@@ -38,6 +39,12 @@ def op(name: str, *arguments: Basic) -> Expr:
 def name_of(expr: Basic) -> str | None:
     """The operation that `expr` calls, if it is a call."""
     return type(expr).__name__ if isinstance(expr, AppliedUndef) else None
+
+
+def said_whole(condition: Basic) -> sympy.Symbol | None:
+    """The x of a condition x = floor(x)."""
+    is_equation = isinstance(condition, sympy.Eq) and condition.lhs.is_Symbol
+    return condition.lhs if is_equation and condition.rhs == op("floor", condition.lhs) else None
 
 
 def rebuilt(expr: Basic, rewrite: Callable[[Basic], Basic]) -> Basic:
@@ -79,8 +86,8 @@ def normal(expr: Basic, facts: Facts) -> Basic:
             return visit(Add(*whole)) + op("floor", visit(e.args[0] - Add(*whole)))
         name, arguments = type(e).__name__, [visit(a) for a in e.args]
         shapes = e.args[: 2 if name == "betainc" else 1]
-        if name in _INCOMPLETE and all(map(is_shape, shapes)):
-            return _INCOMPLETE[name](*arguments)
+        if name in _REGULARISED and all(map(is_shape, shapes)):
+            return _REGULARISED[name](*arguments)
         return _SPELLINGS[name](*arguments) if name in _SPELLINGS else op(name, *arguments)
 
     return visit(expr)
@@ -163,7 +170,7 @@ def _folded(name: str) -> Callable[..., Expr]:
     return fold
 
 
-_INCOMPLETE: dict[str, Callable[..., Expr]] = {
+_REGULARISED: dict[str, Callable[..., Expr]] = {
     "lowergamma": lambda a, x: _gamma(a) * op("gamma_p", a, x),
     "uppergamma": lambda a, x: _gamma(a) * op("gamma_q", a, x),
     "betainc": lambda a, b, lower, upper: _beta(a, b) * _share(a, b, lower, upper),
@@ -223,7 +230,7 @@ def other_tail(expr: Expr, x: sympy.Symbol) -> Expr:
     """F(x) - q as (1 - q) - (1 - F(x)), which keeps its digits where F is near 1."""
     steady, moving = expr.as_independent(x, as_Add=True)
     for call in Mul.make_args(moving):
-        if name_of(call) in ("gamma_p", "gamma_q", "beta_i") and not (moving / call).has(x):
+        if name_of(call) in INCOMPLETE and not (moving / call).has(x):
             constant, rest = next(offsets(call))
             return op("whole", steady + moving / call * constant) + moving / call * rest
     return expr

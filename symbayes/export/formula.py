@@ -11,19 +11,19 @@ from typing import NamedTuple
 
 import numpy as np
 from flint import arb
-from sympy import And, Basic, Eq, Expr, Or, Symbol
+from sympy import And, Basic, Eq, Expr, Function, Or, Symbol
 from sympy.core.relational import Relational
 
 from symbayes.algebra.statistics import Statistic
 from symbayes.errors import InputError
 from symbayes.export import emit, exact
-from symbayes.export.balls import Data, Point, precision, truth
+from symbayes.export.balls import Data, Imprecise, Point, precision, truth
 from symbayes.export.branches import Branch, Kernel, known_from
 from symbayes.export.cases import split
 from symbayes.export.domain import Requirement
 from symbayes.export.emit import ForFloats
 from symbayes.export.exact import Values
-from symbayes.export.forms import inputs_of, name_of
+from symbayes.export.forms import INCOMPLETE, inputs_of, name_of, said_whole
 from symbayes.export.operations import Singular
 from symbayes.export.program import MODERATE, MODERATE_WHOLE, Known, NoFloatForm, Program, Tests, Use
 
@@ -53,7 +53,7 @@ class Formula:
         self.branches = [Branch(condition, value, inputs, conditions) for condition, value in split(expr)]
         conditions += [branch.condition for branch in self.branches]
         comparisons = {c for condition in conditions for c in condition.atoms(Relational)}
-        self._whole = {str(c.lhs) for c in comparisons if name_of(c.rhs) == "floor"}
+        self._whole = {x.name for x in map(said_whole, comparisons) if x is not None}
         self._landmarks = {
             (side.name, float(mark)): Fraction(mark.p, mark.q)
             for c in comparisons
@@ -151,6 +151,10 @@ class Formula:
         try:
             if not infinite:
                 return exact.value(branch.expr, values, data, bits)
+        except Imprecise:
+            # The search for a limit doubles as a last, far more precise attempt, which these cannot afford.
+            if any(name_of(call) in INCOMPLETE for call in branch.expr.atoms(Function)):
+                raise
         except Singular:
             pass
 
@@ -161,13 +165,22 @@ class Formula:
         return exact.nearby(branch.expr, values, self._whole, is_allowed, data, bits)
 
     def require(self, values: Values, data: Data, shown: Values) -> None:
+        """Raise `InputError` if a requirement fails, or else `Singular` if one has no value."""
+        undecided = False
         for condition, words, _ in self.domain:
-            if not _holds(condition, values, data):
-                names = {symbol.name for symbol in inputs_of(condition)}
-                culprits = listed({name: v for name, v in shown.items() if name in names})
-                if condition.has(Statistic):
-                    culprits = "the data do not satisfy that" + f" with {culprits}" * bool(culprits)
-                raise InputError(f"This result needs {words}, but {culprits or 'that does not hold'}.")
+            try:
+                if _holds(condition, values, data):
+                    continue
+            except Singular:
+                undecided = True
+                continue
+            names = {symbol.name for symbol in inputs_of(condition)}
+            culprits = listed({name: v for name, v in shown.items() if name in names})
+            if condition.has(Statistic):
+                culprits = "the data do not satisfy that" + f" with {culprits}" * bool(culprits)
+            raise InputError(f"This result needs {words}, but {culprits or 'that does not hold'}.")
+        if undecided:
+            raise Singular
 
     def _branch(self, values: Values, data: Data) -> Branch:
         return next(branch for branch in self.branches if _holds(branch.condition, values, data))

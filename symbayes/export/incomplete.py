@@ -21,6 +21,10 @@ def gamma_tail(a: arb, x: arb, *, upper: bool) -> arb:
     if not (a > 0 and x > 0):
         return arb.nan()
     front = (a * x.log() - x - a.lgamma()).exp()
+    if x > 4 * a + ctx.prec:
+        # Here the asymptotic series of Tricomi's function gives every digit.
+        tail = front * x.hypgeom_u(1, 1 + a)
+        return tail if upper else 1 - tail
     lower = front / a * _series([arb(1)], a + 1, x)
     return _tail(lower, front, lambda s: a * s - x * s.expm1(), a - x, x, upper)
 

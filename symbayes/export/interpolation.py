@@ -9,7 +9,7 @@ from numpy.polynomial import chebyshev
 from sympy import Expr, Symbol
 
 from symbayes.algebra.roots import Root, WholeRoot
-from symbayes.export.forms import name_of
+from symbayes.export.forms import INCOMPLETE, name_of
 
 DEGREE = 16
 AGREEMENT = 3e-14
@@ -23,7 +23,7 @@ def is_cumulative(expr: Expr, x: Symbol) -> bool:
 
     Such a function can hide no narrow peak between the points at which it is computed.
     """
-    if name_of(expr) in ("gamma_p", "gamma_q", "beta_i") or isinstance(expr, Root):
+    if name_of(expr) in INCOMPLETE or isinstance(expr, Root):
         return not isinstance(expr, WholeRoot)
     holders = [part for part in expr.args if part.has(x)]
     return (expr.is_Add or expr.is_Mul) and len(holders) == 1 and is_cumulative(holders[0], x)

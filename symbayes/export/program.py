@@ -16,7 +16,7 @@ from symbayes.algebra.roots import Root, WholeRoot
 from symbayes.export.bounds import NONE, TINY, UNIT, Bound, Error, Size, Value
 from symbayes.export.cases import split
 from symbayes.export.exact import constant
-from symbayes.export.forms import inputs_of, name_of, other_tail
+from symbayes.export.forms import inputs_of, name_of, other_tail, said_whole
 from symbayes.export.logspace import in_log_space
 from symbayes.export.operations import FINITE, OPERATIONS
 from symbayes.export.roots import MARGIN
@@ -105,6 +105,8 @@ class Program:
             parts = [self.test(part, holds) for part in condition.args]
             return self.joined(parts, every=isinstance(condition, sympy.And) == holds)
         relation = condition.rel_op if holds else _NEGATED[condition.rel_op]
+        if self.use == "floats" and (symbol := said_whole(condition)) is not None:
+            return f"({'' if holds else 'not '}{self.value(symbol).name}.is_integer())"
         left, right = (self.value(in_log_space(side, self.varying)) for side in condition.args)
         if left.error or right.error:
             gap = self._sum([(1, left), (-1, right)])
@@ -222,6 +224,8 @@ class Program:
         moving, fixed = self._apart(expr.args)
         below = [1 / f for f in moving if f.is_Pow and f.exp < 0]
         above = [f for f in moving if not (f.is_Pow and f.exp < 0)] + ([Mul(*fixed)] if fixed else [])
+        if len(above) == 2 and above[1] == -1 and above[0].is_Add:
+            above = [-above[0]]
         top = reduce(self._product, map(self.value, above or [S.One]))
         return self._quotient(top, reduce(self._product, map(self.value, below))) if below else top
 
