@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from html import escape, unescape
 from xml.etree.ElementTree import Element
 
@@ -34,6 +35,7 @@ _COMMANDS = re.compile(
 )
 
 
+@lru_cache(maxsize=256)
 def mathml(latex: str) -> str:
     """What cannot be converted is shown as typed."""
     try:
