@@ -24,6 +24,7 @@ _ENDS_IN_OPERATOR = re.compile(rf"(?:[-+*/_^]|\\times|\\cdot){SPACE}*$")
 _DANGLING = re.compile(rf"(?:^|(?<!\^)[-+*]|\\times|\\cdot){SPACE}*$")
 _DIFFERENTIAL = re.compile(rf"{SPACE}*(?:\\mathrm\{{d\}}|d)\s*\\?[a-z]+{SPACE}*(?:=|$)")
 _LISTED_VALUE = re.compile(rf"{SPACE}*(?:[-.\d]+|\\[lc]?dots|…){SPACE}*[^,]{{0,20}}")
+_TWO_CELLS = re.compile(r"[\w})\]]\s*&+\s*(?:[\w(]|\\d?frac)")
 _ENDS_IN_DOTS = re.compile(rf"(?:dots|\.\.\.|…){SPACE}*$")
 
 
@@ -42,7 +43,8 @@ class Chain:
     """Sides joined by relations.
 
     An `aside` stands beside the working: a range, a remark in the margin. A chain is `solving` where arrows
-    or further rows make it one of several equations. It is `resumed` where prose interrupts it.
+    or further rows make it one of several equations. It is `resumed` where its first side may not be whole:
+    after prose, or across the cells of a table.
     """
 
     formula: Formula
@@ -157,8 +159,9 @@ class _Cutter:
         if mark.kind != ",":
             goes_on = _STARTS_WITH_OPERATOR.match(rest) or _STARTS_WITH_STEP.match(rest)
             return not goes_on and not (mark.kind == "gap" and _DIFFERENTIAL.match(rest))
-        # The commas of k = 0, 1, ..., n separate nothing.
-        if _ENDS_IN_DOTS.search(self.source[max(mark.start - 20, 0) : mark.start]):
+        # The commas of 78,100 and of k = 0, 1, ..., n separate nothing.
+        before = self.source[max(mark.start - 20, 0) : mark.start]
+        if _ENDS_IN_DOTS.search(before) or (before[-1:].isdigit() and re.match(r"(?:\\!)?\d{3}(?!\d)", rest)):
             return False
         starts_statement = following is not None and following.kind in RELATIONS and not rest[:1].isdigit()
         return starts_statement or not _LISTED_VALUE.fullmatch(
@@ -182,6 +185,7 @@ class _Cutter:
         else:
             line = _line(left) or self.text.lines[min(start, stop - 1)]
             chain = Chain(self.formula, [Side(left.characters, line)], is_aside)
+            chain.resumed = bool(_TWO_CELLS.search(left.characters)) and r"\begin" not in left.characters
             self.found.append(chain)
         for k, (sign, right) in enumerate(zip(signs, rights, strict=True)):
             line = _line(right) or self.text.lines[sign.start]

@@ -199,7 +199,8 @@ class Context:
     def solutions(self, unknown: Expr, value: Expr) -> Iterator[View]:
         """The equations just above, with this value for their unknown: θ for θ̂."""
         root, value = (unknown.base, power(value, S.Half)) if unknown.is_Pow else (unknown, value)
-        is_claimed = self.chains[self.at].solving or root.name.endswith("hat")
+        is_premise = any(earlier.value == value for earlier in self.definitions.of(root))
+        is_claimed = (self.chains[self.at].solving or root.name.endswith("hat")) and not is_premise
         for left, right, chain in list(self.equations)[:-4:-1]:
             held, bound = names(left, right), bound_names(left) | bound_names(right)
             name = next((n for n in (root.name, root.name.removesuffix("hat")) if n in held), None)

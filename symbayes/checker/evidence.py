@@ -59,7 +59,8 @@ def is_a_result(step: Step, view: View, trial: Trial) -> bool:
 def _are_at_hand(step: Step, view: View, between: int) -> bool:
     """Whether at most so many other chains stand among or after those on which the view rests."""
     context = step.context
-    return all(context.at - context.place[chain] <= len(view.basis) + between for chain in view.basis)
+    places = (context.place[chain] for chain in view.basis)
+    return all(k < context.given or context.at - k <= len(view.basis) + between for k in places)
 
 
 def is_a_slip(edit: Edit | None, view: View) -> bool:
@@ -79,17 +80,25 @@ def _is_understood(step: Step, view: View, trial: Trial) -> bool:
     is_varied_by_guess = bool(trial.varied) and step.language.values[0] is None
     if view.atoms(Quantity) or is_varied_by_guess or step.chain in context.faulty or not step.is_legible:
         return False
-    if trial.is_closed and (view.derived or not view.basis):
+    if not view.basis:
         return True
+    if view.derived:
+        # The limits that an author puts on an integral of cases may be those of one case only.
+        has_cases = any(holds(integral, sympy.Piecewise) for integral in atoms(view.left, sympy.Integral))
+        is_asked = isinstance(step.left, Quantity | Symbol) or all(
+            map(is_about_events, atoms(step.left, Quantity))
+        )
+        return is_asked and not has_cases and _are_at_hand(step, view, 12)
     if trial.is_closed:
         # Letters are reused, so their values must be at hand, or show on the right.
         values = (d.value for s in ordered(step.left) for d in context.lookup(s) if d.chain in view.basis)
         return _are_at_hand(step, view, 2) or any(v != 1 and holds(step.right, v) for v in values)
-    if view.derived:
-        # The limits that an author puts on an integral of cases may be those of one case only.
-        return not any(holds(integral, sympy.Piecewise) for integral in atoms(view.left, sympy.Integral))
-    is_restated = any(d.subject == step.left and d.chain in view.basis for d in context.lookup(step.left))
-    return not is_restated and _are_at_hand(step, view, 2)
+    return not _restates(step, view) and _are_at_hand(step, view, 2)
+
+
+def _restates(step: Step, view: View) -> bool:
+    """Whether the view rests on an earlier equation for this very left side."""
+    return any(d.subject == step.left and d.chain in view.basis for d in step.context.lookup(step.left))
 
 
 def _letters(step: Step, view: View) -> tuple[Set[str], Set[str]]:
@@ -125,6 +134,8 @@ def _may_redefine(step: Step, view: View) -> bool:
         return True
     if not view.basis:
         return False
+    if not view.derived and not names(step.right) and _restates(step, view):
+        return True
     is_restated = step.head in step.context.models.events
     name = function_name(step.left)
     is_logarithm = name in ("ell", "l") and view.trust is Trust.WEAK

@@ -14,7 +14,7 @@ from symbayes.algebra.statistics import Prod, vector_of
 from symbayes.checker.chains import Chain
 from symbayes.checker.chance import MOMENTS
 from symbayes.checker.parts import atoms, function_name, is_decimal, is_density, names, ordered, size
-from symbayes.checker.prose import is_cut_short, is_supposed
+from symbayes.checker.prose import is_cut_short, is_spliced, is_supposed
 from symbayes.checker.views import Trust
 from symbayes.notation.vocabulary import GREEK, words
 
@@ -35,7 +35,7 @@ def claimed(chain: Chain, k: int, left: Expr, right: Expr, is_figure: bool) -> T
 
     ≈ is held to account only where the right side `is_figure`, whose digits say how near it means to be.
     """
-    if chain.resumed or (chain.sides[k].sign == "≈" and not is_figure):
+    if chain.resumed or is_spliced(chain.formula) or (chain.sides[k].sign == "≈" and not is_figure):
         return Trust.NONE
     if not names(left) | names(right):
         return Trust.NONE if k == 1 and is_cut_short(chain.formula) else Trust.FULL

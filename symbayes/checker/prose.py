@@ -79,6 +79,11 @@ def is_cut_short(formula: Formula) -> bool:
     return bool(_CUT_SHORT.search(formula.before[-20:]))
 
 
+def is_spliced(formula: Formula) -> bool:
+    """Whether only an operator stands between it and the formula before or after."""
+    return any(gap.strip(" ") in ("-", "−", "+", "×", "/") for gap in (formula.before, formula.after))
+
+
 def is_introduced(formula: Formula) -> bool:
     """As the X of "let X be" is."""
     return bool(_INTRODUCES.search(formula.before[-40:]) and _DESCRIBES.match(formula.after))

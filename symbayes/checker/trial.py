@@ -194,6 +194,9 @@ class Trial:
             return None
         if left == right or abs(left - right) <= largest * (1e-6 if self.is_numerical else 1e-10):
             return Values(sample, float(left), float(right), Agreement.EXACT)
+        if self.is_closed and self.right == 0 and largest < 1e-3:
+            # A zero has no digits to say how nearly it is meant.
+            return Values(sample, float(left), 0, Agreement.NEAR)
         if not 1e-300 < largest < 1e300:
             return (
                 Values(sample, float(left / largest), float(right / largest), Agreement.NONE)

@@ -297,6 +297,9 @@ class Parser(Cursor):
             if repr(exponent) == "(negate 1)":
                 return self.call(tree("accent", base, text="inverse", over=[self.last]))
             return tree("power", self.call(base), exponent)
+        if base.kind == "multiply" and self.choice("power", "outside") == "inside":
+            # The braces of {2e}^x do not show.
+            return tree("multiply", *base.children[:-1], tree("power", base.children[-1], exponent))
         is_open = base.kind == "call" and len(base.children) == 2 and base.children[1].kind != "given"
         if is_open and self.choice("power", "outside") == "inside":
             head, argument = base.children
