@@ -45,7 +45,7 @@ _TASK = re.compile(
 _ASIDE = re.compile(
     r"\b(?:check|sanity|special case|no data|for example|e\.g|for instance|in particular|if instead"
     r"|had (?:we|the)|(?:for|with) (?:a |very )?(?:large|small|big)|(?:under|if|had) .* would"
-    r"|in the limit|as \$? ?n \$? ?(?:grows|gets|increases))\b"
+    r"|in the limit|after the first|as \$? ?n \$? ?(?:grows|gets|increases))\b"
 )
 _SUPPOSING = re.compile(
     r"(?i)\b(?:as|if|when|for|with|suppose|take|taking|set|setting)\b[\s$]*\\?(\w+)\s*(?:=|\\to|\\rightarrow|->|→)"

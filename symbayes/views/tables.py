@@ -17,7 +17,7 @@ from symbayes.algebra.facts import Facts
 from symbayes.algebra.quantities import quantity
 from symbayes.algebra.tidy import tidy
 from symbayes.display.render import render
-from symbayes.display.step import Prose, Step, Table, Voice, say
+from symbayes.display.step import Prose, Step, Table, Voice, listed, say
 from symbayes.display.style import Style
 from symbayes.display.tree import Rounded, Shown, Within
 from symbayes.distributions.describe import describe
@@ -28,7 +28,6 @@ from symbayes.events.answer import solve
 from symbayes.export.function import NumericFunction
 from symbayes.questions.derivation import Derivation
 from symbayes.questions.working.naming import with_values
-from symbayes.questions.working.statements import listed
 from symbayes.views import TABLES
 from symbayes.views.curves import Curve, Window, stretch, window_of
 from symbayes.views.subject import OF_THE_LIKELIHOOD, Case, Subject, given_values, in_numbers, named, span
