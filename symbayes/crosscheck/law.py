@@ -92,7 +92,9 @@ class Law:
         return [pin(self.arithmetic, *pair) for pair in zip(exprs, values, strict=True)]
 
     def probability(self, event: Value) -> Reading:
-        return self._relative(Integrand(event))
+        return self._relative(
+            Integrand(nodes.connect("and", map(nodes.of_every_argument, nodes.conjuncts(event))))
+        )
 
     def density(self, exprs: Sequence[Value], values: Sequence[Value]) -> Reading:
         return self._relative(Integrand(), self._pins(exprs, values))
@@ -165,9 +167,11 @@ class Law:
         """A log and a factor. An exponential or a high power moves the peak, and would overflow."""
         if nodes.is_a(factor, "exp"):
             return factor.args[0], 1
-        if nodes.is_a(factor, "power") and not isinstance(k := factor.args[1], nodes.Node) and k > HIGH_POWER:
-            size, sign = (self.translate.call(name, factor.args[0]) for name in ("ln", "sign"))
-            return nodes.multiply(k, size), nodes.power(self.arithmetic, sign, k)
+        base, k = factor.args if nodes.is_a(factor, "power") else (0, 0)
+        is_geometric = isinstance(k, nodes.Node) and not isinstance(base, nodes.Node) and base != 0
+        if is_geometric or (not isinstance(k, nodes.Node) and k > HIGH_POWER):
+            size, sign = (self.translate.call(name, base) for name in ("ln", "sign"))
+            return nodes.multiply(k, size), nodes.power(self.arithmetic, sign, k) if sign != 1 else 1
         return 0, factor
 
     def _relative(self, extra: Integrand, pins: Sequence[Pin] = ()) -> Reading:

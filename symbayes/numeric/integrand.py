@@ -251,7 +251,12 @@ def _take_out(effort: Effort, integrand: Integrand, x: Variable, deepest: int) -
     other_edges, edges = _partition(integrand.edges, x)
     log, multiplier = nodes.combine(log_terms[1]), nodes.multiply(*factors)
 
-    edges += (e for part in (*guards, log, multiplier) for e in edges_of(part) if x in e.variables)
+    # In "x > c or y > c", the integral over y jumps at an edge that does not hold y.
+    beside, own = _partition((e for part in (*guards, log, multiplier) for e in edges_of(part)), x)
+    other_edges, edges = (
+        [*dict.fromkeys((*other_edges, *(e for e in beside if isinstance(e, Node))))],
+        edges + own,
+    )
     solutions = {edge: solve(arithmetic, edge, x) for edge in dict.fromkeys(edges)}
     roots = list(dict.fromkeys(root for found in solutions.values() for root in found or ()))
     unsolved = [edge for edge, found in solutions.items() if found is None]

@@ -217,6 +217,14 @@ def negate(condition: Value) -> Value:
     return compared(multiply(-1, condition.args[0]), opposite)
 
 
+def of_every_argument(condition: Value) -> Value:
+    """min(a, b) > c as a > c and b > c, and likewise a maximum that is bounded above."""
+    for c, term in terms_of(condition.args[0])[1] if is_a(condition, ">", ">=") else ():
+        if term.name == ("Max" if c < 0 else "Min"):
+            return connect("and", [substitute(condition, {term: a}) for a in term.args])
+    return condition
+
+
 def choose(condition: Value, then: Value, otherwise: Value = math.nan) -> Value:
     if isinstance(condition, Node) and then != otherwise:
         return Node("if", (condition, then, otherwise))

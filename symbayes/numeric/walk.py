@@ -88,10 +88,9 @@ class Walk:
         if condition.name == "=" and _is_fraction_of(condition.args[0], x):
             self.whole.add(x)
             return
-        for c, term in nodes.terms_of(condition.args[0])[1] if condition.name in (">", ">=") else ():
-            if term.name == ("Max" if c < 0 else "Min"):
-                self._file(nodes.connect("and", [substitute(condition, {term: a}) for a in term.args]))
-                return
+        if (each := nodes.of_every_argument(condition)) is not condition:
+            self._file(each)
+            return
         moving = [t for t in nodes.terms_of(condition.args[0])[1] if holds(t[1], x)]
         if condition.name not in (">", ">=", "=") or len(moving) > 1 or not moving or moving[0][1] is not x:
             self.tests[x].append(condition)

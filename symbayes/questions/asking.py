@@ -27,6 +27,7 @@ from symbayes.questions.bayes.joint import data_for
 from symbayes.questions.bayes.likelihood import Likelihood
 from symbayes.questions.integration.eliminate import gathered
 from symbayes.questions.laws.chance import as_a_divisor
+from symbayes.questions.laws.extremes import for_every_member
 from symbayes.questions.laws.probability import probability
 from symbayes.questions.reality import require_real
 from symbayes.questions.staging import opening, staged
@@ -132,6 +133,10 @@ def _one(question: Quantity, work: Working) -> Answer:
     vectors = {vector_of(x) for d, _ in work.model.factors for x in d.variables if index_of(x)}
     if kind != "entropy" and (whole := sorted(vectors & {s.name for s in symbols_of(Tuple(*subjects))})):
         raise InputError(f"{whole[0]} has several values. Ask about one of them, such as {whole[0]}[1].")
+    if kind in ("P", "cdf", "sf") and not question.given and any(plate for _, plate in work.model.factors):
+        event = operands[0] if kind == "P" else functions.tail(kind, *operands)
+        if (found := for_every_member(event, opening(work))) is not None:
+            return found
     # The density of an unknown is read off its posterior, which needs no abbreviations for that.
     plain = kind in ("pdf", "logpdf") and is_parameter(operands[0], question, work)
     scene = staged(question, subjects, work, used=not plain)

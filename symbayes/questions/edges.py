@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import combinations
 
 import sympy
 from sympy import Add, Basic, Expr, Mul, S, Symbol, Tuple
@@ -21,6 +22,7 @@ from symbayes.algebra.parts import FLAT_IN_PLACES, fewest
 from symbayes.algebra.quantities import AT_A_POINT, Quantity
 from symbayes.algebra.rational import polynomial
 from symbayes.algebra.statistics import Statistic, index_of
+from symbayes.calculus.special import is_endless
 from symbayes.crosscheck.check import Check
 from symbayes.distributions.distribution import Distribution
 from symbayes.errors import Error
@@ -30,6 +32,7 @@ from symbayes.questions.working.boundaries import open_where_singular, poles, va
 from symbayes.questions.working.naming import with_values
 
 MOST_SPECIAL_CASES = 4
+MOST_VALUES = 8
 
 Derive = Callable[[Model, Expr], tuple[Basic | Distribution, tuple[Condition, ...]]]
 """From a problem to its answer, with that answer's conditions."""
@@ -59,6 +62,7 @@ class Edges:
         self.interior = stated.given(*self.needs)
         self.allowed = replace(stated, soft=frozenset(counts)).closed().given(*self.needs)
         self.counts = [c.expr for c in counts]
+        self.random = {x for factor in self.model.factors for x in factor.distribution.variables}
         self.check = self._check(self.result)
 
     def examine(self, derive: Derive) -> None:
@@ -84,39 +88,25 @@ class Edges:
         found = poles(result, self.allowed) if isinstance(result, Expr) else []
         return [u for u in found if self._is_of_parameters(u) and _solved(u, self.question)]
 
-    def _random(self) -> set[Symbol]:
-        return {x for factor in self.model.factors for x in factor.distribution.variables}
-
     def _is_of_parameters(self, u: Expr) -> bool:
-        return symbols_of(u).isdisjoint(self._random()) and not any(map(index_of, symbols_of(u)))
+        return symbols_of(u).isdisjoint(self.random) and not any(map(index_of, symbols_of(u)))
 
     def _degenerate(self) -> Iterator[Expr]:
-        """What is zero for no trials, a single possible value, a sample of one, a jump, or no X in c·X."""
-        yield from self.counts
-        supports = (s for d, _ in self.model.factors for _, own in d.pieces[:1] for s in own if s.discrete)
-        widths = (
-            difference(s.upper, s.lower)
-            for s in supports
-            if not s.upper.is_Number and s.lower is not S.NegativeInfinity
-        )
-        yield from (width for width in widths if not width.is_number and self._is_of_parameters(width))
+        """What is zero for no trials, one possible value or observation, a jump, or no X in c·X."""
         quantities = outermost(Quantity, self.question)
         asked = [x for q in quantities for x in (*q.operands[: 1 if q.kind in AT_A_POINT else 2], *q.given)]
-        subjects, random = substitute(Tuple(*asked), self.model.definitions), self._random()
-        pooled = {s.size - 1 for s in atoms(subjects, Statistic)}
-        yield from sorted(filter(self._is_of_parameters, pooled), key=str)
-        if holds(subjects, *FLAT_IN_PLACES) and self._may_jump():
-            # A function that is flat in places has atoms, so the answer may jump where its cases meet.
+        subjects = substitute(Tuple(*asked), self.model.definitions)
+        found = [u for distribution, _ in self.model.factors for u in _widths(distribution)]
+        found += sorted({s.size - 1 for s in atoms(subjects, Statistic)}, key=sympy.default_sort_key)
+        found += _coefficients(subjects, self.random) if holds(subjects, Mul) else ()
+        # A function that is flat in places has atoms. A density may take either value at a jump.
+        is_a_density = any(q.kind in ("pdf", "logpdf") for q in quantities)
+        if holds(subjects, *FLAT_IN_PLACES) and isinstance(self.result, Expr) and not is_a_density:
             tests = sorted(atoms(self.result, Relational), key=sympy.default_sort_key)
             ends = (u for test in tests for u in vanishing_factors(Condition.of(test).expr))
-            yield from (u for u in ends if self._is_of_parameters(u) and _solved(u, self.question))
-        if holds(subjects, Mul):
-            yield from filter(self._is_of_parameters, _coefficients(subjects, random))
-
-    def _may_jump(self) -> bool:
-        """A density may take either value at a jump."""
-        kinds = {q.kind for q in atoms(self.question, Quantity)}
-        return isinstance(self.result, Expr) and kinds.isdisjoint(("pdf", "logpdf"))
+            found += (u for u in ends if _solved(u, self.question))
+        yield from self.counts
+        yield from (u for u in found if not is_number(u) and self._is_of_parameters(u))
 
     def _derive_apart(self, edge: Condition, derive: Derive) -> bool:
         """Give the edge a branch of its own, if it has a finite value under no further condition."""
@@ -151,6 +141,14 @@ class Edges:
         self.gaps += (need,) * is_a_gap
         self.needs = fewest((*self.needs, need), Facts(integers=self.allowed.integers))
         self.check = self._check(self.result)
+
+
+def _widths(distribution: Distribution) -> Iterator[Expr]:
+    """The length of a run of counts, and the gaps between the values of a short table."""
+    supports = [s for piece in distribution.pieces[:MOST_VALUES] for s in piece.supports if s.discrete]
+    points = [s.lower for s in supports if s.lower == s.upper]
+    yield from (difference(s.upper, s.lower) for s in supports if not any(map(is_endless, s[:2])))
+    yield from (difference(*pair) for pair in combinations(points, 2))
 
 
 def _coefficients(expr: Basic, random: set[Symbol]) -> Iterator[Expr]:

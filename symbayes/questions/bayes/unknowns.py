@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from sympy import Expr, Symbol
+from sympy import Add, Expr, Symbol
 
 from symbayes.algebra.build import product
 from symbayes.algebra.conditions import REALS, Condition, Support
@@ -156,10 +156,12 @@ class Unknowns:
     def require(self, needs: Sequence[Condition], where: Case = ()) -> None:
         """Under a proper prior the integrals converge, so what they need holds by itself.
 
+        That fails for data at a pole of their density, so a plain bound on a parameter is still a condition.
         A need of the unknowns that are left may fail only on a boundary, which has probability zero.
         """
         for need in needs:
-            if self.is_proper:
+            is_plain = all(term.as_coeff_Mul()[1].is_Atom for term in Add.make_args(need.expr))
+            if self.is_proper and not (is_plain and self.work.is_of_parameters(need.expr)):
                 self.learn(Facts((need,)))
             elif not holds(need.expr, *self.varying):
                 self.scene.need(need)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import sympy
 from sympy import Basic, Expr, S, Symbol, Tuple
@@ -15,7 +15,7 @@ from symbayes.algebra.facts import Facts
 from symbayes.algebra.parts import Slice
 from symbayes.algebra.statistics import Statistic
 from symbayes.algebra.terms import Term
-from symbayes.algebra.tidy import tidy
+from symbayes.algebra.tidy import size, tidy
 from symbayes.display.step import Display, Line, Table, listed, say
 from symbayes.display.tree import Across, Equation, Over, Rounded, Shown, times
 from symbayes.distributions.describe import describe
@@ -88,6 +88,12 @@ class Reweighting:
             raise impossible(x)
         self.scene.need(*_finite(total, facts))
         posterior = scaled(kernel, reciprocal(total), facts)
+        if kernel.support.discrete:
+            # Factorials in the constant may cancel with those in the kernel.
+            pieces = (
+                Piece(min(f, tidy(f, facts.within(x, s)), key=size), (s,)) for f, (s,) in posterior.pieces
+            )
+            posterior = replace(posterior, pieces=tuple(pieces))
         work.write(
             say("Dividing by {},", name), density_display(posterior, work, self.given, boxed=self.final)
         )

@@ -92,7 +92,7 @@ def by_independence(event: Basic, scene: Scene) -> Expr | None:
     if not isinstance(written, sympy.And | sympy.Or):
         return None
     either = isinstance(written, sympy.Or)
-    groups = independent_groups(map(_negated, written.args) if either else written.args, scene)
+    groups = independent_groups(map(negated, written.args) if either else written.args, scene)
     if len(groups) < 2 or not all(scene.random(*group) for group in groups):
         return None
     opening = withdrawn(scene.work)
@@ -109,7 +109,7 @@ def by_independence(event: Basic, scene: Scene) -> Expr | None:
     return result
 
 
-def _negated(event: Basic) -> Basic:
+def negated(event: Basic) -> Basic:
     return (
         call(event.negated.func, *event.args)
         if isinstance(event, Relational)

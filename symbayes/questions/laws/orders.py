@@ -9,8 +9,9 @@ from itertools import pairwise
 import sympy
 from sympy import Expr, Mul, S, Symbol
 
-from symbayes.algebra.build import call, substitute, sum_of
+from symbayes.algebra.build import call, difference, substitute, sum_of
 from symbayes.algebra.conditions import Support
+from symbayes.algebra.contents import holds
 from symbayes.algebra.parts import Part, opened
 from symbayes.algebra.tidy import tidy
 from symbayes.calculus.derivative import derivative
@@ -128,6 +129,9 @@ def _of_counts(member: Scene, n: Expr, k: Expr, name: Symbol) -> Distribution:
     if others and others != [tidy(substitute(cdf, {t: support.upper}), facts)]:
         raise NoClosedForm("No rule gives the order statistics of a mass function in pieces.")
     before = tidy(substitute(cdf, {t: t - 1}), facts)
+    if holds(cdf, sympy.uppergamma, sympy.betainc_regularized):
+        # These have no value one step below the support.
+        before = difference(cdf, substitute(member.factors[0].distribution.formula, {x: t}))
     work.say(words, name, t, k, n)
     mass = tidy(_at_least(k, n, cdf) - _at_least(k, n, before), facts)
     return named(Distribution((t,), (Piece(mass, (support,)),), member.facts), name, member)

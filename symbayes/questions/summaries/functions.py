@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sympy
-from sympy import Expr, S, Symbol
+from sympy import Basic, Expr, S, Symbol
 
 from symbayes.algebra.build import call, cases, substitute
 from symbayes.algebra.conditions import Condition, Support, conjunction, positive
@@ -120,4 +120,9 @@ def _logarithm(value: Expr, where: Case, facts: Facts) -> Expr:
 
 
 def cumulative(kind: str, target: Expr, point: Expr, scene: Scene) -> Expr:
-    return probability(call(sympy.Le if kind == "cdf" else sympy.Gt, target, point), scene)
+    return probability(tail(kind, target, point), scene)
+
+
+def tail(kind: str, target: Expr, point: Expr) -> Basic:
+    """The event whose probability is the cdf, or the sf."""
+    return call(sympy.Le if kind == "cdf" else sympy.Gt, target, point)

@@ -192,7 +192,12 @@ def shape(kind: str, target: Expr, scene: Scene) -> Expr:
     """The skewness or the excess kurtosis: a central moment over a power of the variance."""
     order, left = 3 if kind == "skewness" else 4, scene.label(kind, target)
     spread = _spread(target, scene, left)
-    raw = {scene.label("E", target**k): _moment(target, k, scene, left) for k in range(1, order + 1)}
+    try:
+        raw = {scene.label("E", target**k): _moment(target, k, scene, left) for k in range(1, order + 1)}
+    except Undefined:
+        # That the fourth moment is infinite says more than that the third has no value.
+        _moment(target, order, scene, left)
+        raise
     moments, mean = [S.One, *raw], scene.label("E", target)
     terms = [sympy.binomial(order, k) * moments[k] * (-mean) ** (order - k) for k in range(order, 1, -1)]
     central = scene.label("E", (target - mean) ** order)
