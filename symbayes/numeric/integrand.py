@@ -287,8 +287,10 @@ def _take_out(effort: Effort, integrand: Integrand, x: Variable, deepest: int) -
 def _source(program: Program, integrand: Integrand, cuts: Iterable[Value]) -> str:
     split = not program.x.whole
     lines = [" def terms(anchor, offset):", "  x = anchor + offset"]
-    log, mean, size, doubt = program.text(integrand.log, split), "g", "abs(g)", "0"
-    lines.append(f"  g = {program.text(integrand.multiplier, split)}")
+    log, mean, size, doubt = program.text(integrand.log, split), "1", "1", "0"
+    if integrand.multiplier != 1:
+        mean, size = "g", "abs(g)"
+        lines.append(f"  g = {program.text(integrand.multiplier, split)}")
     for k, part in enumerate(integrand.inner):
         lines.append(f"  r{k} = {program.text(part, split)}")
         log, mean, size, doubt = (

@@ -56,6 +56,7 @@ class Integrator:
             self._rule_out(fewest(conditions, self.facts.given(*work.needs)), reason)
             return None
         work.by_rules &= worked.by_rules
+        work.known["tidied"] = worked.value
         for need in worked.needs:
             if not self._varying(need):
                 self.scene.need(need)

@@ -231,6 +231,9 @@ def _everywhere_defined(case: Case, facts: Facts) -> list[Case]:
 
 def gathered(parts: list[Part], scene: Scene) -> Expr:
     """The parts as one expression, by cases if need be."""
+    last = scene.work.known.get("tidied")
+    if parts == [Part(last)] and not holds(last, sympy.Piecewise):
+        return last
     facts = scene.facts
     smooth = [s for part in parts for s in opened(part, symbols_of(part.value), facts, (sympy.Piecewise,))]
     smooth = [Part(value, solved) for value, case in smooth for solved in _everywhere_defined(case, facts)]
