@@ -26,7 +26,7 @@ from symbayes.export import roots
 from symbayes.export.forms import OPAQUE, inputs_of, inverse_erf, name_of, normal, offsets, rebuilt
 from symbayes.export.logspace import in_log_space
 from symbayes.export.operations import OPERATIONS, Singular, ball_power
-from symbayes.export.series import Known, finite_sum, hypergeometric
+from symbayes.export.series import Known, are_tame, finite_sum, hypergeometric
 from symbayes.numeric.evaluate import evaluate
 from symbayes.numeric.verdict import Scalar, Unreliable
 
@@ -267,7 +267,7 @@ class _Code:
             return self._raised(*expr.args)
         name, arguments = name_of(expr), self._listed(expr.args)
         if name == "hyper":
-            return f"{self._kept(hypergeometric)}(at.data.series, *{arguments})"
+            return f"{self._kept(_hyper)}(at.data, *{arguments})"
         if name not in OPERATIONS:
             raise InputError(f"There is no numeric form of {type(expr).__name__}.")
         if name == "pow":
@@ -301,6 +301,10 @@ def _number(expr: Expr) -> Run:
 def _snapped(value: arb) -> arb:
     whole = (value.mid() + 0.5).floor()
     return whole if _tie(value - whole).is_zero() else value
+
+
+def _hyper(data: Data, count: arb, *rest: arb) -> arb:
+    return hypergeometric(rest[: int(float(count))], rest[int(float(count)) : -1], rest[-1], data.series)
 
 
 def _power(base: arb, exponent: arb) -> arb:
@@ -387,7 +391,7 @@ def _finite_sum(total: sympy.Sum) -> Run:
             return arb.nan()
 
         start, last = (_snapped(compiled(end)(at)) for end in (lower, upper))
-        if not (start.is_integer() and last.is_integer()):
+        if not (are_tame(start, last) and start.is_integer() and last.is_integer()):
             return arb.nan()
         ends = int(start.unique_fmpz()), int(last.unique_fmpz()) + 1
         return finite_sum(lambda j: term(at.with_value(index.name, j)), enclosure, *ends)
@@ -397,7 +401,7 @@ def _finite_sum(total: sympy.Sum) -> Run:
 
 def _by_mpmath(expr: Expr, at: Point) -> arb:
     """An integral or an endless sum with no closed form. Its radius is mpmath's estimate, and not a proof."""
-    if ctx.prec > 1200:
+    if ctx.prec > 1200 or not are_tame(*at.values()):
         raise Singular
     digits = int(0.3 * ctx.prec) - 16
     point: dict[str, Any] = {name: fraction(value) for name, value in at.items()}

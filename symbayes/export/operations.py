@@ -164,6 +164,17 @@ def _off_poles(function: Callable[[arb], arb], is_pole: Callable[[arb], bool]) -
     return guarded
 
 
+def _clipped(function: Callable[[arb], arb], low: float, high: float) -> Callable[[arb], arb]:
+    """A monotone function, for a ball that rounding may have taken across an end of its domain."""
+
+    def within(x: arb) -> arb:
+        if not (x.is_finite() and (x.contains(low) or x.contains(high))):
+            return function(x)
+        return function(max(x.lower(), arb(low))).union(function(min(x.upper(), arb(high))))
+
+    return within
+
+
 def _is_gamma_pole(z: arb) -> bool:
     return z <= 0 and z.is_integer()
 
@@ -233,7 +244,10 @@ OPERATIONS: dict[str, Operation] = {
     **{name: _elementary(name, _levelling) for name in ("atan", "tanh", "asinh")},
     **{name: _elementary(name, _sloped("1 + 0 * {w}")) for name in ("sin", "cos")},
     **{name: _elementary(name, _sloped("1 + abs({w})")) for name in ("sinh", "cosh")},
-    **{name: _elementary(name, _sloped(_NEAR_ONE)) for name in ("asin", "acos", "acosh")},
+    **{
+        name: _elementary(name, _sloped(_NEAR_ONE))._replace(ball=_clipped(getattr(arb, name), *ends))
+        for name, ends in (("asin", (-1, 1)), ("acos", (-1, 1)), ("acosh", (1, math.inf)))
+    },
     "tan": _elementary("tan", _sloped("1 + {w} * {w}")),
     "atanh": _elementary("atanh", _sloped("1 / (1 - {0} * {0})")),
     "arccot": Operation(

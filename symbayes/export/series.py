@@ -14,15 +14,22 @@ from typing import NamedTuple
 
 from flint import acb, arb, ctx, fmpq, fmpq_poly
 
-SHORT = 256
-"""Up to this many terms are simply added."""
+from symbayes.errors import InputError
+
+SHORT, LONG = 256, 2**20
+"""Up to so many terms are simply added, and so many can be if need be."""
 LEVELS = 6
 """A long stretch is sampled at 2 to this power steps."""
-MOST_STRETCHES = 100_000
+MOST_STRETCHES = 50_000
 
 
 def real(value: acb) -> arb:
     return value.real if value.imag.contains(0) else arb.nan()
+
+
+def are_tame(*balls: arb) -> bool:
+    """Whether these can be written as fractions. The search for a limit passes numbers such as 2^(2^300)."""
+    return all(u.is_finite() and abs(u.mid().man_exp()[1]) < 2**16 for u in balls)
 
 
 class Series(NamedTuple):
@@ -86,16 +93,18 @@ Known = dict[int, tuple[Series, arb]]
 """The latest finite series with its sum, for each precision."""
 
 
-def hypergeometric(known: Known, count: arb, *rest: arb) -> arb:
-    """pFq(upper; lower; z), from p and then all of those."""
-    upper, lower, z = list(rest[: int(float(count))]), list(rest[int(float(count)) : -1]), rest[-1]
-    if ends := [int(1 - u.unique_fmpz()) for u in upper if u <= 0 and u.is_integer()]:
+def hypergeometric(upper: Sequence[arb], lower: Sequence[arb], z: arb, known: Known) -> arb:
+    """pFq(upper; lower; z)."""
+    upper, lower = list(upper), list(lower)
+    if ends := [u for u in upper if u <= 0 and u.is_integer()]:
+        if not are_tame(*upper, *lower, z):
+            return arb.nan()
         # The j! is one more factor below, unless it cancels.
         if 1 in upper:
             upper.remove(1)
         else:
             lower.append(arb(1))
-        series = Series(upper, lower, z, min(ends))
+        series = Series(upper, lower, z, 1 - int(max(ends).unique_fmpz()))
         total = _from_neighbour(series, *known[ctx.prec]) if ctx.prec in known else None
         known[ctx.prec] = series, _summed(series) if total is None else total
         return known[ctx.prec][1]
@@ -105,7 +114,23 @@ def hypergeometric(known: Known, count: arb, *rest: arb) -> arb:
         case [a, b], [] if not z.is_zero():
             # The series diverges, and stands for Tricomi's function.
             return real(acb(-1 / z) ** a * acb(-1 / z).hypgeom_u(a, 1 + a - b))
+        case _ if z == 1 and len(upper) == len(lower) + 1 and are_tame(*upper, *lower):
+            return _at_one(upper, [*lower, arb(1)])
     return real(acb(z).hypgeom(upper, lower))
+
+
+def _at_one(upper: Sequence[arb], lower: Sequence[arb]) -> arb:
+    """FLINT has no bound here. The terms come to fall as j^-(1 + s), so from j on they add up to t_j·j/s."""
+    s = sum(lower) - sum(upper) - 1
+    if not (s > 0 and all(u > 0 for u in (*upper, *lower))):
+        return arb.nan()
+    for length in (2**power for power in range(12, 65, 4)):
+        series = Series(upper, lower, arb(1), length)
+        rest = series.term(length) * length / s
+        error = rest * 4 * (1 + 1 / s) * sum((1 + u) ** 2 for u in (*upper, *lower)) / length
+        if error < 2.0**-66 * (1 + rest):
+            break
+    return _summed(series) + rest + arb(0, error.abs_upper())
 
 
 def _from_neighbour(series: Series, other: Series, known: arb) -> arb | None:
@@ -124,8 +149,12 @@ def _from_neighbour(series: Series, other: Series, known: arb) -> arb | None:
 
 
 def _summed(series: Series) -> arb:
+    """Extrapolation gives the digits of a double. For more, every term that counts is added."""
+    is_long = series.length > LONG
     if series.length <= SHORT or not series.is_positive:
-        return series.added(0, series.length, arb(1))[0] if series.length < 2**20 else arb.nan()
+        return arb.nan() if is_long else series.added(0, series.length, arb(1))[0]
+    if series.length > 2**64 or (is_long and ctx.prec > 600):
+        return arb.nan()
     terms = {j: series.term(j) for j in series.turns()}
     negligible = max(term.mid() for term in terms.values()) * arb(2) ** -int(0.65 * ctx.prec)
 
@@ -140,10 +169,10 @@ def _summed(series: Series) -> arb:
         low, high = sorted((term(start), term(stop)), key=arb.mid)
         if not length * high > negligible:
             return arb(0, (length * high).abs_upper())
-        if length <= SHORT or (length <= 2**17 and ctx.prec > 128):
+        if length <= SHORT:
             return series.added(start, stop, term(start))[0]
         half = 1 << (length - 1).bit_length() - 1
-        if length == 2 * half and length >= 16 * SHORT and high < 8 * low:
+        if length == 2 * half >= 16 * SHORT and high < 8 * low and (is_long or ctx.prec <= 128):
             total, error = _extrapolated([term(j) for j in range(start, stop + 1, length >> LEVELS)], length)
             if not error > 2.0**-70 * total + 4 * total.rad():
                 return total + arb(0, error.abs_upper())
@@ -181,7 +210,7 @@ def finite_sum(term: Callable[[arb], arb], enclosure: Callable[[arb], arb], star
         return -weight.upper() if weight.is_finite() else arb.neg_inf(), start, stop
 
     total, left = arb(0), [(arb.neg_inf(), start, stop)]
-    for _ in range(MOST_STRETCHES):
+    for _ in range(MOST_STRETCHES if stop - start < 2**53 else 0):
         if not left:
             return total
         if (rest := -left[0][0] * len(left)) < abs(total) * arb(2) ** -int(0.8 * ctx.prec):
@@ -192,4 +221,4 @@ def finite_sum(term: Callable[[arb], arb], enclosure: Callable[[arb], arb], star
         else:
             heapq.heappush(left, stretch(start, middle := (start + stop) // 2))
             heapq.heappush(left, stretch(middle, stop))
-    return arb.nan()
+    raise InputError("At these values the sum has too many terms to add. Try an approximation of the model.")

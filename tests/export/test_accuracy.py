@@ -119,6 +119,8 @@ def test_hard_points_are_right_to_twelve_digits(family, question, textbook, at):
         ("Cauchy(m, s)", "quantile(X, q)", (1, 0, 1), math.inf),
         ("Gamma(a, rate=b)", "quantile(X, q)", (1, 2, 1), math.inf),
         (("p(X) ∝ p^X/X, X = 1..oo", "0 < p < 1"), "cdf(X, x)", (math.inf, 0.9), 1),
+        (("p(X) ∝ 1/cosh(X/s), -oo < X < oo", "s > 0"), "cdf(X, x)", (1e5, 2), 1),
+        ("BetaBinomial(n, a, b)", "cdf(X, x)", (3, 10, 2, math.inf), 1),
         ("Geometric(p)", "quantile(X, q)", (0.5, 1), 0),
         ("Truncated(Normal(0, 1), l, u)", "quantile(X, q)", (1, 200, 300), 300),
         ("Gamma(a, rate=b)", "pdf(X, x)", (math.inf, 2, 1), 0),

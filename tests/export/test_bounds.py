@@ -15,6 +15,7 @@ from symbayes.export.forms import normal
 from symbayes.export.formula import Formula
 from symbayes.export.function import NumericFunction
 from symbayes.export.incomplete import bessel_k, beta_share, gamma_tail
+from symbayes.export.series import hypergeometric
 
 mp = mpmath.mp.clone()
 mp.dps = 40
@@ -97,6 +98,14 @@ def test_bessel_k_at_a_large_order(order, z):
     with precision(128):
         found = bessel_k(arb(order), arb(z)).log()
     assert float(found) == pytest.approx(float(mp.log(mp.besselk(order, z))), rel=1e-15)
+
+
+def test_an_endless_series_at_one_agrees_with_gauss():
+    # The pair of 7s cancels, and leaves Gauss's sum.
+    with precision(128):
+        found = hypergeometric([arb(1.5), arb(2.25), arb(7)], [arb(6.5), arb(7)], arb(1), {})
+    assert found.rel_accuracy_bits() > 60
+    assert float(found) == pytest.approx(float(mp.gammaprod([6.5, 2.75], [5, 4.25])), rel=1e-15)
 
 
 def tail_by_quadrature(log_density, start, width):
