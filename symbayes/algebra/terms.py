@@ -307,7 +307,7 @@ def _settled(coefficient: Rational, powers: dict[Expr, Expr], facts: Facts) -> T
             whole, left = divmod(exponent.p, exponent.q)
             if whole and abs(whole) * (base.p.bit_length() - 1) <= LARGEST_POWER_BITS:
                 coefficient, exponent = (
-                    product(coefficient, power(base, ratio(whole))),
+                    coefficient * base**whole,
                     ratio(left, exponent.q),
                 )
         elif base is S.NegativeOne:

@@ -112,6 +112,12 @@ def test_a_bound_on_one_letter_has_the_letter_alone_on_the_left(expr, text):
     assert str(positive(expr).relational()) == text
 
 
+@pytest.mark.parametrize("times", [1249, 1251, 2499, 2501, -2499])
+def test_powers_of_numbers_round_the_limit_on_digits_keep_their_value(times):
+    term = Term.of(S(6), FACTS) ** S(times) * Term.of(S(6), FACTS) ** S(1 - times)
+    assert term.expr.doit() == 6
+
+
 def test_contradictory_facts_are_noticed():
     assert FACTS.consistent()
     assert not FACTS.given(positive(p + q - 2)).consistent()
