@@ -324,7 +324,9 @@ class Comparison:
         if not any(part.has(question.point) for part in claimed.atoms(sympy.Piecewise)):
             return self._verdict(by_regions(pair, question.point, question.idle))
         pair = pair._replace(claimed=completed(claimed, off_its_range(question)), facts=question.anywhere)
-        return self._verdict(by_regions(pair, question.point, ()))
+        found = self._verdict(by_regions(pair, question.point, ()))
+        is_outside = found.failed and {found.failed.key, found.failed.claimed} & set(question.idle)
+        return replace(found, mistake="a range is wrong") if is_outside else found
 
     def _verdict(self, found: Outcome) -> Judgement:
         result, pair, rounded = found

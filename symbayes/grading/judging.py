@@ -60,7 +60,9 @@ def _runs_on(offer: Offer, question: Question, letters: Letters) -> bool:
     """As `E(X) = 2 Var(X) = 4` does, where the mean is 2."""
     sides = offer.chain.sides
     for k in range(offer.start, len(sides) - 1):
-        if cut := re.fullmatch(r"(.*[\w)}]) \\?[A-Za-z{}]+[(\[].*[)\]]", sides[k].text):
-            shorter = replace(offer.chain, sides=[*sides[:k], sides[k]._replace(text=cut[1])])
+        if cut := re.fullmatch(r"(.*\S) \\?[A-Za-z_{}]+[(\[].*[)\]]", sides[k].text):
+            # A word of another language may stand between the two.
+            first = re.sub(r" [a-z]{1,3}$", "", cut[1]) if re.match(r"[-\d.]", cut[1]) else cut[1]
+            shorter = replace(offer.chain, sides=[*sides[:k], sides[k]._replace(text=first)])
             return _last_side(replace(offer, chain=shorter), question, letters).verdict == "correct"
     return False

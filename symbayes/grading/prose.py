@@ -97,9 +97,11 @@ def loose_formulas(text: str, start: int, stop: int) -> Iterator[slice]:
         opening = re.match(rf"[ \t#*_>]*(?:- |{_LABEL})?", line[0])
         is_line_start = not line.start() or text[line.start() - 1] == "\n"
         at = line.start() + (opening.end() if opening and is_line_start else 0)
+        is_table_row = bool(re.match(r"\s*\| ", text[text.rfind("\n", 0, line.start()) + 1 : line.end()]))
         run: list[re.Match[str]] = []
         for token in (*_TOKEN.finditer(text, at, line.end()), None):
             is_word = token is None or _is_word(token[0], text[token.end() : token.end() + 3], bool(run))
+            is_word |= bool(token and token[0] == "|" and is_table_row)
             run += [token] if token and not is_word else []
             if run and (is_word or re.search(r"[.,;:?]\**$", run[-1][0])):
                 typed = text[run[0].start() : run[-1].end()]
