@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-import sympy
 from sympy import Basic, Expr, S, Symbol, Tuple
 
 from symbayes.algebra.build import product, reciprocal, substitute, sum_of
 from symbayes.algebra.conditions import Condition, positive
-from symbayes.algebra.contents import atoms, holds
+from symbayes.algebra.contents import holds
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.parts import Slice
 from symbayes.algebra.statistics import Statistic
@@ -73,8 +72,6 @@ class Reweighting:
         stretches = [Slice(value, support) for value, (support,) in kernel.pieces]
         if any(is_tangled(value, x) for value, _ in kernel.pieces):
             raise Unnormalised(kernel)
-        # SymPy's integrator gets nowhere with the unknown inside a gamma function.
-        work.patient &= not any(holds(f, x) for value, _ in kernel.pieces for f in atoms(value, sympy.gamma))
         name, steps = work.fresh("Z"), list(work.steps)
         work.say("Call its {} {}.", "sum" if kernel.support.discrete else "integral", name)
         try:

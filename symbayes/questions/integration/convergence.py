@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from sympy import Expr, S, Symbol, beta, betainc_regularized, uppergamma
+from sympy import Expr, S, Symbol, beta, betainc_regularized, gamma, uppergamma
 
 from symbayes.algebra.build import call, quotient, substitute
 from symbayes.algebra.conditions import Condition
@@ -46,6 +46,8 @@ class Integrator:
         except Unsolved:
             # One wait for SymPy's integrator is all that the time limit allows.
             work.stuck, work.patient = True, work.patient and not work.fallback
+            # It gets nowhere with the variable inside a gamma function.
+            work.patient &= support.discrete or not any(holds(f, self.x) for f in atoms(value, gamma))
             if not (work.fallback and support.discrete and not any(end.is_infinite for end in support[:2])):
                 raise
             # The variable may yet be given a value, which must not reach into the sum.
