@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import reduce
+from functools import lru_cache, reduce
 
 import sympy
 from sympy import Expr, S
@@ -15,6 +15,7 @@ from symbayes.algebra.statistics import (
     Statistic,
 )
 
+MOST_DIGITS = 400
 POSITIVE, ZERO, NEGATIVE = 1, 2, 4
 ANY = POSITIVE | ZERO | NEGATIVE
 DECIDED = (POSITIVE, ZERO, NEGATIVE)
@@ -122,12 +123,13 @@ class Form:
         return POSITIVE if all(self.signs(e) == POSITIVE for e in _positive_if(expr)) else ANY
 
 
+@lru_cache(maxsize=1024)
 def _of_number(number: Expr) -> int:
-    """Its sign, if one digit of it can be found."""
+    """Its sign, if no more than `MOST_DIGITS` cancel."""
     if number.is_NumberSymbol:
         return POSITIVE
     try:
-        value = number.evalf(15, maxn=2000)
+        value = number.evalf(15, maxn=MOST_DIGITS)
     except ZeroDivisionError:  # mpmath's answer at a pole
         return ANY
     exact = value.is_Number and value is not S.NaN and getattr(value, "_prec", 2) > 1

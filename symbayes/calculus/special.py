@@ -21,7 +21,7 @@ from symbayes.algebra.build import (
     sum_of,
     unevaluated,
 )
-from symbayes.algebra.contents import atoms
+from symbayes.algebra.contents import atoms, is_number
 from symbayes.algebra.facts import Facts
 
 # Past these sizes of a parameter the elementary form is longer than it is useful.
@@ -42,6 +42,15 @@ def is_whole(number: Expr) -> bool:
 def is_endless(end: Expr) -> bool:
     """Whether it is ±∞. SymPy's `is_infinite` asks a chain of slow questions of anything else."""
     return end is S.Infinity or end is S.NegativeInfinity
+
+
+def lies_above(number: Expr, other: Expr) -> bool:
+    """Whether both are numbers, and the first is the greater.
+
+    A range that lies to one side of a peak is a difference of the tails on that side, since the other two
+    would all but cancel.
+    """
+    return is_number(number) and is_number(other) and Facts().positive(difference(number, other))
 
 
 def _in_halves(number: Expr, largest: int) -> bool:

@@ -78,3 +78,24 @@ def test_a_high_power_against_a_bell_is_multiplied_out(work, formula):
     value = work("(c+x)**130*exp(-x**2/2)", "-oo,oo").value / sympy.sqrt(2 * sympy.pi)
     moments = sympy.Poly(value, formula("c")).all_coeffs()
     assert moments[::2] == [sympy.binomial(130, k) * sympy.factorial2(k - 1) for k in range(0, 131, 2)]
+
+
+@pytest.mark.parametrize("span", ["100,115", "-115,-100"])
+def test_a_range_far_out_in_a_tail_is_a_difference_that_does_not_cancel(work, span):
+    near, far = (sympy.erfc(end / sympy.sqrt(2)) for end in (100, 115))
+    assert work("exp(-x**2/2)", span).value == sympy.sqrt(sympy.pi / 2) * (near - far)
+
+
+@pytest.mark.parametrize(
+    ("kernel", "span"),
+    [
+        ("x**299*exp(-x)", "1,2"),
+        ("x**299*(1-x)**199", "9/10,19/20"),
+        ("2**x/factorial(x)", "100..200"),
+        ("binomial(400,x)", "330..380"),
+    ],
+)
+def test_a_range_to_one_side_of_the_peak_is_a_difference_of_small_tails(work, kernel, span):
+    terms = [sympy.N(term) for term in sympy.Add.make_args(sympy.expand_mul(work(kernel, span).value))]
+    assert len(terms) == 2
+    assert sum(terms) > max(terms) / 2

@@ -18,6 +18,7 @@ from symbayes.calculus.special import (
     incomplete_beta,
     is_endless,
     is_whole,
+    lies_above,
     pfq,
 )
 from symbayes.display.step import Line, Prose, say
@@ -68,7 +69,8 @@ def partial_beta(kernel: Kernel) -> Move | None:
     a, b = kernel.powers[x] + 1, kernel.powers[1 - x] + 1
     if not kernel.essential and a + b <= LARGEST_BETA_SHAPE:
         return None
-    if upper is S.One or (lower is not S.Zero and not facts.positive(a)):
+    past_the_peak = facts.positive(b) and lies_above(product(lower, sum_of(a, b)), a)
+    if upper is S.One or (lower is not S.Zero and (past_the_peak or not facts.positive(a))):
         if upper is not S.One and not facts.positive(b):
             return None
         a, b, lower, upper = b, a, rational.cancel(1 - upper), rational.cancel(1 - lower)

@@ -19,6 +19,7 @@ from symbayes.calculus.special import (
     hypergeometric,
     is_endless,
     is_whole,
+    lies_above,
     lower_gamma,
     pfq,
     upper_gamma,
@@ -68,11 +69,13 @@ def incomplete_gamma(kernel: Kernel) -> Move | None:
     from_zero = (positive(s),) if lower is S.Zero else ()
     if is_endless(upper) or facts.positive(r):
         far = S.Infinity if is_endless(upper) else product(r, upper)
-        value = (
-            lower_gamma(s, far)
-            if from_zero
-            else difference(upper_gamma(s, product(r, lower)), upper_gamma(s, far))
-        )
+        near = product(r, lower)
+        if from_zero:
+            value = lower_gamma(s, far)
+        elif not is_endless(far) and lies_above(s, far):
+            value = difference(lower_gamma(s, far), lower_gamma(s, near))
+        else:
+            value = difference(upper_gamma(s, near), upper_gamma(s, far))
         return Move(
             say("incomplete gamma integral"), product(value, power(r, -s)), needs=(*from_zero, positive(r))
         )

@@ -27,11 +27,12 @@ from symbayes.calculus.kernel import Kernel
 from symbayes.calculus.masters.elementary import between_ends, infinite_ends, wave_of
 from symbayes.calculus.masters.identity import raised, we_use
 from symbayes.calculus.move import Move
-from symbayes.calculus.special import is_whole, pfq
+from symbayes.calculus.special import is_whole, lies_above, pfq
 from symbayes.display.step import say
 from symbayes.display.tree import Applied, Over, equation, times
 
 HIGHEST_REDUCED_POWER = 12
+FAR_OUT = S(3)
 
 
 def gaussian_integral(kernel: Kernel) -> Move | None:
@@ -89,9 +90,9 @@ def partial_gaussian(kernel: Kernel) -> Move | None:
     if weight is S.Zero:
         bell = S.Zero
     elif far or kernel.facts.positive(a):
-        side = next(iter(far.values()), 0)
         z = product(kernel.root(a), x)
-        area = signed(-side, unevaluated(erfc, signed(side, z))) if far else unevaluated(erf, z)
+        side = next(iter(far.values())) if far else _tail(kernel, z)
+        area = signed(-side, unevaluated(erfc, signed(side, z))) if side else unevaluated(erf, z)
         bell = product(S.Half, kernel.root(quotient(pi, a)), area)
     elif kernel.facts.positive(-a):
         bell = sqrt(-pi / a) / 2 * sympy.erfi(sqrt(-a) * x, evaluate=False)
@@ -108,6 +109,12 @@ def partial_gaussian(kernel: Kernel) -> Move | None:
         needs=(positive(a),) if far else (),
         unless=(a,) if kernel.powers and not far else (),
     )
+
+
+def _tail(kernel: Kernel, z: Expr) -> int:
+    """1 or -1 if the range lies far out on that side, and otherwise 0."""
+    ends = ((1, kernel.lower), (-1, kernel.upper))
+    return next((side for side, end in ends if lies_above(signed(side, kernel.at(z, end)), FAR_OUT)), 0)
 
 
 def gaussian_with_erf(kernel: Kernel) -> Move | None:

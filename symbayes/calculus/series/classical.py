@@ -14,7 +14,7 @@ from symbayes.calculus.kernel import Kernel
 from symbayes.calculus.masters.identity import big_gamma, raised, we_use
 from symbayes.calculus.move import Move, Tidied, whether
 from symbayes.calculus.series.ratio import Ratio, ratio_of, within_one
-from symbayes.calculus.special import hypergeometric, is_endless, pfq
+from symbayes.calculus.special import hypergeometric, is_endless, lies_above, pfq
 from symbayes.display.step import say
 from symbayes.display.tree import Across, Applied, Minus, Over, Shown, equation, plus, times
 
@@ -89,7 +89,9 @@ def partial_series(kernel: Kernel) -> Move | None:
 
     cut_below = whether(kernel, positive(lower))
     cut_above = not is_endless(upper) and (a is None or not finite or whether(kernel, positive(-a - upper)))
-    if cut_above:
+    if cut_above and cut_below and lies_above(lower, product(z, S.One if a is None else lower + a)):
+        part = share(lower, above=True) - share(upper + 1, above=True)
+    elif cut_above:
         part = share(upper + 1, above=False) - (share(lower, above=False) if cut_below else 0)
     else:
         part = share(lower, above=True) if cut_below else S.One
