@@ -40,6 +40,11 @@ _TOTAL = re.compile(
 )
 
 
+def _is_a_spoken_sum(chain: Chain) -> bool:
+    """As in `T = sum of the observations`."""
+    return len(chain.sides) == 2 and chain.sides[1].text.strip() == "sum"
+
+
 def respelt(law: Distribution, like: Distribution) -> list[Expr] | None:
     """The arguments of a distribution, under the keywords of another of its family."""
     if not law.name or (law.name, law.counts, len(law.arguments)) != (
@@ -84,7 +89,7 @@ class Letters:
         self._laws: dict[tuple[Chain, str], list[Distribution]] = {}
         for chain, following in zip_longest(chains, chains[1:]):
             with suppress(*FAILURES):
-                if len(chain.sides) == 1:
+                if len(chain.sides) == 1 or _is_a_spoken_sum(chain):
                     self._note_words(chain, following)
                 else:
                     (self._note_law if chain.sides[-1].sign == "~" else self._note_equation)(chain)
@@ -218,6 +223,7 @@ class Letters:
     def _note_words(self, chain: Chain, following: Chain | None) -> None:
         """`Write $t$ for $Σy$`, or `let $t$ be the sum of the observations`."""
         letter, said = self.side(chain, 0), plain(chain.formula.after[:60])
+        said = f"is the sum {said}" if _is_a_spoken_sum(chain) else said
         if letter is None or not letter.is_Symbol or not names(letter) or not self.unknown(letter):
             return
         if (
