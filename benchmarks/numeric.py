@@ -1,6 +1,6 @@
 """Time `.numeric()` beside SciPy, in CPU time, and print the ratios as the tables of docs/numeric.md.
 
-    python benchmarks/numeric.py                   everything, in about four minutes
+    python benchmarks/numeric.py                   everything, in about three minutes
     python benchmarks/numeric.py million --only Gamma
 
 A ratio is SciPy's time over ours. The points are draws from the distribution itself.

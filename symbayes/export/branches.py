@@ -106,9 +106,11 @@ class Branch:
         known = self._known._replace(nonnegative=self._known.nonnegative | under_logs)
         program = Program((*self.inputs, CENTRE) if form in CENTRED else self.inputs, varying, known, use)
         try:
-            return program, program.value(expr)
+            result = program.value(expr)
         except NoFloatForm:
             return None
+        # In log space the varying inputs may have cancelled, which leaves no array to bound.
+        return (program, result) if use == "floats" or result.name in program.arrays else None
 
     def _kernel(self, form: Form, varying: frozenset[Symbol], kind: type | None) -> Kernel | None:
         """The form for floats, for arrays of a kind, or for blocks (None)."""
