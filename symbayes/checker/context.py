@@ -49,6 +49,9 @@ REMEMBERED = 80
 AHEAD = 4
 """How many chains after a step are searched for the meaning of its abbreviations."""
 
+_OPEN_SLASH = re.compile(r"/\s*\d+\s+(?:\\(?!right|cdot|times|log|ln)[a-z]|[a-zA-Z])")
+"""Of a/2 b only one reading is kept as a definition, and it may be the wrong one."""
+
 
 class Equation(NamedTuple):
     """A link that was not confirmed, and so may be a condition on its letters."""
@@ -171,9 +174,14 @@ class Context:
         subject, value, chain, guessed = definition
         if not self.is_fresh(chain) or self.place[chain] >= self.at or chain in self.faulty:
             return Trust.NONE
+        if _OPEN_SLASH.search(chain.text):
+            return Trust.NONE
         if self.at - self.place[chain] > 1 and prose.is_a_case(chain.formula):
             return Trust.NONE
-        if function_name(subject) and not is_density(subject):
+        if (name := function_name(subject)) and not is_density(subject):
+            # F and g change their meaning within a section more often than a likelihood does.
+            if self.at - self.place[chain] > 2 * AHEAD and not re.match(r"ell|[lL]", name):
+                return Trust.NONE
             return Trust.WEAK if guessed else Trust.FULL
         rivals = {d.chain for d in self.definitions.of(subject) if self.is_fresh(d.chain) and not d.guessed}
         if guessed or len(rivals) != 1:

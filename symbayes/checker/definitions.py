@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
 from itertools import chain as joined
 from itertools import islice
 from typing import NamedTuple
@@ -97,8 +98,9 @@ def _signature(expr: Basic) -> tuple[Hashable, tuple[Basic, ...]]:
     return expr, ()
 
 
-def _applied(definition: Definition, use: Basic) -> Expr | None:
-    subject, value = definition.subject, definition.value
+@lru_cache(maxsize=1024)
+def _applied(subject: Expr, value: Expr, use: Basic) -> Expr | None:
+    """From f(x) = value, what f(2) or f'(y) is."""
     if subject == use:
         return value
     name, defined = function_name(use) or "", function_name(subject) or ""
@@ -202,7 +204,7 @@ def _options(view: View, lookup: _Lookup) -> dict[Basic, list[tuple[Definition, 
     bound = {*bound_names(view.left), *bound_names(view.right)}
     for part in {**parts(view.left), **parts(view.right)}:
         if part not in bound and isinstance(part, Expr) and not part.is_Number:
-            applied = ((d, _applied(d, part)) for d in lookup(part))
+            applied = ((d, _applied(d.subject, d.value, part)) for d in lookup(part))
             if found := [(d, value) for d, value in applied if value is not None]:
                 options[part] = found
     return options

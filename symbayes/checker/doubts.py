@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -58,6 +59,9 @@ def _in_the_text(step: Step, view: View, trial: Trial, edit: Edit | None) -> Ite
     is_limit = holds(step.head, sympy.Limit) and not holds(step.left, sympy.Limit)
     if names(step.left) and not edit and (is_limit or prose.is_asymptotic(formula)):
         yield "it may be a limit or an approximation"
+    first = trial.seen[0]
+    if trial.is_closed and view.basis and math.isclose(first.left, first.right, rel_tol=1e-3):
+        yield "it holds only if digits were lost on the way"
     is_of_a_density = any(map(is_density, atoms(step.head, Quantity))) and not step.meanings
     if is_of_a_density and _FAMILY_AS_FACTOR.search(step.typed):
         yield "a family's name may stand for its density"
@@ -90,7 +94,7 @@ def _of_the_model(step: Step, view: View, edit: Edit | None) -> Iterator[str]:
             is_parameter and "posterior" in context.topics and not (edit and names(step.right))
         ):
             yield "it may be about the posterior"
-    if (step.meanings or not names(step.right)) and prose.is_approximate(step.chain.formula):
+    if (step.meanings or not names(view.right)) and prose.is_approximate(step.chain.formula):
         yield "it may be an approximation"
     # Nobody gives one quantity two values, so its letter has passed to another variable.
     is_formula = is_of_a_point(step.left) and bool(names(step.right))

@@ -85,9 +85,8 @@ def _is_understood(step: Step, view: View, trial: Trial) -> bool:
     if view.derived:
         # The limits that an author puts on an integral of cases may be those of one case only.
         has_cases = any(holds(integral, sympy.Piecewise) for integral in atoms(view.left, sympy.Integral))
-        is_asked = isinstance(step.left, Quantity | Symbol) or all(
-            map(is_about_events, atoms(step.left, Quantity))
-        )
+        asked = {*atoms(step.left, Quantity), *atoms(step.right, Quantity)}
+        is_asked = asked <= {step.left} or all(map(is_about_events, asked))
         return is_asked and not has_cases and _are_at_hand(step, view, 12)
     if trial.is_closed:
         # Letters are reused, so their values must be at hand, or show on the right.

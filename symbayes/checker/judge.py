@@ -34,7 +34,10 @@ from symbayes.checker.views import Trust, View
 from symbayes.numeric.quadrature import Budget
 
 WORK_ON_A_STEP = 100_000
-"""In evaluations of a small integrand, so that a verdict does not depend on the machine."""
+"""In evaluations of a small integrand, so that a verdict does not depend on the machine.
+
+A step against which nothing can be held gets half.
+"""
 MOST_CHARGES = 2
 """In how many views of a step an edit is looked for."""
 
@@ -122,7 +125,7 @@ class _Hearing:
                         self.tried.append(_Tried(view, attempt.trial, result, not rank))
                         if result is Result.HOLDS and (found := self._held(view, attempt, proviso)):
                             return found
-                if budget.left < 0:
+                if budget.left < 0 or (budget.left < WORK_ON_A_STEP / 2 and not self._is_suspected()):
                     return self.unchecked(self.excuse or "it needs more work than is allowed")
             # Where nothing could be held against the step, only a few readings are worth their time.
             if not self._is_suspected() and rank >= (0 if self.defines() else 2):

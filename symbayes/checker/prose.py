@@ -81,7 +81,7 @@ def is_cut_short(formula: Formula) -> bool:
 
 def is_spliced(formula: Formula) -> bool:
     """Whether only an operator stands between it and the formula before or after."""
-    return any(gap.strip(" ") in ("-", "−", "+", "×", "/") for gap in (formula.before, formula.after))
+    return any(re.fullmatch(r"[ )\]]*[-−+×/][ (\[]*", gap) for gap in (formula.before, formula.after))
 
 
 def is_introduced(formula: Formula) -> bool:

@@ -52,6 +52,8 @@ class DocumentReader(Reader):
             return self._across(node)
         if kind == "derivative":
             return self._derivative(node)
+        if kind == "power" and _is_a_count(node):
+            raise node.error("This may count permutations or combinations.")
         if kind == "power" and (label := _label(children[1])):
             return self._labelled(node, label)
         if kind == "evaluated" and children[1].kind == "absent":
@@ -221,6 +223,12 @@ def _slashed_derivative(node: Node) -> Node | None:
                 raise node.error("This derivative is not read.")
             return tree("derivative", shapes.joined("multiply", body), factors[k + 1])
     return None
+
+
+def _is_a_count(power: Node) -> bool:
+    """P^n_k or C^n_k."""
+    base, exponent = power.children
+    return base.kind == "index" and shapes.stem(base) in ("P", "C") and exponent.text not in ("2", "c", "")
 
 
 def _label(exponent: Node) -> str | None:

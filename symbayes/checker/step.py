@@ -22,7 +22,7 @@ from symbayes.checker.sides import FAILURES, Language, Unreadable
 from symbayes.checker.views import View
 from symbayes.notation.shapes import stem
 from symbayes.notation.tokens import tokenize
-from symbayes.notation.vocabulary import FUNCTIONS, GREEK
+from symbayes.notation.vocabulary import FUNCTIONS, GREEK, OF_A_VARIABLE, QUESTIONS
 
 _ODD = re.compile(r"[,<>=|]|right|infty")
 """What no true subscript holds."""
@@ -73,12 +73,12 @@ class Step:
 
     @property
     def is_legible(self) -> bool:
-        """Whether nothing in it may be a word, or a function of the author's own, that we took otherwise."""
+        """Whether nothing in it may be a word, √-1, or a function of the author's own, taken otherwise."""
         texts, letters = (self.before.text, self.side.text), names(self.left, self.right)
         runs = {t.text for text in texts for t in tokenize(text, self.language.latex) if t.kind == "run"}
         if any(len(run) > 2 and run not in FUNCTIONS | GREEK and set(run[:-1]) <= letters for run in runs):
             return False
-        if any(_ODD.search(name) for name in letters) or _BY_A_SQUARE.search(self.typed):
+        if "i" in letters or any(_ODD.search(name) for name in letters) or _BY_A_SQUARE.search(self.typed):
             return False
         if self.meanings:
             return True
@@ -86,8 +86,10 @@ class Step:
         heads = {stem(call.children[0]) or "" for call in calls}
         read = {q.kind for side in (self.left, self.right) for q in atoms(side, Quantity)}
         meant = {q.kind for text in texts for m in self.language.meanings(text) for q in atoms(m, Quantity)}
-        has_cancelled = not read and any(len(head) == 1 and head not in "BI" for head in heads)
-        return meant <= read and not has_cancelled
+        own = {
+            head for head in heads if len(head) == 1 and head not in (*QUESTIONS, *OF_A_VARIABLE, "B", "I")
+        }
+        return meant <= read and own <= {kind[0] for kind in read}
 
     @property
     def may_run_on(self) -> bool:
@@ -113,7 +115,7 @@ class Step:
         """A value taken from elsewhere may have been worked out from rounded numbers, or read off a table."""
         result = self.figure(self.side) if view.right == self.right and not names(view.left) else None
         shown = {*self.context.rounded, *([self.left.name] if is_decimal(self.left) and self.k == 1 else ())}
-        drift = 0.03 if view.basis else 0.005
+        drift = 0.03 if view.basis else 0.01 if "Phi" in self.before.text else 0.005
         return Rounding(shown, set(self.context.chosen), result, self.side.sign == "≈", drift)
 
     def cited(self, view: View) -> str:
