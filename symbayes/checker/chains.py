@@ -125,7 +125,7 @@ class _Cutter:
                 signs.append(mark)
                 continue
             since = self.source[signs[-1].end if signs else start : mark.start]
-            has_operand = bool(respelled(since)) and not _ENDS_IN_OPERATOR.search(since[-40:])
+            has_operand = bool(respelled(since.rstrip()[-200:])) and not _ENDS_IN_OPERATOR.search(since[-40:])
             goes_on = is_first and self.main and _STARTS_WITH_OPERATOR.match(since)
             is_complete = has_operand and bool(signs or goes_on or is_aside)
             if not self._separates(mark, row[k + 1] if k + 1 < len(row) else None, stop, is_complete):

@@ -103,9 +103,9 @@ def _is_wrong(finding: Finding | None) -> bool:
 
 def _put_right(context: Context, chain: Chain, k: int) -> Finding | None:
     """A slip that is mended on the next line breaks two steps, and only the first is to blame."""
-    shorter = replace(chain, sides=[*chain.sides[: k - 1], chain.sides[k]])
+    shorter = replace(chain, sides=[chain.sides[place] for place in sorted({0, k - 2, k})])
     context.place[shorter] = context.at
-    found = judge(context, shorter, k - 1)
+    found = judge(context, shorter, len(shorter.sides) - 1)
     reason = f"it follows from the side before the slip at line {chain.sides[k - 1].line}"
     return replace(found, reason=reason) if found and found.verdict == "correct" else None
 

@@ -42,7 +42,7 @@ _SEPARATORS = {
     **dict.fromkeys(_ARROWS, "implies"),
 }
 _CONNECTIVE = re.compile(
-    r"(?i)[\s~]*(?:$|[(\[,.;]|(?:for|if|iff|where|when|and|or|with|since|by|so|as|because|then|thus|hence|otherwise"
+    r"(?i)[\s~]*+(?:$|[(\[,.;]|(?:for|if|iff|where|when|and|or|with|since|by|so|as|because|then|thus|hence|otherwise"
     r"|i\.e|using|from|given|which|is|gives|let|such|s\.t|we|on|in|at|the|put|but|while|whereas)\b"
     r"|[^(]*\)|.*\b(?:is|are)\b|.*,\s*$)"
 )
