@@ -176,14 +176,14 @@ class Asker:
         self.questions.append(question)
         self.facts &= with_symbols(facts, wording.restored)
         is_density_alone = not given and (kind == "p" or (point is not None and bool(names(point))))
-        trust = self._of_a_density(operands[0]) if is_density_alone else Trust.FULL
+        trust = self._of_a_density(operands[0], kind) if is_density_alone else Trust.FULL
         self.trust = min(self.trust, trust if kind in _REFUTABLE else Trust.NONE)
         return wording.restored(value)
 
-    def _of_a_density(self, subject: Basic) -> Trust:
-        """A formula for a density may state it afresh, and surely does so after another such formula."""
+    def _of_a_density(self, subject: Basic, kind: str) -> Trust:
+        """A formula for p(x) may state it afresh, and any density does so after another such formula."""
         is_written = any(self.laws[name].is_written for name in names(subject) & self.laws.keys())
-        return Trust.NONE if is_written else Trust.WEAK
+        return Trust.NONE if is_written else Trust.WEAK if kind == "p" else Trust.FULL
 
     def _in_the_models_letters(self, asked: Quantity) -> tuple[Quantity, _Wording]:
         """Authors write x for X, and σ for the root of the variable σ²."""

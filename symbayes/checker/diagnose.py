@@ -10,7 +10,7 @@ from itertools import combinations, islice
 from typing import NamedTuple
 
 import sympy
-from sympy import Add, Basic, Expr, Rational, S, Symbol
+from sympy import Add, Basic, Expr, Mul, Rational, S, Symbol
 
 from symbayes.algebra.build import call, exponential, negative, power, product, quotient, substitute
 from symbayes.algebra.contents import holds
@@ -193,16 +193,31 @@ def _factors(part: Basic, parent: Basic | None, letters: Sequence[Symbol]) -> It
     if parent is not None and parent.is_Mul and names(part):
         for size in (s for s in letters if s.name in ("n", "N", "m")):
             yield Edit("{} should be raised to the power {}", (part, size), power(part, size))
+    if part.is_Add and len(part.args) == 2 and parent is not None and not holds(part, Quantity):
+        yield Edit("{} should be {}", (part, product(*part.args)), product(*part.args))
+    if parent is None and (squared := _with_squared_constants(part)) != part:
+        yield Edit("a constant comes out of a variance squared", (), squared)
     if part.is_Pow and part.exp != -1:
         for other in (power(part.base, part.exp / 2), power(part.base, part.exp * 2)):
             yield Edit("{} should be {}", (part, other), other)
 
 
+def _with_squared_constants(expr: Expr) -> Expr:
+    """a² Var X + b² Var Y for a Var X + b Var Y."""
+
+    def squared(term: Expr) -> Expr:
+        variances = [f for f in Mul.make_args(term) if isinstance(f, Quantity) and f.kind == "Var"]
+        return quotient(power(term, S(2)), variances[0]) if len(variances) == 1 else term
+
+    return Add(*map(squared, Add.make_args(expr)))
+
+
 def _letters(part: Basic, parent: Basic | None, letters: Sequence[Symbol]) -> Iterator[Edit]:
     if part in letters or (part.is_Integer and parent is not None and parent.is_Add):
         yield from (Edit("{} should be {}", (part, other), other, True) for other in letters if other != part)
-    if part.is_Add:
-        for s, t in combinations([s for s in letters if holds(part, s)][:5], 2) if parent is not None else ():
+    if (part.is_Add or part.is_Mul) and parent is not None:
+        for s, t in combinations([s for s in letters if holds(part, s)][:5], 2):
             yield Edit("{} and {} are swapped in {}", (s, t, part), substitute(part, {s: t, t: s}), True)
+    if part.is_Add:
         for letter in (s for s in letters if not is_decimal(s)):
             yield from (Edit("{} should be {}", (part, part + s), part + s, True) for s in (letter, -letter))

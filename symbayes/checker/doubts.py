@@ -69,7 +69,8 @@ def _in_the_text(step: Step, view: View, trial: Trial, edit: Edit | None) -> Ite
     named = {family.name for family in found if family and family.name != "F" and not view.derived}
     if named - AGREED or ((named or view.derived) and "discrete" in context.topics):
         yield "authors define this family in different ways"
-    for equation in () if view.solves else context.equations_among(names(step.left) | names(step.right)):
+    letters = view.letters if view.derived else names(step.left) | names(step.right)
+    for equation in () if view.solves else context.equations_among(letters):
         if equation not in view.basis:
             yield f"it may rest on the equation at line {equation.sides[0].line}"
     if step.may_run_on:

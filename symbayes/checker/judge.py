@@ -98,11 +98,14 @@ class _Hearing:
         return self.finding("unchecked", reason)
 
     def defines(self) -> bool:
-        """Whether it names a quantity or a function, or gives an event its probability."""
+        """Whether it names a quantity or a function, or gives a probability or a statistic its value."""
         step, name = self.step, function_name(self.step.left)
         if step.meanings or step.k > 1:
             return False
-        is_given = is_about_events(step.left) and not names(step.right) and len(step.chain.sides) == 2
+        is_valued = is_about_events(step.left) or (
+            isinstance(step.left, Statistic) and step.left.summand.is_Symbol
+        )
+        is_given = is_valued and not names(step.right) and len(step.chain.sides) == 2
         is_derived = any(tried.view.derived and not holds(tried.view.left, Quantity) for tried in self.tried)
         is_function = (
             name is not None and "'" not in name and not holds(step.right, Quantity) and not is_derived
