@@ -61,6 +61,7 @@ def test_a_numeric_function_refuses_no_trials_only_where_the_result_is_false_the
         ("X ~ Exponential(2) ;; cdf(exp(-X), c)", 0, 0),
         ("X ~ Exponential(2) ;; cdf(X^3, c)", -1, 0),
         ("X ~ Exponential(2) ;; P(min(X, 1) > c)", 1, 0),
+        ("X ~ InverseGamma(2, scale=1) ;; cdf(exp(-X), c)", 1, 1),
         ("X ~ Uniform(-1, 1) ;; P(X + abs(X) < c)", 0, 0),
         ("X ~ Uniform(0, 2) ;; P(floor(X) > c)", 0, Rational(1, 2)),
         ("X ~ Bernoulli(1/3) ;; Y ~ Uniform(0, 1) ;; Z ~ Uniform(0, 1) ;; cdf(X*Y*Z, c)", 0, Rational(2, 3)),

@@ -102,6 +102,12 @@ def integrate_out(
 def _integrals(part: Part, piece: Piece, x: Symbol, facts: Facts, label: Expr | None) -> Iterator[Integral]:
     """The part times the piece. Only a piece that is a whole density has a label."""
     density, (support,) = piece
+    if _is_guarded(density, x):
+        # Where the guard fails, the piece's ends may have crossed.
+        for value, case in opened(Part(density), symbols_of(density), facts, (sympy.Piecewise,)):
+            guarded = Part(part.value, (*case, *part.conditions))
+            yield from _integrals(guarded, Piece(value, (support,)), x, facts, None)
+        return
     weighed = Part(product(part.value, density), part.conditions)
     for stretch in stretches_of(weighed, x, support, facts):
         if stretch.value != weighed.value:
@@ -109,6 +115,12 @@ def _integrals(part: Part, piece: Piece, x: Symbol, facts: Facts, label: Expr | 
         else:
             whole = label is not None and stretch.support == support and not holds(part.value, x)
             yield Integral(stretch, part.value, density, label, whole)
+
+
+def _is_guarded(density: Expr, x: Symbol) -> bool:
+    """Whether it is zero for some values of the parameters."""
+    arms = [pair.args for pair in density.args] if isinstance(density, sympy.Piecewise) else []
+    return bool(arms) and arms[-1][0] == 0 and not any(holds(test, x) for _, test in arms)
 
 
 def _iterated(

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sympy
 from sympy import Basic, Expr, S, Symbol
 
-from symbayes.algebra.build import call, cases, substitute
+from symbayes.algebra.build import NOT_FINITE, call, cases, substitute
 from symbayes.algebra.conditions import Condition, Support, conjunction, positive
 from symbayes.algebra.contents import holds, symbols_of
 from symbayes.algebra.facts import Facts
@@ -109,7 +109,7 @@ def _limit(piece: Piece, x: Symbol, point: Expr, facts: Facts) -> Expr:
         return found[0]
     if symbols_of(formula) == {x}:
         value = sympy.limit(formula.doit(), x, point, "+" if side == 1 else "-")
-        if not holds(value, sympy.Limit, sympy.AccumBounds, S.NaN, S.ComplexInfinity):
+        if value is S.Infinity or not holds(value, sympy.Limit, sympy.AccumBounds, *NOT_FINITE):
             return value
     raise NoClosedForm(f"The density's formula has no value at {point}, and its limit was not found.")
 

@@ -69,6 +69,8 @@ def vanishing_factors(expr: Expr) -> Iterator[Expr]:
     for factor in Mul.make_args(expr):
         if isinstance(factor, sympy.Abs) or (factor.is_Pow and not looks_negative(factor.exp)):
             yield from vanishing_factors(factor.args[0])
+        elif isinstance(factor, sympy.log):
+            yield from vanishing_factors(factor.args[0] - 1)
         elif not factor.is_Pow:
             yield -factor if looks_negative(factor) else factor
 
