@@ -201,7 +201,7 @@ class Translator:
         if name in ("Max", "Min") and len(args) == 1:
             return self(args[0])
         if name in ("log", "erfinv") and not self.arithmetic.is_float and not _is_rational(args[0]):
-            return self._near_one(name, self(args[0]))
+            return self._near_one(name, args[0])
         if name in self.arithmetic.functions:
             return self.call(name, *map(self, args * 2 if name == "beta" and len(args) == 1 else args))
         if name in _CONSTANTS:
@@ -233,9 +233,11 @@ class Translator:
                 return self._root(expr)
         raise Unreliable(f"{name} cannot be evaluated")
 
-    def _near_one(self, name: str, argument: Value) -> Value:
-        """A logarithm or an inverse error function loses the digits that |u| - 1 does."""
-        if not isinstance(argument, Node) and abs(gap := abs(argument) - 1) < 1:
+    def _near_one(self, name: str, u: Basic) -> Value:
+        """A log or an inverse error function loses the digits that |u| - 1 does, unless u is a count."""
+        argument = self(u)
+        is_a_count = all(isinstance(factor, sympy.binomial) for factor in sympy.Mul.make_args(u))
+        if not is_a_count and not isinstance(argument, Node) and abs(gap := abs(argument) - 1) < 1:
             self.cancellation[0] = max(self.cancellation[0], 1 / abs(gap) if gap else math.inf)
         return self.call(name, argument)
 

@@ -22,6 +22,7 @@ def derived(problem):
         (f"{COIN} ;; P(Y > 0)", ["n > 0"]),
         (f"{COIN} ;; E[X | Y > 0]", ["n > 0"]),
         ("X ~ Hypergeometric(N, K, n) ;; Var[X]", ["N > 1"]),
+        ("X ~ Hypergeometric(N, K, n) ;; logpdf(X, x)", []),
         ("y[i] ~ Poisson(m), i = 1..n ;; Var[mean(y)]", []),
         ("X ~ Uniform(a, b) ;; Y = sqrt(X) ;; pdf(Y, y)", ["a >= 0"]),
         ("X ~ Normal(0, 1) ;; P(c*X > 0)", ["Ne(c, 0)"]),
