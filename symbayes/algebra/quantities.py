@@ -52,7 +52,7 @@ class Quantity(Expr):
 
     def _sympystr(self, printer: Any) -> str:
         operands, given = (", ".join(map(printer._print, group)) for group in (self.operands, self.given))
-        inside = f"{operands} | {given}" if given else operands
+        inside = (f"{operands} | {given}" if given else operands).replace("**", "^")
         return (
             f"{self.kind}[{inside}]"
             if self.kind in ("E", "Var", "SD", "Cov", "Corr")

@@ -6,6 +6,7 @@ import itertools
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from fractions import Fraction
 from functools import cached_property, lru_cache
 
 import flint
@@ -306,10 +307,9 @@ def _settled(coefficient: Rational, powers: dict[Expr, Expr], facts: Facts) -> T
         if base.is_Rational and base.p and exponent.is_Rational:
             whole, left = divmod(exponent.p, exponent.q)
             if whole and abs(whole) * (base.p.bit_length() - 1) <= LARGEST_POWER_BITS:
-                coefficient, exponent = (
-                    coefficient * base**whole,
-                    ratio(left, exponent.q),
-                )
+                top, bottom = (Fraction(base.p, base.q) ** whole).as_integer_ratio()
+                coefficient = ratio(coefficient.p * top, coefficient.q * bottom)
+                exponent = ratio(left, exponent.q)
         elif base is S.NegativeOne:
             exponent = sum_of(
                 *(t for t in Add.make_args(exponent) if not facts.is_integer(product(t, S.Half)))
