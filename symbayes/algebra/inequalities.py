@@ -16,6 +16,7 @@ from symbayes.algebra.ring import Poly, Ring
 UNKNOWN, NONNEGATIVE, POSITIVE = 0, 1, 2
 MOST_ROWS = 300
 MOST_CHART_STEPS = 400
+HIGHEST_CHARTED_DEGREE = 250
 
 
 Row = tuple[dict[Any, Any], bool]
@@ -88,7 +89,7 @@ class Prover:
 
     def _by_chart(self, poly: Poly, bounds: list[Bound]) -> int:
         self.budget -= 1
-        if self.budget < 0:
+        if self.budget < 0 or poly.total_degree() > HIGHEST_CHARTED_DEGREE:
             return UNKNOWN
         place = max(i for i, degree in enumerate(poly.degrees()) if degree)
         x = self.ring.context.gen(place)

@@ -98,6 +98,7 @@ def test_quick_products_and_powers_have_sympys_values(first, second, times, poin
         (sqrt(a**2 + b) - a, 1),
         (b + n - n * Mean(y, i, n), 1),
         (2 - Greatest(y, i, n), 1),
+        (2 * p ** (10**6) - 1, None),
         (a - 3, None),
         (n - 1, None),
         (z * a, None),
