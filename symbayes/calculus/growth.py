@@ -300,7 +300,7 @@ def _far_out(expr: Expr, sign: int | None) -> Expr:
         case sympy.lowergamma, (s, _), 1:
             return gamma_of(s)
         case sympy.uppergamma, (s, z), 1:
-            return z ** (s - 1) * exp(-z)
+            return power(z, s - 1) * exp(-z)
         case sympy.expint, (_, z), 1:
             return exp(-z) / z
         case sympy.besselk, (_, z), 1:
@@ -310,7 +310,7 @@ def _far_out(expr: Expr, sign: int | None) -> Expr:
         case sympy.gamma, (z,), 1 if len(line := rational.polynomial(z, T) or []) == 2:
             offset, slope = line  # Stirling's formula
             exponent = slope * T * log(T) + slope * (log(slope) - 1) * T
-            return Mul(sqrt(2 * pi), (slope * T) ** (offset - S.Half), exp(exponent, evaluate=False))
+            return Mul(sqrt(2 * pi), power(slope * T, offset - S.Half), exp(exponent, evaluate=False))
     raise _Unknown
 
 
@@ -320,17 +320,17 @@ def _near_zero(expr: Expr, facts: Facts) -> Expr | None:
         case sympy.gamma, (z,):
             return 1 / z
         case sympy.lowergamma, (s, z):
-            return z**s / s
+            return power(z, s) / s
         case sympy.besseli, (order, z):
-            return (z / 2) ** order / gamma_of(order + 1)
+            return power(z / 2, order) / gamma_of(order + 1)
         case (sympy.uppergamma, (S.Zero, z)) | (sympy.expint, (S.One, z)) | (sympy.besselk, (S.Zero, z)):
             return -log(z)
         case sympy.uppergamma, (s, _) if facts.positive(s):
             return gamma_of(s)
         case sympy.uppergamma, (s, z) if facts.positive(-s):
-            return -(z**s) / s
+            return -(power(z, s)) / s
         case sympy.besselk, (order, z) if facts.positive(order):
-            return gamma_of(order) / 2 * (z / 2) ** -order
+            return gamma_of(order) / 2 * power(z / 2, -order)
         case ((sympy.uppergamma | sympy.expint | sympy.besselk | sympy.Abs | sympy.polygamma), _):
             raise _Unknown
     return None

@@ -122,7 +122,7 @@ def _representations(kernel: Kernel, t: Symbol) -> Iterator[tuple[Expr, Expr, Su
                 yield f, z / (1 + z**2 * t**2), UNIT_INTERVAL
             case ((sympy.lowergamma | sympy.uppergamma), (s, z)) if known(z):
                 support = UNIT_INTERVAL if f.func is sympy.lowergamma else _BEYOND_ONE
-                yield f, z**s * t ** (s - 1) * exp(-z * t), support
+                yield f, power(z, s) * t ** (s - 1) * exp(-z * t), support
             case sympy.expint, (n, z) if known(z):
                 yield f, t**-n * exp(-z * t), _BEYOND_ONE
             case sympy.besseli, (order, z) if known(z) and known(order + 1):
@@ -134,10 +134,14 @@ def _representations(kernel: Kernel, t: Symbol) -> Iterator[tuple[Expr, Expr, Su
             case sympy.besselk, (order, z) if (
                 known(z) and x in kernel.exponent and kernel.line(z) and known(order + S.Half)
             ):
-                scale = sqrt(pi) * (z / 2) ** order / gamma_of(order + S.Half)
+                scale = sqrt(pi) * power(z / 2, order) / gamma_of(order + S.Half)
                 yield f, scale * exp(-z * t) * (t**2 - 1) ** (order - S.Half), _BEYOND_ONE
             case sympy.besselk, (order, z) if known(z):
-                yield f, (z / 2) ** order / 2 * t ** (-order - 1) * exp(-t - z**2 / (4 * t)), POSITIVE_REALS
+                yield (
+                    f,
+                    power(z / 2, order) / 2 * t ** (-order - 1) * exp(-t - z**2 / (4 * t)),
+                    POSITIVE_REALS,
+                )
     s = -kernel.power_of(x)
     alone = kernel.essential.keys() == {x} and len(kernel.powers) > 1
     if kernel.support == POSITIVE_REALS and alone and kernel.facts.positive(s):

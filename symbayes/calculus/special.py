@@ -161,20 +161,22 @@ def hypergeometric(uppers: list[Expr], lowers: list[Expr], z: Expr, facts: Facts
         case [a], []:
             return power(1 - z, -a)
         case [], [b] if facts.positive(z):
-            return call(gamma, b) * z ** ((1 - b) / 2) * bessel_i(b - 1, 2 * sqrt(z))
+            return call(gamma, b) * power(z, (1 - b) / 2) * bessel_i(b - 1, 2 * sqrt(z))
         case [], [b] if facts.positive(-z):
-            return call(gamma, b) * (-z) ** ((1 - b) / 2) * sympy.besselj(b - 1, 2 * sqrt(-z), evaluate=False)
+            return (
+                call(gamma, b) * power(-z, (1 - b) / 2) * sympy.besselj(b - 1, 2 * sqrt(-z), evaluate=False)
+            )
         case [a], [b] if a == 1 and facts.positive(z) and facts.positive(b - 1):
-            return (b - 1) * z ** (1 - b) * exp(z) * lower_gamma(b - 1, z)
+            return (b - 1) * power(z, 1 - b) * exp(z) * lower_gamma(b - 1, z)
         case [a], [b] if (
             b == a + 1
             and (facts.positive(-z) or (_in_halves(a, LARGEST_SHAPE) and is_whole(a) and facts.positive(z)))
             and facts.positive(a)
         ):
-            return a * (-z) ** -a * lower_gamma(a, -z)
+            return a * power(-z, -a) * lower_gamma(a, -z)
         case [a], [b] if 2 * a == b and (sign := facts.sign(z)):
             size = sign * z
-            scale = call(gamma, a + S.Half) * (size / 4) ** (S.Half - a)
+            scale = call(gamma, a + S.Half) * power(size / 4, S.Half - a)
             return scale * exp(z / 2) * bessel_i(a - S.Half, size / 2)
         case [a], [b] if (b - a).is_Integer and -LARGEST_BETA_SHAPE <= b - a < 0:
             return exp(z) * hypergeometric([b - a], [b], -z, facts)
@@ -187,7 +189,7 @@ def _gauss(a: Expr, b: Expr, c: Expr, z: Expr, facts: Facts) -> Expr:
     """2F1(a, b; c; z) for z < 1: a polynomial after Euler's transformation, or an incomplete beta."""
     for first, second in ((a, b), (b, a)):
         if (c - first).is_Integer and -LARGEST_BETA_SHAPE <= c - first < 0:
-            return (1 - z) ** (c - a - b) * hypergeometric([c - a, c - b], [c], z, facts)
+            return power(1 - z, c - a - b) * hypergeometric([c - a, c - b], [c], z, facts)
         sign = facts.sign(z) if first == 1 and facts.positive(c - 1) else None
         if sign:
             p = c - 1
@@ -212,7 +214,7 @@ def lerch(z: Expr, s: Expr, a: Expr) -> Expr:
             row = [after - before for before, after in pairwise(row)]
         return value
     if a.is_Rational and 1 < a <= LARGEST_BETA_SHAPE:
-        return (lerch(z, s, a - 1) - (a - 1) ** -s) / z
+        return (lerch(z, s, a - 1) - power(a - 1, -s)) / z
     if z == -1:
         return _alternating(s, a)
     if a == 1:
@@ -222,22 +224,22 @@ def lerch(z: Expr, s: Expr, a: Expr) -> Expr:
 
 def _alternating(s: Expr, a: Expr) -> Expr:
     if a == 1:
-        return log(2) if s == 1 else (1 - 2 ** (1 - s)) * hurwitz(s, a)
+        return log(2) if s == 1 else (1 - power(S(2), 1 - s)) * hurwitz(s, a)
     if a == S.Half and s == 2:
         return 4 * S.Catalan
     if a == S.Half and s.is_Integer and s % 2:
         return abs(sympy.euler(s - 1)) * pi**s / (2 * sympy.factorial(s - 1))  # Dirichlet's beta function
     if s == 1:
         return (call(sympy.polygamma, S.Zero, (a + 1) / 2) - call(sympy.polygamma, S.Zero, a / 2)) / 2
-    return (hurwitz(s, a / 2) - hurwitz(s, (a + 1) / 2)) / 2**s
+    return (hurwitz(s, a / 2) - hurwitz(s, (a + 1) / 2)) / power(S(2), s)
 
 
 def hurwitz(s: Expr, a: Expr) -> Expr:
     """ζ(s, a), as Riemann's ζ(s) where a is a small multiple of 1/2."""
     if _in_halves(a, LARGEST_BETA_SHAPE) and a > 1:
-        return hurwitz(s, a - 1) - (a - 1) ** -s
+        return hurwitz(s, a - 1) - power(a - 1, -s)
     if a in (1, Rational(1, 2)):
-        return (1 if a == 1 else 2**s - 1) * sympy.zeta(s, evaluate=s.is_Integer)
+        return (1 if a == 1 else power(S(2), s) - 1) * sympy.zeta(s, evaluate=s.is_Integer)
     return sympy.zeta(s, a, evaluate=False)
 
 

@@ -171,7 +171,7 @@ def rational_mellin(kernel: Kernel) -> Move | None:
         match kernel.polynomials[base]:
             case [b, a]:
                 terms.append(
-                    numerator[0] * b**-m * (b / a) ** s * gamma_of(s) * gamma_of(m - s) / gamma_of(S(m))
+                    numerator[0] * b**-m * power(b / a, s) * gamma_of(s) * gamma_of(m - s) / gamma_of(S(m))
                 )
             case [c, b, a] if m == 1 and kernel.facts.positive(gap := 4 * a * c - b**2):
                 theta = acos(b / (2 * sqrt(a * c)))
@@ -180,7 +180,7 @@ def rational_mellin(kernel: Kernel) -> Move | None:
                         weight
                         * 2
                         * pi
-                        * (c / a) ** ((t - 1) / 2)
+                        * power(c / a, (t - 1) / 2)
                         * sin((1 - t) * theta)
                         / (sqrt(gap) * sin(pi * t))
                     )

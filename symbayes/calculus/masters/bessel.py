@@ -8,6 +8,7 @@ from sympy import Expr, S, cos, erfc, exp, log, pi, sin, sqrt
 from symbayes.algebra.build import (
     call,
     negative,
+    power,
     product,
     quotient,
     reciprocal,
@@ -121,8 +122,8 @@ def basset_integral(kernel: Kernel) -> Move | None:
         return None
     beta, _, alpha = coefficients
     order, c, size = -kernel.powers[base] - S.Half, sqrt(beta / alpha), call(sympy.Abs, omega)
-    half = sqrt(pi) * (size / (2 * c)) ** order * bessel_k(order, c * size) / gamma_of(order + S.Half)
-    value = (1 if even else 2 * wave.func(phase)) * alpha ** kernel.powers[base] * half
+    half = sqrt(pi) * power(size / (2 * c), order) * bessel_k(order, c * size) / gamma_of(order + S.Half)
+    value = (1 if even else 2 * wave.func(phase)) * power(alpha, kernel.powers[base]) * half
     return Move(
         say("Basset's integral"), value, needs=tuple(map(positive, (order, alpha, beta))), unless=(omega,)
     )

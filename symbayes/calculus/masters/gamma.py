@@ -99,7 +99,7 @@ def gamma_with_wave(kernel: Kernel) -> Move | None:
     wave, (phase, omega) = found
     s, r = kernel.power_of(x) + 1, -kernel.exponent[x]
     turn, pure_sine = sympy.atan(omega / r), wave.func is sympy.sin and phase == 0
-    value = turn if s == 0 else gamma_of(s) * wave.func(s * turn + phase) * (r**2 + omega**2) ** (-s / 2)
+    value = turn if s == 0 else gamma_of(s) * wave.func(s * turn + phase) * power(r**2 + omega**2, -s / 2)
     return Move(
         say("gamma integral with a complex rate"),
         value,
@@ -153,6 +153,6 @@ def tricomi_integral(kernel: Kernel) -> Move | None:
             u = (u if gap > 0 else 0) - derivative(u, x)
         u = kernel.at(u, z) * gamma_of(least) / gamma_of(a)
     else:
-        u = z**-a * pfq([a, -p], [], -1 / z)
-    value = beta**p * (beta / alpha) ** a * call(gamma, a) * u
+        u = power(z, -a) * pfq([a, -p], [], -1 / z)
+    value = power(beta, p) * power(beta / alpha, a) * call(gamma, a) * u
     return Move(say("Tricomi's integral"), value, needs=tuple(map(positive, (a, rate, alpha, beta))))

@@ -167,5 +167,5 @@ def parabolic_cylinder(kernel: Kernel) -> Move | None:
     z = b**2 / (4 * a)
     even = gamma_of(s / 2) * pfq([s / 2], [S.Half], z)
     odd = b / sqrt(a) * gamma_of((s + 1) / 2) * pfq([(s + 1) / 2], [3 * S.Half], z)
-    value = (even + odd) / (2 * a ** (s / 2))
+    value = (even + odd) / (2 * power(a, s / 2))
     return Move(say("parabolic cylinder integral"), value, needs=(positive(s), positive(a)))

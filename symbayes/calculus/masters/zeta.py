@@ -49,7 +49,7 @@ def zeta_integral(kernel: Kernel) -> Move | None:
         before = (Line(times(scale, termwise), say(_TERMWISE)),)
     return Move(
         say("sum the series" if before else _TERMWISE),
-        scale * b**-s * series,
+        scale * power(b, -s) * series,
         needs=(positive(a), *((positive(s - m),) if z == 1 else (positive(s), positive(1 - z)))),
         unless=tuple(order - 1 for order in orders if z == -1 and order != 1),
         before=before,
