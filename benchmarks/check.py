@@ -16,19 +16,19 @@ SUFFIXES = (".tex", ".md", ".qmd", ".rmd", ".ipynb")
 PAGE = r"""
 ## Exercise {k}
 
-Let $X \sim \text{{Gamma}}(a + {k}, b)$ with rate $b$. Then
+Let $X \sim \text{{Gamma}}(a + {k}, b_{{{page}}})$ with rate $b_{{{page}}}$. Then
 $$\begin{{aligned}}
-E[X] &= \int_0^\infty x \frac{{b^{{a+{k}}}}}{{\Gamma(a+{k})}} x^{{a+{k}-1}} e^{{-bx}} \, dx \\
-&= \frac{{\Gamma(a+{k}+1)}}{{b\,\Gamma(a+{k})}} \\
-&= \frac{{a+{k}}}{{b}}.
+E[X] &= \int_0^\infty x \frac{{b_{{{page}}}^{{a+{k}}}}}{{\Gamma(a+{k})}} x^{{a+{k}-1}} e^{{-b_{{{page}}}x}} \, dx \\
+&= \frac{{\Gamma(a+{k}+1)}}{{b_{{{page}}}\,\Gamma(a+{k})}} \\
+&= \frac{{a+{k}}}{{b_{{{page}}}}}.
 \end{{aligned}}$$
 For a sample of counts,
 $$\begin{{aligned}}
-p(\lambda \mid y) &\propto \lambda^{{{k}}} e^{{-\lambda}}
+p(\lambda \mid y) &\propto \lambda^{{c_{{{page}}}}} e^{{-\lambda}}
   \prod_{{i=1}}^n \frac{{\lambda^{{y_i}} e^{{-\lambda}}}}{{y_i!}} \\
-&\propto \lambda^{{n\bar y + {k}}} e^{{-(n+1)\lambda}}.
+&\propto \lambda^{{n\bar y + c_{{{page}}}}} e^{{-(n+1)\lambda}}.
 \end{{aligned}}$$
-Also $\text{{Var}}({k}Y + c) = {k}^2 \text{{Var}}(Y)$ and $\frac{{{k}}}{{7}} \approx {share:.3f}$.
+Also $\text{{Var}}({k}Y + c_{{{page}}}) = {k}^2 \text{{Var}}(Y)$ and $\frac{{{k}}}{{7}} \approx {share:.3f}$.
 """
 
 
@@ -45,8 +45,10 @@ def main() -> None:
         files = sorted(path.rglob("*")) if path.is_dir() else [path]
         timed(str(path), [file for file in files if file == path or file.suffix.lower() in SUFFIXES])
     for pages in () if sys.argv[1:] else (30, 100, 300):
-        numbers = (page % 40 + 2 for page in range(pages))
-        text = "".join(PAGE.format(k=k, share=k / 7) for k in numbers)
+        # Each page has letters of its own, so that little is answered from memory.
+        text = "".join(
+            PAGE.format(k=k % 20 + 2, page=pages + k, share=(k % 20 + 2) / 7) for k in range(pages)
+        )
         timed(f"{pages} pages", [text])
 
 

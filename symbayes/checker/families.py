@@ -63,8 +63,11 @@ def conventions(text: str, node: Node, sentence: str, course: Settings) -> tuple
     if parts[3] or not parts[2]:
         return [text], is_agreed
     typed, count = _Typed(text, parts[2], sentence), len(parts[2])
-    if family.name in ("Exponential", "Gamma", "NegativeBinomial") and typed.calls("mean"):
+    if family.name in ("Exponential", "NegativeBinomial") and typed.calls("mean"):
         return [typed.with_last("mean=")], is_agreed
+    if family.name == "Gamma" and typed.calls("mean"):
+        # The mean may be that of the exponential waiting times whose sum this is.
+        return [typed.with_last("mean="), typed.with_last("scale=")], is_agreed
     is_agreed &= not _is_rearranged(family.name, typed)
     if family.reading == "geometric":
         return _of_a_waiting_time(typed, course), is_agreed
