@@ -18,7 +18,8 @@ PAGE = r"""
 
 Let $X \sim \text{{Gamma}}(a + {k}, b_{{{page}}})$ with rate $b_{{{page}}}$. Then
 $$\begin{{aligned}}
-E[X] &= \int_0^\infty x \frac{{b_{{{page}}}^{{a+{k}}}}}{{\Gamma(a+{k})}} x^{{a+{k}-1}} e^{{-b_{{{page}}}x}} \, dx \\
+E[X] &= \int_0^\infty x \frac{{b_{{{page}}}^{{a+{k}}}}}{{\Gamma(a+{k})}}
+  x^{{a+{k}-1}} e^{{-b_{{{page}}}x}} \, dx \\
 &= \frac{{\Gamma(a+{k}+1)}}{{b_{{{page}}}\,\Gamma(a+{k})}} \\
 &= \frac{{a+{k}}}{{b_{{{page}}}}}.
 \end{{aligned}}$$
