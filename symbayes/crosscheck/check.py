@@ -23,7 +23,7 @@ from symbayes.crosscheck.locations import quantile
 from symbayes.crosscheck.regimes import regimes
 from symbayes.crosscheck.setting import Setting
 from symbayes.crosscheck.sites import regions
-from symbayes.crosscheck.trial import NoConvergence, Place, Trial
+from symbayes.crosscheck.trial import TOO_LARGE, NoConvergence, Place, Trial
 from symbayes.distributions.distribution import Distribution
 from symbayes.models.hypotheses import without_bayes_factors
 from symbayes.models.model import Model
@@ -67,6 +67,8 @@ class Check:
                     return Verdict(Status.REFUTED, "the answer differs from the definition", tuple(found))
         except Unreliable as reason:
             return Verdict(Status.UNCHECKED, str(reason), tuple(found))
+        except OverflowError:
+            return Verdict(Status.UNCHECKED, TOO_LARGE, tuple(found))
         return confirmed(found)
 
     def holds_on(self, edge: Condition) -> bool | None:
@@ -78,7 +80,7 @@ class Check:
             return self._method.holds_on(edge) if isinstance(self._method, _Places) else None
         except Impossible:
             return False
-        except Unreliable:
+        except (Unreliable, OverflowError):
             return None if self.verdict.status is Status.UNCHECKED else False
 
     @cached_property

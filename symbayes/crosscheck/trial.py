@@ -27,6 +27,7 @@ ROUGH = 1e-4
 
 
 SUSPECT = "in floats the answer differs from the definition, but a retry with more digits is too much work"
+TOO_LARGE = "the numbers are beyond the range of floats"
 
 
 class NoConvergence(Unreliable):
@@ -157,6 +158,10 @@ class Trial:
 
     def _comparison(self, point: Point, expected: Reading, claimed: Number) -> Comparison:
         agrees = self._agrees(expected, claimed)
+        # A log density so far below zero magnifies the rounding in its argument past any tolerance.
+        is_a_log = isinstance(self.question, Quantity) and self.question.kind == "logpdf"
+        if is_a_log and not agrees and float(expected.value) == float(claimed) == -math.inf:
+            raise Unreliable(TOO_LARGE)
         error = relative_error(expected.value, claimed)
         if agrees and error > self.tolerance:
             error = float(abs(expected.value) / expected.size) * (expected.size > abs(expected.value))

@@ -98,3 +98,15 @@ def test_the_check_does_not_confirm_an_answer_that_lacks_a_condition():
     found = derived("X ~ Uniform(2, 4) ;; y ~ Uniform(X - 2, X + 2) ;; E[X | y = c]")
     assert found.verified
     assert check(found.model, found.question, found.answer).status is sb.Status.UNCHECKED
+
+
+@pytest.mark.parametrize(
+    "problem",
+    [
+        "X ~ Beta(8, 1e-6) ;; cdf(X, x)",
+        "X ~ LogNormal(4.35, sd=228.9) ;; Var[X]",
+        "X ~ Weibull(1e6, scale=1) ;; logpdf(X, x)",
+    ],
+)
+def test_an_answer_is_given_though_its_check_overflows(problem):
+    assert derived(problem).verify().status is not sb.Status.REFUTED
