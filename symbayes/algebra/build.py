@@ -373,10 +373,3 @@ def substitute(expr: Basic, values: Mapping[Basic, Basic]) -> Basic:
         return expr
     new = [substitute(argument, values) for argument in old]
     return expr if all(map(operator.is_, new, old)) else call(type(expr), *new)
-
-
-def outermost(kind: type, expr: Basic) -> list[Any]:
-    """The parts of this kind that are not inside another, each once and in order."""
-    if isinstance(expr, kind):
-        return [expr]
-    return list(dict.fromkeys(part for arg in expr.args for part in outermost(kind, arg)))

@@ -44,3 +44,10 @@ def symbols_of(expr: Basic) -> frozenset[Symbol]:
 
 def is_number(expr: Basic) -> bool:
     return not symbols_of(expr) and expr.is_number
+
+
+def outermost(kind: type, expr: Basic) -> list[Any]:
+    """The parts of this kind that are not inside another, each once and in order."""
+    if isinstance(expr, kind):
+        return [expr]
+    return list(dict.fromkeys(part for arg in expr.args for part in outermost(kind, arg)))

@@ -8,7 +8,7 @@ from typing import Any
 import sympy
 from sympy import Basic, Symbol
 
-from symbayes.algebra.build import outermost
+from symbayes.algebra.contents import outermost
 from symbayes.algebra.quantities import Quantity
 from symbayes.algebra.statistics import index_of, vector_of
 from symbayes.crosscheck.cases import Pin, pin

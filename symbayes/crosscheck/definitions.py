@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence, Set
 
 from sympy import Basic, Symbol
 
-from symbayes.algebra.build import outermost
+from symbayes.algebra.contents import outermost
 from symbayes.algebra.quantities import Quantity, quantity
 from symbayes.algebra.statistics import vector_of
 from symbayes.crosscheck import likelihood

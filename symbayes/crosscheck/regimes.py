@@ -10,8 +10,7 @@ from collections.abc import Iterator, Sequence
 
 from sympy import Basic
 
-from symbayes.algebra.build import outermost
-from symbayes.algebra.contents import holds
+from symbayes.algebra.contents import holds, outermost
 from symbayes.algebra.quantities import Quantity
 from symbayes.crosscheck import likelihood
 from symbayes.crosscheck.outline import is_event

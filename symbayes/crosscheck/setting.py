@@ -11,9 +11,8 @@ from typing import Any
 
 from sympy import Basic, Eq, Symbol
 
-from symbayes.algebra.build import outermost
 from symbayes.algebra.conditions import Condition, positive
-from symbayes.algebra.contents import atoms, symbols_of
+from symbayes.algebra.contents import atoms, outermost, symbols_of
 from symbayes.algebra.quantities import Quantity
 from symbayes.algebra.statistics import Mean, Prod, Statistic, Total, index_of, vector_of
 from symbayes.crosscheck import likelihood

@@ -63,6 +63,8 @@ def _settled(setting: Setting, question: Basic, point: Point, digits: int) -> li
             if rough is None:
                 raise
             return rough
+        except OverflowError:
+            continue
         if not all(r.value == r.value and effort.trusts(r.doubt) for r in found):
             continue
         values = [r.value * (not abs(r.value) < r.size * effort.tolerance**1.3) for r in found]

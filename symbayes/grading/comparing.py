@@ -10,7 +10,8 @@ from typing import Any
 import sympy
 from sympy import Basic, Expr, S, Tuple
 
-from symbayes.algebra.build import cases, outermost, power, substitute
+from symbayes.algebra.build import cases, power, substitute
+from symbayes.algebra.contents import outermost
 from symbayes.algebra.quantities import Quantity
 from symbayes.algebra.statistics import Statistic, Total
 from symbayes.checker.chains import Side

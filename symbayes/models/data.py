@@ -9,8 +9,8 @@ from fractions import Fraction
 import sympy
 from sympy import Basic, Expr, Mul, Rational, S, Symbol
 
-from symbayes.algebra.build import outermost, power, substitute, sum_of
-from symbayes.algebra.contents import atoms, holds, symbols_of
+from symbayes.algebra.build import power, substitute, sum_of
+from symbayes.algebra.contents import atoms, holds, outermost, symbols_of
 from symbayes.algebra.rational import linear_parts
 from symbayes.algebra.statistics import (
     Greatest,

@@ -7,9 +7,9 @@ from dataclasses import replace
 import sympy
 from sympy import Basic, Expr, Symbol, Tuple
 
-from symbayes.algebra.build import outermost, substitute
+from symbayes.algebra.build import substitute
 from symbayes.algebra.conditions import Condition
-from symbayes.algebra.contents import atoms, holds, symbols_of
+from symbayes.algebra.contents import atoms, holds, outermost, symbols_of
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.parts import fewest
 from symbayes.algebra.quantities import Quantity, point_of, quantity

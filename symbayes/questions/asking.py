@@ -9,8 +9,8 @@ from typing import TypeAlias
 
 from sympy import Basic, Expr, Piecewise, Pow, S, Tuple
 
-from symbayes.algebra.build import looks_negative, outermost, substitute
-from symbayes.algebra.contents import atoms, holds, symbols_of
+from symbayes.algebra.build import looks_negative, substitute
+from symbayes.algebra.contents import atoms, holds, outermost, symbols_of
 from symbayes.algebra.parts import Part, settled
 from symbayes.algebra.quantities import AT_A_POINT, Quantity
 from symbayes.algebra.statistics import index_of, vector_of
@@ -26,7 +26,7 @@ from symbayes.questions.bayes.estimates import estimate
 from symbayes.questions.bayes.joint import data_for
 from symbayes.questions.bayes.likelihood import Likelihood
 from symbayes.questions.integration.eliminate import gathered
-from symbayes.questions.laws.chance import as_a_divisor
+from symbayes.questions.laws.chance import as_a_divisor, possible
 from symbayes.questions.laws.extremes import for_every_member
 from symbayes.questions.laws.probability import probability
 from symbayes.questions.reality import require_real
@@ -141,6 +141,9 @@ def _one(question: Quantity, work: Working) -> Answer:
     plain = kind in ("pdf", "logpdf") and is_parameter(operands[0], question, work)
     scene = staged(question, subjects, work, used=not plain)
     work.facts = scene.stated
+    if scene.event is not S.true and not scene.random(*subjects):
+        # A constant does not depend on the condition, which must still be able to happen.
+        possible(probability(scene.event, scene.without_event()), scene)
     result = _OF_VARIABLES[kind](*operands, scene)
     if kind == "E" and question.given:
         work.afterword = as_weighted_average(question, result, scene)

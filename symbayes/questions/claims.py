@@ -10,8 +10,7 @@ from functools import reduce
 import sympy
 from sympy import Expr, S, Symbol
 
-from symbayes.algebra.build import outermost
-from symbayes.algebra.contents import holds
+from symbayes.algebra.contents import holds, outermost
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.quantities import Quantity
 from symbayes.crosscheck.check import check as cross_check

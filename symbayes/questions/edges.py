@@ -14,9 +14,9 @@ import sympy
 from sympy import Add, Basic, Expr, Mul, S, Symbol, Tuple
 from sympy.core.relational import Relational
 
-from symbayes.algebra.build import cases, difference, outermost, signed, substitute, sum_of
+from symbayes.algebra.build import cases, difference, signed, substitute, sum_of
 from symbayes.algebra.conditions import Condition, nonnegative, positive
-from symbayes.algebra.contents import atoms, holds, is_number, symbols_of
+from symbayes.algebra.contents import atoms, holds, is_number, outermost, symbols_of
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.parts import FLAT_IN_PLACES, fewest
 from symbayes.algebra.quantities import AT_A_POINT, Quantity

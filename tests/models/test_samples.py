@@ -8,8 +8,9 @@ import sympy
 from sympy import Symbol
 
 import symbayes as sb
-from symbayes.algebra.build import outermost, substitute
+from symbayes.algebra.build import substitute
 from symbayes.algebra.conditions import nonnegative
+from symbayes.algebra.contents import outermost
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.statistics import Greatest, Least, Mean, Prod, Statistic, Total
 from symbayes.models.data import known_values

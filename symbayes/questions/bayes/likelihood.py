@@ -9,9 +9,9 @@ from typing import NamedTuple
 import sympy
 from sympy import Add, Basic, Expr, S, Symbol, Tuple
 
-from symbayes.algebra.build import cases, outermost, sum_of
+from symbayes.algebra.build import cases, sum_of
 from symbayes.algebra.conditions import Condition, Support, conjunction
-from symbayes.algebra.contents import holds, symbols_of
+from symbayes.algebra.contents import holds, outermost, symbols_of
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.logs import log_of
 from symbayes.algebra.parts import Part, Slice, slices, undecided
