@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Mapping
-from functools import cmp_to_key, lru_cache
+from functools import cmp_to_key, lru_cache, reduce
 from math import comb, factorial, gcd, prod
 from typing import Any
 
@@ -99,7 +99,7 @@ def sum_of(*terms: Expr) -> Expr:
             if number.is_Rational:
                 p, q, factors = number.p, number.q, factors[1:]
             elif number.is_Number or number is S.ComplexInfinity:
-                return Add(*terms)
+                return reduce(operator.add, terms) if all(t.is_Number for t in terms) else Add(*terms)
             else:
                 p = q = 1
             if earlier := multiples.get(factors):
@@ -118,6 +118,14 @@ def _joined(kind: Any, parts: tuple[Expr, ...], p: int, q: int) -> Expr:
     if not parts or p != (0 if kind is Add else q):
         parts = (ratio(p, q), *parts)
     return parts[0] if len(parts) == 1 else unevaluated(kind, *parts)
+
+
+def successor(expr: Expr) -> Expr:
+    return sum_of(expr, S.One)
+
+
+def one_minus(expr: Expr) -> Expr:
+    return difference(S.One, expr)
 
 
 def difference(left: Expr, right: Expr) -> Expr:
@@ -148,7 +156,8 @@ def power(base: Expr, exponent: Expr) -> Expr:
     if exponent.is_Rational and base.is_Mul and (free := [f for f in base.args if _is_plainly_positive(f)]):
         rest = product(*[f for f in base.args if f not in free])
         return product(*[power(factor, exponent) for factor in (*free, rest)])
-    return unevaluated(Pow, base, exponent) if plain and _is_inert(base) else Pow(base, exponent)
+    modulus = type(base) is sympy.Abs and not exponent.is_Integer and not is_number(base)
+    return unevaluated(Pow, base, exponent) if plain and (modulus or _is_inert(base)) else Pow(base, exponent)
 
 
 def _of_numbers(base: Rational, exponent: Rational) -> Expr:
@@ -157,7 +166,7 @@ def _of_numbers(base: Rational, exponent: Rational) -> Expr:
     if huge and abs(p) not in (0, q):
         return unevaluated(Pow, base, Held(exponent))
     if not p:
-        return base**exponent
+        return S.Zero if n > 0 else S.ComplexInfinity
     if exponent.q > 1:
         return _root(p, q, n, exponent.q)
     p, q = (p, q) if n > 0 else (q, p) if p > 0 else (-q, -p)

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from sympy import Basic, Symbol
+from sympy.core.function import Application
 
 _NOTHING: frozenset[Any] = frozenset()
 
@@ -37,7 +38,7 @@ def atoms(expr: Basic, *kinds: type) -> frozenset[Any]:
 @lru_cache(maxsize=8192)
 def symbols_of(expr: Basic) -> frozenset[Symbol]:
     """The free symbols."""
-    if type(expr).free_symbols is not Basic.free_symbols:
+    if not isinstance(expr, Application) and type(expr).free_symbols is not Basic.free_symbols:
         return frozenset(expr.free_symbols)
     return _NOTHING.union(*map(symbols_of, expr.args))
 

@@ -16,12 +16,14 @@ from symbayes.algebra.build import (
     difference,
     looks_negative,
     negative,
+    one_minus,
     power,
     product,
     quotient,
     ratio,
     reciprocal,
     substitute,
+    successor,
     sum_of,
     unevaluated,
 )
@@ -81,7 +83,7 @@ def neighbour_ratio(factor: Expr, offset: Expr, slope: Expr, times: Expr) -> Nei
         constant, sides = power(slope, product(slope, times)), (roots, []) if slope.p > 0 else ([], roots)
     else:
         root = quotient(offset, slope)
-        constant, sides = S.One, ([sum_of(root, S.One)], [root])
+        constant, sides = S.One, ([successor(root)], [root])
     above, below = sides if times.p > 0 else sides[::-1]
     return NeighbourRatio(constant, above * abs(times.p), below * abs(times.p))
 
@@ -125,7 +127,7 @@ def _reflect(term: Term) -> Term | None:
             up = int(sympy.floor(a.as_coeff_Add()[0]))
             z = difference(a, ratio(up))
             if 0 <= up < sum_of(a, b).p and not term.facts.is_integer(z):
-                steps = product(rising(z, up), rising(difference(S.One, z), sum_of(a, b).p - up - 1))
+                steps = product(rising(z, up), rising(one_minus(z), sum_of(a, b).p - up - 1))
                 if term.facts.sign(steps) is not None:
                     reflected = quotient(product(steps, S.Pi), call(sympy.sin, product(S.Pi, z)))
                     return _exchanged(term, product(gamma_of(a), gamma_of(b)), reflected, side)
@@ -138,7 +140,7 @@ def _absorb(term: Term) -> Term | None:
         for z in _arguments(term, side):
             if z.is_Rational:
                 continue
-            above, below = sum_of(z, S.One), difference(z, S.One)
+            above, below = successor(z), difference(z, S.One)
             for moved, factor in ((above, z), (below, reciprocal(below))):
                 if all(f in term.powers or negative(f) in term.powers for f, _ in factors(factor)[1]):
                     other = _exchanged(term, product(factor, gamma_of(z)), gamma_of(moved), side)

@@ -7,7 +7,15 @@ from typing import NamedTuple
 import sympy
 from sympy import Expr, S, Symbol
 
-from symbayes.algebra.build import base_and_exponent, call, difference, power, product, quotient, reciprocal
+from symbayes.algebra.build import (
+    base_and_exponent,
+    call,
+    one_minus,
+    power,
+    product,
+    quotient,
+    reciprocal,
+)
 from symbayes.algebra.conditions import Condition, nonnegative, positive
 from symbayes.algebra.contents import holds
 from symbayes.algebra.facts import Facts
@@ -57,7 +65,7 @@ def inverses(f: Expr, value: Expr, x: Symbol, facts: Facts) -> list[Inverse] | N
         inverse, direction, low, high = _MONOTONE[f.func]
         return [Inverse(f.args[0], call(inverse, value), S(direction), low, high)]
     if isinstance(f, sympy.erfc):
-        return [Inverse(f.args[0], call(sympy.erfinv, difference(S.One, value)), S.NegativeOne, S.Zero, S(2))]
+        return [Inverse(f.args[0], call(sympy.erfinv, one_minus(value)), S.NegativeOne, S.Zero, S(2))]
     if isinstance(f, sympy.cosh):
         return [Inverse(call(sympy.Abs, f.args[0]), sympy.acosh(value), low=S.One)]
     if isinstance(f, sympy.sin | sympy.cos | sympy.tan):

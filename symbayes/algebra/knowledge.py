@@ -18,6 +18,7 @@ from symbayes.algebra.build import (
     difference,
     looks_negative,
     negative,
+    one_minus,
     quotient,
     ratio,
     signed,
@@ -29,7 +30,7 @@ from symbayes.algebra.conditions import Condition, Relation
 from symbayes.algebra.contents import atoms, holds, is_number, symbols_of
 from symbayes.algebra.inequalities import Bound, Prover, Row, contradictory
 from symbayes.algebra.rational import factors
-from symbayes.algebra.ring import Poly, Ring
+from symbayes.algebra.ring import Poly, Ring, is_linear
 from symbayes.algebra.signs import (
     ALLOWED,
     ANY,
@@ -126,16 +127,25 @@ class Knowledge(Form):
         return [] if relation == "!=" else [(expr, relation == ">")]
 
     def _is_free(self, expr: Expr) -> bool:
-        """Whether a term is a multiple of a letter that nothing else holds: then any sign is possible."""
-        if _names(expr) <= self.constrained:
+        """Whether one factor can be any number, whatever the rest is: then any sign is possible."""
+        if _names(expr) <= self.constrained and not holds(expr, sympy.log):
             return False
-        terms = [term.as_coeff_Mul()[1] for term in Add.make_args(expr)]
+        parts = [factor for term in Add.make_args(expr) for factor in Mul.make_args(term)]
         return any(
-            x.is_Symbol
-            and vector_of(x) not in self.constrained
-            and sum(x in symbols_of(t) for t in terms) == 1
-            for x in terms
+            sum(x in symbols_of(other) for other in parts) == 1
+            for factor in parts
+            for x in self._sweeping(factor)
         )
+
+    def _sweeping(self, factor: Expr) -> list[Symbol]:
+        """The letters that take it along the whole line: free ones in a sum, or a positive one under log."""
+        if is_linear(factor):
+            return [x for x in symbols_of(factor) if vector_of(x) not in self.constrained]
+        x = factor.args[0]
+        if type(factor) is not sympy.log or not x.is_Symbol or x in self.integers:
+            return []
+        bearing = [c for c in self.conditions if vector_of(x) in _names(c.expr)]
+        return [x] if bearing == [Condition(x, ">")] else []
 
     def _by_proof(self, expr: Expr) -> int:
         plain = expr.is_Add or expr.is_Symbol or isinstance(expr, Statistic)
@@ -242,7 +252,7 @@ class Knowledge(Form):
             yield from (Condition(sum_of(f, signed(s, f.args[0])), ">=") for s in (1, -1))
         elif isinstance(f, sympy.floor | sympy.ceiling):
             gap = signed(1 if isinstance(f, sympy.ceiling) else -1, difference(f, f.args[0]))
-            yield from (Condition(gap, ">="), Condition(difference(S.One, gap), ">"))
+            yield from (Condition(gap, ">="), Condition(one_minus(gap), ">"))
 
     def _in_order(self, f: Expr, g: Expr) -> Iterator[Condition]:
         """A monotone function keeps the order of its arguments, or reverses it."""

@@ -7,7 +7,7 @@ from functools import lru_cache, reduce
 import sympy
 from sympy import Expr, S
 
-from symbayes.algebra.build import Held, base_and_exponent, difference, negative, sum_of
+from symbayes.algebra.build import Held, base_and_exponent, difference, negative, successor
 from symbayes.algebra.conditions import Condition
 from symbayes.algebra.contents import is_number
 from symbayes.algebra.statistics import (
@@ -141,9 +141,9 @@ def _positive_if(f: Expr) -> tuple[Expr, ...]:
     if isinstance(f, _POSITIVE_ON_POSITIVES):
         return f.args[1:] if isinstance(f, sympy.polylog) else f.args
     if isinstance(f, sympy.factorial):
-        return (sum_of(f.args[0], S.One),)
+        return (successor(f.args[0]),)
     if isinstance(f, sympy.binomial):
-        return tuple(sum_of(count, S.One) for count in (*f.args, difference(*f.args)))
+        return tuple(successor(count) for count in (*f.args, difference(*f.args)))
     if isinstance(f, sympy.uppergamma | sympy.besselk | sympy.expint):
         return f.args[1:]
     if isinstance(f, sympy.zeta):

@@ -129,7 +129,7 @@ def branches(
     kinks = [f for f in atoms(expr, *kinds) if holds(f, *variables) and not any(holds(s, f) for s in sealed)]
     if not kinks:
         return None
-    kink = min(kinks, key=lambda f: (len(atoms(f, *kinds)), sympy.default_sort_key(f)))
+    kink = next(sympy.ordered(kinks, lambda f: len(atoms(f, *kinds))))
     return [(substitute(expr, {kink: value}), case) for value, case in _arms(kink)]
 
 

@@ -26,6 +26,7 @@ from symbayes.algebra.build import (
     product,
     quotient,
     ratio,
+    successor,
     sum_of,
 )
 from symbayes.algebra.contents import holds, symbols_of
@@ -72,7 +73,7 @@ class Term:
         if not whole:
             sign, powers = _nonnegative_bases(sign, powers, self.facts)
         if sign is not S.One:
-            powers[sign] = sum_of(powers.get(sign, S.Zero), S.One)
+            powers[sign] = successor(powers.get(sign, S.Zero))
         size = ratio(abs(self.coefficient.p), self.coefficient.q)
         if exponent.is_Integer and abs(exponent.p) * (size.p * size.q).bit_length() <= LARGEST_POWER_BITS:
             size = power(size, exponent)
@@ -171,15 +172,15 @@ def open_gammas(function: Expr) -> Expr:
     """A factorial, a binomial coefficient or a beta function, in gamma functions."""
     a, *rest = map(unheld, function.args)
     if isinstance(function, sympy.factorial):
-        return gamma_of(sum_of(a, S.One))
+        return gamma_of(successor(a))
     b = rest[0]
     if isinstance(function, sympy.beta):
         return quotient(product(gamma_of(a), gamma_of(b)), gamma_of(sum_of(a, b)))
     if b.is_Integer and 0 <= b.p <= (LARGEST_FACTORIAL if a.is_Rational else 12):
         return product(ratio(1, math.factorial(b.p)), falling(a, b.p))
     return quotient(
-        gamma_of(sum_of(a, S.One)),
-        product(gamma_of(sum_of(b, S.One)), gamma_of(sum_of(a, negative(b), S.One))),
+        gamma_of(successor(a)),
+        product(gamma_of(successor(b)), gamma_of(sum_of(a, negative(b), S.One))),
     )
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sympy
 from sympy import Expr, S, Symbol, exp, gamma, log, polygamma
 
-from symbayes.algebra.build import call, power, product, sum_of
+from symbayes.algebra.build import call, power, product, sum_of, unevaluated
 from symbayes.algebra.contents import holds
 
 
@@ -28,12 +28,12 @@ def derivative(expr: Expr, x: Symbol) -> Expr:
 
 
 def digamma(z: Expr, order: Expr = S.Zero) -> Expr:
-    return call(polygamma, order, z) if z.is_number else polygamma(order, z, evaluate=False)
+    return call(polygamma, order, z) if z.is_number else unevaluated(polygamma, order, z)
 
 
 _IN_LAST_ARGUMENT = (
     *(sympy.sin, sympy.cos, sympy.tan, sympy.asin, sympy.acos, sympy.atan, sympy.asinh, sympy.atanh),
-    *(sympy.sinh, sympy.cosh, sympy.tanh, sympy.erf, sympy.erfc, sympy.erfi, sympy.Ei, log),
+    *(sympy.sinh, sympy.cosh, sympy.tanh, sympy.erf, sympy.erfc, sympy.erfi, sympy.Ei),
     *(sympy.lowergamma, sympy.uppergamma, sympy.expint, sympy.betainc, sympy.betainc_regularized),
     *(sympy.besseli, sympy.besselk, sympy.besselj, sympy.polylog),
 )
@@ -44,9 +44,15 @@ def _partial(expr: Expr, position: int) -> Expr | None:
     arguments = expr.args
     z = arguments[position]
     if expr.is_Pow:
-        return product(expr, call(log, expr.base)) if position else product(expr.exp, power(z, expr.exp - 1))
+        return (
+            product(expr, call(log, expr.base))
+            if position
+            else product(expr.exp, power(z, sum_of(expr.exp, S.NegativeOne)))
+        )
     if expr.func is exp:
         return expr
+    if expr.func is log:
+        return power(z, S.NegativeOne)
     if expr.func is gamma:
         return product(expr, digamma(z))
     if expr.func is sympy.beta:

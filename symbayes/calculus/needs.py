@@ -7,6 +7,7 @@ from collections.abc import Iterable
 import sympy
 from sympy import S
 
+from symbayes.algebra.build import product, ratio
 from symbayes.algebra.conditions import Condition
 from symbayes.algebra.contents import holds
 from symbayes.algebra.facts import Facts
@@ -29,7 +30,7 @@ def simplest(needs: Iterable[Condition], facts: Facts) -> tuple[Condition, ...] 
 def _reduced(need: Condition, facts: Facts) -> list[Condition]:
     """Without the factors whose signs are known: ck - 1 > 0 for k - 1/c > 0."""
     term = Term.of(need.expr, facts)
-    sign, unknown = S(sympy.sign(term.coefficient)), {}
+    sign, unknown = ratio((term.coefficient.p > 0) - (term.coefficient.p < 0)), {}
     for base, exponent in term.powers.items():
         known = 1 if base is S.Exp1 else facts.sign(base)
         if known == -1 and exponent.is_Integer:
@@ -45,7 +46,7 @@ def _reduced(need: Condition, facts: Facts) -> list[Condition]:
     if len(unknown) == 1:
         ((base, exponent),) = unknown.items()
         if exponent is S.One or (exponent is S.NegativeOne and need.relation == ">"):
-            return [Condition(_short(sign * base, facts), need.relation)]
+            return [Condition(_short(product(sign, base), facts), need.relation)]
     return [Condition(Term(sign, unknown).expr, need.relation)]
 
 

@@ -13,6 +13,7 @@ from symbayes.algebra.build import (
     exponential,
     looks_negative,
     negative,
+    one_minus,
     power,
     product,
     quotient,
@@ -81,7 +82,7 @@ def lower_gamma(s: Expr, z: Expr) -> Expr:
     if not _in_halves(s, LARGEST_SHAPE) or s <= 0:
         return call(sympy.lowergamma, s, z)
     if s == 1:
-        return difference(S.One, exponential(negative(z)))
+        return one_minus(exponential(negative(z)))
     if s == S.Half:
         return product(square_root(pi), unevaluated(erf, square_root(z)))
     return (s - 1) * lower_gamma(s - 1, z) - z ** (s - 1) * exp(-z)

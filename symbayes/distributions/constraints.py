@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 import sympy
@@ -23,13 +22,13 @@ class Constraints:
 
     Where the arguments are as someone `stated` them, they are read as on a blackboard: each letter of a
     positive product is positive, unless something else is `known` of it. Otherwise nothing is assumed
-    beyond the constraint itself. `roles` counts the arguments in which each letter stands.
+    beyond the constraint itself. `roles` lists a letter once for each argument that holds it.
     Each method says whether its requirement can be met.
     """
 
     known: Facts = field(default_factory=Facts)
     stated: bool = True
-    roles: Counter[Symbol] = field(default_factory=Counter)
+    roles: Sequence[Symbol] = ()
     facts: Facts = field(default_factory=Facts)
 
     def positive(self, expr: Expr, *, soft: bool = False) -> bool:
@@ -126,7 +125,7 @@ class Constraints:
 
     def _has_other_role(self, letter: Symbol) -> bool:
         """A squared letter keeps its sign open if it is also, say, the mean, or has bounds of its own."""
-        return self.roles[letter] > 1 or self._is_constrained(letter)
+        return self.roles.count(letter) > 1 or self._is_constrained(letter)
 
     def _sign(self, base: Expr) -> int | None:
         if is_number(base):

@@ -8,7 +8,7 @@ from string import Formatter
 
 from sympy import Basic, Expr, Ge, Pow, S, Symbol
 
-from symbayes.algebra.build import call, difference, square
+from symbayes.algebra.build import call, one_minus, square
 from symbayes.algebra.conditions import UNIT_INTERVAL, Condition, nonnegative, positive
 from symbayes.display.step import Prose, listed, say
 from symbayes.display.tree import Applied, Named, Shown, Within
@@ -102,9 +102,9 @@ def _statements(distribution: Distribution) -> dict[Basic, Shown]:
             statements[condition.relational()] = nonnegative(letter - 1).relational()
         elif not isinstance(letter, Symbol) or condition.relation != ">":
             statements[condition.relational()] = condition.relational()
-        elif positive(difference(S.One, letter)) in facts.conditions:
-            paired.add(positive(difference(S.One, letter)))
-            statements.pop(positive(difference(S.One, letter)).relational(), None)
+        elif positive(one_minus(letter)) in facts.conditions:
+            paired.add(positive(one_minus(letter)))
+            statements.pop(positive(one_minus(letter)).relational(), None)
             statements[letter] = Within(letter, UNIT_INTERVAL)
         else:
             statements[letter] = (

@@ -7,7 +7,7 @@ from typing import Annotated
 
 from sympy import Expr, S, log
 
-from symbayes.algebra.build import NOT_FINITE, difference
+from symbayes.algebra.build import NOT_FINITE, one_minus
 from symbayes.algebra.contents import holds
 from symbayes.distributions.constraints import Constraints
 from symbayes.distributions.formula import Formula
@@ -36,10 +36,7 @@ class Domain:
         if (
             (self.whole and not constraints.whole(value))
             or (self.above_zero and not constraints.positive(value, soft=self.above_zero == "soft"))
-            or (
-                self.below_one
-                and not constraints.positive(difference(S.One, value), soft=self.below_one == "soft")
-            )
+            or (self.below_one and not constraints.positive(one_minus(value), soft=self.below_one == "soft"))
         ):
             raise InputError(f"{what} must be {self.words}, not {value}")
 

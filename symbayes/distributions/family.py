@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
@@ -98,7 +97,7 @@ class Family:
         ]
         # A written square such as 3^2 has now said which spelling is meant.
         values = [call(v.func, *v.args) if v.is_Pow and v.is_number else v for v in values]
-        roles = Counter(symbol for value in values for symbol in symbols_of(value))
+        roles = [symbol for value in values for symbol in symbols_of(value)]
         if variable in roles:
             raise InputError(f"{variable} cannot be an argument of its own distribution. Rename one of them")
         constraints = Constraints((known or Facts()) & reader.facts, roles=roles)

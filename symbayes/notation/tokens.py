@@ -33,6 +33,8 @@ _LATEX = rf"""
 """
 _AS_OPERATORS = {r"\Sigma": "sum", r"\Pi": "product"}
 _LIMITS = re.compile(r"\s*_\s*(?:\{[^{}]*=|\{?[a-z]\}?\s*\^\s*\{?[nNm])")
+_THOUSANDS = re.compile(r"(?<!^0)\{,\}(?=[0-9]{3}(?![0-9]))|\\,")
+_AFTER_A_COMMA = re.compile(r"[0-9],0[0-9][0-9]")
 _ENDS_OPERAND = vocabulary.words("number name run ) ] } ! % ' infinity dots")
 _STARTS_CLAUSE = vocabulary.words("number name run ( frac otherwise")
 
@@ -238,14 +240,12 @@ def _number(token: Node) -> Node:
     """In LaTeX, {,} parts thousands where it can, and is otherwise a decimal comma."""
     if len(token.text) < 3:
         return token
-    grouped = re.sub(r"(?<!^0)\{,\}(?=[0-9]{3}(?![0-9]))|\\,", "", token.text)
+    grouped = _THOUSANDS.sub("", token.text)
     digits = grouped.replace("{,}", ".")
     exponent = digits.lower().partition("e")[2]
     if len(digits) > MOST_DIGITS or (exponent and abs(int(exponent)) > MOST_DIGITS):
         raise token.error(f"A number may have at most {MOST_DIGITS} digits.")
-    if len(digits) == 3 and re.fullmatch(
-        r"[0-9],0[0-9][0-9]", token.source[max(token.start - 2, 0) : token.end]
-    ):
+    if len(digits) == 3 and _AFTER_A_COMMA.fullmatch(token.source[max(token.start - 2, 0) : token.end]):
         raise token.error("Write a number without separators of thousands, as in 10000.")
     return token if digits == token.text else token._replace(text=digits)
 

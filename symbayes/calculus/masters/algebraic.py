@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from sympy import Expr, S, acos, asin, asinh, atan, log, pi, sin, sqrt
 
-from symbayes.algebra.build import call, power, product, quotient, signed, sum_of, unevaluated
+from symbayes.algebra.build import call, power, product, quotient, signed, successor, sum_of, unevaluated
 from symbayes.algebra.conditions import POSITIVE_REALS, REALS, positive
 from symbayes.algebra.contents import symbols_of
 from symbayes.algebra.terms import Term, gamma_of
@@ -149,7 +149,7 @@ def rational_mellin(kernel: Kernel) -> Move | None:
     1/(x + r)^m gives r^(s-m) B(s, m - s), and
     1/(x² + 2rx cos θ + r²) gives π r^(s-2) sin((1-s)θ)/(sin θ sin πs).
     """
-    x, s = kernel.variable, sum_of(kernel.power_of(kernel.variable), S.One)
+    x, s = kernel.variable, successor(kernel.power_of(kernel.variable))
     others = {base: e for base, e in kernel.powers.items() if base != x}
     if (
         kernel.support != POSITIVE_REALS

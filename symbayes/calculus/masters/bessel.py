@@ -14,6 +14,7 @@ from symbayes.algebra.build import (
     reciprocal,
     square_root,
     substitute,
+    successor,
     sum_of,
     unevaluated,
 )
@@ -43,7 +44,7 @@ def bessel_k_integral(kernel: Kernel) -> Move | None:
     if kernel.support != POSITIVE_REALS or x not in kernel.exponent or len(kernel.exponent) != 2:
         return None
     logarithm, inverse = unevaluated(log, x), reciprocal(x)
-    p, logs = kernel.power_of(x) + 1, kernel.power_of(logarithm)
+    p, logs = successor(kernel.power_of(x)), kernel.power_of(logarithm)
     if not kernel.has_shape({x, logarithm}, {x, inverse}) or not (
         logs == 0 or (logs == 1 and _is_half_odd(p))
     ):
@@ -61,11 +62,13 @@ def bessel_k_integral(kernel: Kernel) -> Move | None:
         "the integral for the modified Bessel function",
         kernel.shown(times(one_less(x, c), Applied(exp, (negative(sum_of(product(r, x), quotient(s, x))),)))),
         times(
-            S(2), raised(Over(s, r), c / 2), call(sympy.besselk, c, product(S(2), square_root(product(r, s))))
+            S(2),
+            raised(Over(s, r), product(S.Half, c)),
+            call(sympy.besselk, c, product(S(2), square_root(product(r, s)))),
         ),
         positives=(r, s),
     )
-    shown = times(scale, sympy.besselk(p, z, evaluate=False))
+    shown = times(scale, unevaluated(sympy.besselk, p, z))
     finish = say("Bessel functions of half-odd order") if _is_half_odd(p) else None
     reason = say("Bessel integral, {}", equation(c, p))
     return Move(
@@ -88,8 +91,12 @@ def partial_bessel(kernel: Kernel) -> Move | None:
     For p = ±1/2 it is a pair of erfc terms, and d(x^p e^(-ax - b/x)) relates p - 1, p and p + 1.
     """
     x, (lower, upper, _) = kernel.variable, kernel.support
-    p = kernel.power_of(x) + 1
-    if not _is_half_odd(p) or not kernel.has_shape({x}, {x, 1 / x}) or not kernel.facts.nonnegative(lower):
+    p = successor(kernel.power_of(x))
+    if (
+        not _is_half_odd(p)
+        or not kernel.has_shape({x}, {x, reciprocal(x)})
+        or not kernel.facts.nonnegative(lower)
+    ):
         return None
     if kernel.support == POSITIVE_REALS:
         return None

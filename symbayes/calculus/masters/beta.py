@@ -6,7 +6,17 @@ import sympy
 from sympy import Expr, S
 
 from symbayes.algebra import rational
-from symbayes.algebra.build import call, difference, negative, power, product, quotient, sum_of
+from symbayes.algebra.build import (
+    call,
+    difference,
+    negative,
+    one_minus,
+    power,
+    product,
+    quotient,
+    successor,
+    sum_of,
+)
 from symbayes.algebra.conditions import POSITIVE_REALS, UNIT_INTERVAL, nonnegative, positive
 from symbayes.calculus.kernel import Kernel
 from symbayes.calculus.masters.elementary import infinite_ends
@@ -36,14 +46,14 @@ def _in_gammas() -> Prose:
 def beta_integral(kernel: Kernel) -> Move | None:
     """∫₀¹ x^(a-1) (1-x)^(b-1) dx = B(a, b), for a > 0 and b > 0."""
     x = kernel.variable
-    if kernel.support != UNIT_INTERVAL or len(kernel.powers) != 2 or not kernel.has_shape({x, 1 - x}):
+    if kernel.support != UNIT_INTERVAL or len(kernel.powers) != 2 or not kernel.has_shape({x, one_minus(x)}):
         return None
-    a, b = kernel.powers[x] + 1, kernel.powers[1 - x] + 1
+    a, b = successor(kernel.powers[x]), successor(kernel.powers[one_minus(x)])
     c = kernel.fresh("c", "r", "v")
     d = kernel.fresh("d", "s", "w")
     identity = we_use(
         "the beta integral",
-        kernel.shown(times(one_less(x, c), one_less(1 - x, d))),
+        kernel.shown(times(one_less(x, c), one_less(one_minus(x), d))),
         _big_beta(c, d),
         Over(times(big_gamma(c), big_gamma(d)), big_gamma(plus(c, d))),
         positives=(c, d),
@@ -62,11 +72,13 @@ def beta_integral(kernel: Kernel) -> Move | None:
 def partial_beta(kernel: Kernel) -> Move | None:
     """The same integrand on part of (0, 1) gives incomplete beta functions."""
     x, (lower, upper, _), facts = kernel.variable, kernel.support, kernel.facts
-    if len(kernel.powers) != 2 or is_endless(upper) or not kernel.has_shape({x, 1 - x}):
+    if len(kernel.powers) != 2 or is_endless(upper) or not kernel.has_shape({x, one_minus(x)}):
         return None
-    if kernel.support == UNIT_INTERVAL or not (facts.nonnegative(lower) and facts.nonnegative(1 - upper)):
+    if kernel.support == UNIT_INTERVAL or not (
+        facts.nonnegative(lower) and facts.nonnegative(one_minus(upper))
+    ):
         return None
-    a, b = kernel.powers[x] + 1, kernel.powers[1 - x] + 1
+    a, b = successor(kernel.powers[x]), successor(kernel.powers[one_minus(x)])
     if not kernel.essential and a + b <= LARGEST_BETA_SHAPE:
         return None
     past_the_peak = facts.positive(b) and lies_above(product(lower, sum_of(a, b)), a)
@@ -88,7 +100,7 @@ def beta_on_half_line(kernel: Kernel) -> Move | None:
     if kernel.support != POSITIVE_REALS or len(bases) != 1 or not kernel.has_shape({x, *bases}):
         return None
     (beta, alpha), p = kernel.linear[bases[0]], kernel.powers[bases[0]]
-    a = kernel.power_of(x) + 1
+    a = successor(kernel.power_of(x))
     b = negative(sum_of(p, a))
     c, d = kernel.fresh("c", "r", "v"), kernel.fresh("d", "s", "w")
     scale = beta if alpha == 1 and (beta == 1 or beta.is_Symbol) else kernel.fresh("g", "z")
@@ -98,7 +110,7 @@ def beta_on_half_line(kernel: Kernel) -> Move | None:
         _big_beta(c, d) if scale is S.One else Over(_big_beta(c, d), raised(scale, d)),
         positives=(c, d),
     )
-    factor = product(*(power(size, -shape) for size, shape in ((beta, b), (alpha, a)) if size != 1))
+    factor = product(*(power(size, negative(shape)) for size, shape in ((beta, b), (alpha, a)) if size != 1))
     return Move(
         say("beta integral, {}, {}", equation(c, a), equation(d, b)),
         product(factor, call(sympy.beta, a, b)),
@@ -146,22 +158,22 @@ def quadratic_tail(kernel: Kernel) -> Move | None:
 def euler_integral(kernel: Kernel) -> Move | None:
     """∫₀¹ x^(a-1) (1-x)^(b-1) (1 - zx)^p dx = B(a, b) 2F1(-p, a; a + b; z), for z < 1."""
     x = kernel.variable
-    bases = [base for base in kernel.linear if base not in (x, 1 - x) and base in kernel.essential]
+    bases = [base for base in kernel.linear if base not in (x, one_minus(x)) and base in kernel.essential]
     if (
         kernel.support != UNIT_INTERVAL
         or len(bases) != 1
         or kernel.exponent
-        or kernel.powers.keys() - {x, 1 - x, *bases}
+        or kernel.powers.keys() - {x, one_minus(x), *bases}
     ):
         return None
     (beta, alpha), p = kernel.linear[bases[0]], kernel.powers[bases[0]]
-    a, b = kernel.power_of(x) + 1, kernel.power_of(1 - x) + 1
+    a, b = successor(kernel.power_of(x)), successor(kernel.power_of(one_minus(x)))
     needs = tuple(map(positive, (a, b, beta, alpha + beta)))
     series = hypergeometric([-p, a], [a + b], -alpha / beta, kernel.given(*needs).facts)
     c, d, g, z = (kernel.fresh(*names) for names in ("crv", "dsw", "gj", "zy"))
     identity = we_use(
         "Euler's integral",
-        kernel.shown(times(one_less(x, c), one_less(1 - x, d), raised(1 - z * x, -g))),
+        kernel.shown(times(one_less(x, c), one_less(one_minus(x), d), raised(1 - z * x, -g))),
         times(_big_beta(c, d), pfq([g, c], [c + d], z)),
         positives=(c, d, 1 - z),
     )

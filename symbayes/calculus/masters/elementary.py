@@ -6,7 +6,19 @@ from collections.abc import Mapping
 
 from sympy import Expr, S, cos, log, sin
 
-from symbayes.algebra.build import call, difference, power, product, quotient, ratio, signed, square, sum_of
+from symbayes.algebra.build import (
+    call,
+    difference,
+    negative,
+    power,
+    product,
+    quotient,
+    ratio,
+    signed,
+    square,
+    successor,
+    sum_of,
+)
 from symbayes.algebra.conditions import POSITIVE_REALS, Condition, positive
 from symbayes.algebra.rational import cancel
 from symbayes.calculus.kernel import Kernel, Linear
@@ -56,9 +68,9 @@ def power_rule(kernel: Kernel) -> Move | None:
     if not sign:
         return None
     zeros = [end for end in kernel.support[:2] if kernel.vanishes(base, end)]
-    far = infinite_ends(kernel)
-    needs = (*(positive(p + 1) for _ in zeros), *(positive(-p - 1) for _ in far))
-    antiderivative = call(log, signed(sign, base)) if p == -1 else quotient(power(base, p + 1), p + 1)
+    far, raised = infinite_ends(kernel), successor(p)
+    needs = (*(positive(raised) for _ in zeros), *(positive(negative(raised)) for _ in far))
+    antiderivative = call(log, signed(sign, base)) if p == -1 else quotient(power(base, raised), raised)
     return between_ends(
         kernel,
         quotient(antiderivative, line.slope),

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sympy
 from sympy import Expr, Mul, S, exp, gamma, pi, sqrt
 
-from symbayes.algebra.build import call, difference, negative, power, product, sum_of
+from symbayes.algebra.build import call, difference, negative, one_minus, power, product, successor
 from symbayes.algebra.conditions import POSITIVE_REALS, positive
 from symbayes.algebra.terms import gamma_of
 from symbayes.calculus.derivative import derivative
@@ -37,7 +37,7 @@ def gamma_integral(kernel: Kernel) -> Move | None:
     x = kernel.variable
     if kernel.support != POSITIVE_REALS or not kernel.powers or not kernel.has_shape({x}, {x}):
         return None
-    shape, rate = sum_of(kernel.power_of(x), S.One), negative(kernel.exponent[x])
+    shape, rate = successor(kernel.power_of(x)), negative(kernel.exponent[x])
     c = kernel.fresh("c", "s", "z")
     r = rate if rate.is_Symbol or rate is S.One else kernel.fresh("r", "d", "w")
     identity = we_use(
@@ -63,7 +63,7 @@ def incomplete_gamma(kernel: Kernel) -> Move | None:
     x, (lower, upper, _), facts = kernel.variable, kernel.support, kernel.facts
     if not kernel.has_shape({x}, {x}) or not facts.nonnegative(lower) or kernel.support == POSITIVE_REALS:
         return None
-    s, r = kernel.power_of(x) + 1, -kernel.exponent[x]
+    s, r = successor(kernel.power_of(x)), -kernel.exponent[x]
     if is_whole(s - 1) and s <= LARGEST_SHAPE:
         return None
     from_zero = (positive(s),) if lower is S.Zero else ()
@@ -97,7 +97,7 @@ def gamma_with_wave(kernel: Kernel) -> Move | None:
     if not found or kernel.support != POSITIVE_REALS or not kernel.has_shape({x, found[0]}, {x}):
         return None
     wave, (phase, omega) = found
-    s, r = kernel.power_of(x) + 1, -kernel.exponent[x]
+    s, r = successor(kernel.power_of(x)), -kernel.exponent[x]
     turn, pure_sine = sympy.atan(omega / r), wave.func is sympy.sin and phase == 0
     value = turn if s == 0 else gamma_of(s) * wave.func(s * turn + phase) * power(r**2 + omega**2, -s / 2)
     return Move(
@@ -111,14 +111,14 @@ def gamma_with_wave(kernel: Kernel) -> Move | None:
 def kummer_integral(kernel: Kernel) -> Move | None:
     """∫₀¹ x^(a-1) (1-x)^(b-1) e^(cx) dx = B(a, b) 1F1(a; a + b; c), for a, b > 0."""
     x = kernel.variable
-    if kernel.support[:2] != (0, 1) or not kernel.has_shape({x, 1 - x}, {x}):
+    if kernel.support[:2] != (0, 1) or not kernel.has_shape({x, one_minus(x)}, {x}):
         return None
-    a, b = kernel.power_of(x) + 1, kernel.power_of(1 - x) + 1
+    a, b = successor(kernel.power_of(x)), successor(kernel.power_of(one_minus(x)))
     value = call(sympy.beta, a, b) * hypergeometric([a], [a + b], kernel.exponent[x], kernel.facts)
     c, d, z = kernel.fresh("c", "r", "v"), kernel.fresh("d", "s", "w"), kernel.fresh("z", "g")
     identity = we_use(
         "Kummer's integral",
-        kernel.shown(times(one_less(x, c), one_less(1 - x, d), Applied(exp, (z * x,)))),
+        kernel.shown(times(one_less(x, c), one_less(one_minus(x), d), Applied(exp, (z * x,)))),
         times(Applied(sympy.beta, (c, d)), pfq([c], [c + d], z)),
         positives=(c, d),
     )
@@ -137,7 +137,7 @@ def tricomi_integral(kernel: Kernel) -> Move | None:
     if not kernel.has_shape({x, *bases}, {x}):
         return None
     (beta, alpha), p = kernel.linear[bases[0]], kernel.powers[bases[0]]
-    a, rate = kernel.powers[x] + 1, -kernel.exponent[x]
+    a, rate = successor(kernel.powers[x]), -kernel.exponent[x]
     z = rate * beta / alpha
     if p == -1:
         u = exp(z) * upper_gamma(1 - a, z)

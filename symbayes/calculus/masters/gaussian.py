@@ -17,6 +17,7 @@ from symbayes.algebra.build import (
     signed,
     square,
     square_root,
+    successor,
     sum_of,
     unevaluated,
 )
@@ -163,7 +164,7 @@ def parabolic_cylinder(kernel: Kernel) -> Move | None:
         or not kernel.has_shape({x}, {x, square(x)})
     ):
         return None
-    s, a, b = kernel.powers[x] + 1, negative(kernel.exponent[square(x)]), kernel.exponent[x]
+    s, a, b = successor(kernel.powers[x]), negative(kernel.exponent[square(x)]), kernel.exponent[x]
     z = b**2 / (4 * a)
     even = gamma_of(s / 2) * pfq([s / 2], [S.Half], z)
     odd = b / sqrt(a) * gamma_of((s + 1) / 2) * pfq([(s + 1) / 2], [3 * S.Half], z)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sympy
 from sympy import Expr, Pow, S
 
-from symbayes.algebra.build import product
+from symbayes.algebra.build import product, unevaluated
 from symbayes.algebra.conditions import positive
 from symbayes.algebra.terms import gamma_of, rising
 from symbayes.display.step import Display, Prose, Step, say
@@ -18,7 +18,7 @@ def we_use(
     """The identity, for `positives` above 0 and a `small` number between -1 and 1."""
     conditions = [positive(expr).relational() for expr in positives]
     if small is not None:
-        conditions.append(sympy.Lt(sympy.Abs(small, evaluate=False), 1, evaluate=False))
+        conditions.append(unevaluated(sympy.Lt, unevaluated(sympy.Abs, small), S.One))
     return say(f"We use {name},"), Display((Equation(sides),), tuple(conditions))
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from sympy import Expr, Mul, S, exp, factorial
 
-from symbayes.algebra.build import power, sum_of
+from symbayes.algebra.build import power, successor, sum_of
 from symbayes.algebra.conditions import NATURALS, POSITIVE_REALS, positive
 from symbayes.algebra.contents import holds
 from symbayes.algebra.terms import gamma_of
@@ -37,7 +37,7 @@ def zeta_integral(kernel: Kernel) -> Move | None:
     if terms is None or not is_whole(-p) or p < -LARGEST_BETA_SHAPE:
         return None
     (top, leading), (bottom, trailing) = terms
-    s, m, z, b = kernel.powers[x] + 1, -p, -trailing / leading, top - bottom
+    s, m, z, b = successor(kernel.powers[x]), -p, -trailing / leading, top - bottom
     a = m * top - kernel.exponent.get(x, S.Zero)
     weights = kernel.coefficients(Mul(*(x - a / b + i for i in range(1, m))) / factorial(m - 1)) or []
     orders = {s - j: weight for j, weight in enumerate(weights) if weight != 0}

@@ -6,7 +6,16 @@ import sympy
 from sympy import Expr, S
 
 from symbayes.algebra import rational
-from symbayes.algebra.build import call, difference, exponential, negative, power, product, quotient, sum_of
+from symbayes.algebra.build import (
+    call,
+    exponential,
+    negative,
+    one_minus,
+    power,
+    product,
+    quotient,
+    sum_of,
+)
 from symbayes.algebra.conditions import NATURALS, Support, positive
 from symbayes.algebra.contents import holds
 from symbayes.algebra.terms import Term, gamma_of
@@ -47,7 +56,7 @@ def _whole_series(kernel: Kernel, ratio: Ratio) -> Move | None:
     )
     return Move(
         say("binomial series, {}", equation(r, a)),
-        product(first.expr, power(difference(S.One, z), negative(a))),
+        product(first.expr, power(one_minus(z), negative(a))),
         needs=within_one(z),
         preamble=identity,
     )

@@ -9,7 +9,7 @@ import sympy
 from sympy import Expr, Rational, S, pi, sqrt
 
 from symbayes.algebra import rational
-from symbayes.algebra.build import difference, power, product, sum_of
+from symbayes.algebra.build import difference, one_minus, power, product, sum_of
 from symbayes.algebra.conditions import NATURALS, Support, positive
 from symbayes.algebra.rational import is_zero
 from symbayes.algebra.terms import Term, falling, gamma_of
@@ -25,9 +25,9 @@ from symbayes.display.tree import Across, Applied, Minus, Over, Plus, plus, time
 
 
 def in_falling_powers(kernel: Kernel, polynomial: Expr, origin: Expr = S.Zero) -> list[Expr]:
-    """The c_j for which P(origin + k) = Σ c_j k(k-1)...(k-j+1), by Horner's rule in that basis."""
+    """The c_j for which P(sum_of(origin, k)) = Σ c_j k(k-1)...(k-j+1), by Horner's rule in that basis."""
     k, weights = kernel.variable, list[Expr]()
-    for c in reversed(kernel.coefficients(kernel.at(polynomial, origin + k)) or []):
+    for c in reversed(kernel.coefficients(kernel.at(polynomial, sum_of(origin, k))) or []):
         weights = [
             low + j * high for j, (low, high) in enumerate(zip([c, *weights], [*weights, 0], strict=True))
         ]
@@ -64,7 +64,7 @@ def geometric_series(kernel: Kernel) -> Move | None:
 
     def tail(start: Expr) -> Expr:
         weights = enumerate(in_falling_powers(kernel, ratio.polynomial, start))
-        rest = difference(S.One, z)
+        rest = one_minus(z)
         terms = (product(c, S(factorial(j)), power(z, S(j)), power(rest, S(-j - 1))) for j, c in weights)
         return product(ratio.at(kernel, start).expr, sum_of(*terms))
 

@@ -8,7 +8,7 @@ from functools import lru_cache
 import sympy
 from sympy import Expr, S
 
-from symbayes.algebra.build import difference, negative, product, sum_of
+from symbayes.algebra.build import difference, negative, one_minus, product, sum_of
 from symbayes.algebra.conditions import Condition, positive
 from symbayes.algebra.contents import holds
 from symbayes.algebra.gammas import neighbour_ratio
@@ -41,7 +41,7 @@ class Ratio:
     @property
     def starts(self) -> list[Expr]:
         """The indices before which t vanishes, as 1/k! does before 0."""
-        return [difference(S.One, b) for b in self.lowers if b not in self.falling]
+        return [one_minus(b) for b in self.lowers if b not in self.falling]
 
     @property
     def stops(self) -> list[Expr]:
@@ -81,7 +81,7 @@ class Ratio:
 
 def within_one(z: Expr) -> tuple[Condition, ...]:
     """That |z| < 1."""
-    return positive(difference(S.One, z)), positive(sum_of(S.One, z))
+    return positive(one_minus(z)), positive(sum_of(S.One, z))
 
 
 def step_of(kernel: Kernel) -> Expr | None:

@@ -8,7 +8,7 @@ from dataclasses import replace
 import sympy
 from sympy import Basic, Expr, S, Symbol
 
-from symbayes.algebra.build import negative, product, substitute
+from symbayes.algebra.build import difference, negative, product, substitute
 from symbayes.algebra.conditions import Support, nonnegative, positive
 from symbayes.algebra.contents import atoms, holds, symbols_of
 from symbayes.algebra.facts import Facts
@@ -201,7 +201,7 @@ def point_by_point(distribution: Distribution, most: int = 2) -> list[Piece]:
     pieces = []
     for density, supports in distribution.pieces:
         lower, upper, discrete = supports[0]
-        finite = discrete and len(supports) == 1 and lower != upper and (upper - lower).is_Integer
+        finite = discrete and len(supports) == 1 and lower != upper and difference(upper, lower).is_Integer
         is_short = finite and lower.is_Integer and upper - lower < most
         if is_short or (finite and (holds(density, sympy.KroneckerDelta) or is_degenerate(density))):
             for point in (lower + k for k in range(upper - lower + 1)):

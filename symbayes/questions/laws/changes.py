@@ -9,7 +9,7 @@ from typing import NamedTuple
 import sympy
 from sympy import Expr, S, Symbol
 
-from symbayes.algebra.build import call, product, substitute, sum_of
+from symbayes.algebra.build import call, difference, product, substitute, sum_of
 from symbayes.algebra.conditions import REALS, Condition
 from symbayes.algebra.contents import holds, symbols_of
 from symbayes.algebra.parts import Part, opened, overlaps, plain, undecided
@@ -78,9 +78,9 @@ def smooth_pieces(target: Expr, scene: Scene) -> list[Expr]:
     """The formulas that a function of the variables takes between its kinks."""
     shift = sympy.Dummy()  # keeps a piece that is zero from being dropped
     pieces = opened(
-        Part(scene.written_out(target) + shift), scene.variables, scene.with_supports(scene.factors)
+        Part(sum_of(scene.written_out(target), shift)), scene.variables, scene.with_supports(scene.factors)
     )
-    return [value - shift for value, _ in pieces]
+    return [difference(value, shift) for value, _ in pieces]
 
 
 def flat_pieces(target: Expr, scene: Scene) -> list[Expr]:
@@ -96,7 +96,7 @@ def change_of(target: Expr, y: Symbol, scene: Scene) -> Change | None:
         x = distribution.variables[-1]
         if x in parents or is_counted(x, scene) or not all(holds(piece, x) for piece in pieces):
             continue
-        solved = isolate(Condition(function - y, "="), x, scene.with_supports(scene.factors))
+        solved = isolate(Condition(difference(function, y), "="), x, scene.with_supports(scene.factors))
         if solved:
             rest = replace(
                 scene, factors=(*scene.factors[:i], *_remains(distribution), *scene.factors[i + 1 :])

@@ -8,7 +8,7 @@ import sympy
 from sympy import Basic, Expr, S
 from sympy.core.relational import Relational
 
-from symbayes.algebra.build import difference, power, substitute
+from symbayes.algebra.build import one_minus, power, substitute
 from symbayes.algebra.contents import atoms, holds
 from symbayes.algebra.parts import settled
 from symbayes.algebra.statistics import Greatest, Least, Statistic
@@ -41,7 +41,7 @@ def for_every_member(event: Basic, scene: Scene) -> Expr | None:
     one = substitute(negated(written) if is_opposite else written, {s: s.summand for s in extremes})
     work.say("The event {} exactly when {} for every member.", "fails" if is_opposite else "holds", one)
     every = power(over_the_region(one, scene), n)
-    result = settled(difference(S.One, every) if is_opposite else every, scene.facts)
+    result = settled(one_minus(every) if is_opposite else every, scene.facts)
     shown: Shown = Applied(sympy.Pow, (scene.label("P", one), n))
     work.say("Therefore")
     work.chain(

@@ -8,7 +8,7 @@ import sympy
 from sympy import Basic, Expr, S, Symbol
 from sympy.core.relational import Relational
 
-from symbayes.algebra.build import call, looks_negative, quotient, substitute
+from symbayes.algebra.build import call, difference, looks_negative, quotient, substitute
 from symbayes.algebra.contents import atoms, holds
 from symbayes.algebra.parts import settled
 from symbayes.calculus.special import is_endless
@@ -68,7 +68,7 @@ def _subject(event: Basic, scene: Scene) -> Expr | None:
     named = {*scene.variables, *scene.definitions}
     subjects = {s for s in named if holds(event, s)}
     if len(subjects) > 1:
-        subjects = {_random_part(c.lhs - c.rhs, named) for c in atoms(event, Relational)}
+        subjects = {_random_part(difference(c.lhs, c.rhs), named) for c in atoms(event, Relational)}
     return subjects.pop() if len(subjects) == 1 else None
 
 

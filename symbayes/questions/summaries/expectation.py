@@ -246,7 +246,7 @@ def _independent(whole: Expr, scene: Scene) -> list[Expr]:
     for factor in Mul.make_args(whole) if whole != 1 else ():
         is_exponential = isinstance(factor, sympy.exp)
         factors += map(sympy.exp, Add.make_args(expand(factor.args[0]))) if is_exponential else [factor]
-    return [Mul(*group) for group in independent_groups(factors, scene)]
+    return [product(*group) for group in independent_groups(factors, scene)]
 
 
 def _of_totals(g: Expr, scene: Scene) -> Expr:

@@ -7,7 +7,7 @@ from dataclasses import replace
 import sympy
 from sympy import Expr, S, Symbol
 
-from symbayes.algebra.build import call, cases, quotient, substitute
+from symbayes.algebra.build import call, cases, quotient, signed, substitute, sum_of, unevaluated
 from symbayes.algebra.conditions import Condition, Support, conjunction, nonnegative, positive
 from symbayes.algebra.contents import atoms, holds
 from symbayes.algebra.facts import Facts
@@ -101,7 +101,7 @@ def _peaks(f: Expr, x: Symbol, support: Support, scene: Scene, name: Expr, *, al
     if is_zero(slope, inside):
         raise Undefined("There is no single maximum, since the function is constant.")
     for side, end, never in ((1, support.upper, falling), (-1, support.lower, rising)):
-        if inside.nonnegative(side * slope):
+        if inside.nonnegative(signed(side, slope)):
             if end is side * S.Infinity:
                 raise Undefined(f"There is no maximum: the function keeps growing as {x} goes to {end}.")
             work.say("This {} is never {}, so the maximum is at the end {}.", what, never, Equation((x, end)))
@@ -123,12 +123,12 @@ def _step(f: Expr, x: Symbol, name: Expr, scene: Scene, inside: Facts) -> Expr:
 
 
 def _slope(f: Expr, x: Symbol, name: Expr, scene: Scene, inside: Facts) -> Expr:
-    logarithm = sympy.Add(*(term for term in sympy.Add.make_args(log_of(f, inside)) if holds(term, x)))
+    logarithm = sum_of(*(term for term in sympy.Add.make_args(log_of(f, inside)) if holds(term, x)))
     # log |u| has the derivative of log u.
     signed = substitute(logarithm, {u: u.args[0] for u in atoms(logarithm, sympy.Abs) if holds(u, x)})
     slope = tidy(derivative(signed, x), inside)
     scene.work.chain(
-        Derivative(sympy.log(name, evaluate=False), x),
+        Derivative(unevaluated(sympy.log, name), x),
         Line(Derivative(logarithm, x), say("take logarithms"), detail=True),
         Line(slope, say("differentiate")),
     )

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sympy
 from sympy import Basic, Expr, S, Symbol
 
-from symbayes.algebra.build import NOT_FINITE, call, cases, substitute
+from symbayes.algebra.build import NOT_FINITE, call, cases, substitute, sum_of
 from symbayes.algebra.conditions import Condition, Support, conjunction, positive
 from symbayes.algebra.contents import holds, symbols_of
 from symbayes.algebra.facts import Facts
@@ -91,7 +91,7 @@ def _region(point: Expr, support: Support, facts: Facts) -> Case | None:
 def _added(parts: list[Part], facts: Facts, *, continuous: bool) -> list[Part]:
     """Overlapping pieces, as pieces that do not overlap. Single points are distinct already."""
     if len({part.conditions for part in parts}) == 1:
-        return [Part(sympy.Add(*(part.value for part in parts)), parts[0].conditions)]
+        return [Part(sum_of(*(part.value for part in parts)), parts[0].conditions)]
     if all(len(part.conditions) == 1 and part.conditions[0].relation == "=" for part in parts) and len(
         {part.conditions for part in parts}
     ) == len(parts):

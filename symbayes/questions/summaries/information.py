@@ -7,7 +7,16 @@ from dataclasses import replace
 import sympy
 from sympy import Add, Expr, S
 
-from symbayes.algebra.build import cases, difference, negative, product, substitute, sum_of
+from symbayes.algebra.build import (
+    cases,
+    difference,
+    negative,
+    product,
+    quotient,
+    substitute,
+    sum_of,
+    unevaluated,
+)
 from symbayes.algebra.conditions import Condition, conjunction, nonnegative
 from symbayes.algebra.contents import holds
 from symbayes.algebra.logs import log_as_written
@@ -108,7 +117,7 @@ def entropy(target: Expr, scene: Scene) -> Expr:
     distribution = there.factors[0].distribution
     pieces = point_by_point(distribution)
     if not all(s.discrete and s.lower == s.upper for _, supports in pieces for s in supports):
-        named = -sympy.log(quantity("p", x, given=scene.given), evaluate=False)
+        named = negative(unevaluated(sympy.log, quantity("p", x, given=scene.given)))
         return _expected(left, negative(_log_density(distribution, there)), named, there)
     masses: dict[Expr, Expr] = {}
     for mass, (support,) in pieces:
@@ -140,5 +149,5 @@ def divergence(first: Expr, second: Expr, scene: Scene) -> Expr:
         scene.work.conclude(left, S.Infinity)
         return S.Infinity
     there.need(*covered)
-    named = sympy.log(quantity("pdf", first, x) / quantity("pdf", second, x), evaluate=False)
+    named = unevaluated(sympy.log, quotient(quantity("pdf", first, x), quantity("pdf", second, x)))
     return _expected(left, difference(_log_density(p, there), _log_density(q, there)), named, there)

@@ -8,7 +8,7 @@ import sympy
 from sympy import Basic, Expr, Mul, Symbol
 from sympy.core.relational import Relational
 
-from symbayes.algebra.build import call, cases, looks_negative, substitute
+from symbayes.algebra.build import call, cases, difference, looks_negative, negative, one_minus, substitute
 from symbayes.algebra.conditions import Condition
 from symbayes.algebra.contents import atoms, holds
 from symbayes.algebra.facts import Facts
@@ -49,14 +49,14 @@ def _poles(expr: Basic, facts: Facts) -> Iterator[Expr]:
 def _critical(expr: Basic, facts: Facts) -> tuple[Expr, ...]:
     """What must not be zero for the outermost operation to have a value."""
     match expr.func, expr.args:
-        case sympy.Pow, (base, exponent) if facts.nonnegative(-exponent):
+        case sympy.Pow, (base, exponent) if facts.nonnegative(negative(exponent)):
             return (base,)
         case sympy.log | sympy.besselk | sympy.expint | sympy.Ei | sympy.polygamma, (*_, z):
             return (z,)
         case sympy.uppergamma, (s, z) if not facts.positive(s):
             return (z,)
         case sympy.betainc, (_, b, _, z) if not facts.positive(b):
-            return (1 - z,)
+            return (one_minus(z),)
         case sympy.betainc_regularized, (a, b, _, _):
             return a, b
     return ()
@@ -70,9 +70,9 @@ def vanishing_factors(expr: Expr) -> Iterator[Expr]:
         if isinstance(factor, sympy.Abs) or (factor.is_Pow and not looks_negative(factor.exp)):
             yield from vanishing_factors(factor.args[0])
         elif isinstance(factor, sympy.log):
-            yield from vanishing_factors(factor.args[0] - 1)
+            yield from vanishing_factors(difference(factor.args[0], sympy.S.One))
         elif not factor.is_Pow:
-            yield -factor if looks_negative(factor) else factor
+            yield negative(factor) if looks_negative(factor) else factor
 
 
 def _is_reached(tests: list[Basic], pole: Condition, facts: Facts) -> bool:
