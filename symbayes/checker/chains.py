@@ -25,6 +25,8 @@ _DANGLING = re.compile(rf"(?:^|(?<!\^)[-+*]|\\times|\\cdot){SPACE}*$")
 _DIFFERENTIAL = re.compile(rf"{SPACE}*(?:\\mathrm\{{d\}}|d)\s*\\?[a-z]+{SPACE}*(?:=|$)")
 _LISTED_VALUE = re.compile(rf"{SPACE}*(?:[-.\d]+|\\[lc]?dots|…){SPACE}*[^,]{{0,20}}")
 _TWO_CELLS = re.compile(r"[\w})\]]\s*&+\s*(?:[\w(]|\\d?frac)")
+_NEGATIVE_END = re.compile(rf"{SPACE}*-\s*(?:[\d.]+|\\?[A-Za-z]+)\s*(?:<|≤|\\le|\\lt)")
+_A_CASE = re.compile(r"(?i)\\\w+\s*\{[\s,;(]*(?:for|if|when|otherwise|else(?:where)?)\b")
 _ENDS_IN_DOTS = re.compile(rf"(?:dots|\.\.\.|…){SPACE}*$")
 
 
@@ -44,7 +46,7 @@ class Chain:
 
     An `aside` stands beside the working: a range, a remark in the margin. A chain is `solving` where arrows
     or further rows make it one of several equations. It is `resumed` where its first side may not be whole:
-    after prose, or across the cells of a table.
+    after prose, or across the cells of a table. It `ends_in_a_case` if its last row says where that holds.
     """
 
     formula: Formula
@@ -52,6 +54,7 @@ class Chain:
     aside: bool = False
     solving: bool = False
     resumed: bool = False
+    ends_in_a_case: bool = False
 
     @property
     def text(self) -> str:
@@ -85,7 +88,7 @@ def chains(formulas: Sequence[Formula]) -> list[Chain]:
 
 class _Cutter:
     """`main` is the chain that a next row may carry on. At first it is that of the formula before, whose
-    first few sides are `settled`.
+    first few sides are `settled`. `is_a_case` is said of the row at hand.
     """
 
     def __init__(self, formula: Formula, previous: Chain | None) -> None:
@@ -93,7 +96,7 @@ class _Cutter:
         self.source = without_layout(formula.text.characters, formula.latex)
         self.text = Text(self.source, formula.text.lines)
         self.found: list[Chain] = []
-        self.main = previous
+        self.main, self.is_a_case = previous, False
         self.settled = len(previous.sides) - 1 if previous else 0
 
     def cut(self) -> list[Chain]:
@@ -119,13 +122,15 @@ class _Cutter:
         """Statements end at separators. The first in a row may carry on the chain above."""
         signs: list[Mark] = []
         is_first, is_aside, is_implied = True, False, False
+        self.is_a_case = any(mark.kind == "remark" and _A_CASE.match(self.source, mark.start) for mark in row)
         for k, mark in enumerate((*row, Mark("end", stop, stop))):
             is_arrow = mark.kind == "implies" or (mark.kind == "->" and bool(signs) and signs[-1].kind == "=")
             if mark.kind in (*RELATIONS, "~", "?") and not is_arrow:
                 signs.append(mark)
                 continue
             since = self.source[signs[-1].end if signs else start : mark.start]
-            has_operand = bool(respelled(since.rstrip()[-200:])) and not _ENDS_IN_OPERATOR.search(since[-40:])
+            tail = since.rstrip()[-200:]
+            has_operand = bool(respelled(tail)) and not _ENDS_IN_OPERATOR.search(tail[-40:])
             goes_on = is_first and self.main and _STARTS_WITH_OPERATOR.match(since)
             is_complete = has_operand and bool(signs or goes_on or is_aside)
             if not self._separates(mark, row[k + 1] if k + 1 < len(row) else None, stop, is_complete):
@@ -156,6 +161,8 @@ class _Cutter:
         if not is_complete or mark.kind == "words":
             return False
         rest = self.source[mark.end : min(stop, mark.end + 200)]
+        if mark.kind == "gap" and _NEGATIVE_END.match(rest):
+            return True
         if mark.kind != ",":
             goes_on = _STARTS_WITH_OPERATOR.match(rest) or _STARTS_WITH_STEP.match(rest)
             return not goes_on and not (mark.kind == "gap" and _DIFFERENTIAL.match(rest))
@@ -191,7 +198,7 @@ class _Cutter:
             line = _line(right) or self.text.lines[sign.start]
             chain.sides.append(Side(right.characters, line, sign.kind, sign.cited, not k and not has_left))
         if not is_aside:
-            self.main = chain
+            self.main, chain.ends_in_a_case = chain, self.is_a_case
         return chain
 
     def _is_adjacent(self, chain: Chain) -> bool:
@@ -201,18 +208,19 @@ class _Cutter:
         """Whether this text is the rest of the chain's last side."""
         if not self._is_adjacent(chain):
             return False
-        if _DANGLING.search(chain.sides[-1].text[-40:]) or _SURELY_GOES_ON.match(typed):
+        if _DANGLING.search(chain.sides[-1].text.rstrip()[-40:]) or _SURELY_GOES_ON.match(typed):
             return True
         is_own_row = chain is not self.previous and not signs
         return is_own_row and bool(re.match(_OPERATOR, typed) or typed.lstrip()[0] == "&")
 
     def _carried_on(self, chain: Chain, rest: Text | None, signs: list[Mark]) -> Chain:
-        """The chain, with the rest of its last side. After prose, or in another cell, it is resumed anew."""
+        """The chain, with the rest of its last side. After prose, or in another cell or case, it resumes."""
         if rest:
             last = chain.sides[-1]
             line = last.line if respelled(last.text) else _line(rest)
             chain.sides[-1] = last._replace(text=f"{last.text} {rest.characters}", line=line)
-        if signs and (not self._is_adjacent(chain) or self.formula.cell != chain.formula.cell):
+        is_apart = self.formula.cell != chain.formula.cell or (self.is_a_case and chain.ends_in_a_case)
+        if signs and (is_apart or not self._is_adjacent(chain)):
             chain = Chain(self.formula, [chain.sides[-1]._replace(sign="")], resumed=True)
             self.found.append(chain)
         return chain

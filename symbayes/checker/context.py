@@ -23,6 +23,7 @@ from symbayes.checker.chains import STEPS, Chain
 from symbayes.checker.chance import is_about_events
 from symbayes.checker.definitions import CONSTANT, Definition, Definitions, definitions_in, summaries
 from symbayes.checker.document import Formula
+from symbayes.checker.intent import CONSTANTS
 from symbayes.checker.laws import Law, as_statement, written_laws
 from symbayes.checker.models import Models, latest
 from symbayes.checker.parts import (
@@ -87,6 +88,7 @@ class Context:
         self._implied: dict[Chain, list[Definition]] = {}
         self._ahead = Definitions()
         self._head: Expr | None = None
+        self._reused: dict[Basic, int] = {}
 
     def is_fresh(self, chain: Chain) -> bool:
         place = self.place[chain]
@@ -174,7 +176,7 @@ class Context:
         subject, value, chain, guessed = definition
         if not self.is_fresh(chain) or self.place[chain] >= self.at or chain in self.faulty:
             return Trust.NONE
-        if _OPEN_SLASH.search(chain.text):
+        if _OPEN_SLASH.search(chain.text) or self._reused.get(subject, -1) > self.place[chain]:
             return Trust.NONE
         if self.at - self.place[chain] > 1 and prose.is_a_case(chain.formula):
             return Trust.NONE
@@ -242,6 +244,8 @@ class Context:
             if not names(last) and (head in self.models.events or not all(confirmed)):
                 self.models.add_probability(head, last, chain)
         elif is_of_a_point(head) and not confirmed[0]:
+            # The c of one density is not that of the next.
+            self._reused |= {Symbol(name): self.at for name in names(last) & CONSTANTS}
             with suppress(*FAILURES):
                 self._note_density(chain)
         elif head.is_Symbol and names(last):

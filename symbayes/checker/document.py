@@ -27,6 +27,8 @@ _ENVIRONMENTS = (
 )
 _OPENER = re.compile(rf"\\begin\s*\{{((?:{_ENVIRONMENTS}|math|split)\*?)\}}|\\[\\$]|\\[(\[]|\$\$?")
 _INLINE = re.compile(r"(?:[^$\\\n]|\\.|\n(?![ \t]*\n)){1,2000}+(?=\$)", re.DOTALL)
+_NESTED = re.compile(r"[^\\{]*\\\(")
+"""Dollars that were put round prose, whose formulas have delimiters of their own."""
 _INPUT = re.compile(r"\\(input|include|subfile|usepackage)\s*\{([^{}\n]{1,200})\}")
 _IGNORE = re.compile(r"(?i)(%|<!--)\s*symbayes:?\s*ignore")
 _BUILT = re.compile(r"\s*(?:%|<!--)\s*/?symbayes\b")
@@ -190,8 +192,16 @@ def _delimited(text: str, *, money: bool) -> Iterator[_Span]:
             continue
         elif not opener[1] and _runs_into_prose(text[at:end]):
             continue
-        yield slice(opener.start(), end + len(closer)), slice(at, end), mark not in ("$", r"\(")
+        if mark[0] == "$" and _NESTED.match(text, at, end):
+            for whole, inner, display in _delimited(text[at:end], money=money):
+                yield _moved(whole, at), _moved(inner, at), display
+        else:
+            yield slice(opener.start(), end + len(closer)), slice(at, end), mark not in ("$", r"\(")
         at = end + len(closer)
+
+
+def _moved(span: slice, by: int) -> slice:
+    return slice(span.start + by, span.stop + by)
 
 
 def _runs_into_prose(inside: str) -> bool:

@@ -10,14 +10,14 @@ from itertools import islice
 from typing import Any
 
 import sympy
-from sympy import Add, S, Symbol
+from sympy import Add, Basic, S, Symbol
 
 from symbayes.algebra.build import call, substitute
 from symbayes.algebra.conditions import nonnegative, positive
 from symbayes.algebra.contents import holds
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.quantities import Quantity
-from symbayes.algebra.statistics import Statistic, index_of, vector_of
+from symbayes.algebra.statistics import Statistic, Total, index_of, vector_of
 from symbayes.checker import intent, prose
 from symbayes.checker.chance import Dependence
 from symbayes.checker.diagnose import Edit, shown
@@ -32,6 +32,7 @@ from symbayes.notation.scope import at_index, loose_elements
 
 _FAMILY_AS_FACTOR = re.compile(r"(?<!\\)\b(?:Beta|Gamma)\b.*[)\]].*[^\s)\]]|[)\]].*(?<!\\)\b(?:Beta|Gamma)\b")
 _SHARE = re.compile(r"(p|q|w|pi|theta)(?:\d|_\w+)")
+_SHARES = re.compile(r"(?:p|q|w|pi)(?:hat)?")
 
 _Sense = tuple[str, dict[str, Any]]
 """A narrower sense in which a step may have been meant: its words, and what it changes in the trial."""
@@ -59,6 +60,8 @@ def _in_the_text(step: Step, view: View, trial: Trial, edit: Edit | None) -> Ite
     is_limit = holds(step.head, sympy.Limit) and not holds(step.left, sympy.Limit)
     if names(step.left) and not edit and (is_limit or prose.is_asymptotic(formula)):
         yield "it may be a limit or an approximation"
+    if any(limit.args[1].name in names(view.left) for limit in atoms(view.right, sympy.Limit)):
+        yield "it may be a limit in which other letters move too"
     first = trial.seen[0]
     if trial.is_closed and view.basis and math.isclose(first.left, first.right, rel_tol=1e-3):
         yield "it holds only if digits were lost on the way"
@@ -73,11 +76,21 @@ def _in_the_text(step: Step, view: View, trial: Trial, edit: Edit | None) -> Ite
     for equation in () if view.solves else context.equations_among(letters):
         if equation not in view.basis:
             yield f"it may rest on the equation at line {equation.sides[0].line}"
+    if not step.meanings and step.may_hold_a_call:
+        yield "a letter before a bracket may be a function"
+    if all(isinstance(side, sympy.Abs) and _is_a_capital(side.args[0]) for side in (step.left, step.right)):
+        yield "the bars may count a set"
+    if holds(view.left, Statistic) and "equal" in context.topics:
+        yield "it may use that the values are all equal"
     if step.may_run_on:
         yield "its end may belong to the inequality after it"
     factor = edit.deleted if edit and edit.name.startswith("the factor") else None
     if factor is not None and holds(factor, Statistic, sympy.Sum, Quantity) and "unit" in context.topics:
         yield f"it holds only if {shown(factor)} = 1"
+
+
+def _is_a_capital(expr: Basic) -> bool:
+    return expr.is_Symbol and expr.name[0].isupper()
 
 
 def _of_the_model(step: Step, view: View, edit: Edit | None) -> Iterator[str]:
@@ -144,6 +157,12 @@ def _under_a_relation(step: Step, view: View, trial: Trial, edit: Edit | None) -
     for last, *others in (group for group in shares.values() if len(group) > 1):
         summed = {key: substitute(side, {last: 1 - Add(*others)}) for key, side in sides.items()}
         yield f"it holds only if {shown(Add(last, *others))} = 1", summed
+    if names(view.left) - names(view.right) == {"sigma"} and not view.derived and step.k > 1:
+        yield "it holds only if σ = 1", {"left": substitute(view.left, {Symbol("sigma"): S.One})}
+    for total in atoms(view.left, Total):
+        if total.summand.is_Symbol and _SHARES.fullmatch(vector_of(total.summand)):
+            summed = {key: substitute(side, {total: S.One}) for key, side in sides.items()}
+            yield f"it holds only if {shown(total)} = 1", summed
     loose = sorted({index_of(s) for side in sides.values() for s in loose_elements(side)})
     if len(loose) == 2:
         merged = {key: at_index(side, Symbol(loose[1]), loose[0]) for key, side in sides.items()}

@@ -11,6 +11,7 @@ _TOPICS = {
     "binary": r"binary|bernoulli|\bbern\b|indicator"
     r"|0\s*,\s*1\s*\\?(?:right\\?)?(?:\}|rbrace)|zeros? (?:and|or) ones?",
     "discrete": r"discrete uniform",
+    "equal": r"_\{?[12]\}?\s*=\s*\\[lc]?dots\s*=",
     "unit": r"(?:sums?|adds?|integrates?)(?: up)? to|normali[sz]|weights",
     "posterior": r"posterior|updat",
 }

@@ -25,7 +25,7 @@ from symbayes.notation.reader import Reader
 from symbayes.notation.scope import at_index
 from symbayes.notation.shorthands import point_and_law
 from symbayes.notation.syntax import Node, tree
-from symbayes.notation.vocabulary import GREEK, QUESTIONS
+from symbayes.notation.vocabulary import FUNCTIONS, GREEK, QUESTIONS
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -115,6 +115,8 @@ class DocumentReader(Reader):
         if name := written(body):
             if name in self.heads:
                 return self.heads[name]
+            if name in FUNCTIONS:
+                raise body.error("This derivative is not read.")
             return body if name == written(variables[0]) else tree("call", body, *variables, text="(")
         if body.kind in ("group", "negate") or (
             body.kind == "call" and body.children[0].text in ("log", "ln")
@@ -135,6 +137,9 @@ class DocumentReader(Reader):
             x = variable.become("name", name) if name else variable
             slope = tree("derivative", variable, x)
             return super().value(node._replace(children=(tree("multiply", body, slope), x, lower, upper)))
+        capital = variable.text.upper() if node.kind == "integral" and variable.kind == "name" else ""
+        if capital and shapes.mentions(body, capital) and not shapes.mentions(body, variable.text):
+            raise node.error(f"{capital} may stand for {variable.text} in this integral.")
         is_set = lower.text == "in" and node.kind != "product" and upper.kind == "absent"
         if lower.kind not in ("absent", "name", "number") and variable.kind == "absent" and not is_set:
             raise lower.error("This range is not read.")

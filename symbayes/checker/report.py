@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass
+from pathlib import Path
 from typing import Any, Literal
 
 Judgement = Literal["correct", "wrong", "unchecked"]
@@ -76,6 +77,20 @@ class Report:
     """Every step, in the order of the text. It prints the wrong ones, and the counts."""
 
     findings: tuple[Finding, ...] = ()
+
+    @staticmethod
+    def of_files(reports: Mapping[str, Report]) -> Report:
+        """A file that another one inputs is reported as a part of that one, and not again by itself."""
+        covered, kept = set[Path](), set[str]()
+        for name in sorted(reports, key=lambda name: -len(reports[name].files)):
+            if Path(name).resolve() not in covered:
+                kept.add(name)
+                covered |= reports[name].files
+        return Report(tuple(finding for name in reports if name in kept for finding in reports[name]))
+
+    @property
+    def files(self) -> set[Path]:
+        return {Path(name).resolve() for name in {finding.file for finding in self.findings} if name}
 
     @property
     def wrong(self) -> tuple[Finding, ...]:

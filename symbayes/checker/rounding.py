@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping, Set
 from dataclasses import dataclass
 from decimal import Decimal
@@ -26,6 +27,7 @@ class Figure(NamedTuple):
     unit: float
     coarse: float
     is_whole: bool
+    is_in_fives: bool
 
 
 def figure(node: Node) -> Figure | None:
@@ -44,7 +46,9 @@ def figure(node: Node) -> Figure | None:
         return None
     unit = unit_of(node.text) * scale
     zeros = len(node.text) - len(node.text.rstrip("0")) if node.text.isdigit() and int(node.text) else 0
-    return Figure(unit, unit * 10**zeros, node.text.isdigit() and scale == 1)
+    return Figure(
+        unit, unit * 10**zeros, node.text.isdigit() and scale == 1, bool(re.fullmatch(r"0\.0\d+5", node.text))
+    )
 
 
 def unit_of(digits: str) -> float:
@@ -102,7 +106,7 @@ class Rounding:
         drift = near * abs(right) * max(self.drift, 0.01 * self.approximate)
         if not self.result:
             return -drift, drift
-        unit, coarse, is_whole = self.result
+        unit, coarse, is_whole, is_in_fives = self.result
         if is_whole and not self.approximate:
             is_count = not has_decimals and abs(left - round(left)) <= 1e-12 * abs(left)
             slack = 0 if not near or is_count or (abs(right) < 10 and not has_decimals) else max(unit, drift)
@@ -111,6 +115,8 @@ class Rounding:
         # A figure of one digit has little to spare.
         spare = min(unit * 0.999999, abs(right) / 10) if right else unit / 2
         if near:
+            # A small probability such as ≈ 0.025 may be to the nearest 0.005.
+            drift = max(drift, min(2.5 * unit, abs(right) / 8) * (self.approximate and is_in_fives))
             toward, away = max(unit / 2, spare, drift), max(unit * 0.999999, drift)
         else:
             toward, away = unit / 2, max(spare, unit * 0.499999)

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import sympy
 from sympy import Expr
@@ -96,6 +97,14 @@ class Step:
         """Whether its right side may end in the start of a range, as in 2x x > 0."""
         is_bounded = any(side.sign not in STEPS for side in self.chain.sides[self.k + 1 : self.k + 2])
         return is_bounded and bool(re.search(r"[\s~;,](?:\\[A-Za-z]+|[A-Za-z]|[\d.]+)$", self.side.text))
+
+    @property
+    def may_hold_a_call(self) -> bool:
+        """Whether m(0) or λ(t) was read as a product, which nobody would bracket so."""
+        parts = (part for side in (self.before, self.side) for part in self.language.tree(side.text).walk())
+        pairs = (pair for part in parts if part.kind == "multiply" for pair in pairwise(part.children))
+        brackets = (b.children[0] if b.kind == "power" else b for a, b in pairs if stem(a))
+        return any(b.kind == "group" and (b.bare().text == "0" or b.bare().kind == "name") for b in brackets)
 
     @property
     def is_logarithmic(self) -> bool:

@@ -33,14 +33,16 @@ def run(options: argparse.Namespace) -> int:
     from symbayes.checker.report import Report
     from symbayes.cli.files import read_text
 
-    findings, errors = [], []
+    reports, errors = {}, []
     for name in dict.fromkeys(options.files):
         try:
             source = read_text(name) if name == "-" else Path(name)
-            findings += check(source, options.format or ("txt" if name == "-" else None), given=options.given)
+            reports[name] = check(
+                source, options.format or ("txt" if name == "-" else None), given=options.given
+            )
         except Error as error:
             errors.append(error)
-    report = Report(tuple(findings))
+    report = Report.of_files(reports)
     if options.json:
         print_json(report.json() | {"errors": [*map(described, errors)]})
     else:

@@ -111,3 +111,10 @@ def test_the_command_reports_each_file_and_sets_its_status(tmp_path, capsys):
     record = json.loads(capsys.readouterr().out)
     assert record["summary"] == {"correct": 1, "wrong": 1, "unchecked": 0}
     assert "cannot be read" in record["errors"][0]["message"]
+
+
+def test_a_file_that_another_inputs_is_reported_once(tmp_path, capsys):
+    (tmp_path / "main.tex").write_text(r"\newcommand{\half}{\frac12} $1 + 1 = 2$ \input{part}")
+    (tmp_path / "part.tex").write_text(r"$\half + \half = 2$ and $2 + 2 = 5$")
+    assert main(["check", str(tmp_path / "part.tex"), str(tmp_path / "main.tex")]) == 1
+    assert capsys.readouterr().out.endswith("3 steps: 1 confirmed, 2 wrong, 0 unchecked.\n")
