@@ -7,16 +7,22 @@ from pathlib import Path
 from symbayes.errors import InputError
 
 
-def read_file(path: Path) -> str:
+def read_file(path: Path, errors: str = "strict") -> str:
     try:
-        return decoded(path.read_bytes(), str(path))
+        return decoded(path.read_bytes(), str(path), errors)
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from None
 
 
-def decoded(content: bytes, name: str) -> str:
+def read_document(path: Path) -> str:
+    """An accent in an older encoding is lost, and costs only a formula that holds it. UTF-16 is refused."""
+    text = read_file(path, "replace")
+    return read_file(path) if "\0" in text else text
+
+
+def decoded(content: bytes, name: str, errors: str = "strict") -> str:
     try:
-        return content.decode("utf-8-sig")
+        return content.decode("utf-8-sig", errors)
     except UnicodeDecodeError:
         raise InputError(f"{name} is not in UTF-8. Save it again with that encoding.") from None
 

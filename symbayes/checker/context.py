@@ -23,7 +23,7 @@ from symbayes.checker.chains import STEPS, Chain
 from symbayes.checker.chance import is_about_events
 from symbayes.checker.definitions import CONSTANT, Definition, Definitions, definitions_in, summaries
 from symbayes.checker.document import Formula
-from symbayes.checker.intent import CONSTANTS
+from symbayes.checker.intent import CONSTANTS, is_name
 from symbayes.checker.laws import Law, as_statement, written_laws
 from symbayes.checker.models import Models, latest
 from symbayes.checker.parts import (
@@ -256,7 +256,7 @@ class Context:
         self.topics.forget("posterior")
 
     def _note_equation(self, left: Expr, right: Expr, chain: Chain) -> None:
-        if not (left.is_Symbol or function_name(left) or is_about_events(left) or chain in self.faulty):
+        if not (is_name(left) or function_name(left) or is_about_events(left) or chain in self.faulty):
             self.equations.append(Equation(left, right, chain))
         if len(chain.sides) == 2 and is_decimal(right) and isinstance(left, Symbol | Quantity):
             self.chosen.append(right.name)

@@ -13,7 +13,7 @@ from pathlib import Path
 from symbayes.checker import formats
 from symbayes.checker.macros import Macros, Text
 from symbayes.errors import InputError
-from symbayes.files import read_file
+from symbayes.files import read_document
 from symbayes.notation.vocabulary import FUNCTIONS, GREEK, KEYWORDS
 
 MOST_INPUTS = 500
@@ -77,7 +77,7 @@ def formulas(source: str | Path, format: str | None = None, in_prose: InProse | 
     named = formats.SUFFIXES.get(named, named)
     if format and named not in formats.FORMATS:
         raise InputError(f"There is no format {format!r}. The formats are {', '.join(formats.FORMATS)}.")
-    text = read_file(source) if isinstance(source, Path) else source
+    text = read_document(source) if isinstance(source, Path) else source
     finder = _Finder(named if named in formats.FORMATS else "txt", path, in_prose)
     if named != "ipynb":
         return list(finder.read(text, path))
@@ -138,7 +138,7 @@ class _Finder:
             self.section += bool(_BREAK.search(prose[-1]))
             if command and included:
                 start = command.end()
-                yield from self.read(read_file(included), included, depth=depth + 1)
+                yield from self.read(read_document(included), included, depth=depth + 1)
 
     def _included(self, name: str, is_package: bool) -> Path | None:
         """The file, if it lies within the document's own folder and has not been read."""

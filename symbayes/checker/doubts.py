@@ -10,7 +10,7 @@ from itertools import islice
 from typing import Any
 
 import sympy
-from sympy import Add, Basic, S, Symbol
+from sympy import Add, Basic, Expr, S, Symbol
 
 from symbayes.algebra.build import call, substitute
 from symbayes.algebra.conditions import nonnegative, positive
@@ -22,7 +22,7 @@ from symbayes.checker import intent, prose
 from symbayes.checker.chance import Dependence
 from symbayes.checker.diagnose import Edit, shown
 from symbayes.checker.families import AGREED
-from symbayes.checker.parts import atoms, is_density, is_of_a_point, names
+from symbayes.checker.parts import atoms, decimals, exactly, is_density, is_of_a_point, names
 from symbayes.checker.respelling import EITHER_SIGN
 from symbayes.checker.step import Step
 from symbayes.checker.trial import Result, Trial
@@ -65,6 +65,8 @@ def _in_the_text(step: Step, view: View, trial: Trial, edit: Edit | None) -> Ite
     first = trial.seen[0]
     if trial.is_closed and view.basis and math.isclose(first.left, first.right, rel_tol=1e-3):
         yield "it holds only if digits were lost on the way"
+    if trial.is_closed and decimals(view.right) and _have_like_arguments(view.left, view.right):
+        yield "its arguments may be rounded"
     is_of_a_density = any(map(is_density, atoms(step.head, Quantity))) and not step.meanings
     if is_of_a_density and _FAMILY_AS_FACTOR.search(step.typed):
         yield "a family's name may stand for its density"
@@ -91,6 +93,14 @@ def _in_the_text(step: Step, view: View, trial: Trial, edit: Edit | None) -> Ite
 
 def _is_a_capital(expr: Basic) -> bool:
     return expr.is_Symbol and expr.name[0].isupper()
+
+
+def _have_like_arguments(left: Expr, right: Expr) -> bool:
+    """Gamma(466.444, 4.444) and Gamma(466.44, 4.44) are one distribution, however far apart as functions."""
+    if left.func is not right.func or not isinstance(left, sympy.Function) or len(left.args) < 2:
+        return False
+    pairs = ((exactly(a), exactly(b)) for a, b in zip(left.args, right.args, strict=False))
+    return all(a.is_Rational and b.is_Rational and math.isclose(a, b, rel_tol=0.005) for a, b in pairs)
 
 
 def _of_the_model(step: Step, view: View, edit: Edit | None) -> Iterator[str]:

@@ -165,6 +165,8 @@ class DocumentReader(Reader):
         name, stem = written(head) or "", shapes.stem(head) or ""
         if first.kind == "given" and stem not in ("F", "f") and families.find(name):
             return self._named_density(node)
+        if first.kind == "given" and name == "F":
+            return self.unknown_call(node)
         subjects = first.children[0].children if first.kind == "given" else node.children[1:]
         if stem in ("f", "p", "pi") and all(subject.kind == "relation" for subject in subjects):
             return super().value(node._replace(children=(head.become("name", "P"), *node.children[1:])))

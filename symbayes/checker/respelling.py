@@ -18,6 +18,7 @@ _HABITS = [
         r"\\left\s*\.((?:(?!\\left\s*\.).)*?)\\right\s*(?:\||\\r?vert)(?=\s*[_^])": r"\\left[\1\\right]",
         # A δ that would cancel is a ∂.
         r"(frac ?\{ ?)\\delta\b([^{}+-]*\} ?\{ ?)\\delta(?= ?\\?[a-z]+ ?\})": r"\1\\partial\2\\partial",
+        r"\\exp(?= ?\^ ?\{ ?-(?!1 ?\}))": "e",
         # Full stops and a last line break within cases.
         r"(?<![.\d])(?<!right)\.(?=\s*(?:\\\\|\\end|&))|\\\\(?=\s*\\end)": "",
         # Dots after a decimal only say that it goes on.

@@ -109,7 +109,10 @@ class Rounding:
         unit, coarse, is_whole, is_in_fives = self.result
         if is_whole and not self.approximate:
             is_count = not has_decimals and abs(left - round(left)) <= 1e-12 * abs(left)
-            slack = 0 if not near or is_count or (abs(right) < 10 and not has_decimals) else max(unit, drift)
+            is_small = abs(right) < 10 and not has_decimals
+            slack = (
+                0 if not near or is_count or is_small else max(unit, drift, min(coarse / 2, abs(right) / 50))
+            )
             return -slack, slack
         unit = coarse if self.approximate else unit
         # A figure of one digit has little to spare.

@@ -16,13 +16,14 @@ from symbayes.notation.vocabulary import FUNCTIONS, words
 _ALWAYS_FUNCTIONS = words("f g h F G ell")
 _FUNCTION_LETTERS = _ALWAYS_FUNCTIONS | words("H I J K L M Q R S T U l phi Lambda")
 _MATRICES = re.compile(
-    r"\^\s*\{?\s*(?:\\\w+\s*\{?\s*)?(?:T|\\top|\\intercal|\\dagger)(?![A-Za-z])|\\\||\\[lr]?Vert|\\(?:det|otimes|nabla)\b"
+    r"\^\s*\{?\s*(?:\\\w+\s*\{?\s*)?(?:T(?![A-Za-z]{3})|\\(?:top|intercal|dagger)\b)|\\\||\\[lr]?Vert|\\(?:det|otimes|nabla)\b"
     r"|\bI_\{?[a-z]\b(?!\}?\s*[(\\])|matrix\}|\{(?:tr|Tr|diag|vec|rank)\}|[A-Z]\}?\s*(?:'|\^\{?\\prime\}?)\s*(?:[A-Zy]|\\math|\\bold)"
 )
+_UP_TO_T = re.compile(r"\\(?:sum|prod|int)(?:\\limits)? ?_(?:\{[^{}]*\}|\w) ?\^ ?\{?T")
 
 
 def has_matrices(text: str) -> bool:
-    return bool(_MATRICES.search(text))
+    return bool(_MATRICES.search(_UP_TO_T.sub("", text)))
 
 
 def bare_names(text: str, latex: bool) -> Set[str]:

@@ -118,3 +118,17 @@ def test_a_file_that_another_inputs_is_reported_once(tmp_path, capsys):
     (tmp_path / "part.tex").write_text(r"$\half + \half = 2$ and $2 + 2 = 5$")
     assert main(["check", str(tmp_path / "part.tex"), str(tmp_path / "main.tex")]) == 1
     assert capsys.readouterr().out.endswith("3 steps: 1 confirmed, 2 wrong, 0 unchecked.\n")
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "mac-roman"])
+def test_accents_in_an_older_encoding_cost_only_a_formula_that_holds_one(tmp_path, encoding):
+    path = tmp_path / "devoir.tex"
+    path.write_text("Théorème: $1 + 1 = 2$, déjà $2 + 2 = 5$, et $4 ± 1 = 3$.", encoding)
+    assert [finding.verdict for finding in sb.check(path)] == ["correct", "wrong", "unchecked"]
+
+
+def test_utf_16_is_refused_by_name(tmp_path):
+    path = tmp_path / "notes.md"
+    path.write_text("$1 + 1 = 2$", "utf-16")
+    with pytest.raises(sb.InputError, match="not in UTF-8"):
+        sb.check(path)

@@ -136,3 +136,15 @@ def test_our_own_derivations_are_read_back(problem):
         report = sb.check(getattr(derived, format)(), format)
         assert not report.wrong
         assert report.counts["correct"]
+
+
+def test_the_limit_on_work_is_not_lost_in_a_generator_that_is_thrown_away():
+    def plain(value):
+        return value
+
+    for calls in range(3, 12):
+        done = []
+        with abandoned_after(calls):
+            for _ in range(100):
+                done.append(plain(any(True for _ in range(2))))
+        assert len(done) < 100
