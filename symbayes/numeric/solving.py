@@ -117,7 +117,7 @@ def edges_of(value: Value, steps: Sequence[int] = STEPS) -> Iterator[Node]:
     """Expressions at whose zeros the value, or the truth of a condition, may jump or kink."""
     for node in walk(value):
         if node.name in RELATIONS or node.name in ("Abs", "sign"):
-            yield node.args[0]
+            yield from _crossings(node.args[0])
             # 1/x changes sign without a zero.
             yield from (n.args[0] for n in walk(node) if n.name == "power" and _is_odd_pole(n.args[1]))
         elif node.name in ORDERS:
@@ -125,6 +125,16 @@ def edges_of(value: Value, steps: Sequence[int] = STEPS) -> Iterator[Node]:
             yield from (gap for gap in gaps if isinstance(gap, Node))
         elif node.name in ("floor", "ceiling") and not all(x.whole for x in node.variables):
             yield from (subtract(node.args[0], k) for k in steps)
+
+
+def _crossings(value: Node) -> list[Node]:
+    """⌊u⌋ - k is zero on a whole interval, and changes sign only at the jumps next to k."""
+    constant, terms = terms_of(value)
+    (slope, step), *others = terms
+    if others or step.name not in ("floor", "ceiling") or all(x.whole for x in step.variables):
+        return [value]
+    level = -constant / slope
+    return [subtract(step.args[0], level - level % 1 + k) for k in (-1, 0, 1)]
 
 
 def _is_odd_pole(exponent: Value) -> bool:
