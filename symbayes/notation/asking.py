@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple, TypeAlias
 
-from sympy import Expr, Symbol
+from sympy import Basic, Expr, S, Symbol
 
-from symbayes.algebra.build import substitute
+from symbayes.algebra.build import NOT_FINITE, substitute
 from symbayes.algebra.contents import atoms
 from symbayes.algebra.quantities import Quantity, quantity
 from symbayes.algebra.statistics import vector_of
@@ -19,12 +19,13 @@ from symbayes.notation.declarations import inside, mentions
 from symbayes.notation.densities import density
 from symbayes.notation.items import is_assertion
 from symbayes.notation.laws import Laws
+from symbayes.notation.names import squared
 from symbayes.notation.reader import Reader
 from symbayes.notation.scope import Scope, names_in
 from symbayes.notation.statements import Statement, statements
 from symbayes.notation.subjects import Declared
 from symbayes.notation.syntax import Node, tree
-from symbayes.notation.vocabulary import BY_LETTER
+from symbayes.notation.vocabulary import BY_LETTER, QUESTIONS
 
 _CLAIMED = {"=", "!=", "<", "<=", ">", ">=", "≈", "∝"}
 
@@ -47,12 +48,37 @@ class _Asking(Reader):
     declared: Declared
 
     def value(self, node: Node) -> Expr:
+        if self._is_of_variables(node):
+            head, *arguments = node.children
+            return self.value(node._replace(children=(head.become("name", "p"), *arguments)))
         found = super().value(node)
         if node.kind != "call" or not isinstance(found, Quantity):
             return found
         self.declared.check(found, node, mentions(node, self))
         given = [part for part in found.given if not self.declared.is_parameter(part)]
         return found if len(given) == len(found.given) else quantity(found.kind, *found.operands, given=given)
+
+    def formula(self, node: Node) -> Expr:
+        """A whole question, or one side of a claim."""
+        found = self.value(node)
+        self.declared.sorts(node, mentions(node, self)).check_formula(found)
+        return found
+
+    def comparison(self, sign: str, left: Node, right: Node) -> Basic:
+        """A variable is finite, so X < ∞ is as true as 0 < ∞."""
+        found = super().comparison(sign, left, right)
+        if found.is_Relational and any(side in NOT_FINITE for side in found.args):
+            return found.func(*(side if side in NOT_FINITE else S.Zero for side in found.args))
+        return found
+
+    def _is_of_variables(self, node: Node) -> bool:
+        """P(θ | y) asks for a distribution, since θ is no event."""
+        if node.kind != "call" or QUESTIONS.get(node.children[0].text) != "P":
+            return False
+        first, *others = node.children[1:]
+        subjects = first.children[0].children if first.kind == "given" else (first, *others)
+        are_names = all((squared(s) or s).kind in ("name", "index", "accent", "sample") for s in subjects)
+        return are_names and all(self.declared.random & mentions(s, self).keys() for s in subjects)
 
     def unknown_call(self, node: Node) -> Expr:
         head, *arguments = node.children
@@ -70,7 +96,7 @@ def read_questions(node: Node, model: Model, scope: Scope, declared: Declared) -
         return [claim for statement in statements(node) for claim in _claims(statement, model, reader)]
     if node.kind == "given" or reader.name(node) in declared.random - _seen(model):
         node = _distribution_of(node)
-    question = reader.value(node)
+    question = reader.formula(node)
     if question.is_Symbol:
         raise node.error("This is neither a statement such as X ~ Poisson(lam) nor a question such as E[X].")
     asked = atoms(question, Quantity)
@@ -80,6 +106,8 @@ def read_questions(node: Node, model: Model, scope: Scope, declared: Declared) -
             return [reader.value(_distribution_of(node.children[1].bare()))]
         name = min(loose)
         raise node.error(f"{name} is random. Ask about it, as in E[{name}], P({name} > 0) or p({name}).")
+    if not asked and (new := names_in(question) - declared.stated) and declared.random:
+        raise node.error(f"No statement has {min(new)}. A question has brackets, as in E[X^2] or Var[X].")
     return [question]
 
 
@@ -114,12 +142,12 @@ def _full_conditionals(node: Node, model: Model) -> list[Question]:
     ]
 
 
-def _claims(statement: Statement, model: Model, reader: Reader) -> Iterator[Claim]:
+def _claims(statement: Statement, model: Model, reader: _Asking) -> Iterator[Claim]:
     node = statement.node
     if statement.kind == "law" or (statement.kind != "fact" and statement.rows[0].clauses):
         yield _claim_of_distribution(statement, model, reader)
     elif node.kind == "relation" and _CLAIMED.issuperset(node.text.split()):
-        sides = pairwise(map(reader.value, node.children))
+        sides = pairwise(map(reader.formula, node.children))
         yield from (Claim(lhs, rhs, sign) for sign, (lhs, rhs) in zip(node.text.split(), sides, strict=True))
     else:
         raise node.error("A claim is one relation, such as Var[X] = a/b^2. State its conditions before it.")

@@ -84,6 +84,8 @@ class Factors:
 
     def _variable(self, node: Node, reader: Reader, plate: Plate | None) -> Symbol:
         root = squared(node)
+        if not root and node.bare().kind not in ("name", "index", "accent"):
+            raise node.error("Only a name can have a distribution. For log(X), write Z ~ ... and X = exp(Z).")
         x = reader.scope.values[reader.variable(root)].base if root else reader.variable(node)
         if plate and index_of(x) != plate.index.name:
             raise node.error(f"The variable needs the statement's index: {vector_of(x)}[{plate.index}].")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -24,7 +25,11 @@ if TYPE_CHECKING:
     from symbayes.notation.reader import Reader
 
 _COMBINATORS = ("Truncated", "Mixture")
-_USAGE = "a family such as Gamma(a, rate=b), or a table such as {0: 1/4, 1: 3/4}"
+_OPENS_A_SET = re.compile(r"\}? *(?:\\left)?\\?\{(?! *(?:\\left)?[(\[])")
+_USAGE = (
+    "a family such as Gamma(a, rate=b), a table such as {0: 1/4, 1: 3/4}, or Mixture([w, 1-w], [..., ...]). "
+    "A function of a variable is a statement of its own, as in Y = 2*X + 3"
+)
 
 
 def call_of(node: Node) -> tuple[Node, str, list[Node], dict[str, Node]] | None:
@@ -54,6 +59,19 @@ def call_of(node: Node) -> tuple[Node, str, list[Node], dict[str, Node]] | None:
     return head, name, [a for a in arguments if a.kind != "relation"], keywords
 
 
+def _whole_range(node: Node, reader: Reader) -> list[Node]:
+    """The ends of U{1, 6}, U{1, ..., 6} and Uniform(1..6), which are discrete."""
+    head, *arguments = node.children if node.kind in ("call", "multiply") else (node,)
+    if not arguments or families.find(written(head) or "") is not families.find("Uniform"):
+        return []
+    if len(arguments) == 1 and (inside := arguments[0].bare()).kind == "range":
+        reader.ends(inside)
+        return [inside.children[0], inside.children[-1]]
+    in_braces = _OPENS_A_SET.match(node.source, head.end)
+    ends = [end for argument in arguments for end in argument.items("group")]
+    return ends if in_braces and len(ends) == 2 else []
+
+
 @dataclass(frozen=True)
 class Laws:
     """Builds distributions from trees, with what is `known` of the symbols."""
@@ -65,6 +83,8 @@ class Laws:
         with blaming(node):
             if node.kind == "group" and all(row.kind == "ratio" for row in node.children):
                 built = Table([tuple(map(self.reader.value, row.children)) for row in node.children])
+            elif ends := _whole_range(node, self.reader):
+                return self.named(node, "DiscreteUniform", ends, {}, variable)
             elif (parts := call_of(node)) is None:
                 raise node.error(f"A distribution is needed here: {_USAGE}.")
             elif parts[1].title() in _COMBINATORS:

@@ -12,6 +12,7 @@ from itertools import product
 
 from symbayes.notation import atoms, shapes
 from symbayes.notation.cursor import STARTS_FACTOR, Cursor
+from symbayes.notation.misreadings import NO_REMAINDER
 from symbayes.notation.reading import AMBIGUITIES, Reading
 from symbayes.notation.runs import resolve
 from symbayes.notation.syntax import DEEPEST_NESTING, Node, NotationError, tree
@@ -241,6 +242,12 @@ class Parser(Cursor):
         if kind in ("!", "%"):
             if kind == "!" == self.peek().kind:
                 raise self.next.error("The double factorial is not read. Write it with gamma(...).")
+            if (
+                kind == "%"
+                and self.reading.strict
+                and (node.kind != "number" or self.peek().kind == "number")
+            ):
+                raise self.next.error(f"% is a percent sign, and follows a number. {NO_REMAINDER}")
             return tree("factorial" if kind == "!" else "percent", node, over=[self.take()])
         if kind == "'":
             return tree("accent", node, text="prime", over=[self.take()])
@@ -285,6 +292,10 @@ class Parser(Cursor):
     def raised(self, base: Node) -> Node:
         self.take()
         if mark := self.mark():
+            if mark in "+-" and base.kind == "group" and len(base.children) == 1:
+                part = base.children[0] if mark == "+" else tree("negate", base)
+                name, zero = self.last.become("name", "max"), self.last.become("number", "0")
+                return tree("call", name, part, zero, text="(", over=[base])
             return tree("accent", base, text=mark, over=[self.last])
         exponent = self.script() if self.latex or self.next.kind == "{" else self.plain_exponent()
         runs_on = self.next.kind == "name" and not self.spaced() and self.last.kind in ("name", "number")

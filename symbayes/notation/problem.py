@@ -12,7 +12,7 @@ from sympy import Expr
 from symbayes.algebra.contents import atoms, symbols_of
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.quantities import Quantity
-from symbayes.algebra.statistics import vector_of
+from symbayes.algebra.statistics import index_of, vector_of
 from symbayes.errors import InputError
 from symbayes.models.model import Model
 from symbayes.notation.asking import Claim, Question, read_questions
@@ -23,10 +23,12 @@ from symbayes.notation.declarations import declare, in_order, mentions, provides
 from symbayes.notation.events import event_facts, event_names, opposites
 from symbayes.notation.factors import Factors
 from symbayes.notation.items import parse_items
+from symbayes.notation.misreadings import refuse_misreadings
 from symbayes.notation.observations import observe
 from symbayes.notation.reader import Reader
 from symbayes.notation.roles import Roles, assign_roles
 from symbayes.notation.scope import Scope, names_in
+from symbayes.notation.sorts import refuse_events
 from symbayes.notation.subjects import Declared
 from symbayes.notation.values import give_values
 from symbayes.settings import Settings
@@ -53,10 +55,11 @@ def read_problem(
     _refuse_misspelt(roles, mentioned, reader)
     columns = {scope.name(name): column(scope.name(name), values) for name, values in given.items()}
     model, ranges = _model(roles, reader, columns)
-    declared = Declared(
-        roles.random, event_names(model.events), {*names_in(*scope.order, *scope.values), *scope.vectors}
-    )
+    stated = {*names_in(*scope.order, *scope.values), *scope.vectors}
+    vectors = {vector_of(x) for law, _ in model.factors for x in law.variables if index_of(x)}
+    declared = Declared(roles.random, event_names(model.events), stated, vectors)
     questions = [q for node in parsed.asked for q in read_questions(node, model, scope, declared)]
+    refuse_misreadings(parsed.trees)
     facts = model.facts
     for statement in roles.restrictions:
         facts = assume_of_given(
@@ -81,6 +84,10 @@ def _model(roles: Roles, reader: Reader, data: Mapping[str, Column]) -> tuple[Mo
     for statement in roles.assumptions:
         built.facts = assume(statement, reader, built.facts)
     values = dict(reader.scope.values)
+    events = tuple(fact for s in roles.events for fact in event_facts(s.body, reader, roles.random))
+    for statement in (*roles.laws, *roles.definitions) if events else ():
+        for node in (statement.body, *statement.given):
+            refuse_events(event_names(events), mentions(node, reader))
     for statement in in_order([*roles.laws, *roles.definitions], reader):
         (built.define if statement.kind == "fact" else built.add)(statement)
     # From here on a defined variable keeps its name.
@@ -90,7 +97,7 @@ def _model(roles: Roles, reader: Reader, data: Mapping[str, Column]) -> tuple[Mo
         built.facts,
         built.definitions,
         values={symbol: value for symbol, value in values.items() if symbol.name not in roles.random},
-        events=tuple(fact for s in roles.events for fact in event_facts(s.body, reader, roles.random)),
+        events=events,
     )
     return observe(model, roles, reader, columns), built.ranges
 

@@ -91,6 +91,8 @@ class Reader:
             return operators.read(self, node)
         if kind == "dots":
             raise node.error(r"Dots are not read here. Write a sum, as in sum(y) or \sum_{k=0}^\infty.")
+        if kind == "relation":
+            raise node.error(f"A number is needed here. For an indicator, write I({node.typed}).")
         raise node.error("A single number or expression is needed here.")
 
     def number(self, node: Node) -> Rational:

@@ -10,6 +10,7 @@ from sympy import Basic
 from symbayes.algebra.quantities import AT_A_POINT, Quantity
 from symbayes.notation.calls import OF_A_PARAMETER, OF_EVENTS
 from symbayes.notation.scope import names_in
+from symbayes.notation.sorts import Sorts, is_compound
 from symbayes.notation.syntax import Node, suggestion
 from symbayes.notation.vocabulary import GREEK
 
@@ -18,17 +19,21 @@ _OF_CONSTANTS_TOO = ("E", "Var", "SD", "P")
 
 @dataclass(frozen=True)
 class Declared:
-    """The names of the variables, of the events, and of everything that the statements mention."""
+    """The names of the variables, of the events, and of all that the statements mention, and of samples."""
 
     random: Set[str]
     events: Set[str]
     stated: Set[str]
+    vectors: Set[str]
 
     def is_parameter(self, given: Basic) -> bool:
         """A parameter is given whether or not it stands after the bar."""
         names = names_in(given)
-        is_event = given.is_Relational or (given.is_Boolean and not given.is_Symbol)
+        is_event = given.is_Relational or is_compound(given)
         return not is_event and names <= self.stated and names.isdisjoint({*self.random, *self.events})
+
+    def sorts(self, node: Node, places: Mapping[str, Node]) -> Sorts:
+        return Sorts(self.random, self.events, self.vectors, node, places)
 
     def check(self, asked: Quantity, node: Node, places: Mapping[str, Node]) -> None:
         """`places` are where the names stand in the question."""
@@ -55,6 +60,7 @@ class Declared:
                     f"The last argument of {asked.kind} is the point, so it cannot name a variable. "
                     f"Add a new letter, as in {asked.kind}(theta | y, x)."
                 )
+        self.sorts(node, places).check(asked)
 
     def _check_parameter(self, asked: Quantity, node: Node, places: Mapping[str, Node]) -> None:
         if not all(x.is_Symbol or (x.is_Pow and x.base.is_Symbol and x.exp == 2) for x in asked.operands):

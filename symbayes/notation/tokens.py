@@ -35,6 +35,7 @@ _AS_OPERATORS = {r"\Sigma": "sum", r"\Pi": "product"}
 _LIMITS = re.compile(r"\s*_\s*(?:\{[^{}]*=|\{?[a-z]\}?\s*\^\s*\{?[nNm])")
 _THOUSANDS = re.compile(r"(?<!^0)\{,\}(?=[0-9]{3}(?![0-9]))|\\,")
 _AFTER_A_COMMA = re.compile(r"[0-9],0[0-9][0-9]")
+_VULGAR = re.compile(" ?([¼-¾⅐-⅞])")
 _ENDS_OPERAND = vocabulary.words("number name run ) ] } ! % ' infinity dots")
 _STARTS_CLAUSE = vocabulary.words("number name run ( frac otherwise")
 
@@ -103,7 +104,11 @@ class _Scanner:
             if kind == "space":
                 continue
             token = Node(kind, match[kind], (), self.text, match.start(), self.at)
-            if kind == "number":
+            if kind == "number" and (part := _VULGAR.match(self.text, self.at)):
+                self.at = part.end()
+                mixed = f"({token.text}+{unicodedata.normalize('NFKD', part[1])})"
+                yield from _respelled(token._replace(end=self.at), mixed)
+            elif kind == "number":
                 yield _number(token)
             elif kind == "run":
                 yield from self.run(token)

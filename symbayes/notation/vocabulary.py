@@ -74,7 +74,7 @@ SIGNS = spelled(
         "or": r"or ∨ ∪ \lor \vee \cup",
         "not": r"not ¬ \neg \lnot",
         "otherwise": "otherwise else elsewhere o.w",
-        "infinity": r"oo inf Inf infinity ∞ \infty",
+        "infinity": r"oo inf Inf infty infinity ∞ \infty",
         "sum": r"∑ \sum",
         "product": r"∏ \prod",
         "integral": r"∫ \int",

@@ -47,3 +47,63 @@ def test_derive_takes_one_question(items, says):
 )
 def test_a_mass_function_between_inequalities_counts_whole_numbers(mass):
     assert derive(mass, "E[X]").result == 1
+
+
+POISSONS = ("lam ~ Gamma(a, b)", "y[i] ~ Poisson(lam), i = 1..n")
+
+
+@pytest.mark.parametrize(
+    ("items", "same"),
+    [
+        ((*POISSONS, "P(lam | y)"), (*POISSONS, "p(lam | y)")),
+        ((*POISSONS, r"\Pr(y_1, \dots, y_n \mid \lambda)"), (*POISSONS, "p(y | lam)")),
+        (("X ~ U{1, 6}", "Var[X]"), ("X ~ DiscreteUniform(1, 6)", "Var[X]")),
+        ((r"X \sim U\left\{1, \dots, 6\right\}", "Var[X]"), ("X ~ DiscreteUniform(1, 6)", "Var[X]")),
+        ((r"X \sim U{(1, 6)}", "Var[X]"), ("X ~ Uniform(1, 6)", "Var[X]")),
+        (("X ~ Poisson(2½)", "E[X]"), ("X ~ Poisson(2.5)", "E[X]")),
+        (("X ~ Exponential(rate)", "E[rate X]"), ("X ~ Exponential(1)", "E[X]")),
+        ((GAMMA, "E[(X - 1)^+]"), (GAMMA, "E[max(X - 1, 0)]")),
+        (("X ~ Poisson(3)", "P(X in 2..4)"), ("X ~ Poisson(3)", "P(1 < X < 5)")),
+        (("X ~ Poisson(3)", "P(1 < X < oo)"), ("X ~ Poisson(3)", "P(X > 1)")),
+        (("X ~ Exponential(b)", "E[X | X > E[X]]"), ("X ~ Exponential(b)", "2*E[X]")),
+        (("p(x) = c*x, 0 < x < 2", "P(x < c)"), ("p(x) = x/2, 0 < x < 2", "P(x < 1/2)")),
+        (("P(A) = 0.3", GAMMA, "P(not A)"), ("P(A) = 0.7", "P(A)")),
+    ],
+)
+def test_a_common_spelling_means_what_the_plain_one_does(items, same):
+    derived = derive(*items)
+    assert (derived.result, derived.verified) == (derive(*same).result, True)
+
+
+@pytest.mark.parametrize(
+    ("items", "says"),
+    [
+        ((GAMMA, "P(X % 2 = 0)"), "percent sign"),
+        ((GAMMA, "P(X mod 2 = 0)"), "Remainders"),
+        ((GAMMA, "E[X squared]"), "X^2"),
+        (("X ~ Poisson(3 per hour)", "E[X]"), "Leave out units"),
+        (("X ~ Poisson(2 x 3)", "E[X]"), "* for times"),
+        ((GAMMA, "E[X; X > 1]"), "E[X*I(A)]"),
+        ((GAMMA, "E(X - 1)^2"), "E[(X - 1)^2]"),
+        ((GAMMA, "E[exp -X]"), "exp(-x)"),
+        ((GAMMA, "EX^2"), "No statement has EX"),
+        ((GAMMA, "E[X*(X > 1)]"), "I(X > 1)"),
+        (("log(X) ~ Normal(0, 1)", "E[X]"), "X = exp(Z)"),
+        ((GAMMA, "Y ~ Poisson(1)", "P(X, Y > 0)"), "X is no event"),
+        ((GAMMA, "E[X | not X]"), "X is no event"),
+        ((GAMMA, "E[cdf(X, X)]"), "inside another question"),
+        ((GAMMA, "Var[p(X)]"), "inside another question"),
+        ((GAMMA, "independent(X, X)"), "each variable once"),
+        ((GAMMA, "pdf(X, oo)"), "finite number"),
+        (("P(D) = 0.1", "X | D ~ Normal(1, 1)", "E[X]"), "D ~ Bernoulli"),
+        (("P(A) = 0.1", "P(A < 2)"), "is an event"),
+        ((*POISSONS, "E[y[1] | y > 2]"), "several values"),
+        ((*POISSONS, "Cov(y[i], y[j])"), "y[1] and y[2]"),
+        ((*POISSONS, "p(lam | y[i])"), "whole sample"),
+        (("p(x) = c*x, 0 < x < 2", "fisher(c)"), "no parameter"),
+    ],
+)
+def test_what_would_be_misread_is_refused_with_what_to_type(items, says):
+    with pytest.raises(InputError) as refusal:
+        derive(*items)
+    assert says in str(refusal.value)

@@ -1,0 +1,65 @@
+"""What parses, but not as it was meant: X mod 2 and 3 per hour are no products."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from symbayes.notation.syntax import Node
+from symbayes.notation.tokens import is_latex
+from symbayes.notation.vocabulary import BRACKETLESS, GREEK
+
+NO_REMAINDER = "Remainders are not read. That a whole X is even has the probability E[(1 + (-1)^X)/2]."
+_PARTIAL_MEAN = re.compile(r"^[^|]*;.*(?:[<>≤≥]|\\[lg]e)")
+_X_FOR_TIMES = re.compile(r"(?<![\w^])[\d.]+(?: x \d|x10\^)")
+_INSTEAD = {
+    "mod": NO_REMAINDER,
+    "choose": "Write binomial(n, k).",
+    "squared": "Write X^2.",
+    "factorial": "Write X!.",
+}
+
+
+def refuse_misreadings(trees: Sequence[Node]) -> None:
+    parts = [part for tree in trees for part in tree.walk()]
+    for part in parts:
+        if part.kind == "call" and part.children[0].text == "E" and _PARTIAL_MEAN.search(part.typed):
+            raise part.error("The ; could mean E[X | A] or E[X*I(A)]. Write one of those.")
+        if part.kind == "power" and _is_mean_of_a_sum(part.children[0]):
+            inside, order = part.children[0].children[1].typed, part.children[1].typed
+            raise part.error(
+                f"This could be E[({inside})^{order}] or (E[{inside}])^{order}. Write one of those."
+            )
+        if part.kind == "multiply" and _X_FOR_TIMES.search(part.typed):
+            raise part.error("An x between numbers would be read as a letter. Write * for times.")
+        if part.kind == "add" and (bare := next((t for t in part.children if t.text in BRACKETLESS), None)):
+            raise bare.error(f"{bare.text} needs its argument in brackets, as in {bare.text}(-x).")
+    _refuse_stray_words(parts)
+
+
+def _is_mean_of_a_sum(node: Node) -> bool:
+    """Books write E(X - μ)² for the variance."""
+    is_mean = node.kind == "call" and node.children[0].text == "E"
+    return is_mean and node.children[1].kind == "add"
+
+
+def _refuse_stray_words(parts: Sequence[Node]) -> None:
+    """A word may stand beside another factor, with only a space between, if it is also used otherwise."""
+    beside = [word for part in parts if part.kind == "multiply" for word in _beside_a_space(part)]
+    places = {(word.source, word.start) for word in beside}
+    used = {part.text for part in parts if part.kind == "name" and (part.source, part.start) not in places}
+    for word in (word for word in beside if word.text not in used):
+        advice = "If it is a parameter, write * beside it. Leave out units, and name an argument as in sd=2."
+        raise word.error(f"{word.text} would be read as a factor. {_INSTEAD.get(word.text, advice)}")
+
+
+def _beside_a_space(product: Node) -> Iterator[Node]:
+    for pair in () if is_latex(product.source) else pairwise(product.children):
+        if product.source[pair[0].end : pair[1].start].isspace():
+            yield from filter(_is_a_word, pair)
+
+
+def _is_a_word(node: Node) -> bool:
+    is_spelled = node.kind == "name" and len(node.text) > 1 and node.text.isalpha()
+    return is_spelled and node.text not in GREEK and not node.text.endswith(("bar", "hat", "tilde"))
