@@ -15,6 +15,7 @@ from sympy.core.relational import Relational
 from sympy.functions.elementary.piecewise import ExprCondPair
 
 from symbayes.algebra.contents import holds, is_number, symbols_of
+from symbayes.errors import NoClosedForm
 
 # Products of exact numbers must stay below the 4,300 digits that Python will print.
 LARGEST_FACTORIAL = 400
@@ -341,12 +342,19 @@ def call(function: Any, *arguments: Basic) -> Basic:
         side = -1 if looks_negative(arguments[0]) else 1
         return signed(side, unevaluated(function, signed(side, arguments[0])))
     if issubclass(function, Relational):
-        return function(*arguments) if numbers else unevaluated(function, *arguments)
+        return _compared(function, *arguments) if numbers else unevaluated(function, *arguments)
     if function is ExprCondPair:
         return Tuple.__new__(ExprCondPair, *arguments)
     if function is sympy.Piecewise:
         return cases(*(pair.args for pair in arguments))
     return function(*arguments)
+
+
+def _compared(relation: Any, left: Basic, right: Basic) -> Basic:
+    try:
+        return relation(left, right)
+    except TypeError:
+        raise NoClosedForm(f"{left} and {right} cannot be compared, since one is no real number.") from None
 
 
 def _gamma(z: Expr) -> Expr | None:

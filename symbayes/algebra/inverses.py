@@ -10,6 +10,7 @@ from sympy import Expr, S, Symbol
 from symbayes.algebra.build import (
     base_and_exponent,
     call,
+    negative,
     one_minus,
     power,
     product,
@@ -57,6 +58,8 @@ def inverses(f: Expr, value: Expr, x: Symbol, facts: Facts) -> list[Inverse] | N
     """Undo the outermost function of f, at this value."""
     base, exponent = base_and_exponent(f)
     if holds(exponent, x):
+        if facts.nonnegative(negative(base)):
+            return None
         rate = call(sympy.log, base)
         return [Inverse(exponent, quotient(call(sympy.log, value), rate), rate, low=S.Zero)]
     if exponent != 1:

@@ -130,7 +130,7 @@ def _of_number(number: Expr) -> int:
         return POSITIVE
     try:
         value = number.evalf(15, maxn=MOST_DIGITS)
-    except ZeroDivisionError:  # mpmath's answer at a pole
+    except (ZeroDivisionError, TypeError):  # mpmath's answer at a pole, and SymPy's to such a term of a sum
         return ANY
     exact = value.is_Number and value is not S.NaN and getattr(value, "_prec", 2) > 1
     return (POSITIVE if value > 0 else NEGATIVE if value < 0 else ANY) if exact else ANY

@@ -173,6 +173,8 @@ def _any(cases: list[Case], x: Symbol, facts: Facts) -> list[Case]:
 
 def _isolate(condition: Condition, x: Symbol, facts: Facts) -> list[Case]:
     """A condition that no rule fits is left as it is."""
+    if idle := [f for f in atoms(condition.expr, sympy.floor) if facts.is_integer(f.args[0])]:
+        condition = condition.substituted({f: f.args[0] for f in idle})
     expr, relation = condition
     if (known := facts.decide(condition)) is not None:
         return [()] if known else []

@@ -293,7 +293,7 @@ def _nonnegative_bases(sign: Expr, powers: dict[Expr, Expr], facts: Facts) -> tu
                 base = call(sympy.Abs, base)
         safe[base] = sum_of(safe[base], exponent) if base in safe else exponent
     if sign.is_Pow and sign.exp.is_Integer:
-        safe[sign.base], sign = sign.exp, S.One
+        safe[sign.base], sign = sum_of(safe.get(sign.base, S.Zero), sign.exp), S.One
     return sign, safe
 
 

@@ -179,18 +179,17 @@ def _without_a_minus(term: Term) -> Term:
     if term.coefficient.p < 0:
         for base, exponent in term.powers.items():
             if base.is_Add and exponent in (1, -1) and term.facts.signs(base) == ANY:
-                return Term(
-                    -term.coefficient, {**term.without(base).powers, negative(base): exponent}, term.facts
-                )
+                return term.without(base) * Term(S.NegativeOne, {negative(base): exponent})
     return term
 
 
 def _as_a_product(term: Term) -> Expr:
-    facts, short = term.facts, {}
+    facts, short = term.facts, dict[Expr, Expr]()
     for base, exponent in term.powers.items():
         if base.is_Add:
             base = _collected(base, Term(facts=facts)) if _is_transcendental(base) else compact(base, facts)
-        short[base] = _exponent(exponent, facts) if base is S.Exp1 else exponent
+        exponent = _exponent(exponent, facts) if base is S.Exp1 else exponent
+        short[base] = sum_of(short[base], exponent) if base in short else exponent
     return Term(term.coefficient, short, facts).expr
 
 

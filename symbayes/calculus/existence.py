@@ -54,10 +54,22 @@ def convergence(kernel: Kernel) -> tuple[Condition, ...] | None:
     return tuple(place.enough for place in places if place)
 
 
+def _end_at_log_zero(kernel: Kernel) -> Expr | None:
+    """An end of a sum at which a logarithm is infinite, and its weight is not zero."""
+    logs = [f for f, order in kernel.powers.items() if type(f) is sympy.log and kernel.facts.positive(order)]
+    weight = kernel.term.without(*logs).expr
+    for end in kernel.support[:2]:
+        if any(kernel.vanishes(f.args[0], end) for f in logs) and kernel.facts.sign(kernel.at(weight, end)):
+            return end
+    return None
+
+
 def divergence(part: Part) -> Divergent | None:
     """Why the part diverges, if it is shown to for all values of the parameters but those it names."""
     constant, kernel = part
     facts, poles = kernel.facts, poles_of(kernel)
+    if kernel.support.discrete and (end := _end_at_log_zero(kernel)) is not None:
+        return Divergent(f"The sum has no value: its term at {kernel.variable} = {end} holds log 0.")
     if kernel.support.discrete and poles:
         return Divergent(f"The sum has no value: its term at {kernel.variable} = {poles[0]} divides by zero.")
     found = list(_places(kernel, poles or []))

@@ -136,6 +136,8 @@ def highest_density(law: Law, expr: Value, level: Number) -> list[Reading]:
         _cuts(arithmetic, log, edges, x),
         _summits(arithmetic, log, edges, x),
     )
+    if not summits:
+        raise Unreliable("no peak of the density was found")
     middle = quantile(law, expr, arithmetic.number(0.5), slack=0.2).value
     top, doubts = summits[0][1], [0]
 

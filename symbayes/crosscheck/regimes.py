@@ -35,10 +35,10 @@ def regimes(
     asked = [
         q for q in outermost(Quantity, question) if q.kind not in (*likelihood.KINDS, "normalizer", "value")
     ]
-    if not asked or any(holds(x, Quantity) for q in asked for x in q.operands) or setting.is_long(frame):
+    parts = [x for q in asked for x in (*q.operands, *q.given)]
+    if not asked or any(holds(x, Quantity) for x in parts) or setting.is_long(frame):
         return
     is_bounded = any(statement.bounded_by for statement in setting.statements)
-    parts = (x for q in asked for x in (*q.operands, *q.given))
     if not (subject or is_bounded or setting.outline.definitions) and all(x.is_Symbol for x in parts):
         return
     view = frame.translate.given({})

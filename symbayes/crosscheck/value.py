@@ -7,6 +7,7 @@ from random import Random
 
 from sympy import Basic
 
+from symbayes.algebra.quantities import Quantity
 from symbayes.crosscheck.definitions import Definitions
 from symbayes.crosscheck.setting import Setting
 from symbayes.models.hypotheses import without_bayes_factors
@@ -31,9 +32,8 @@ def value(model: Model, question: Basic, digits: int = 15) -> Number | tuple[Num
     unknown = {name for name, v in setting.shown(frame.values).items() if frame.variables_in({name: v})}
     unknown &= setting.used
     summarised = setting.outline.stems(setting.space.summaries)
-    sought = (
-        {x.name for x in question.operands} if getattr(question, "kind", "") in ("mle", "value") else set()
-    )
+    seeks = isinstance(question, Quantity) and question.kind in ("mle", "value")
+    sought = {x.name for x in question.operands} if seeks else set()
     if missing := sorted(unknown.union(setting.space.sizes) - summarised - sought):
         raise Unreliable(f"there is no value for {', '.join(missing)}")
     rng = Random(0)

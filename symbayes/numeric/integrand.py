@@ -260,6 +260,7 @@ def _take_out(effort: Effort, integrand: Integrand, x: Variable, deepest: int) -
     solutions = {edge: solve(arithmetic, edge, x) for edge in dict.fromkeys(edges)}
     roots = list(dict.fromkeys(root for found in solutions.values() for root in found or ()))
     unsolved = [edge for edge, found in solutions.items() if found is None]
+    other_edges += _turns(arithmetic, x, solutions)
     poles = [] if x.whole else [p for part in (log, multiplier) for p in poles_of(part)]
     cuts = dict.fromkeys([*roots, *(r for p in dict.fromkeys(poles) for r in solve(arithmetic, p, x) or ())])
 
@@ -282,6 +283,14 @@ def _take_out(effort: Effort, integrand: Integrand, x: Variable, deepest: int) -
         (*other_inner, nodes.apply("inner", function, *program.arguments)),
         (*other_edges, *projected(arithmetic, x, roots, unsolved)),
     )
+
+
+def _turns(arithmetic: Arithmetic, x: Variable, roots: Mapping[Node, list[Value] | None]) -> Iterator[Node]:
+    """x g(y) changes sign at x = 0 whatever y is, but in a direction that turns where g does."""
+    for edge in (edge for edge in roots if len(edge.variables) > 1):
+        for root in (root for root in roots[edge] or () if not isinstance(root, Node)):
+            if isinstance(slope := nodes.substitute(derivative(arithmetic, edge, x), {x: root}), Node):
+                yield from (slope, *poles_of(slope))
 
 
 def _source(program: Program, integrand: Integrand, cuts: Iterable[Value]) -> str:

@@ -196,7 +196,7 @@ def _peel(arithmetic: Arithmetic, node: Node, x: Variable, target: Value) -> tup
                 return inner, [multiply(f("sign", target), size)]
             root = choose(compared(target, ">="), size)
             return inner, [root, multiply(-1, root)] if whole else [root]
-        case "power", 1:
+        case "power", 1 if isinstance(others[0], Node) or others[0] > 0:
             return inner, [divide(arithmetic, f("log", target), f("log", others[0]))]
         case "Abs", _:
             size = choose(compared(target, ">="), target)

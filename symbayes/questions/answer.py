@@ -49,7 +49,11 @@ def answer(model: Model, question: Expr, *, check: bool = True, fallback: bool =
     Without `fallback`, neither SymPy's integrator nor quadrature is waited for where the rules fail.
     """
     asked = atoms(question, Quantity)
-    if asked and not model.factors and all(q.kind in ("P", "odds", "independent") for q in asked):
+    if (
+        asked
+        and _is_of_events(model, question)
+        and all(q.kind in ("P", "odds", "independent") for q in asked)
+    ):
         return _withheld_if_refuted(_about_events(model, question, check))
     model, question = _point_apart(model, for_one_member(question, model))
     work, found = _derived(model, question, fallback)
@@ -58,13 +62,22 @@ def answer(model: Model, question: Expr, *, check: bool = True, fallback: bool =
             raise found
         return _withheld_if_refuted(_without_a_closed_form(question, found, work))
     result, needs = _in_full(found, question, work)
-    edges = _examined(model, question, result, needs)
+    # Only the question about a density's constant leaves it unknown.
+    seeks = any(q.kind == "value" for q in asked)
+    edges = _examined(model, question if seeks else substitute(question, work.constants), result, needs)
     work.soft.update(c for c in edges.gaps if model.facts.decide(c))
     conclude(question, found, result, edges.needs, work)
     for place, value in edges.special.items():
         work.say("The formula has no value at {}. That case, worked by itself, gives {}.", place, value)
     verdict = edges.check.verdict if check else NOT_ASKED
     return _withheld_if_refuted(_derivation(question, edges.result, edges.needs, work, verdict, edges.gaps))
+
+
+def _is_of_events(model: Model, question: Expr) -> bool:
+    if not (model.factors and model.events):
+        return not model.factors
+    random = (*model.definitions, *(x for law, _ in model.factors for x in law.variables))
+    return {*map(vector_of, random)}.isdisjoint(map(vector_of, symbols_of(question)))
 
 
 def _in_full(found: Answer, question: Expr, work: Working) -> tuple[Answer, tuple[Condition, ...]]:

@@ -83,7 +83,7 @@ _OF_THE_LIKELIHOOD: dict[str, Callable[[Likelihood], Answer]] = {
 def resolve(question: Expr, work: Working) -> Answer:
     """The answer, perhaps still in abbreviations."""
     if isinstance(question, Quantity):
-        inner = [q for operand in question.operands for q in outermost(Quantity, operand)]
+        inner = [q for part in (*question.operands, *question.given) for q in outermost(Quantity, part)]
         values = {q: spelled_out(resolve(q, work), work) for q in inner}
         return _one(substitute(question, values), work)
     if loose := [
@@ -93,7 +93,7 @@ def resolve(question: Expr, work: Working) -> Answer:
             f"{loose[0]} is known only up to a constant, so ask for it alone. Its logarithm is loglikelihood."
         )
     values = {q: resolve(q, work) for q in outermost(Quantity, question)}
-    if any(isinstance(value, Distribution | Tuple) for value in values.values()):
+    if any(not isinstance(value, Expr) for value in values.values()):
         raise InputError(
             "A distribution or an interval cannot be part of a formula. Use pdf(X, x) for a density."
         )

@@ -86,7 +86,7 @@ def conditional(
     asked = [*subjects, *events]
     scene = replace(scene, given=question.given, event=call(sympy.And, *events) if events else S.true)
     if any(index_of(x).isdigit() for x in given):
-        require_members_apart(given, scene)
+        require_members_apart(given, asked, scene)
         scene = with_members([*asked, *given], scene)
     wanted = variables_in(asked, scene)
     scene = scene.about(*wanted, *variables_in(given, scene))

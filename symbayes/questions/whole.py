@@ -42,6 +42,9 @@ def distribution_of(question: Quantity, work: Working) -> Expr | Distribution:
     parameters = all(is_parameter(x, question, work) for x in operands)
     samples = {Symbol(vector_of(x)) for d, plate in start.factors if plate for x in d.variables}
     is_observed = any(x in work.model.observed for x in variables_in(operands, start))
+    members = (x for x in question.given if x.is_Symbol and index_of(x))
+    if samples.intersection(operands, (Symbol(vector_of(x)) for x in members)):
+        raise NoClosedForm("No rule gives a whole sample given some of its members.")
     if not samples.isdisjoint(operands) or (is_observed and start.definitions.keys().isdisjoint(operands)):
         return _evidence(question, work)
     is_whole = parameters and not any(index_of(x).isdigit() for x in operands)

@@ -54,7 +54,10 @@ class Oracle:
                 raise InputError(
                     f"{found.question} has no formula to compare with. For a claim, use assert_holds."
                 )
-            if getattr(found.question, "kind", "") in ("likelihood", "loglikelihood"):
+            if isinstance(found.question, Quantity) and found.question.kind in (
+                "likelihood",
+                "loglikelihood",
+            ):
                 raise InputError(f"{found.question} drops constants. Ask for p(y) or log(p(y)).")
         oracle = Oracle(derivations)
         if indices := Names().read(Tuple(*oracle.formulas.values())).indices:

@@ -9,10 +9,10 @@ import sympy
 from sympy import Basic, Expr, Symbol, Tuple
 
 from symbayes.algebra.build import call, substitute
-from symbayes.algebra.contents import symbols_of
+from symbayes.algebra.contents import atoms, symbols_of
 from symbayes.algebra.statistics import Mean, Statistic, Total, index_of, vector_of
 from symbayes.errors import NoClosedForm
-from symbayes.models.model import Factor, Model
+from symbayes.models.model import Factor, Model, Plate
 from symbayes.models.samples import numbering
 from symbayes.questions.bayes.ancestry import is_given
 from symbayes.questions.working.naming import with_values
@@ -47,9 +47,12 @@ def _flattened(items: Sequence[Basic]) -> list[Basic]:
     return [part for item in items for part in (item.args if isinstance(item, sympy.And) else (item,))]
 
 
-def require_members_apart(given: Sequence[Symbol], scene: Scene) -> None:
+def require_members_apart(given: Sequence[Symbol], asked: Sequence[Basic], scene: Scene) -> None:
     """Numbered members are taken out of their plate, and the rest of it must then have nothing to say."""
     plates = {f.plate for f in scene.factors for x in given if _is_a_member(x, f)}
+    statistics = atoms(Tuple(*map(scene.written_out, asked)), Statistic)
+    if any(Plate(s.index, s.size) in plates for s in statistics):
+        raise NoClosedForm("No rule gives a statistic of a sample given some of its members.")
     samples = [f for f in scene.factors if f.plate in plates and is_given(f.distribution.variable, given)]
     shared = [x for f in scene.factors if not f.plate for x in f.distribution.variables]
     if samples and not set(given).issuperset(shared):

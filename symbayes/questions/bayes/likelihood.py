@@ -81,7 +81,10 @@ class Likelihood:
         scene = replace(scene, factors=factors, stated=scene.with_supports(others))
         introduce(scene)
         work.observed |= {x: value for x, value in work.model.observed.items() if x in own}
-        return Likelihood(tuple(parameters), replace(scene, factors=tuple(proper(f, scene) for f in factors)))
+        factors = tuple(proper(f, scene) for f in factors)
+        if c := next((theta for theta in parameters if theta in work.constants), None):
+            raise InputError(f"{c} is no parameter, since the density needs it to be {work.constants[c]}.")
+        return Likelihood(tuple(parameters), replace(scene, factors=factors))
 
     @property
     def theta(self) -> Symbol:

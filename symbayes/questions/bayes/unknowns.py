@@ -140,7 +140,8 @@ class Unknowns:
         """The whole vector that x belongs to. If it is Dirichlet, none of it is left."""
         prior, is_plain = self.priors[x], len(joint) == 1 and not joint[0].conditions
         identifier = self.identifier(x, self.facts, wants_names=wants_names)
-        found = identifier.shares(joint[0].value) if is_plain else None
+        is_whole = prior.simplex or all(v in self.left for v in prior.variables)
+        found = identifier.shares(joint[0].value) if is_plain and is_whole else None
         if found:
             self.left = [v for v in self.left if v not in prior.variables]
         elif prior.simplex:

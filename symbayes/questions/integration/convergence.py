@@ -50,6 +50,9 @@ class Integrator:
             work.patient &= support.discrete or not any(holds(f, self.x) for f in atoms(value, gamma))
             if not (work.fallback and support.discrete and not any(end.is_infinite for end in support[:2])):
                 raise
+            for end in support[:2]:
+                if holds(substitute(value, {self.x: end}), S.ComplexInfinity):
+                    raise NoClosedForm(f"The term at {self.x} = {end} has no value.") from None
             # The variable may yet be given a value, which must not reach into the sum.
             index = work.fresh("k", "j", "m")
             total = Across(substitute(value, {self.x: index}), index, support).expr

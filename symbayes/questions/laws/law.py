@@ -125,7 +125,7 @@ def _by_its_mass(target: Symbol, scene: Scene) -> Distribution:
 
     def weighted(weights: list[Part]) -> list[Part]:
         hits = indicator(call(sympy.Eq, subject, y), scene)
-        parts = [Part(S.One, hit.conditions + weight.conditions) for hit in hits for weight in weights]
+        parts = [Part(value, hit.conditions + where) for hit in hits for value, where in weights]
         return average(parts, scene, "p", y, keep=[y])
 
     return given_the_event(weighted, target, scene, discrete=True)

@@ -32,9 +32,10 @@ def is_polynomial_in(statistics: Sequence[Statistic], expr: Basic) -> bool:
 
 def as_a_product(expr: Expr) -> Prod | None:
     """The expression as one product over a sample, as e^(tΣy) is ∏e^(ty)."""
-    statistic, *others = atoms(expr, Statistic)
-    base, exponent = base_and_exponent(expr)
-    if others or holds(statistic.summand, Statistic):
+    if len(statistics := atoms(expr, Statistic)) != 1:
+        return None
+    (statistic,), (base, exponent) = statistics, base_and_exponent(expr)
+    if holds(statistic.summand, Statistic):
         return None
     if base == statistic and isinstance(base, Prod):
         return Prod(base.summand**exponent, base.index, base.size)

@@ -7,7 +7,7 @@ from sympy import Basic, Expr, S, Symbol
 
 from symbayes.algebra.build import NOT_FINITE, call, cases, substitute, sum_of
 from symbayes.algebra.conditions import Condition, Support, conjunction, positive
-from symbayes.algebra.contents import holds, symbols_of
+from symbayes.algebra.contents import atoms, holds, symbols_of
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.logs import log_as_written
 from symbayes.algebra.parts import Part, cells, undecided
@@ -54,6 +54,8 @@ def density(kind: str, target: Expr, point: Expr, scene: Scene) -> Expr:
     if point.is_number:
         parts = [Part(tidy(value, facts), where) for value, where in parts]
     if kind == "logpdf":
+        if any(p.base == 0 for value, _ in parts for p in atoms(value, sympy.Pow)):
+            raise NoClosedForm(f"At {point} the density may be 0 or infinite. Give its parameters values.")
         parts = [Part(_logarithm(value, where, facts), where) for value, where in parts]
     outside = S.Zero if kind == "pdf" else S.NegativeInfinity
     result = cases(*((value, conjunction(where)) for value, where in parts), (outside, S.true))

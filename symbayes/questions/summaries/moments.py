@@ -15,6 +15,7 @@ from symbayes.algebra.tidy import tidy
 from symbayes.display.step import Line, say
 from symbayes.display.tree import Applied, Filled, Minus, Over, Shown, dotted, expression, plus, times
 from symbayes.errors import NoClosedForm, Undefined
+from symbayes.questions.laws.chance import as_a_divisor
 from symbayes.questions.laws.independence import ancestors
 from symbayes.questions.laws.probability import probability
 from symbayes.questions.summaries.expectation import INFINITIES, expectation
@@ -176,6 +177,8 @@ def _spread(target: Expr, scene: Scene, wanted: Expr) -> Expr:
     if value == 0 or value is S.Infinity:
         spread = scene.label("Var", target)
         raise Undefined(f"{wanted} does not exist, since {spread} is {'0' if value == 0 else 'infinite'}.")
+    if isinstance(value, sympy.Piecewise):
+        return as_a_divisor(value, f"{scene.label('Var', target)} is not zero", scene)
     if scene.facts.nonnegative(value):
         scene.need(positive(value))
     return value
@@ -198,7 +201,8 @@ def shape(kind: str, target: Expr, scene: Scene) -> Expr:
         # That the fourth moment is infinite says more than that the third has no value.
         _moment(target, order, scene, left)
         raise
-    moments, mean = [S.One, *raw], scene.label("E", target)
+    moments = [S.One, *(scene.label("E", target**k) for k in range(1, order + 1))]
+    mean = moments[1]
     terms = [sympy.binomial(order, k) * moments[k] * (-mean) ** (order - k) for k in range(order, 1, -1)]
     central = scene.label("E", (target - mean) ** order)
     value = _combine(central, plus(*terms, (1 - order) * (-mean) ** order), "expand the power", raw, scene)

@@ -1,0 +1,44 @@
+"""Distributions and summaries under a condition, where a factor is easily lost."""
+
+import pytest
+from sympy import IndexedBase, Rational, Symbol, exp, sqrt
+
+import symbayes as sb
+from symbayes.algebra.facts import Facts
+from symbayes.algebra.tidy import tidy
+
+
+@pytest.mark.parametrize(
+    ("items", "expected"),
+    [
+        (("X ~ Exponential(1)", "pdf(I(X < 2), 1 | X > 1)"), 1 - exp(-1)),
+        (("X ~ Exponential(1)", "pdf(floor(X), 3 | X > 1)"), exp(-2) - exp(-3)),
+        (("X ~ Exponential(1/100)", "P(floor(X) = 130)"), exp(-Rational(13, 10)) - exp(-Rational(131, 100))),
+        (("w ~ Dirichlet([1, 2, 3])", "E[w[2] | w[1]]"), (1 - IndexedBase("w")[1]) * 2 / 5),
+        (("X ~ Bernoulli(1/4)", "skewness(I(X > 0))"), 2 / sqrt(3)),
+        (("X ~ Uniform(-1, 3)", "Y ~ Exponential(1)", "E[X | Y/X < Y]"), Rational(7, 6)),
+    ],
+)
+def test_the_answer_is_right_and_confirmed(items, expected):
+    derived = sb.derive(*items)
+    assert ((derived.result - expected).simplify(), derived.verified) == (0, True)
+
+
+def test_a_difference_and_the_root_of_its_negative_are_both_kept():
+    a, b = Symbol("a"), Symbol("b")
+    for expr in ((a - b) / sqrt(b - a), (b - a) / sqrt(a - b), -(a - b) * (b - a) ** Rational(1, 3)):
+        for point in ({a: 1, b: 5}, {a: 5, b: 1}):
+            if (value := expr.subs(point)).is_real:
+                assert (tidy(expr, Facts()).subs(point) - value).simplify() == 0
+
+
+def test_the_number_for_an_alternating_event_counts_every_term():
+    with pytest.raises(sb.NoClosedForm) as refusal:
+        sb.derive("X ~ Binomial(10, 0.3)", "P((-1)^X = 1)")
+    assert refusal.value.value == pytest.approx((1 + 0.4**10) / 2, rel=1e-12)
+
+
+@pytest.mark.parametrize("law", ["Binomial(3, 1/2)", "Poisson(3)"])
+def test_the_log_of_a_count_that_can_be_zero_has_no_mean(law):
+    with pytest.raises(sb.Undefined, match="log 0"):
+        sb.derive(f"X ~ {law}", "E[log(X)]")
