@@ -39,7 +39,8 @@ class Laws:
             frozenset(_name(x, translate) for x in xs if outline.is_variable(x)) for xs in (given, about)
         )
         stems = outline.stems((*about, *given))
-        variables, found = self._ground(outline.ancestry(stems), translate, fixed, freed - fixed)
+        freed = frozenset(name for name in freed if fixed.isdisjoint((name, name.partition("[")[0])))
+        variables, found = self._ground(outline.ancestry(stems), translate, fixed, freed)
         view = translate.given(variables)
         for symbol, expr in outline.defining(stems).items():
             view.define(symbol, expr)

@@ -88,6 +88,8 @@ def _in_full(found: Answer, question: Expr, work: Working) -> tuple[Answer, tupl
         for root in sorted((r for r in atoms(result, Root) if not symbols_of(r)), key=size):
             numbers[root] = sympy.Float(evaluate(substitute(root, numbers), {}, 20), 20)
         result = substitute(result, numbers)
+        if holds(result, sympy.zoo, sympy.I):
+            raise NoClosedForm(f"The formula that was found for {question} has no real value in places.")
     if not work.needs:
         return result, ()
     # What was learned of the parameters on the way was not stated, so it excuses no need.

@@ -80,6 +80,8 @@ def _evidence(question: Quantity, work: Working) -> Expr:
     start = opening(work)
     subjects = variables_in(question.operands, start)
     if question.given:
+        if any(x in subjects for x in variables_in([g for g in question.given if not g.is_Symbol], start)):
+            raise NoClosedForm("No rule gives the probability of data under a condition on those data.")
         scene = conditional(question, subjects, work)
     else:
         scene = start.about(*subjects)

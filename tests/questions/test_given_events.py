@@ -15,6 +15,7 @@ from symbayes.algebra.tidy import tidy
         (("X ~ Exponential(1)", "pdf(floor(X), 3 | X > 1)"), exp(-2) - exp(-3)),
         (("X ~ Exponential(1/100)", "P(floor(X) = 130)"), exp(-Rational(13, 10)) - exp(-Rational(131, 100))),
         (("w ~ Dirichlet([1, 2, 3])", "E[w[2] | w[1]]"), (1 - IndexedBase("w")[1]) * 2 / 5),
+        (("t ~ Beta(2, 3)", "y[i] ~ Bernoulli(t), i = 1..3", "E[y[1] | y]"), IndexedBase("y")[1]),
         (("X ~ Bernoulli(1/4)", "skewness(I(X > 0))"), 2 / sqrt(3)),
         (("X ~ Uniform(-1, 3)", "Y ~ Exponential(1)", "E[X | Y/X < Y]"), Rational(7, 6)),
     ],
