@@ -9,9 +9,10 @@ from sympy import Add, Basic, Expr, S, Symbol
 
 from symbayes.algebra import rational
 from symbayes.algebra.build import NOT_FINITE, cases, substitute, sum_of
-from symbayes.algebra.conditions import Condition, Support, nonnegative
+from symbayes.algebra.conditions import Condition, Support, nonnegative, positive
 from symbayes.algebra.contents import atoms, holds, symbols_of
 from symbayes.algebra.facts import Facts
+from symbayes.algebra.signs import ANY, ZERO
 from symbayes.algebra.solve import KINKS
 from symbayes.algebra.terms import Term
 from symbayes.algebra.tidy import tidy
@@ -72,6 +73,9 @@ def integrate(body: Expr, x: Symbol, support: Support, facts: Facts, *, fallback
     (gamma(a)/b**a, [a > 0, b > 0])
     """
     facts = ordered(facts, support)
+    if scales := _positive_scales(body, x, support, facts):
+        worked = integrate(body, x, support, facts.given(*scales), fallback=fallback)
+        return replace(worked, needs=(*scales, *worked.needs))
     problem = _Problem(body, x, support, facts)
     try:
         worked = problem.worked()
@@ -91,6 +95,17 @@ def integrate(body: Expr, x: Symbol, support: Support, facts: Facts, *, fallback
     if holds(worked.value, S.ImaginaryUnit) or any(p.base is S.NegativeOne for p in roots):
         raise Divergent("It takes a root or a logarithm of a negative number, so it has no real value.")
     return worked
+
+
+def _positive_scales(body: Expr, x: Symbol, support: Support, facts: Facts) -> tuple[Condition, ...]:
+    """(x/a)^p is real for every p only if a > 0, where x is."""
+    needs = []
+    for base, exponent in (p.args for p in atoms(body, sympy.Pow) if p.base.is_Mul and holds(p.base, x)):
+        scale, rest = base.as_independent(x, as_Add=False)
+        is_open = not facts.is_integer(exponent) and facts.signs(scale) | ZERO == ANY
+        if is_open and facts.within(x, support).positive(rest):
+            needs.append(positive(scale))
+    return simplest(sorted(needs, key=str), facts) or ()
 
 
 def _real_at_the_ends(body: Expr, kernel: Kernel) -> list[Condition]:

@@ -31,11 +31,17 @@ def refuse_misreadings(trees: Sequence[Node]) -> None:
             raise part.error(
                 f"This could be E[({inside})^{order}] or (E[{inside}])^{order}. Write one of those."
             )
+        if part.kind in ("multiply", "power", "reciprocal") and any(map(_is_infinite, part.children)):
+            raise part.error("Infinity can be the end of a range, and no part of a formula.")
         if part.kind == "multiply" and _X_FOR_TIMES.search(part.typed):
             raise part.error("An x between numbers would be read as a letter. Write * for times.")
         if part.kind == "add" and (bare := next((t for t in part.children if t.text in BRACKETLESS), None)):
             raise bare.error(f"{bare.text} needs its argument in brackets, as in {bare.text}(-x).")
     _refuse_stray_words(parts)
+
+
+def _is_infinite(node: Node) -> bool:
+    return node.bare().items("negate")[0].kind == "infinity"
 
 
 def _is_mean_of_a_sum(node: Node) -> bool:

@@ -37,7 +37,7 @@ def check_possible(model: Model, columns: Mapping[str, Column], places: Mapping[
             # Without the size, the total still shows the sign of the mean.
             signs = [c for c in demands.conditions if c.expr in (x, -x)]
             bounds = demands.conditions if key.size.is_Integer else tuple(signs)
-            mean = value / key.size if key.size.is_Integer else value
+            mean = value / key.size if key.size.is_Integer and key.size else value
             _check({x: column._replace(values=[exact(mean)])}, Facts(bounds), {}, numbers)
         elif isinstance(key, Mean):
             _check({x: column}, Facts(demands.conditions), {}, numbers)

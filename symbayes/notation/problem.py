@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence, Set
+from collections import ChainMap
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import replace
 from numbers import Number
 from typing import Any
 
-from sympy import Expr
+from sympy import Basic, Expr
 
 from symbayes.algebra.contents import atoms, symbols_of
 from symbayes.algebra.facts import Facts
-from symbayes.algebra.quantities import Quantity
+from symbayes.algebra.quantities import Quantity, point_of
 from symbayes.algebra.statistics import index_of, vector_of
 from symbayes.errors import InputError
 from symbayes.models.model import Model
@@ -28,7 +29,7 @@ from symbayes.notation.observations import observe
 from symbayes.notation.reader import Reader
 from symbayes.notation.roles import Roles, assign_roles
 from symbayes.notation.scope import Scope, names_in
-from symbayes.notation.sorts import refuse_events
+from symbayes.notation.sorts import refuse_double_use, refuse_events
 from symbayes.notation.subjects import Declared
 from symbayes.notation.values import give_values
 from symbayes.settings import Settings
@@ -51,7 +52,8 @@ def read_problem(
     reader = Reader(scope)
     roles = assign_roles(declare(parsed, scope), reader)
     scope.only_events = bool(roles.events) and not roles.laws
-    mentioned = [name for item in parsed.trees for name in mentions(item, reader)]
+    places = [mentions(item, reader) for item in parsed.trees]
+    mentioned = [name for found in places for name in found]
     _refuse_misspelt(roles, mentioned, reader)
     columns = {scope.name(name): column(scope.name(name), values) for name, values in given.items()}
     model, ranges = _model(roles, reader, columns)
@@ -60,6 +62,7 @@ def read_problem(
     declared = Declared(roles.random, event_names(model.events), stated, vectors)
     questions = [q for node in parsed.asked for q in read_questions(node, model, scope, declared)]
     refuse_misreadings(parsed.trees)
+    refuse_double_use(_formulas(model, questions), dict(ChainMap(*places)))
     facts = model.facts
     for statement in roles.restrictions:
         facts = assume_of_given(
@@ -100,6 +103,19 @@ def _model(roles: Roles, reader: Reader, data: Mapping[str, Column]) -> tuple[Mo
         events=events,
     )
     return observe(model, roles, reader, columns), built.ranges
+
+
+def _formulas(model: Model, questions: Sequence[Question]) -> Iterator[Basic]:
+    """Where every name stands for one number: in the densities and plates, and at the questions' points."""
+    for law, plate in model.factors:
+        yield from (*law.variables, *(plate or ()))
+        for density, supports in law.pieces:
+            yield from (density, *(end for support in supports for end in support[:2]))
+    yield from model.definitions.values()
+    for question in (q for q in questions if not isinstance(q, Claim)):
+        asked = atoms(question, Quantity)
+        yield from (point for point in map(point_of, asked) if point is not None)
+        yield from (s for s in symbols_of(question) if index_of(s) or not asked)
 
 
 def _refuse_misspelt(roles: Roles, mentioned: list[str], reader: Reader) -> None:

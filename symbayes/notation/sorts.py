@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Iterable, Iterator, Mapping, Set
 from dataclasses import dataclass
 
 from sympy import Basic, Symbol, Tuple
 from sympy.functions.elementary.piecewise import ExprCondPair
 
 from symbayes.algebra.build import NOT_FINITE
-from symbayes.algebra.contents import atoms, outermost
+from symbayes.algebra.contents import atoms, outermost, symbols_of
 from symbayes.algebra.quantities import Quantity, point_of
 from symbayes.algebra.statistics import Statistic, index_of, vector_of
 from symbayes.notation.calls import OF_A_PARAMETER
@@ -26,6 +26,14 @@ def refuse_events(events: Set[str], places: Mapping[str, Node]) -> None:
             f"The event {name} cannot be mixed with random variables. Make it one, as in "
             f"{name} ~ Bernoulli(0.1) and X ~ Normal(2*{name}, 1), and ask about {name} = 1."
         )
+
+
+def refuse_double_use(exprs: Iterable[Basic], places: Mapping[str, Node]) -> None:
+    """n cannot be the size of a sample and also the n of n[i]."""
+    symbols = {symbol for expr in exprs for symbol in symbols_of(expr)}
+    plain = {index_of(s) or s.name for s in symbols}
+    if name := min(plain & {vector_of(s) for s in symbols if index_of(s)} & places.keys(), default=None):
+        raise places[name].error(f"{name} stands both with an index and without one. Rename one of them.")
 
 
 def is_compound(event: Basic) -> bool:

@@ -179,7 +179,7 @@ class Translator:
             terms = [add(*whole), *tails]
             total = add(*terms)
         if not self.arithmetic.is_float and not isinstance(total, Node) and not _is_rational(expr):
-            largest = max(abs(term) for term in terms if not isinstance(term, Node))
+            largest = max((abs(term) for term in terms if not isinstance(term, Node)), default=0)
             if 0 < largest < math.inf:
                 total *= abs(total) > 1e4 * self.arithmetic.eps * largest
                 self.cancellation[0] = max(self.cancellation[0], largest / abs(total) if total else math.inf)

@@ -1,6 +1,6 @@
 import numpy
 import pytest
-from sympy import Rational, symbols
+from sympy import Rational, gamma, symbols
 
 from symbayes.errors import InputError
 from symbayes.notation.derive import derive, derive_all
@@ -101,9 +101,27 @@ def test_a_common_spelling_means_what_the_plain_one_does(items, same):
         ((*POISSONS, "Cov(y[i], y[j])"), "y[1] and y[2]"),
         ((*POISSONS, "p(lam | y[i])"), "whole sample"),
         (("p(x) = c*x, 0 < x < 2", "fisher(c)"), "no parameter"),
+        (("y[i] ~ Binomial(n[i], t), i = 1..n", "mle(t)"), "with an index and without"),
+        (("p(x) ∝ 1/(1 + x^oo), x > 0", "E[x]"), "end of a range"),
     ],
 )
 def test_what_would_be_misread_is_refused_with_what_to_type(items, says):
     with pytest.raises(InputError) as refusal:
         derive(*items)
     assert says in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("density", "mean", "conditions"),
+    [
+        ("p(x) = exp(-(x - a)^2/(2*b^2))/(b*sqrt(2*pi)), -oo < x < oo", a, {b > 0}),
+        ("p(x) = a/b*(x/b)^(a - 1)*exp(-(x/b)^a), x > 0", b * gamma(1 + 1 / a), {a > 0, b > 0}),
+        ("p(x) = a*b^a/x^(a + 1), x > b", a * b / (a - 1), {a > 1, b > 0}),
+        ("p(x) = a*(1 - a)^(x - 1), x = 1..oo", 1 / a, {a > 0, a < 1}),
+        ("p(x) ∝ x^(b - 1)*exp(-(x/a)^b), x > 0, b > 0", a * gamma(1 + 1 / b), {a > 0}),
+    ],
+)
+def test_signs_that_a_textbook_leaves_unsaid_become_conditions(density, mean, conditions):
+    derived = derive(density, "E[x]")
+    assert ((derived.result - mean).simplify(), set(derived.conditions)) == (0, conditions)
+    assert derived.verified

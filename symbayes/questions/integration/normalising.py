@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace
 
-from sympy import Expr, S, Symbol
+from sympy import Expr, Mul, S, Symbol
 
-from symbayes.algebra.build import difference, product, reciprocal, substitute
+from symbayes.algebra.build import base_and_exponent, difference, product, reciprocal, substitute
 from symbayes.algebra.conditions import Condition, Support, nonnegative, positive
 from symbayes.algebra.contents import holds, symbols_of
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.parts import Part, fewest, opened
 from symbayes.algebra.rational import polynomial
+from symbayes.algebra.ring import is_linear
+from symbayes.algebra.statistics import index_of
 from symbayes.algebra.terms import Term
 from symbayes.algebra.tidy import is_zero, tidy
 from symbayes.calculus.integrate import Divergent
@@ -87,7 +90,8 @@ def scaled(distribution: Distribution, factor: Expr, facts: Facts) -> Distributi
 
 def _as_stated(distribution: Distribution, scene: Scene, facts: Facts) -> Distribution:
     """The density, once it is seen to add up to 1. An unknown constant in it is found."""
-    work, start = scene.work, len(scene.work.steps)
+    scene.need(*(signs := _usual_signs(distribution, scene, facts)))
+    work, start, facts = scene.work, len(scene.work.steps), facts.given(*signs)
     name = work.fresh("Z")
     work.say("Its {} {} must be 1.", operation(distribution), name)
     what = f"The stated density of {', '.join(x.name for x in distribution.variables)}"
@@ -112,6 +116,30 @@ def _as_stated(distribution: Distribution, scene: Scene, facts: Facts) -> Distri
         raise InputError(f"{what} adds up to {total}, not 1. {mend}")
     require_nonnegative(distribution, scene, facts)
     return distribution
+
+
+def _usual_signs(distribution: Distribution, scene: Scene, facts: Facts) -> list[Condition]:
+    """That σ or 1 - q is positive, where nothing is said of it and that makes the density positive."""
+    known = {x for condition in facts.conditions for x in symbols_of(condition.expr)}
+    free = {x for x in distribution.letters - known if not scene.random(x) and not index_of(x)}
+    if not free or len(distribution.pieces) > 1:
+        return []
+    ((density, supports),) = distribution.pieces
+    for x, support in zip(distribution.variables, supports, strict=True):
+        facts = facts.within(x, support)
+    if facts.nonnegative(density):
+        return []
+    bases = (base for base in dict.fromkeys(_signed_bases(density)) if is_linear(base))
+    signs = [positive(base) for base in bases if symbols_of(base) and symbols_of(base) <= free]
+    there = facts.given(*signs)
+    return signs if there.consistent() and there.nonnegative(density) else []
+
+
+def _signed_bases(expr: Expr) -> Iterator[Expr]:
+    """The factors whose sign matters, under their powers."""
+    for base, exponent in map(base_and_exponent, Mul.make_args(expr)):
+        if not (exponent.is_Integer and exponent.p % 2 == 0):
+            yield from _signed_bases(base) if base.is_Mul else (base,)
 
 
 def _may_be_one(total: Expr, facts: Facts) -> bool:

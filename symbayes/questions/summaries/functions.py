@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import sympy
 from sympy import Basic, Expr, S, Symbol
 
@@ -43,7 +45,7 @@ def density(kind: str, target: Expr, point: Expr, scene: Scene) -> Expr:
     if (
         distribution.name == "Mixture"
         or len(set(supports)) < len(supports)
-        or (supports[0].discrete and len(parts) > 1)
+        or (len(parts) > 1 and (supports[0].discrete or _may_overlap(distribution.pieces)))
     ):
         parts = _added(parts, facts, continuous=not supports[0].discrete)
     if limits:
@@ -66,6 +68,11 @@ def density(kind: str, target: Expr, point: Expr, scene: Scene) -> Expr:
     else:
         work.conclude(left, result)
     return result
+
+
+def _may_overlap(pieces: Sequence[Piece]) -> bool:
+    """Pieces that each hold for some values of the parameters may share their range."""
+    return sum(isinstance(piece.density, sympy.Piecewise) for piece in pieces) > 1
 
 
 def _inside(value: Expr, where: Case, facts: Facts) -> Expr:
