@@ -120,7 +120,9 @@ def jeffreys(observation: Distribution, *, of: Any, check: bool = True) -> Deriv
 
 def conjugate(observation: Distribution, *, of: Any, check: bool = True) -> Derivation:
     """The family of priors that the likelihood leaves in the same family."""
-    return _about_the_likelihood("conjugate", observation, of, fresh("n", observation.letters), None, check)
+    return _about_the_likelihood(
+        "conjugate", observation, of, fresh("n", distribution_in(observation).letters), None, check
+    )
 
 
 def _stated(
@@ -131,6 +133,8 @@ def _stated(
     wanted = [reader.variable(x) for x in (of if isinstance(of, list | tuple) else [of]) if x is not None]
     priors = _priors(prior, wanted, likelihood, reader)
     wanted = wanted or [Symbol(vector_of(p.variable)) for p in priors]
+    if not wanted:
+        raise InputError(f"Say with of= which parameter is meant. The likelihood has {_names(likelihood)}.")
     likelihood, new = _on_the_shares(likelihood, priors), new and _on_the_shares(new, priors)
     stated = [*priors, likelihood, *([new] if new else [])]
     letters = {s for d in stated for s in d.letters} | {x for p in priors for x in p.variables}

@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 from sympy import Basic, Expr, Symbol
+from sympy.logic.boolalg import Boolean
 
 from symbayes.algebra.build import substitute
 from symbayes.algebra.contents import symbols_of
 from symbayes.algebra.publish import adopt
 from symbayes.algebra.quantities import quantity
-from symbayes.algebra.statistics import index_of
+from symbayes.algebra.statistics import index_of, vector_of
 from symbayes.display.style import Style
 from symbayes.distributions.distribution import Distribution
 from symbayes.distributions.family import fresh
@@ -46,10 +47,22 @@ class Subject:
             distribution = distribution.at(fresh("X", distribution.letters))
         return Subject(model_of(Factor(distribution)), distribution.variable, letter, symbols=own)
 
-    def reading(self, value: object, what: str) -> tuple[Subject, Basic]:
+    def whole(self, kind: str) -> Expr:
+        """What a summary of the distribution is about. Of a vector, only the entropy is one number."""
+        laws = (law for law, _ in self.model.factors if self.variable in law.variables)
+        if not any(len(law.variables) > 1 or law.tied or law.simplex for law in laws) or kind == "normalizer":
+            return self.variable
+        if kind == "entropy" and index_of(self.variable):
+            return Symbol(vector_of(self.variable))
+        raise InputError('This has several variables. Ask about one in the notation, as in "E[theta[1]]".')
+
+    def reading(self, value: object, what: str, *, is_event: bool = False) -> tuple[Subject, Basic]:
         """A user's expression in plain symbols, and this subject with its assumptions."""
         reader = Reader(symbols=self.symbols)
-        if isinstance(value, Basic) and not isinstance(value, Expr):
+        if is_event != (isinstance(value, Boolean) and not value.is_Symbol):
+            wanted = "a comparison, such as x > 2" if is_event else "a number or a formula, and no event"
+            raise InputError(f"{what} must be {wanted}. It is {value}.")
+        if isinstance(value, Boolean) and is_event:
             plain = adopt(value)[0]
             for symbol in sorted(symbols_of(value), key=str):
                 reader.expression(symbol, what)
@@ -59,7 +72,7 @@ class Subject:
         facts = self.model.facts & reader.facts.without(self.known_as, *random)
         return replace(self, model=replace(self.model, facts=facts), symbols=reader.symbols), plain
 
-    def function(self, g: object, what: str) -> tuple[Subject, Basic]:
+    def function(self, g: object, what: str, *, is_event: bool = False) -> tuple[Subject, Basic]:
         """An expression in the user's letter, or a Python function, applied to the variable."""
         try:
             applied = g(self.known_as) if callable(g) and not isinstance(g, Basic) else g
@@ -67,7 +80,7 @@ class Subject:
             raise InputError(f"{what} cannot be applied to a symbol: {error}. {_IN_SYMPY}") from None
         if isinstance(applied, bool):
             raise InputError(f"{what} came out as {applied}, whatever the variable is. {_IN_SYMPY}")
-        subject, plain = self.reading(applied, what)
+        subject, plain = self.reading(applied, what, is_event=is_event)
         plain = substitute(plain, {} if index_of(self.known_as) else {self.known_as: self.variable})
         random = {x for factor in self.model.factors for x in factor.distribution.variables}
         tied = {x for factor in self.model.factors for x, _ in factor.distribution.tied}

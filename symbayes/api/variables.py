@@ -7,6 +7,7 @@ from typing import Any
 
 from sympy import Basic, log
 
+from symbayes.algebra.build import NOT_FINITE
 from symbayes.api.subjects import Random, Subject, distribution_in, model_of
 from symbayes.distributions.family import fresh
 from symbayes.distributions.regions import everywhere
@@ -17,19 +18,23 @@ from symbayes.questions.derivation import Derivation
 
 def _summary(kind: str, X: Random, check: bool) -> Derivation:
     subject = Subject.of(X)
-    return subject.ask(kind, subject.variable, check=check)
+    return subject.ask(kind, subject.whole(kind), check=check)
 
 
 def _at(kind: str, X: Random, point: object, check: bool) -> Derivation:
     subject, plain = Subject.of(X).reading(point, f"The second argument of {kind}")
-    return subject.ask(kind, subject.variable, plain, check=check)
+    if plain in NOT_FINITE and kind not in ("cdf", "sf"):
+        raise InputError(f"The second argument of {kind} must be finite.")
+    return subject.ask(kind, subject.whole(kind), plain, check=check)
 
 
 def _of_a_function(kind: str, g: object, X: Random, given: object, check: bool) -> Derivation:
-    subject, plain = Subject.of(X).function(g, "The event" if kind == "P" else "The function")
+    subject, plain = Subject.of(X).function(
+        g, "The event" if kind == "P" else "The function", is_event=kind == "P"
+    )
     also: tuple[Basic, ...] = ()
     if given is not None:
-        subject, condition = subject.function(given, "The condition")
+        subject, condition = subject.function(given, "The condition", is_event=True)
         also = (condition,)
     return subject.ask(kind, plain, check=check, also=also)
 

@@ -15,7 +15,7 @@ import sympy
 from sympy import Basic, Expr, Interval, Range, Rational, S, Symbol, Tuple
 
 from symbayes.algebra.conditions import NATURALS, Support
-from symbayes.algebra.contents import atoms
+from symbayes.algebra.contents import atoms, holds
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.publish import adopt
 from symbayes.errors import InputError
@@ -32,6 +32,8 @@ class Reader:
 
     def expression(self, value: object, what: str) -> Expr:
         if isinstance(value, Expr):
+            if holds(value, S.NaN, S.ComplexInfinity, S.ImaginaryUnit):
+                raise InputError(f"{what} must be real, and {value} is not.")
             plain, assumed = adopt(value)
             if plain is value:
                 return value

@@ -11,6 +11,7 @@ from functools import cache, lru_cache
 
 import sympy
 from sympy import Add, Basic, Expr, Mul, Pow, S, pi
+from sympy.concrete.expr_with_limits import ExprWithLimits
 from sympy.core.function import AppliedUndef
 
 from symbayes.algebra import build
@@ -97,6 +98,8 @@ def replaced(expr: Basic, values: Mapping[Basic, Basic]) -> Basic:
     """A normal form with some parts replaced, and normal again."""
     if expr in values:
         return replaced(values[expr], values)
+    if isinstance(expr, ExprWithLimits):
+        values = {old: new for old, new in values.items() if old not in expr.bound_symbols}
     new = rebuilt(expr, lambda a: replaced(a, values))
     if new is expr:
         return expr

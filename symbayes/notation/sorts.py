@@ -99,6 +99,8 @@ class Sorts:
             name = vector_of(x)
             if any(index_of(other) != index_of(x) for other in members if vector_of(other) == name):
                 raise self._error(name, f"has two members here. Number them, as in {name}[1] and {name}[2].")
+            if x in subjects and name in names_in(*atoms(Tuple(*asked.operands), Statistic)):
+                raise self._error(name, f"has a member beside its statistic. Number it, as in {name}[1].")
             if x in asked.given and index_of(x) not in map(index_of, subjects):
                 raise self._error(name, f"is the whole sample, and {name}[1] one member. Write one of those.")
 

@@ -39,6 +39,7 @@ class Declared:
         """`places` are where the names stand in the question."""
         if asked.kind in (*OF_A_PARAMETER, "value"):
             self._check_parameter(asked, node, places)
+            self.sorts(node, places).check(asked)
             return
         subjects = asked.operands[:1] if asked.kind in AT_A_POINT else asked.operands
         declared = {*self.random, *(self.events if asked.kind in OF_EVENTS else ())}

@@ -179,6 +179,7 @@ def _attempt(
     model: Model, question: Expr, *, fallback: bool = False, abbreviate: bool = True
 ) -> tuple[Working, Answer | NoClosedForm]:
     stated = {*model.definitions, *(s for d, _ in model.factors for s in (*d.variables, *d.letters))}
+    stated.update(*map(symbols_of, model.definitions.values()))
     taken = {name for s in (*stated, *model.order, *symbols_of(question)) for name in (s.name, vector_of(s))}
     work = Working(model, taken, fallback=fallback, abbreviate=abbreviate, facts=model.facts)
     if isinstance(question, Quantity) and question.kind in ("pdf", "logpdf"):

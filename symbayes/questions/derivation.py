@@ -153,9 +153,11 @@ class Derivation:
         return import_module("symbayes.views.plots").plot([self], kind, values, file, ax)
 
     def _exported(self) -> tuple[Basic, Facts, list[str]]:
-        expr, first = self.answer, []
+        expr, facts, first = self.answer, self.facts, []
         if isinstance(expr, Distribution):
             first = list(expr.variables)
+            if self.question.kind == "conjugate":  # It brings letters of its own.
+                facts &= expr.facts
             scale = S.One if expr.normalised else 1 / expr.unevaluated_total()
             expr = everywhere([p._replace(density=scale * p.density) for p in expr.pieces], expr.variables)
             # At an end of the support, the function takes the density's limit.
@@ -171,7 +173,7 @@ class Derivation:
             first = sorted(symbols_of(point), key=lambda s: s.name)
         others = sorted(symbols_of(expr), key=lambda s: s.name)
         names = dict.fromkeys(vector_of(s) for s in (*first, *self.model.order, *others))
-        return expr, self.facts, list(names)
+        return expr, facts, list(names)
 
     def __str__(self) -> str:
         return self.text()

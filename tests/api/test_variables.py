@@ -82,6 +82,12 @@ def test_verify(sides, result):
         (lambda: sb.expectation(s**2, GAMMA), "does not hold the distribution's variable"),
         (lambda: sb.pdf(GAMMA, "x + 1"), "must be a number, a name"),
         (lambda: sb.quantile(GAMMA, 95), "between 0 and 1"),
+        (lambda: sb.expectation(lambda t: t > 1, GAMMA), "no event"),
+        (lambda: sb.probability(sympy.log, GAMMA), "a comparison"),
+        (lambda: sb.cdf(GAMMA, sympy.nan), "must be real"),
+        (lambda: sb.mgf(GAMMA, math.inf), "must be finite"),
+        (lambda: sb.mean(sb.Dirichlet([1, 2, 3])), "several variables"),
+        (lambda: sb.mle(GAMMA, of=None), "Say with of="),
         (lambda: sb.posterior(GAMMA, sb.Poisson(lam), of=s, size=n), "does not depend on s"),
     ],
 )
@@ -101,3 +107,15 @@ def test_a_step_function_is_a_density_in_cases():
     kernel = sympy.Heaviside(t - 1) * sympy.exp(-t)
     mean = sb.mean(sb.Distribution.from_kernel(kernel, t, sympy.Interval(0, sympy.oo)))
     assert (mean.result, mean.verified, mean.by_rules) == (2, True, True)
+
+
+def test_the_entropy_of_a_vector_is_that_of_the_whole():
+    assert float(sb.entropy(sb.Dirichlet([1, 1, 1])).result) == pytest.approx(-math.log(2))
+
+
+def test_a_conjugate_prior_is_exported_with_its_own_constraints():
+    prior = sb.conjugate(sb.Binomial(5, "t"), of="t")
+    assert "alpha" in prior.source("python")
+    with pytest.raises(sb.InputError, match="alpha"):
+        prior.numeric()(t=0.5, alpha=-1, beta=2)
+    assert sb.conjugate(sb.Gamma("a", rate=1), of="a").numeric()(a=1.5, alpha=-1, beta=1) > 0
