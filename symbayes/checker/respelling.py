@@ -19,6 +19,10 @@ _HABITS = [
         # A δ that would cancel is a ∂.
         r"(frac ?\{ ?)\\delta\b([^{}+-]*\} ?\{ ?)\\delta(?= ?\\?[a-z]+ ?\})": r"\1\\partial\2\\partial",
         r"\\exp(?= ?\^ ?\{ ?-(?!1 ?\}))": "e",
+        # A raised decimal point, also as it is copied from a PDF.
+        r"(?<![\w.])0[·:](?=\d\d)": "0.",
+        # An x between numbers.
+        r"^([^x\\]*(?<![\w^])[\d.]+) x (?=[\d.])": r"\1 * ",
         # Full stops and a last line break within cases.
         r"(?<![.\d])(?<!right)\.(?=\s*(?:\\\\|\\end|&))|\\\\(?=\s*\\end)": "",
         # Dots after a decimal only say that it goes on.

@@ -27,6 +27,8 @@ def judge(offer: Offer, question: Question, letters: Letters) -> Judgement:
         return found
     if _runs_on(offer, question, letters):
         return found.doubted("it is right if the next statement starts without a comma")
+    if _ends_in_prose(offer, question, letters):
+        return found.doubted("it is right if its ! or its dash is punctuation")
     if not offer.sure:
         return found.doubted("this differs from the key, but may not be meant as the answer")
     return (
@@ -66,3 +68,13 @@ def _runs_on(offer: Offer, question: Question, letters: Letters) -> bool:
             shorter = replace(offer.chain, sides=[*sides[:k], sides[k]._replace(text=first)])
             return _last_side(replace(offer, chain=shorter), question, letters).verdict == "correct"
     return False
+
+
+def _ends_in_prose(offer: Offer, question: Question, letters: Letters) -> bool:
+    """As "E(X) = 3!" does, and "E(X) = 3 - 3 of the 12 fail"."""
+    *earlier, last = offer.chain.sides
+    ending = r"!|\s[-–—]\s.*" if re.match(r" *[a-z]", offer.chain.formula.after) else "!"
+    if not (cut := re.fullmatch(rf"(.*?\S) ?(?:{ending})", last.text)):
+        return False
+    shorter = replace(offer.chain, sides=[*earlier, last._replace(text=cut[1])])
+    return _last_side(replace(offer, chain=shorter), question, letters).verdict == "correct"
