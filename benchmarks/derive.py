@@ -127,13 +127,15 @@ def cold(job):
     return min(times)
 
 
-def wall(*command):
-    times = []
-    for _ in range(7):
-        start = time.perf_counter()
-        subprocess.run([sys.executable, *command], capture_output=True, check=True)
-        times.append(time.perf_counter() - start)
-    return min(times)
+def wall(*commands):
+    """The least time of each. They take turns, so that a slow spell falls on all alike."""
+    times = [[] for _ in commands]
+    for _ in range(15):
+        for command, own in zip(commands, times, strict=True):
+            start = time.perf_counter()
+            subprocess.run([sys.executable, *command], capture_output=True, check=True)
+            own.append(time.perf_counter() - start)
+    return [min(own) for own in times]
 
 
 def main():
@@ -156,11 +158,11 @@ def main():
         lowest = min(row[2] / row[0] for row in rows)
         figures = f"{ours:.0f} | {typeset:.0f} | {theirs:.0f} | {theirs / ours:.1f} | {theirs / typeset:.1f}"
         print(f"| {group} | {len(rows)} | {figures} | {lowest:.2f} |")
-    baseline = wall("-c", "import sympy")
     problem = ("lam ~ Gamma(a, rate=b)", "y[i] ~ Poisson(lam), i = 1..n", "p(lam | y)", "E[lam | y]")
+    ours = (("-m", "symbayes", *arguments) for arguments in (("derive", *problem), ("--help",)))
+    baseline, *times = wall(("-c", "import sympy"), *ours)
     print(f"\n`import sympy` takes {1000 * baseline:.0f} ms.")
-    for name, arguments in {"derive": ("derive", *problem), "--help": ("--help",)}.items():
-        taken = wall("-m", "symbayes", *arguments)
+    for name, taken in zip(("derive", "--help"), times, strict=True):
         print(f"`symbayes {name}` takes {1000 * taken:.0f} ms, {taken / baseline:.2f} times as long.")
 
 

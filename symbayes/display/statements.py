@@ -9,6 +9,7 @@ import sympy
 from sympy import Basic, S
 from sympy.core.relational import Relational
 
+from symbayes.algebra.build import difference
 from symbayes.algebra.conditions import Support
 from symbayes.algebra.contents import holds
 from symbayes.algebra.quantities import Quantity
@@ -149,7 +150,7 @@ def within(page: Layout, x: Box, support: Support) -> Box:
         )
     elif unbounded[1]:
         values = [*(page.part(lower + i) for i in range(3 if lower.is_Number else 2)), DOTS]
-    elif (span := upper - lower).is_Integer and 0 <= span < 4:
+    elif (span := difference(upper, lower)).is_Integer and 0 <= span < 4:
         values = [page.part(lower + i) for i in range(span + 1)]
     else:
         values = [*(page.part(lower + i) for i in range(2 if lower.is_Number else 1)), DOTS, page.part(upper)]

@@ -22,7 +22,6 @@ from symbayes.crosscheck.trial import SUSPECT
 from symbayes.display.step import Voice
 from symbayes.distributions.family import fresh
 from symbayes.errors import NoClosedForm, Refuted, Undefined
-from symbayes.events.answer import solve
 from symbayes.models.model import Model
 from symbayes.numeric.evaluate import evaluate
 from symbayes.numeric.verdict import Status, Unreliable, Verdict
@@ -265,6 +264,8 @@ def _to_twelve_digits(number: float | tuple[float, float]) -> Basic:
 
 
 def _about_events(model: Model, question: Expr, check: bool) -> Derivation:
+    from symbayes.events.answer import solve  # Most commands have no events, and start sooner without it.
+
     solved = solve(model, question, check=check)
     facts = solved.facts.given(*solved.needs)
     voice = Voice(facts, (), model.order, model.spellings)

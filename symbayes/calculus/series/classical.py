@@ -44,11 +44,13 @@ def _whole_series(kernel: Kernel, ratio: Ratio) -> Move | None:
         slopes = {base: line.slope for base, e in kernel.term.powers.items() if (line := kernel.line(e))}
         below = {base: -slope for base, slope in slopes.items() if slope.is_Rational and slope < 0}
         q = Term(S.One, below, kernel.facts)
-        p, outside = negative(product(z, q.expr)), first / Term.of(q.expr, kernel.facts) ** -a
+        p, outside = negative(product(z, q.expr)), first / Term.of(q.expr, kernel.facts) ** negative(a)
         total = plus(p, q)
         finish = say("{}", equation(total, S.One)) if sum_of(p, q.expr) is S.One else None
         value = product(outside.expr, power(sum_of(p, q.expr), negative(a)))
-        return Move(say("binomial theorem"), value, shown=times(outside, raised(total, -a)), finish=finish)
+        return Move(
+            say("binomial theorem"), value, shown=times(outside, raised(total, negative(a))), finish=finish
+        )
     r = kernel.fresh("r", "s", "c")
     summand = times(Over(big_gamma(plus(r, k)), times(big_gamma(r), factorial)), raised(w, k))
     identity = we_use(

@@ -86,7 +86,10 @@ def plain_ends(kernel: Kernel) -> Move | None:
 def reindexed(kernel: Kernel, origin: Expr, side: int = 1) -> Move:
     """j = k - origin, or origin - k."""
     k, j = kernel.variable, kernel.fresh("k", "j", "i", "m")
-    ends = (side * end if is_endless(end) else expand(side * (end - origin)) for end in kernel.support[:2])
+    ends = (
+        side * end if is_endless(end) else expand(signed(side, difference(end, origin)))
+        for end in kernel.support[:2]
+    )
     new = kernel.moved(j, Support(*list(ends)[::side])._replace(discrete=True))
     old = sum_of(origin, signed(side, j))
     exponents = {base: expand(kernel.at(e, old)) for base, e in kernel.term.powers.items()}
@@ -101,7 +104,7 @@ def reindexed(kernel: Kernel, origin: Expr, side: int = 1) -> Move:
         if sum(holds(base, j) for base in varying.powers) < len(kernel.powers):
             term = restored(constant) * restored(varying)
     return Move(
-        say("put {}", equation(j, side * (k - origin))),
+        say("put {}", equation(j, signed(side, difference(k, origin)))),
         parts=(new.part(term),),
         plural="shift each index",
     )

@@ -5,7 +5,7 @@ from __future__ import annotations
 from sympy import Expr, Mul, S, binomial, factorial
 
 from symbayes.algebra import rational
-from symbayes.algebra.build import reciprocal, sum_of, unevaluated
+from symbayes.algebra.build import difference, ratio, reciprocal, sum_of, unevaluated
 from symbayes.algebra.conditions import Support
 from symbayes.algebra.contents import holds
 from symbayes.algebra.facts import Facts
@@ -30,16 +30,17 @@ def _falling_term(top: Expr, steps: int) -> Term:
 def _absorbed(kernel: Kernel, term: Term, j: int) -> tuple[Expr, Term]:
     """The factor of the term that holds 1/k!, and its product with k(k-1)...(k-j+1)."""
     k = kernel.variable
+    lowered = difference(k, ratio(j))
     for base, exponent in term.powers.items():
-        if base.func is binomial and exponent == 1 and k in (base.args[1], base.args[0] - base.args[1]):
+        if base.func is binomial and exponent == 1 and k in (base.args[1], difference(*base.args)):
             top = base.args[0]
             if not holds(top, k):
                 return base, _falling_term(top, j) * Term(
-                    S.One, {unevaluated(binomial, top - j, k - j): S.One}
+                    S.One, {unevaluated(binomial, difference(top, ratio(j)), lowered): S.One}
                 )
             if not holds(top - k, k):
                 return base, _falling_term(top - k + j, j) * Term(
-                    S.One, {unevaluated(binomial, top, k - j): S.One}
+                    S.One, {unevaluated(binomial, top, lowered): S.One}
                 )
     bottom = unevaluated(factorial, k)
     bottom = bottom if bottom in term.powers else gamma_of(k + 1)

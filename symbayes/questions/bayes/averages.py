@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from sympy import Expr, S, Symbol
 
-from symbayes.algebra.build import substitute
+from symbayes.algebra.build import one_minus, product, quotient, substitute
 from symbayes.algebra.contents import atoms, holds, symbols_of
 from symbayes.algebra.quantities import Quantity
 from symbayes.algebra.rational import polynomial
@@ -29,13 +29,14 @@ def as_weighted_average(question: Quantity, mean: Expr, scene: Scene) -> tuple[S
     if prior is None or line is None or (before := _mean(prior, scene)) is None:
         return ()
     intercept, slope, datum = line
-    weight = tidy(1 - slope if before == 0 else intercept / before, facts)
-    if not (facts.positive(weight) and facts.positive(1 - weight)) or (before == 0) != (intercept == 0):
+    weight = tidy(one_minus(slope) if before == 0 else quotient(intercept, before), facts)
+    rest = one_minus(weight)
+    if not (facts.positive(weight) and facts.positive(rest)) or (before == 0) != (intercept == 0):
         return ()
-    estimate = tidy(slope * datum / (1 - weight), facts)
+    estimate = tidy(quotient(product(slope, datum), rest), facts)
     if symbols_of(estimate) & prior.letters:
         return ()
-    average = plus(dotted(weight, before), dotted(tidy(1 - weight, facts), estimate))
+    average = plus(dotted(weight, before), dotted(tidy(rest, facts), estimate))
     source = say(
         "the sample mean {}" if isinstance(estimate, Mean) else "the estimate {} from the data", estimate
     )
@@ -75,7 +76,7 @@ def _as_observations(weight: Expr, prior: Distribution, scene: Scene) -> Expr | 
     """The k for which the prior's weight is k/(k + n), with n the sample's size or the number of trials."""
     data = [f for f in scene.work.model.factors if prior.variable in f.distribution.letters]
     size = _size(data[0]) if len(data) == 1 else S.One
-    count = tidy(size * weight / (1 - weight), scene.facts)
+    count = tidy(quotient(product(size, weight), one_minus(weight)), scene.facts)
     return count if size.is_Symbol and not holds(count, size) else None
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import sympy
 from sympy import Basic, Expr, Mul, S, Symbol
 
-from symbayes.algebra.build import cases, power, product, substitute
+from symbayes.algebra.build import cases, difference, power, product, substitute, sum_of
 from symbayes.algebra.conditions import Condition, Support, conjunction, nonnegative, positive
 from symbayes.algebra.contents import atoms, holds, symbols_of
 from symbayes.algebra.facts import Facts
@@ -120,7 +120,7 @@ def _indicator(x: Symbol, support: Support) -> Expr:
 
 def _moves(bound: Condition, x: Symbol, unknowns: Sequence[Symbol]) -> bool:
     """Whether the end in this bound on x holds an unknown."""
-    return holds(bound.expr - x, *unknowns) and holds(bound.expr + x, *unknowns)
+    return all(holds(move(bound.expr, x), *unknowns) for move in (difference, sum_of))
 
 
 def _choosable(mass: Expr, unknowns: Sequence[Symbol], factor: Factor) -> Iterator[Condition]:

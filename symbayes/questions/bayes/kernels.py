@@ -9,7 +9,15 @@ from typing import NamedTuple
 import sympy
 from sympy import Add, Expr, Mul, S, Symbol
 
-from symbayes.algebra.build import base_and_exponent, exponential, looks_negative, power, product, sum_of
+from symbayes.algebra.build import (
+    base_and_exponent,
+    exponential,
+    looks_negative,
+    negative,
+    power,
+    product,
+    sum_of,
+)
 from symbayes.algebra.contents import atoms, holds
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.logs import log_of
@@ -59,7 +67,7 @@ def factored(value: Expr, x: Symbol, facts: Facts) -> Factored:
         kernel = kernel.without(*bases)
     gathered: dict[Expr, Expr] = defaultdict(lambda: S.Zero)
     for function, coefficient in _terms(exponent, x, facts):
-        gathered[function] += coefficient
+        gathered[function] = sum_of(gathered[function], coefficient)
     offset = gathered.pop(S.One, S.Zero)
     return Factored(constant, kernel.without(S.Exp1), {f: c for f, c in gathered.items() if c != 0}, offset)
 
@@ -156,7 +164,7 @@ def _weighted(function: Expr, weight: Expr) -> Expr:
     if function is S.One:
         return weight
     if weight.is_Add and all(looks_negative(term) for term in weight.args):
-        return Mul(S.NegativeOne, -weight, function)
+        return Mul(S.NegativeOne, negative(weight), function)
     return weight * function
 
 
