@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import sympy
 from sympy import Add, Basic, Expr, S, Symbol
 
-from symbayes.algebra.build import call, cases, looks_negative, quotient, substitute, sum_of
+from symbayes.algebra.build import call, cases, looks_negative, negative, quotient, substitute, sum_of
 from symbayes.algebra.conditions import Condition, Relation, Support, conjunction, nonnegative, positive
 from symbayes.algebra.contents import atoms, holds, symbols_of
 from symbayes.algebra.facts import Facts
@@ -66,11 +66,20 @@ def undecided(conditions: Iterable[Condition], facts: Facts) -> Case | None:
 def fewest(conditions: Iterable[Condition], facts: Facts) -> Case:
     """The same conditions in plain form, without those that the rest imply."""
     left = list(dict.fromkeys(plain(c, facts) for c in conditions))
+    if len(left) > 1:
+        left = [_sharpened(c, left) for c in left]
     for condition in list(left):
         others = [c for c in left if c != condition]
         if facts.given(*others).decide(condition):
             left = others
     return tuple(left)
+
+
+def _sharpened(condition: Condition, others: list[Condition]) -> Condition:
+    """Beside a != 0, a >= 0 is a > 0."""
+    expr, relation = condition
+    apart = (c.expr for c in others if c.relation == "!=")
+    return positive(expr) if relation == ">=" and any(expr in (u, negative(u)) for u in apart) else condition
 
 
 def plain(condition: Condition, facts: Facts) -> Condition:
@@ -189,12 +198,14 @@ def cells(parts: list[Part], facts: Facts, *, continuous: bool = False) -> list[
     """The sum as parts that do not overlap, and that cover everything.
 
     A `continuous` function needs no cell for a boundary alone, so its cells are closed and share their ends.
+    A boundary that has a part of its own stays out of its neighbours.
     """
     require_few(parts)
-    if continuous:
-        parts = [Part(v, tuple(_relaxed(c, ">") for c in conditions)) for v, conditions in parts]
-    found = [Part(value, fewest(path, facts)) for value, path in _cells(parts, facts, continuous)]
-    return [Part(v, tuple(_relaxed(c, ">=") for c in path)) for v, path in found] if continuous else found
+    if not continuous:
+        return [Part(value, fewest(path, facts)) for value, path in _cells(parts, facts, None)]
+    apart = _borders(part.conditions for part in parts)
+    found = _cells([Part(v, _relaxed(case, ">", apart)) for v, case in parts], facts, apart)
+    return [Part(value, _relaxed(fewest(path, facts), ">=", apart)) for value, path in found]
 
 
 def overlaps(
@@ -205,33 +216,45 @@ def overlaps(
         return [(regions[0], [0])]
     marks = [Symbol(f"?{i}") for i in range(len(regions))]
     found = cells(list(map(Part, marks, regions)), facts, continuous=continuous)
+    apart = _borders(regions) if continuous else None
     return [
-        (
-            tuple(_relaxed(c, ">") for c in case) if continuous else case,
-            [i for i, mark in enumerate(marks) if holds(total, mark)],
-        )
+        (_relaxed(case, ">", apart), [i for i, mark in enumerate(marks) if holds(total, mark)])
         for total, case in found
         if total != 0
     ]
 
 
-def _relaxed(condition: Condition, relation: Relation) -> Condition:
-    """With or without its boundary. That of |x| - x >= 0 is more than a point, so it is left alone."""
-    is_smooth = ">" in condition.relation and not holds(condition.expr, *FLAT_IN_PLACES)
-    return Condition(condition.expr, relation) if is_smooth else condition
+def _borders(regions: Iterable[Case]) -> set[Expr]:
+    """What some region sets equal to zero, with either sign."""
+    return {u for region in regions for c in region if c.relation == "=" for u in (c.expr, negative(c.expr))}
 
 
-def _cells(parts: list[Part], facts: Facts, continuous: bool) -> list[Part]:
+def _relaxed(case: Case, relation: Relation, apart: set[Expr] | None) -> Case:
+    """With or without its boundaries, except those kept `apart`; None keeps all.
+
+    That of |x| - x >= 0 is more than a point, so it is left alone.
+    """
+    if apart is None:
+        return case
+    return tuple(
+        Condition(c.expr, relation)
+        if ">" in c.relation and c.expr not in apart and not holds(c.expr, *FLAT_IN_PLACES)
+        else c
+        for c in case
+    )
+
+
+def _cells(parts: list[Part], facts: Facts, apart: set[Expr] | None) -> list[Part]:
     alive = [Part(p.value, left) for p in parts if (left := undecided(p.conditions, facts)) is not None]
     condition = next((c for part in alive for c in part.conditions), None)
     if condition is None:
         return [Part(tidy(sum_of(*(part.value for part in alive)), facts))]
-    other = _relaxed(condition.negated(), ">") if continuous else condition.negated()
+    (other,) = _relaxed((condition.negated(),), ">", apart)
     if facts.decide(other) is False:
-        return _cells(alive, facts.given(condition), continuous)
+        return _cells(alive, facts.given(condition), apart)
     sides = sorted((condition, other), key=lambda c: not looks_negative(c.expr))
     there = {condition: alive, other: [part for part in alive if condition not in part.conditions]}
-    found = [_cells(there[side], facts.given(side), continuous) for side in sides]
+    found = [_cells(there[side], facts.given(side), apart) for side in sides]
     if found[0] == found[1]:
         return found[0]
     return [Part(v, (side, *path)) for side, below in zip(sides, found, strict=True) for v, path in below]

@@ -104,7 +104,8 @@ class Edges:
         if holds(subjects, *FLAT_IN_PLACES) and isinstance(self.result, Expr) and not is_a_density:
             tests = sorted(atoms(self.result, Relational), key=sympy.default_sort_key)
             ends = (u for test in tests for u in vanishing_factors(Condition.of(test).expr))
-            found += (u for u in ends if _solved(u, self.question))
+            free = symbols_of(self.result)
+            found += (u for u in ends if symbols_of(u) <= free and _solved(u, self.question))
         yield from self.counts
         yield from (u for u in found if not is_number(u) and self._is_of_parameters(u))
 

@@ -1,7 +1,7 @@
 """Distributions and summaries under a condition, where a factor is easily lost."""
 
 import pytest
-from sympy import IndexedBase, Rational, Symbol, exp, sqrt
+from sympy import IndexedBase, Rational, Symbol, exp, log, sqrt
 
 import symbayes as sb
 from symbayes.algebra.facts import Facts
@@ -16,6 +16,8 @@ from symbayes.algebra.tidy import tidy
         (("X ~ Exponential(1/100)", "P(floor(X) = 130)"), exp(-Rational(13, 10)) - exp(-Rational(131, 100))),
         (("w ~ Dirichlet([1, 2, 3])", "E[w[2] | w[1]]"), (1 - IndexedBase("w")[1]) * 2 / 5),
         (("t ~ Beta(2, 3)", "y[i] ~ Bernoulli(t), i = 1..3", "E[y[1] | y]"), IndexedBase("y")[1]),
+        (("X ~ Uniform(-1, 2)", "quantile(floor(X), 0.5)"), 0),
+        (("X ~ Geometric(3/5)", "median(abs(X - 1))"), 1),
         (("X ~ Bernoulli(1/4)", "skewness(I(X > 0))"), 2 / sqrt(3)),
         (("X ~ Uniform(-1, 3)", "Y ~ Exponential(1)", "E[X | Y/X < Y]"), Rational(7, 6)),
     ],
@@ -43,3 +45,25 @@ def test_the_number_for_an_alternating_event_counts_every_term():
 def test_the_log_of_a_count_that_can_be_zero_has_no_mean(law):
     with pytest.raises(sb.Undefined, match="log 0"):
         sb.derive(f"X ~ {law}", "E[log(X)]")
+
+
+@pytest.mark.parametrize("a", [-1, 0, 1])
+def test_a_parameter_on_the_border_of_two_cases_counts_in_one(a):
+    derived = sb.derive("V ~ Uniform(a, 4)", "p(3/V)")
+    w = derived.result.variable
+    there = [
+        density.subs("a", a).subs(w, 2)
+        for density, (support,) in derived.result.pieces
+        if density.subs("a", a) != 0 and support.lower.subs("a", a) < 2 < support.upper.subs("a", a)
+    ]
+    assert (there, derived.verified) == ([Rational(3, 4 * (4 - a))], True)
+
+
+def test_a_point_between_two_pieces_counts_in_one():
+    derived = sb.derive("X ~ Uniform(0, m)", "Y ~ Uniform(0, abs(X) + 1)", "pdf(Y, 1 | X != c)")
+    assert {derived.result.subs({"m": 2, "c": c}) for c in range(-1, 4)} == {log(3) / 2}
+    assert derived.verified
+
+
+def test_no_condition_names_a_bound_letter():
+    assert sb.derive("X ~ Geometric(p)", "median(abs(X - 1))").conditions == ()

@@ -8,8 +8,8 @@ from itertools import permutations
 import sympy
 from sympy import Expr, S, Symbol
 
-from symbayes.algebra.build import NOT_FINITE, call, cases, substitute
-from symbayes.algebra.conditions import REALS, Support, conjunction
+from symbayes.algebra.build import NOT_FINITE, call, cases, negative, substitute
+from symbayes.algebra.conditions import REALS, Condition, Support, conjunction, nonnegative, positive
 from symbayes.algebra.contents import holds
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.parts import Part, cells, opened, slices
@@ -32,7 +32,7 @@ def assembled(parts: list[Part], y: Symbol, scene: Scene, *, discrete: bool) -> 
     facts = scene.facts.whole(y) if discrete else scene.facts
     parts = [smooth for part in parts for smooth in opened(part, [y], facts, CORNERS)]
     if len(parts) > 1:
-        parts = cells(parts, facts, continuous=not discrete)
+        parts = _half_open(cells(parts, facts, continuous=not discrete), y)
     densities: dict[Support, list[Part]] = {}
     for value, conditions in (part for part in parts if part.value != 0):
         # That y/2 is whole, say, bounds no stretch.
@@ -45,6 +45,15 @@ def assembled(parts: list[Part], y: Symbol, scene: Scene, *, discrete: bool) -> 
         raise Undefined(f"The condition {scene.event} has probability zero.")
     pieces = _joined([Piece(_guarded(group), (support,)) for support, group in densities.items()], y, facts)
     return Distribution((y,), tuple(_mirrored(pieces, y, facts)), scene.facts)
+
+
+def _half_open(found: list[Part], y: Symbol) -> list[Part]:
+    """Parameters on the border of two cells go to the first, or their density would be counted twice."""
+    seen: set[Condition] = set()
+    later: set[Condition] = set()
+    for c in (c for part in found for c in part.conditions if c.relation == ">=" and not holds(c.expr, y)):
+        (later if nonnegative(negative(c.expr)) in seen else seen).add(c)
+    return [Part(v, tuple(positive(c.expr) if c in later else c for c in case)) for v, case in found]
 
 
 def _guarded(disjoint: list[Part]) -> Expr:

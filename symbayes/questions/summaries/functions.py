@@ -35,6 +35,8 @@ def density(kind: str, target: Expr, point: Expr, scene: Scene) -> Expr:
         for piece in distribution.pieces
         if (where := _region(point, piece.supports[0], facts)) is not None
     ]
+    if _may_overlap(distribution.pieces) and not distribution.support.discrete:
+        reached = _counted_once(reached, point, facts)
     smooth = [piece for piece, _ in reached if point.is_number and not piece.supports[0].discrete]
     limits = {p: _limit(p, x, point, facts) for p in smooth if is_a_pole(point, p.density, x, facts)}
     parts = [
@@ -73,6 +75,18 @@ def density(kind: str, target: Expr, point: Expr, scene: Scene) -> Expr:
 def _may_overlap(pieces: Sequence[Piece]) -> bool:
     """Pieces that each hold for some values of the parameters may share their range."""
     return sum(isinstance(piece.density, sympy.Piecewise) for piece in pieces) > 1
+
+
+def _counted_once(reached: list[tuple[Piece, Case]], point: Expr, facts: Facts) -> list[tuple[Piece, Case]]:
+    """Where one piece ends and another starts, the point belongs to the second."""
+    starts = {piece.supports[0].lower for piece, _ in reached}
+    found = []
+    for piece, where in reached:
+        upper = piece.supports[0].upper
+        short = undecided([positive(upper - point)], facts) if upper in starts else ()
+        if short is not None:
+            found.append((piece, where + short))
+    return found
 
 
 def _inside(value: Expr, where: Case, facts: Facts) -> Expr:

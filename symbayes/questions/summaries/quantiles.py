@@ -98,7 +98,7 @@ def _of_a_table(points: list[Piece], level: Expr, scene: Scene) -> Expr:
     scene.work.say("Add up the probabilities in order, until they reach {}.", level)
     reached, branches = S.Zero, []
     for mass, (support,) in sorted(points, key=lambda piece: piece.supports[0].lower):
-        reached += mass
+        reached += substitute(mass, {scene.variables[0]: support.lower})
         branches.append((support.lower, nonnegative(reached - level).relational()))
     return tidy(cases(*branches[:-1], (branches[-1][0], S.true)), scene.facts)
 
@@ -107,7 +107,10 @@ def _inverse(cdf: Expr, t: Symbol, level: Expr, support: Support, facts: Facts) 
     """Solve cdf = level on each branch. The solution serves for the levels that the branch reaches."""
     inside = facts.within(t, Support(support.lower - int(support.discrete), support.upper))
     found = []
-    for value, where in opened(Part(cdf), [t], inside):
+    arms = opened(Part(cdf), [t], inside)
+    if support.discrete and sum(value != 1 for value, _ in arms) > 1:
+        return None  # The levels in the jump from one branch to the next belong to neither.
+    for value, where in arms:
         if not holds(value, t):
             continue
         stretches = slices(Part(value, where), t, REALS, facts, split=False)
