@@ -225,8 +225,9 @@ def overlaps(
 
 
 def _borders(regions: Iterable[Case]) -> set[Expr]:
-    """What some region sets equal to zero, with either sign."""
-    return {u for region in regions for c in region if c.relation == "=" for u in (c.expr, negative(c.expr))}
+    """What some region sets equal or unequal to zero, with either sign."""
+    found = (c.expr for region in regions for c in region if ">" not in c.relation)
+    return {u for expr in found for u in (expr, negative(expr))}
 
 
 def _relaxed(case: Case, relation: Relation, apart: set[Expr] | None) -> Case:

@@ -92,7 +92,7 @@ class Edges:
         return symbols_of(u).isdisjoint(self.random) and not any(map(index_of, symbols_of(u)))
 
     def _degenerate(self) -> Iterator[Expr]:
-        """What is zero for no trials, one possible value or observation, a jump, or no X in c·X."""
+        """What is zero for no trials, one value or observation, a jump, a border, or no X in c·X."""
         quantities = outermost(Quantity, self.question)
         asked = [x for q in quantities for x in (*q.operands[: 1 if q.kind in AT_A_POINT else 2], *q.given)]
         subjects = substitute(Tuple(*asked), self.model.definitions)
@@ -100,14 +100,24 @@ class Edges:
         found += sorted({s.size - 1 for s in atoms(subjects, Statistic)}, key=sympy.default_sort_key)
         found += _coefficients(subjects, self.random) if holds(subjects, Mul) else ()
         # A function that is flat in places has atoms. A density may take either value at a jump.
-        is_a_density = any(q.kind in ("pdf", "logpdf") for q in quantities)
-        if holds(subjects, *FLAT_IN_PLACES) and isinstance(self.result, Expr) and not is_a_density:
-            tests = sorted(atoms(self.result, Relational), key=sympy.default_sort_key)
-            ends = (u for test in tests for u in vanishing_factors(Condition.of(test).expr))
-            free = symbols_of(self.result)
-            found += (u for u in ends if symbols_of(u) <= free and _solved(u, self.question))
+        points = [q.operands[1] for q in quantities if q.kind in ("pdf", "logpdf")]
+        if isinstance(self.result, Distribution):
+            by_cases = Tuple(*(f for f, _ in self.result.pieces if holds(f, sympy.Piecewise)))
+            found += (u for u in self._borders(by_cases) if not holds(u, *self.result.variables))
+        elif points and not any(map(is_number, points)):
+            found += (
+                u for u in self._borders(self.result) if symbols_of(u).isdisjoint(symbols_of(Tuple(*points)))
+            )
+        elif holds(subjects, *FLAT_IN_PLACES) and isinstance(self.result, Expr) and not points:
+            found += self._borders(self.result)
         yield from self.counts
         yield from (u for u in found if not is_number(u) and self._is_of_parameters(u))
+
+    def _borders(self, formula: Basic) -> Iterator[Expr]:
+        """What is zero where one case of the formula gives way to another."""
+        tests, free = sorted(atoms(formula, Relational), key=sympy.default_sort_key), symbols_of(formula)
+        ends = (u for test in tests for u in vanishing_factors(Condition.of(test).expr))
+        return (u for u in ends if symbols_of(u) <= free and _solved(u, self.question))
 
     def _derive_apart(self, edge: Condition, derive: Derive) -> bool:
         """Give the edge a branch of its own, if it has a finite value under no further condition."""

@@ -8,8 +8,8 @@ from dataclasses import replace
 import sympy
 from sympy import Basic, Expr, S, Symbol
 
-from symbayes.algebra.build import difference, negative, product, substitute
-from symbayes.algebra.conditions import Support, nonnegative, positive
+from symbayes.algebra.build import difference, product, substitute
+from symbayes.algebra.conditions import Support
 from symbayes.algebra.contents import atoms, holds, symbols_of
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.parts import FLAT_IN_PLACES, Part, Slice, by_cases, cells, opened, slices
@@ -249,14 +249,4 @@ def gathered(parts: list[Part], scene: Scene) -> Expr:
     facts = scene.facts
     smooth = [s for part in parts for s in opened(part, symbols_of(part.value), facts, (sympy.Piecewise,))]
     smooth = [Part(value, solved) for value, case in smooth for solved in _everywhere_defined(case, facts)]
-    found = cells(smooth, facts, continuous=not scene.work.may_jump)
-    return by_cases([Part(value, _strict(case)) for value, case in found])
-
-
-def _strict(case: Case) -> Case:
-    """u >= 0 and u != 0 are u > 0."""
-    for nonzero in (c for c in case if c.relation == "!="):
-        for u in (nonzero.expr, negative(nonzero.expr)):
-            if nonnegative(u) in case:
-                return _strict(tuple(positive(u) if c == nonnegative(u) else c for c in case if c != nonzero))
-    return case
+    return by_cases(cells(smooth, facts, continuous=not scene.work.may_jump))

@@ -32,7 +32,7 @@ def assembled(parts: list[Part], y: Symbol, scene: Scene, *, discrete: bool) -> 
     facts = scene.facts.whole(y) if discrete else scene.facts
     parts = [smooth for part in parts for smooth in opened(part, [y], facts, CORNERS)]
     if len(parts) > 1:
-        parts = _half_open(cells(parts, facts, continuous=not discrete), y)
+        parts = cells(parts, facts) if discrete else _half_open(cells(parts, facts, continuous=True), y)
     densities: dict[Support, list[Part]] = {}
     for value, conditions in (part for part in parts if part.value != 0):
         # That y/2 is whole, say, bounds no stretch.
