@@ -225,9 +225,12 @@ class _Places:
         yield from found
         if thorough:
             for other in self._visits(frame, [values]):
+                place = self._place(frame, other)
+                if subject and self.trial.is_at_an_end(place):
+                    continue
                 moved = self._reference(frame, other) if reference else None
                 try:
-                    found += (more := self.trial.compare(self._place(frame, other), moved))
+                    found += (more := self.trial.compare(place, moved))
                 except Impossible as reason:
                     self._excuse(reason)
                     continue

@@ -112,6 +112,11 @@ class Density:
     def _densities(self) -> list[Basic]:
         return [piece.density for piece in (*self.answer.pieces, self.answer.simplex) if piece]
 
+    def is_at_an_end(self, point: Point) -> bool:
+        """Where a piece begins or ends, a density may take either side's value."""
+        translate = Translator(Effort(floats(), 1e-6), converted(floats(), point))
+        return list(regions(self.answer, translate, closed=True)) != list(regions(self.answer, translate))
+
     def values(self, method: Method, point: Point) -> list[Number]:
         translate = Translator(Effort(floats(), 1e-6), converted(floats(), point))
         inside = regions(self.answer, translate, closed=True)

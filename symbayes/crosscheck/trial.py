@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sympy import Basic, S
 
@@ -128,12 +128,18 @@ class Trial:
             return at(place)
         return [combined(self._relative, *at(place), *at(reference))]
 
+    def is_at_an_end(self, place: Place) -> bool:
+        return isinstance(self.claim, Density) and self.claim.is_at_an_end(self._letters(place))
+
+    def _letters(self, place: Place) -> dict[str, Any]:
+        """The values of all that the answer holds."""
+        stems = self.claim.names.stems()
+        data = {name: column for name, column in self.setting.data.items() if name in stems}
+        return {**data, **place.point, **self.claim.named(*place)}
+
     def _claimed(self, method: Callable[..., Number], place: Place, reference: Place | None) -> list[Number]:
         def at(place: Place) -> list[Number]:
-            data = {
-                name: column for name, column in self.setting.data.items() if name in self.claim.names.stems()
-            }
-            return self.claim.values(method, {**data, **place.point, **self.claim.named(*place)})
+            return self.claim.values(method, self._letters(place))
 
         return at(place) if reference is None else [self._relative(*at(place), *at(reference))]
 

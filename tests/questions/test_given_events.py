@@ -67,3 +67,18 @@ def test_a_point_between_two_pieces_counts_in_one():
 
 def test_no_condition_names_a_bound_letter():
     assert sb.derive("X ~ Geometric(p)", "median(abs(X - 1))").conditions == ()
+
+
+def test_a_density_is_not_judged_at_the_end_of_a_piece():
+    assert sb.derive("X ~ Exponential(1)", "p((X - c)^2 | X > c)").verified
+
+
+def test_an_end_at_which_a_product_has_no_formula_is_ruled_out():
+    derived = sb.derive("X ~ Uniform(a, b)", "Y ~ Uniform(a, 2)", "p(X*Y)")
+    assert derived.verified
+    assert not all(condition.subs({"a": -1, "b": 0}) for condition in derived.conditions)
+
+
+def test_no_condition_of_a_distribution_is_on_its_own_variable():
+    with pytest.raises(sb.NoClosedForm):
+        sb.derive("X ~ Uniform(0, 1)", "Y ~ Uniform(a, 2)", "p(X + Y^2)")

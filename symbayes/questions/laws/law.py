@@ -12,6 +12,7 @@ from sympy import Add, Expr, Mul, S, Symbol
 
 from symbayes.algebra.build import call, substitute, sum_of
 from symbayes.algebra.conditions import Support, conjunction
+from symbayes.algebra.contents import holds
 from symbayes.algebra.parts import Part, opened
 from symbayes.algebra.rational import polynomial
 from symbayes.calculus.derivative import derivative
@@ -70,7 +71,18 @@ def law(target: Expr, scene: Scene) -> Distribution:
 def _law(target: Symbol, scene: Scene) -> Distribution:
     if not scene.random(target):
         raise Undefined(f"{target} is not random here, so it has no distribution.")
-    return scene.work.first(*(partial(way, target, scene) for way in _ways(target, scene)))
+    return scene.work.first(*(partial(_whole, way, target, scene) for way in _ways(target, scene)))
+
+
+def _whole(way: Way, target: Symbol, scene: Scene) -> Distribution | None:
+    """A formula that holds for only some values of its own variable is no distribution."""
+    before, facts = len(scene.work.needs), scene.facts
+    if (found := way(target, scene)) is not None:
+        y = found.variable
+        inside = facts.within(y, found.support)
+        if any(holds(need.expr, y) and not inside.decide(need) for need in scene.work.needs[before:]):
+            raise NoClosedForm(f"The density of {target} was found for only a part of its range.")
+    return found
 
 
 def _ways(target: Symbol, scene: Scene) -> list[Way]:
