@@ -64,6 +64,10 @@ class Factors:
         if plate:
             if built.simplex or built.tied:
                 raise statement.node.error("A sample of vectors is not read. State one vector of totals.")
+            stem = vector_of(variables[0])
+            others = (*symbols_of(plate.size), *(x for x in built.letters if x not in variables))
+            if stem in map(vector_of, others):
+                raise statement.node.error(f"The sample {stem} depends on itself. Rename one of the two.")
             count = Constraints(known)
             if not (count.whole(plate.size) and count.positive(plate.size, soft=True)):
                 raise (statement.plate or statement.node).error(f"A sample cannot have size {plate.size}.")
