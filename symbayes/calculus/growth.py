@@ -328,7 +328,7 @@ def _near_zero(expr: Expr, facts: Facts) -> Expr | None:
         case sympy.uppergamma, (s, _) if facts.positive(s):
             return gamma_of(s)
         case sympy.uppergamma, (s, z) if facts.positive(-s):
-            return -(power(z, s)) / s
+            return -power(z, s) / s
         case sympy.besselk, (order, z) if facts.positive(order):
             return gamma_of(order) / 2 * power(z / 2, -order)
         case ((sympy.uppergamma | sympy.expint | sympy.besselk | sympy.Abs | sympy.polygamma), _):

@@ -112,14 +112,17 @@ class Density:
     def _densities(self) -> list[Basic]:
         return [piece.density for piece in (*self.answer.pieces, self.answer.simplex) if piece]
 
+    def _inside(self, point: Point, *, closed: bool) -> list[Value]:
+        """For each piece, whether the point lies in it."""
+        translate = Translator(Effort(floats(), 1e-6), converted(floats(), point))
+        return list(regions(self.answer, translate, closed=closed))
+
     def is_at_an_end(self, point: Point) -> bool:
         """Where a piece begins or ends, a density may take either side's value."""
-        translate = Translator(Effort(floats(), 1e-6), converted(floats(), point))
-        return list(regions(self.answer, translate, closed=True)) != list(regions(self.answer, translate))
+        return self._inside(point, closed=True) != self._inside(point, closed=False)
 
     def values(self, method: Method, point: Point) -> list[Number]:
-        translate = Translator(Effort(floats(), 1e-6), converted(floats(), point))
-        inside = regions(self.answer, translate, closed=True)
+        inside = self._inside(point, closed=True)
         return [sum(method(f, point) for f, holds in zip(self._densities(), inside, strict=True) if holds)]
 
 

@@ -65,16 +65,20 @@ def _runs_on(offer: Offer, question: Question, letters: Letters) -> bool:
         if cut := re.fullmatch(r"(.*\S) \\?[A-Za-z_{}]+[(\[].*[)\]]", sides[k].text):
             # A word of another language may stand between the two.
             first = re.sub(r" [a-z]{1,3}$", "", cut[1]) if re.match(r"[-\d.]", cut[1]) else cut[1]
-            shorter = replace(offer.chain, sides=[*sides[:k], sides[k]._replace(text=first)])
-            return _last_side(replace(offer, chain=shorter), question, letters).verdict == "correct"
+            return _is_right_ending_in(first, k, offer, question, letters)
     return False
 
 
 def _ends_in_prose(offer: Offer, question: Question, letters: Letters) -> bool:
     """As "E(X) = 3!" does, and "E(X) = 3 - 3 of the 12 fail"."""
-    *earlier, last = offer.chain.sides
+    sides = offer.chain.sides
     ending = r"!|\s[-–—]\s.*" if re.match(r" *[a-z]", offer.chain.formula.after) else "!"
-    if not (cut := re.fullmatch(rf"(.*?\S) ?(?:{ending})", last.text)):
-        return False
-    shorter = replace(offer.chain, sides=[*earlier, last._replace(text=cut[1])])
+    cut = re.fullmatch(rf"(.*?\S) ?(?:{ending})", sides[-1].text)
+    return cut is not None and _is_right_ending_in(cut[1], len(sides) - 1, offer, question, letters)
+
+
+def _is_right_ending_in(text: str, k: int, offer: Offer, question: Question, letters: Letters) -> bool:
+    """With this text for side k, and no side after it."""
+    sides = offer.chain.sides
+    shorter = replace(offer.chain, sides=[*sides[:k], sides[k]._replace(text=text)])
     return _last_side(replace(offer, chain=shorter), question, letters).verdict == "correct"

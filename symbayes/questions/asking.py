@@ -92,14 +92,15 @@ def resolve(question: Expr, work: Working) -> Answer:
         raise InputError(
             f"{loose[0]} is known only up to a constant, so ask for it alone. Its logarithm is loglikelihood."
         )
-    values = {q: resolve(q, work) for q in outermost(Quantity, question)}
+    asked = outermost(Quantity, question)
+    values = {q: resolve(q, work) for q in asked}
     if any(not isinstance(value, Expr) for value in values.values()):
         raise InputError(
             "A distribution or an interval cannot be part of a formula. Use pdf(X, x) for a density."
         )
     values |= data_for([substitute(question, values)], work)
     scene = replace(opening(work), stated=work.facts)
-    for q in outermost(Quantity, question):
+    for q in asked:
         if isinstance(values[q], Piecewise) and any(
             p.base == q and looks_negative(p.exp) for p in atoms(question, Pow)
         ):
@@ -108,7 +109,7 @@ def resolve(question: Expr, work: Working) -> Answer:
     if holds(formula, S.NaN, S.ComplexInfinity):
         raise Undefined(f"{question} has no value: it divides by zero, or takes one infinity from another.")
     # A density's value at one point is immaterial, so no such point needs a case of its own.
-    has_a_density = any(q.kind == "pdf" for q in outermost(Quantity, question))
+    has_a_density = any(q.kind == "pdf" for q in asked)
     result = gathered([Part(formula)], scene) if has_a_density else settled(formula, scene.facts)
     if work.steps:
         work.say("Therefore")

@@ -105,9 +105,8 @@ class Edges:
             by_cases = Tuple(*(f for f, _ in self.result.pieces if holds(f, sympy.Piecewise)))
             found += (u for u in self._borders(by_cases) if not holds(u, *self.result.variables))
         elif points and not any(map(is_number, points)):
-            found += (
-                u for u in self._borders(self.result) if symbols_of(u).isdisjoint(symbols_of(Tuple(*points)))
-            )
+            at = symbols_of(Tuple(*points))
+            found += (u for u in self._borders(self.result) if at.isdisjoint(symbols_of(u)))
         elif holds(subjects, *FLAT_IN_PLACES) and isinstance(self.result, Expr) and not points:
             found += self._borders(self.result)
         yield from self.counts

@@ -25,7 +25,7 @@ from symbayes.display.tree import Across, Applied, Minus, Over, Plus, plus, time
 
 
 def in_falling_powers(kernel: Kernel, polynomial: Expr, origin: Expr = S.Zero) -> list[Expr]:
-    """The c_j for which P(sum_of(origin, k)) = Σ c_j k(k-1)...(k-j+1), by Horner's rule in that basis."""
+    """The c_j for which P(origin + k) = Σ c_j k(k-1)...(k-j+1), by Horner's rule in that basis."""
     k, weights = kernel.variable, list[Expr]()
     for c in reversed(kernel.coefficients(kernel.at(polynomial, sum_of(origin, k))) or []):
         weights = [

@@ -8,7 +8,7 @@ from functools import lru_cache
 import sympy
 from sympy import Expr, S
 
-from symbayes.algebra.build import difference, negative, one_minus, product, sum_of
+from symbayes.algebra.build import difference, negative, one_minus, product, successor, sum_of
 from symbayes.algebra.conditions import Condition, positive
 from symbayes.algebra.contents import holds
 from symbayes.algebra.gammas import neighbour_ratio
@@ -81,7 +81,7 @@ class Ratio:
 
 def within_one(z: Expr) -> tuple[Condition, ...]:
     """That |z| < 1."""
-    return positive(one_minus(z)), positive(sum_of(S.One, z))
+    return positive(one_minus(z)), positive(successor(z))
 
 
 def step_of(kernel: Kernel) -> Expr | None:

@@ -29,8 +29,8 @@ def for_every_member(event: Basic, scene: Scene) -> Expr | None:
     if len({(s.index, s.size) for s in extremes}) != 1 or len(scene.factors) != 1:
         return None
     is_opposite = isinstance(written, Relational) and not _bounds_them_all(written, scene)
-    bounds = [negated(written)] if is_opposite else sympy.And.make_args(written)
-    if not all(_bounds_them_all(bound, scene) for bound in bounds):
+    of_all = negated(written) if is_opposite else written
+    if not all(_bounds_them_all(bound, scene) for bound in sympy.And.make_args(of_all)):
         return None
     work, n = scene.work, next(iter(extremes)).size
     if not scene.facts.positive(n) or not all(are_alike(s, scene) for s in extremes):
@@ -38,7 +38,7 @@ def for_every_member(event: Basic, scene: Scene) -> Expr | None:
     introduce(scene)
     scene = replace(scene, factors=(proper(scene.factors[0], scene),))
     define([name for name in work.model.definitions if holds(event, name)], work)
-    one = substitute(negated(written) if is_opposite else written, {s: s.summand for s in extremes})
+    one = substitute(of_all, {s: s.summand for s in extremes})
     work.say("The event {} exactly when {} for every member.", "fails" if is_opposite else "holds", one)
     every = power(over_the_region(one, scene), n)
     result = settled(one_minus(every) if is_opposite else every, scene.facts)

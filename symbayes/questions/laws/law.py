@@ -79,8 +79,8 @@ def _whole(way: Way, target: Symbol, scene: Scene) -> Distribution | None:
     before, facts = len(scene.work.needs), scene.facts
     if (found := way(target, scene)) is not None:
         y = found.variable
-        inside = facts.within(y, found.support)
-        if any(holds(need.expr, y) and not inside.decide(need) for need in scene.work.needs[before:]):
+        needs = [need for need in scene.work.needs[before:] if holds(need.expr, y)]
+        if needs and not all(map(facts.within(y, found.support).decide, needs)):
             raise NoClosedForm(f"The density of {target} was found for only a part of its range.")
     return found
 

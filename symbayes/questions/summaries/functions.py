@@ -35,7 +35,8 @@ def density(kind: str, target: Expr, point: Expr, scene: Scene) -> Expr:
         for piece in distribution.pieces
         if (where := _region(point, piece.supports[0], facts)) is not None
     ]
-    if _may_overlap(distribution.pieces) and not distribution.support.discrete:
+    may_overlap = _may_overlap(distribution.pieces)
+    if may_overlap and not distribution.support.discrete:
         reached = _counted_once(reached, point, facts)
     smooth = [piece for piece, _ in reached if point.is_number and not piece.supports[0].discrete]
     limits = {p: _limit(p, x, point, facts) for p in smooth if is_a_pole(point, p.density, x, facts)}
@@ -47,7 +48,7 @@ def density(kind: str, target: Expr, point: Expr, scene: Scene) -> Expr:
     if (
         distribution.name == "Mixture"
         or len(set(supports)) < len(supports)
-        or (len(parts) > 1 and (supports[0].discrete or _may_overlap(distribution.pieces)))
+        or (len(parts) > 1 and (supports[0].discrete or may_overlap))
     ):
         parts = _added(parts, facts, continuous=not supports[0].discrete)
     if limits:
