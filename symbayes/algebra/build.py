@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cmp_to_key, lru_cache, reduce
 from math import comb, factorial, gcd, prod
 from typing import Any
 
 import sympy
 from flint import fmpz
-from sympy import Add, Basic, Expr, Mul, Pow, Rational, S, Tuple
+from sympy import Add, Basic, Expr, Mul, Pow, Rational, S, Symbol, Tuple
 from sympy.core.relational import Relational
 from sympy.functions.elementary.piecewise import ExprCondPair
 
@@ -241,6 +241,13 @@ def product(*factors: Expr) -> Expr:
     return _joined(Mul, tuple(found), p, q)
 
 
+def apart(term: Expr, symbols: Sequence[Symbol]) -> tuple[Expr, Expr]:
+    """The factors free of the symbols, and the others."""
+    factors = Mul.make_args(term)
+    varying = [f for f in factors if holds(f, *symbols)]
+    return product(*(f for f in factors if f not in varying)), product(*varying)
+
+
 def negative(expr: Expr) -> Expr:
     if expr.is_Mul and (number := expr.args[0]).is_Rational:
         return _joined(Mul, expr.args[1:], -number.p, number.q)
@@ -313,8 +320,8 @@ def call(function: Any, *arguments: Basic) -> Basic:
         return exponential(*arguments)
     if function is Add or function is Mul:
         return sum_of(*arguments) if function is Add else product(*arguments)
-    if function is sympy.And or function is sympy.Or:
-        return function(*arguments, evaluate=any(a is S.true or a is S.false for a in arguments))
+    if function is sympy.And:
+        return all_of(*arguments)
     if function in _EVALUATED_AT_THE_ENDS:
         at_an_end = arguments[-1] in (S.Zero, S.Infinity, S.NegativeInfinity)
         return function(*arguments) if at_an_end else unevaluated(function, *arguments)
@@ -348,6 +355,11 @@ def call(function: Any, *arguments: Basic) -> Basic:
     if function is sympy.Piecewise:
         return cases(*(pair.args for pair in arguments))
     return function(*arguments)
+
+
+def all_of(*tests: Basic) -> Basic:
+    """The same as `And`, which takes no notice of `evaluate`, and rewrites even a lone test to compare it."""
+    return sympy.And(*tests) if len(tests) > 1 else tests[0] if tests else S.true
 
 
 def _compared(relation: Any, left: Basic, right: Basic) -> Basic:

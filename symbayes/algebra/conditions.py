@@ -9,7 +9,15 @@ import sympy
 from sympy import Add, Basic, Expr, S
 from sympy.logic.boolalg import Boolean
 
-from symbayes.algebra.build import difference, looks_negative, negative, substitute, sum_of, unevaluated
+from symbayes.algebra.build import (
+    all_of,
+    difference,
+    looks_negative,
+    negative,
+    substitute,
+    sum_of,
+    unevaluated,
+)
 
 Relation = Literal[">", ">=", "=", "!="]
 _CLASSES = {">": sympy.Gt, ">=": sympy.Ge, "=": sympy.Eq, "!=": sympy.Ne}
@@ -68,10 +76,7 @@ def nonnegative(expr: Expr) -> Condition:
 
 def conjunction(conditions: Iterable[Condition]) -> Boolean:
     """All the conditions as one SymPy Boolean, unsimplified."""
-    parts = [c.relational() for c in conditions]
-    if len(parts) < 2:
-        return parts[0] if parts else S.true
-    return sympy.And(*parts, evaluate=False)
+    return all_of(*[c.relational() for c in conditions])
 
 
 class Support(NamedTuple):

@@ -11,7 +11,7 @@ from symbayes.algebra.build import product, quotient
 from symbayes.algebra.conditions import Condition, Support
 from symbayes.algebra.contents import holds
 from symbayes.algebra.knowledge import Knowledge, feasible, knowledge
-from symbayes.algebra.signs import ALLOWED, ANY, NEGATIVE, POSITIVE, ZERO
+from symbayes.algebra.signs import ALLOWED, NEGATIVE, POSITIVE, ZERO
 from symbayes.algebra.statistics import Greatest, Least, Mean, Total, index_of, vector_of
 
 
@@ -87,14 +87,15 @@ class Facts:
         return self.signs(expr) == POSITIVE
 
     def nonnegative(self, expr: Expr) -> bool:
-        return not self.signs(expr) & NEGATIVE
+        return not (self._knowledge.quick.signs(expr) & NEGATIVE and self.signs(expr) & NEGATIVE)
 
     def decide(self, condition: Condition) -> bool | None:
         """Whether the condition always holds, never does, or is open."""
-        if condition in self.conditions:
+        allowed = ALLOWED[condition.relation]
+        if not self._knowledge.quick.signs(condition.expr) & ~allowed:
             return True
-        signs, allowed = self.signs(condition.expr), ALLOWED[condition.relation]
-        return True if not signs & (ANY ^ allowed) else False if not signs & allowed else None
+        signs = self.signs(condition.expr)
+        return True if not signs & ~allowed else False if not signs & allowed else None
 
     def consistent(self) -> bool:
         """False where the conditions are shown to contradict each other."""

@@ -69,10 +69,11 @@ _RANGES: dict[type, tuple[Expr, Expr, Relation]] = {
 
 def feasible(conditions: tuple[Condition, ...], integers: frozenset[Symbol]) -> bool:
     """False where some condition is shown to fail, given those before it."""
+    whole = knowledge(conditions, integers)
     return all(
         knowledge(conditions[:i], integers).signs(condition.expr) & ALLOWED[condition.relation]
         for i, condition in enumerate(conditions)
-    ) and not contradictory([bound.row for bound in knowledge(conditions, integers).bounds(S.Zero)[1]])
+    ) and not contradictory(whole.rows or [bound.row for bound in whole.bounds(S.Zero)[1]])
 
 
 class Knowledge(Form):
@@ -93,7 +94,7 @@ class Knowledge(Form):
             return flipped(self.signs(negative(expr)))
         if (near := self._about(expr)) is not self:
             return near.signs(expr)
-        if _row(expr) is not None and (rows := self._rows) is not None:
+        if _row(expr) is not None and (rows := self.rows) is not None:
             return signs & _by_elimination(expr, rows)
         signs &= self._by_form(expr)
         return signs if signs in DECIDED else signs & self._by_proof(expr)
@@ -111,7 +112,7 @@ class Knowledge(Form):
         return knowledge(near, frozenset(x for x in self.integers if vector_of(x) in names))
 
     @cached_property
-    def _rows(self) -> list[Row] | None:
+    def rows(self) -> list[Row] | None:
         """The conditions, if all of them are linear."""
         sides = [side for condition in self.conditions for side in self._as_inequalities(condition)]
         rows = [(row, strict) for expr, strict in sides if (row := _row(expr)) is not None]

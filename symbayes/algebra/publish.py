@@ -81,6 +81,8 @@ def _published_symbol(symbol: Symbol, symbols: Mapping[str, Symbol]) -> Expr:
 
 def adopt(expr: Basic) -> tuple[Basic, Facts]:
     """A user's expression in plain symbols and exact numbers, and the facts that its assumptions stated."""
+    if expr.is_Rational or (expr.is_Symbol and expr == Symbol(expr.name)):
+        return expr, Facts()
     if steps := atoms(expr, sympy.Heaviside):
         return adopt(expr.xreplace({step: step.rewrite(sympy.Piecewise) for step in steps}))
     values: dict[Basic, Basic] = {f: Rational(repr(float(f))) for f in atoms(expr, sympy.Float)}

@@ -38,12 +38,13 @@ from symbayes.algebra.signs import NEGATIVE, POSITIVE
 _NOTHING_KNOWN = Facts()
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Term:
     """coefficient × ∏ base^exponent.
 
     A base is a symbol, a prime, a function, E, or an expanded irreducible sum, oriented to be positive where
     the facts tell. Exponents are expanded, except that of E. `facts` are those that the term was read under.
+    Terms are shared and never changed. A frozen class would take three times as long to make.
     """
 
     coefficient: Rational = S.One
@@ -143,8 +144,11 @@ def _multiplied(terms: Iterable[Term], facts: Facts) -> Term:
     powers: dict[Expr, Expr] = {}
     for term in terms:
         top, bottom = top * term.coefficient.p, bottom * term.coefficient.q
-        for base, exponent in term.powers.items():
-            powers[base] = sum_of(powers[base], exponent) if base in powers else exponent
+        joined = {**powers, **term.powers}
+        if len(joined) < len(powers) + len(term.powers):
+            for base in powers.keys() & term.powers.keys():
+                joined[base] = sum_of(powers[base], joined[base])
+        powers = joined
     return _settled(ratio(top, bottom), powers, facts)
 
 
@@ -303,6 +307,11 @@ def _of_zero(exponent: Expr, facts: Facts) -> dict[Expr, Expr]:
 
 def _settled(coefficient: Rational, powers: dict[Expr, Expr], facts: Facts) -> Term:
     """Drop zero exponents, and move whole powers of numbers into the coefficient."""
+    for base, exponent in powers.items():
+        if exponent is S.Zero or base.is_Rational or base.is_Mul or type(base) is sympy.Abs:
+            break
+    else:
+        return Term(coefficient, powers if coefficient.p else {}, facts)
     kept: dict[Expr, Expr] = {}
     for base, exponent in powers.items():
         if base.is_Rational and base.p and exponent.is_Rational:

@@ -14,6 +14,7 @@ from sympy.core.relational import Relational
 from symbayes.algebra.build import (
     NOT_FINITE,
     Held,
+    all_of,
     call,
     cases,
     difference,
@@ -128,8 +129,7 @@ def _branches(expr: sympy.Piecewise, facts: Facts) -> Expr:
         verdicts = {p: facts.decide(c) for p, c in stated.items()}
         if False not in verdicts.values():
             if True in verdicts.values():
-                open_parts = [p for p in parts if not verdicts.get(p)]
-                condition = sympy.And(*open_parts, evaluate=len(open_parts) < 2)
+                condition = all_of(*[p for p in parts if not verdicts.get(p)])
             kept.append((tidy(value, facts.given(*stated.values())), condition))
     return cases(*kept)
 

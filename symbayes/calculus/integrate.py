@@ -8,7 +8,7 @@ import sympy
 from sympy import Add, Basic, Expr, S, Symbol
 
 from symbayes.algebra import rational
-from symbayes.algebra.build import NOT_FINITE, cases, substitute, sum_of
+from symbayes.algebra.build import NOT_FINITE, all_of, apart, cases, substitute, sum_of
 from symbayes.algebra.conditions import Condition, Support, nonnegative, positive
 from symbayes.algebra.contents import atoms, holds, symbols_of
 from symbayes.algebra.facts import Facts
@@ -101,7 +101,7 @@ def _positive_scales(body: Expr, x: Symbol, support: Support, facts: Facts) -> t
     """(x/a)^p is real for every p only if a > 0, where x is."""
     needs = []
     for base, exponent in (p.args for p in atoms(body, sympy.Pow) if p.base.is_Mul and holds(p.base, x)):
-        scale, rest = base.as_independent(x, as_Add=False)
+        scale, rest = apart(base, [x])
         is_open = not facts.is_integer(exponent) and facts.signs(scale) | ZERO == ANY
         if is_open and facts.within(x, support).positive(rest):
             needs.append(positive(scale))
@@ -256,8 +256,7 @@ def _branches(value: Expr, *conditions: Condition) -> list[_Branch]:
 
 
 def _joined(branches: list[_Branch]) -> Expr:
-    def all_of(where: tuple[Condition | Basic, ...]) -> Basic:
-        parts = [c.relational() if isinstance(c, Condition) else c for c in where]
-        return sympy.And(*parts, evaluate=False) if len(parts) > 1 else parts[0] if parts else S.true
+    def test(where: tuple[Condition | Basic, ...]) -> Basic:
+        return all_of(*[c.relational() if isinstance(c, Condition) else c for c in where])
 
-    return cases(*((value, all_of(where)) for value, where in branches))
+    return cases(*((value, test(where)) for value, where in branches))

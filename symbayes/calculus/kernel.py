@@ -219,7 +219,9 @@ class Kernel:
         constant, varying = term.split(self.variable)
         if self.support.discrete:
             constant, varying = as_a_summand(constant, varying, self.variable, self.support)
-        return Part(constant, replace(self, term=varying))
+        return Part(
+            constant, Kernel(varying, self.variable, self.support, self.facts, self.names, self.small)
+        )
 
     def is_smooth(self, expr: Expr) -> bool:
         """Whether expr is shown to have no pole or jump inside the support."""

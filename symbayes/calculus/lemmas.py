@@ -52,7 +52,7 @@ def derivative_in_exponent(kernel: Kernel) -> Lemma | None:
         found = value_near(Approach(c, S.Zero, 1, kernel.facts), value)
         if found is None or is_endless(found[0]) or found[1]:
             return None
-        times = {1: "", 2: " twice"}.get(m, f" {m} times")
+        times = {1: "", 2: " twice"}.get(m, f" {int(m)} times")
         return Move(
             say(f"differentiate{times} at {{}}", at_zero),
             found[0],

@@ -10,7 +10,7 @@ import sympy
 from sympy import Basic, Eq, Expr, S, Symbol
 from sympy.logic.boolalg import Boolean
 
-from symbayes.algebra.build import call, cases, substitute, sum_of
+from symbayes.algebra.build import all_of, call, cases, substitute, sum_of
 from symbayes.algebra.conditions import Support
 
 
@@ -64,4 +64,4 @@ def _inside(
             parts.append(call(sympy.Le if discrete else sympy.Lt, x, upper))
         if discrete and x not in whole:
             parts.append(Eq(x, call(sympy.floor, x), evaluate=False))
-    return sympy.And(*parts, evaluate=False) if len(parts) > 1 else parts[0] if parts else S.true
+    return all_of(*parts)

@@ -8,6 +8,7 @@ from itertools import islice
 import sympy
 from sympy import Basic, Expr, S
 
+from symbayes.algebra.build import all_of
 from symbayes.export.forms import OPAQUE, replaced
 
 MOST_CASES = 200
@@ -21,7 +22,7 @@ def split(expr: Expr) -> list[tuple[Basic, Expr]]:
             condition = choice.args[0].cond
             yield from cases(replaced(e, {condition: S.true}), (*given, condition))
             e = replaced(e, {condition: S.false})
-        yield sympy.And(*given, evaluate=False) if len(given) > 1 else given[0] if given else S.true, e
+        yield all_of(*given), e
 
     found = list(islice(cases(expr, ()), MOST_CASES + 1))
     return (

@@ -10,7 +10,7 @@ from typing import Any
 import sympy
 from sympy import Basic, Expr, S, Tuple
 
-from symbayes.algebra.build import cases, power, substitute
+from symbayes.algebra.build import all_of, cases, power, substitute
 from symbayes.algebra.contents import outermost
 from symbayes.algebra.quantities import Quantity
 from symbayes.algebra.statistics import Statistic, Total
@@ -195,12 +195,12 @@ class Comparison:
     def _pieces(self, claimed: Expr, stated: Sequence[Basic]) -> Iterator[tuple[Expr, Basic]]:
         """This formula on its range, and each earlier one whose range is apart from all the later."""
         taken = [stated]
-        yield claimed, sympy.And(*stated, evaluate=False)
+        yield claimed, all_of(*stated)
         for offer in reversed(self.offer.earlier):
             value, other = self.letters.side(offer.chain, -1), self._range(offer)
             if value is not None and other and all(are_apart(other, each, self.question) for each in taken):
                 taken.append(other)
-                yield self._own(value, offer), sympy.And(*other, evaluate=False)
+                yield self._own(value, offer), all_of(*other)
 
     def _is_one_piece(self, failed: Pair | None) -> bool:
         if failed is None or self.language.first(self.text).has(sympy.Piecewise):

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 import sympy
 from sympy import Add, Basic, Expr, Mul, S, Symbol
 
-from symbayes.algebra.build import power, product, substitute, sum_of
+from symbayes.algebra.build import apart, power, product, substitute, sum_of
 from symbayes.algebra.conditions import Condition
 from symbayes.algebra.contents import atoms, holds, symbols_of
 from symbayes.algebra.facts import Facts
@@ -25,13 +25,6 @@ def running(expr: Expr, plate: Plate) -> list[Symbol]:
     """The symbols in expr that change from one member of the plate to the next."""
     found = (s for s in symbols_of(expr) if s == plate.index or index_of(s) == plate.index.name)
     return sorted(found, key=lambda s: s.name)
-
-
-def apart(term: Expr, symbols: Sequence[Symbol]) -> tuple[Expr, Expr]:
-    """The factors free of the symbols, and the others."""
-    factors = Mul.make_args(term)
-    varying = [f for f in factors if holds(f, *symbols)]
-    return product(*(f for f in factors if f not in varying)), product(*varying)
 
 
 def flattened(term: Expr) -> Expr:

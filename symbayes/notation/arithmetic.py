@@ -148,7 +148,7 @@ def manageable(formula: Expr, node: Node) -> Expr:
 
 def _refuse_huge(argument: Expr, node: Node) -> None:
     """Exponents and the arguments of functions are kept small enough that no tower of them can grow."""
-    if argument.is_Symbol or argument in (S.Infinity, S.NegativeInfinity):
+    if argument.is_Symbol or argument is S.Infinity or argument is S.NegativeInfinity:
         return
     for part in (*sympy.Add.make_args(argument), argument):
         number = product(*filter(_is_plain_number, Mul.make_args(part)))

@@ -14,7 +14,7 @@ import sympy
 from sympy import Add, Basic, Expr, Mul, S, Symbol, Tuple
 from sympy.core.relational import Relational
 
-from symbayes.algebra.build import cases, difference, signed, substitute, sum_of
+from symbayes.algebra.build import apart, cases, difference, signed, substitute, sum_of
 from symbayes.algebra.conditions import Condition, nonnegative, positive
 from symbayes.algebra.contents import atoms, holds, is_number, outermost, symbols_of
 from symbayes.algebra.facts import Facts
@@ -27,7 +27,6 @@ from symbayes.crosscheck.check import Check
 from symbayes.distributions.distribution import Distribution
 from symbayes.errors import Error
 from symbayes.models.model import Model
-from symbayes.models.samples import apart
 from symbayes.questions.working.boundaries import open_where_singular, poles, vanishing_factors
 from symbayes.questions.working.naming import with_values
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 import sympy
 from sympy import Basic, Expr, S
 
+from symbayes.algebra.build import all_of
 from symbayes.algebra.conditions import Condition, nonnegative
 from symbayes.algebra.contents import symbols_of
 from symbayes.algebra.quantities import Quantity
@@ -25,7 +26,7 @@ def require_real(question: Quantity, scene: Scene) -> None:
     arguments = [u for operand in question.operands for u in _under_a_root(scene.written_out(operand))]
     if not arguments or any(isinstance(given, Expr) for given in question.given):
         return
-    event = scene.written_out(sympy.And(*question.given, evaluate=False)) if question.given else S.true
+    event = scene.written_out(all_of(*question.given))
     for u in arguments:
         about = scene.about(u, event)
         if not about.random(u) or about.with_supports(about.factors).nonnegative(u):

@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-import sympy
 from sympy import Basic, S, Symbol, Tuple
 
-from symbayes.algebra.build import call, substitute
+from symbayes.algebra.build import all_of, substitute
 from symbayes.algebra.contents import symbols_of
 from symbayes.algebra.quantities import Quantity, quantity
 from symbayes.algebra.statistics import Statistic, index_of, vector_of
@@ -84,7 +83,7 @@ def conditional(
     scene = opening(work)
     given, events = sorted_givens(question.given, scene)
     asked = [*subjects, *events]
-    scene = replace(scene, given=question.given, event=call(sympy.And, *events) if events else S.true)
+    scene = replace(scene, given=question.given, event=all_of(*events))
     if any(index_of(x).isdigit() for x in given):
         require_members_apart(given, asked, scene)
         scene = with_members([*asked, *given], scene)
@@ -113,9 +112,8 @@ def _filled_in(scene: Scene, stated: Sequence[Factor], asked: Sequence[Basic]) -
     """Put the data into the definitions and into the factors that are still as `stated`. Normalise those."""
     work = scene.work
     for i, factor in enumerate(scene.factors):
-        if factor in stated:
-            factors = (*scene.factors[:i], proper(_with_data(factor, work), scene), *scene.factors[i + 1 :])
-            scene = replace(scene, factors=factors)
+        if factor in stated and (filled := proper(_with_data(factor, work), scene)) is not factor:
+            scene = replace(scene, factors=(*scene.factors[:i], filled, *scene.factors[i + 1 :]))
     definitions = {name: substitute(g, data_for([g], work)) for name, g in scene.definitions.items()}
     return replace(scene, definitions={**definitions, **data_for(asked, work)})
 
@@ -141,9 +139,7 @@ def _marginal(question: Quantity, subjects: Sequence[Basic], scene: Scene) -> Sc
 
 
 def _with_data(factor: Factor, work: Working) -> Factor:
-    held = [
-        e
-        for density, supports in factor.distribution.pieces
-        for e in (density, *(end for s in supports for end in s[:2]))
-    ]
-    return factor._replace(distribution=with_values(factor.distribution, data_for(held, work)))
+    pieces = factor.distribution.pieces
+    held = (e for density, supports in pieces for e in (density, *(end for s in supports for end in s[:2])))
+    values = data_for(held, work)
+    return factor._replace(distribution=with_values(factor.distribution, values)) if values else factor

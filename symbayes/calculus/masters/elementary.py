@@ -77,7 +77,7 @@ def power_rule(kernel: Kernel) -> Move | None:
         "antiderivative",
         limits=dict.fromkeys((*zeros, *far), S.Zero),
         needs=needs,
-        unless=(line.slope,) if needs or p == -1 else (line.slope, p + 1),
+        unless=(line.slope,) if needs or p == -1 else (line.slope, raised),
     )
 
 

@@ -14,6 +14,7 @@ from symbayes.algebra.build import (
     power,
     product,
     quotient,
+    successor,
     sum_of,
 )
 from symbayes.algebra.conditions import NATURALS, Support, positive
@@ -103,7 +104,7 @@ def partial_series(kernel: Kernel) -> Move | None:
     if cut_above and cut_below and lies_above(lower, product(z, S.One if a is None else lower + a)):
         part = share(lower, above=True) - share(upper + 1, above=True)
     elif cut_above:
-        part = share(upper + 1, above=False) - (share(lower, above=False) if cut_below else 0)
+        part = share(successor(upper), above=False) - (share(lower, above=False) if cut_below else 0)
     else:
         part = share(lower, above=True) if cut_below else S.One
     name = "gamma" if a is None else "beta"

@@ -32,6 +32,8 @@ def _terms(kernel: Kernel, first: Expr, count: int) -> list[Expr] | None:
 
 
 def _added(kernel: Kernel, most: int) -> Move | None:
+    if is_endless(kernel.upper):
+        return None
     count = sum_of(kernel.upper, negative(kernel.lower), S.One)
     terms = _terms(kernel, kernel.lower, count.p) if count.is_Integer and count.p <= most else None
     if terms is None:

@@ -7,13 +7,12 @@ from dataclasses import replace
 
 from sympy import Basic, Symbol
 
-from symbayes.algebra.build import reciprocal
+from symbayes.algebra.build import apart, reciprocal
 from symbayes.algebra.facts import Facts
 from symbayes.display.step import Display, Prose, Step, listed, say
 from symbayes.display.tree import Across, Equation
 from symbayes.distributions.describe import describe, noun
 from symbayes.distributions.distribution import Distribution
-from symbayes.models.samples import apart
 from symbayes.questions.bayes.identifying import Identified
 from symbayes.questions.working.naming import definition, has_long_arguments, rebuilt, stacked, subject_of
 from symbayes.questions.working.scene import Working

@@ -9,7 +9,7 @@ from dataclasses import replace
 import sympy
 from sympy import Add, Expr, S, Symbol
 
-from symbayes.algebra.build import substitute, sum_of
+from symbayes.algebra.build import apart, substitute, sum_of
 from symbayes.algebra.contents import atoms, holds
 from symbayes.algebra.logs import log_of
 from symbayes.algebra.quantities import quantity
@@ -22,7 +22,7 @@ from symbayes.display.step import Display, Line, say
 from symbayes.display.tree import Applied, Derivative, Equation, Plus, Shown, dotted, times
 from symbayes.errors import NoClosedForm, Undefined
 from symbayes.models.model import Factor
-from symbayes.models.samples import apart, total
+from symbayes.models.samples import total
 from symbayes.questions.bayes.joint import data_for
 from symbayes.questions.bayes.likelihood import Likelihood
 from symbayes.questions.summaries.expectation import INFINITIES, expectation

@@ -67,6 +67,8 @@ def _is_a_member(x: Symbol, factor: Factor) -> bool:
 def with_members(exprs: Sequence[Basic], scene: Scene) -> Scene:
     """Give each member of a plate that is named by its number, such as y[2], a factor of its own."""
     plates = {vector_of(x): f.plate for f in scene.factors if f.plate for x in f.distribution.variables}
+    if not plates:
+        return scene
     named = (s for s in symbols_of(Tuple(*map(scene.written_out, exprs))) if index_of(s).isdigit())
     numbers = {(plates[vector_of(s)], int(index_of(s))) for s in named if vector_of(s) in plates}
     factors: list[Factor] = []

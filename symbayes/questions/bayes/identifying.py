@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from sympy import Add, Expr, S, Symbol
 
-from symbayes.algebra.build import exponential, product, reciprocal
+from symbayes.algebra.build import apart, exponential, product, reciprocal
 from symbayes.algebra.conditions import REALS, Condition, Support, positive
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.statistics import index_of
@@ -20,7 +20,6 @@ from symbayes.display.tree import Equation
 from symbayes.distributions.distribution import Distribution
 from symbayes.distributions.recognise import recognise
 from symbayes.distributions.shares import recognise_dirichlet
-from symbayes.models.samples import apart
 from symbayes.questions.bayes.kernels import Factored, factored, is_long
 from symbayes.questions.bayes.squares import Square
 from symbayes.questions.working.naming import Names, abbreviated, has_long_arguments, with_values

@@ -148,6 +148,8 @@ def ranges(distribution: Distribution, facts: Facts) -> dict[Symbol, Support]:
 
 def data_for(exprs: Iterable[Basic], work: Working) -> dict[Basic, Basic]:
     """What the observations of the given variables fix in these expressions."""
+    if not (work.observed or work.model.observed or work.model.data):
+        return {}
     everything = sympy.Tuple(*exprs)
     values: dict[Basic, Basic] = dict(known_values(everything, work.model))
     values |= {x: value for x, value in work.observed.items() if holds(everything, x)}

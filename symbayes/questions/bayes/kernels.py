@@ -10,6 +10,7 @@ import sympy
 from sympy import Add, Expr, Mul, S, Symbol
 
 from symbayes.algebra.build import (
+    apart,
     base_and_exponent,
     exponential,
     looks_negative,
@@ -25,7 +26,7 @@ from symbayes.algebra.rational import linear_parts
 from symbayes.algebra.statistics import Prod, Statistic
 from symbayes.algebra.terms import Term, multiplied
 from symbayes.algebra.tidy import size, tidy
-from symbayes.models.samples import apart, flattened
+from symbayes.models.samples import flattened
 
 
 class Factored(NamedTuple):

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import sympy
 from sympy import Expr, Symbol
 
-from symbayes.algebra.build import product, substitute, sum_of
+from symbayes.algebra.build import apart, product, substitute, sum_of
 from symbayes.algebra.conditions import nonnegative
 from symbayes.algebra.contents import atoms, holds, symbols_of
 from symbayes.algebra.facts import Facts
@@ -19,7 +19,7 @@ from symbayes.display.step import Line, Prose, listed, say
 from symbayes.display.tree import Equation
 from symbayes.errors import NoClosedForm
 from symbayes.models.model import Plate
-from symbayes.models.samples import apart, collapse, for_all, numbering, separated
+from symbayes.models.samples import collapse, for_all, numbering, separated
 from symbayes.questions.bayes.joint import Sheet, names_of, with_data
 from symbayes.questions.bayes.kernels import kernel_of, neat
 from symbayes.questions.integration.eliminate import is_degenerate

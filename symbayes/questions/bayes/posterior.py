@@ -11,6 +11,7 @@ from dataclasses import replace
 
 from sympy import Expr, Symbol
 
+from symbayes.algebra.build import apart
 from symbayes.algebra.conditions import REALS
 from symbayes.algebra.contents import holds
 from symbayes.algebra.facts import Facts
@@ -22,7 +23,6 @@ from symbayes.display.tree import Shown, Within, dotted, times
 from symbayes.distributions.distribution import Distribution
 from symbayes.errors import NoClosedForm
 from symbayes.models.model import Factor, Plate
-from symbayes.models.samples import apart
 from symbayes.questions.bayes.ancestry import is_given, linked, mentioned, reached
 from symbayes.questions.bayes.announcing import announce, defined
 from symbayes.questions.bayes.joint import (

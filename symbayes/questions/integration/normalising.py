@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from sympy import Expr, Mul, S, Symbol
 
-from symbayes.algebra.build import base_and_exponent, difference, product, reciprocal, substitute
+from symbayes.algebra.build import apart, base_and_exponent, difference, product, reciprocal, substitute
 from symbayes.algebra.conditions import Condition, Support, nonnegative, positive
 from symbayes.algebra.contents import holds, symbols_of
 from symbayes.algebra.facts import Facts
@@ -23,7 +23,6 @@ from symbayes.display.tree import Equation
 from symbayes.distributions.distribution import Distribution, Piece
 from symbayes.errors import InputError, NoClosedForm, Undefined
 from symbayes.models.model import Factor
-from symbayes.models.samples import apart
 from symbayes.numeric.equivalence import compare
 from symbayes.questions.integration.eliminate import gathered, integrate_out
 from symbayes.questions.integration.integrals import Heading

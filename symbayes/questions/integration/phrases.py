@@ -5,7 +5,7 @@ from __future__ import annotations
 import sympy
 from sympy import Expr, S, Symbol
 
-from symbayes.algebra.build import call, negative, quotient
+from symbayes.algebra.build import all_of, call, negative, quotient
 from symbayes.algebra.conditions import Condition, Support
 from symbayes.algebra.contents import holds, symbols_of
 from symbayes.algebra.facts import Facts
@@ -72,7 +72,7 @@ def _as_a_range(conditions: Case, x: Symbol, facts: Facts) -> Shown | None:
         return Within(x, Support(lower + int(above), upper - int(below), discrete=True))
     to_the_top = call(sympy.Lt if below else sympy.Le, x, upper)
     if len(bounds) == 2:
-        return call(sympy.And, call(sympy.Lt if above else sympy.Le, lower, x), to_the_top)
+        return all_of(call(sympy.Lt if above else sympy.Le, lower, x), to_the_top)
     return call(sympy.Gt if above else sympy.Ge, x, lower) if S.One in bounds else to_the_top
 
 

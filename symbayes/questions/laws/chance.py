@@ -8,7 +8,7 @@ import sympy
 from sympy import Basic, Expr, Mul, S
 from sympy.core.relational import Relational
 
-from symbayes.algebra.build import call, cases, substitute
+from symbayes.algebra.build import all_of, call, cases, substitute
 from symbayes.algebra.conditions import REALS, Condition, Support, nonnegative, positive
 from symbayes.algebra.contents import atoms, holds, symbols_of
 from symbayes.algebra.facts import Facts
@@ -80,7 +80,7 @@ def _standardize(event: Basic, stretch: Support, result: Expr, scene: Scene) -> 
         finite = [(end, mark, side) for end, mark, side in ends if not is_endless(end)]
         bounds = [call(side, z, mark) for _, mark, side in finite]
         scores = tuple((mark, Over(Minus(end, mean), sd)) for end, mark, _ in finite)
-        between = call(sympy.And, *bounds) if len(bounds) > 1 else bounds[0]
+        between = all_of(*bounds)
         lines.insert(0, Line(Filled(scene.label("P", between), scores), say("standardize")))
     lead_in(work, *opening)
     work.chain(scene.label("P", event), *lines)
@@ -96,7 +96,7 @@ def by_independence(event: Basic, scene: Scene) -> Expr | None:
     if len(groups) < 2 or not all(scene.random(*group) for group in groups):
         return None
     opening = withdrawn(scene.work)
-    events = [call(sympy.And, *group) if len(group) > 1 else group[0] for group in groups]
+    events = [all_of(*group) for group in groups]
     values = [chance(part, scene) for part in events]
     result = settled(1 - Mul(*values) if either else Mul(*values), scene.facts)
     products: list[Shown] = [times(*(scene.label("P", part) for part in events)), dotted(*values)]

@@ -8,7 +8,7 @@ import sympy
 from sympy import Basic, Expr, S, Symbol
 from sympy.core.relational import Relational
 
-from symbayes.algebra.build import call, difference, looks_negative, quotient, substitute
+from symbayes.algebra.build import all_of, call, difference, looks_negative, quotient, substitute
 from symbayes.algebra.contents import atoms, holds
 from symbayes.algebra.parts import settled
 from symbayes.calculus.special import is_endless
@@ -23,7 +23,7 @@ from symbayes.questions.working.scene import Scene
 
 def probability(event: Basic, scene: Scene) -> Expr:
     if scene.event is not S.true:
-        both = call(sympy.And, event, scene.event)
+        both = all_of(event, scene.event)
         return given_event(scene.label("P", event), "P", both, lambda there: probability(both, there), scene)
     key = ("P", event, scene.given)
     if key not in scene.work.known:

@@ -8,7 +8,7 @@ from itertools import product
 import sympy
 from sympy import Basic, Expr, Mul, S, Tuple
 
-from symbayes.algebra.build import call
+from symbayes.algebra.build import all_of, call
 from symbayes.algebra.contents import symbols_of
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.parts import Part, cells
@@ -52,7 +52,7 @@ def independent(operands: Sequence[Basic], scene: Scene) -> Basic:
 
 
 def _events_multiply(events: Sequence[Basic], scene: Scene) -> bool:
-    both = probability(call(sympy.And, *events), scene)
+    both = probability(all_of(*events), scene)
     each = [probability(event, scene) for event in events]
     separate = tidy(Mul(*each), scene.facts)
     scene.work.say("On the other hand,")
@@ -77,7 +77,7 @@ def _tables_multiply(targets: Sequence[Expr], scene: Scene) -> bool | None:
             events = [call(sympy.Eq, *pair) for pair in zip(targets, values, strict=True)]
             own = Equation((times(*(scene.label("P", event) for event in events)), dotted(*each), Mul(*each)))
             scene.work.say("By listing the outcomes,")
-            scene.work.write(Display((Equation((scene.label("P", call(sympy.And, *events)), together)), own)))
+            scene.work.write(Display((Equation((scene.label("P", all_of(*events)), together)), own)))
             return False
     scene.work.say(
         "For each combination of values, compare the joint probability with the product of their own."

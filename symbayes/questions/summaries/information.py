@@ -8,6 +8,7 @@ import sympy
 from sympy import Add, Expr, S
 
 from symbayes.algebra.build import (
+    apart,
     cases,
     difference,
     negative,
@@ -29,7 +30,6 @@ from symbayes.display.step import Line, say
 from symbayes.display.tree import Equation, Plus, dotted, times
 from symbayes.distributions.distribution import Distribution
 from symbayes.errors import InputError, NoClosedForm
-from symbayes.models.samples import apart
 from symbayes.questions.integration.eliminate import point_by_point
 from symbayes.questions.laws.assembly import renamed
 from symbayes.questions.laws.law import alone, law

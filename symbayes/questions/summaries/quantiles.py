@@ -7,7 +7,7 @@ from dataclasses import replace
 import sympy
 from sympy import Expr, S, Symbol
 
-from symbayes.algebra.build import call, cases, difference, substitute
+from symbayes.algebra.build import call, cases, difference, one_minus, substitute
 from symbayes.algebra.conditions import REALS, Support, conjunction, nonnegative, positive
 from symbayes.algebra.contents import holds, symbols_of
 from symbayes.algebra.facts import Facts
@@ -47,7 +47,7 @@ def quantile(target: Expr, level: Expr, scene: Scene) -> Expr:
 
 
 def require_level(level: Expr, what: str, scene: Scene) -> None:
-    between = (positive(level), positive(1 - level))
+    between = (positive(level), positive(one_minus(level)))
     if False in map(scene.facts.decide, between):
         raise InputError(f"{what} lies between 0 and 1, and {level} does not. Write 0.95 or 95%.")
     scene.need(*between)

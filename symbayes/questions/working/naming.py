@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 
 from sympy import Add, Basic, Expr, Mul, Pow, S, Symbol, Tuple
 
-from symbayes.algebra.build import power, substitute
+from symbayes.algebra.build import apart, power, substitute
 from symbayes.algebra.conditions import Condition, positive
 from symbayes.algebra.contents import atoms, holds, symbols_of
 from symbayes.algebra.facts import Facts
@@ -18,7 +18,7 @@ from symbayes.display.step import Display
 from symbayes.display.tree import Equation
 from symbayes.distributions.distribution import Argument, Distribution
 from symbayes.distributions.family import find
-from symbayes.models.samples import apart, sifted
+from symbayes.models.samples import sifted
 from symbayes.questions.working.scene import Working
 
 LONGEST_ARGUMENT = 11

@@ -176,7 +176,7 @@ class Scene:
             if wanted.intersection(factor.distribution.variables):
                 kept.append(factor)
                 wanted.update(factor.distribution.letters)
-        return replace(self, factors=tuple(reversed(kept)))
+        return self if len(kept) == len(self.factors) else replace(self, factors=tuple(reversed(kept)))
 
     def with_supports(self, factors: Iterable[Factor]) -> Facts:
         """The facts, with each of these factors' variables inside its support."""

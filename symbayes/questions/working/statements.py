@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 import sympy
 from sympy import Expr, S, Symbol
 
-from symbayes.algebra.build import cases, power, substitute
+from symbayes.algebra.build import apart, cases, power, substitute
 from symbayes.algebra.conditions import Condition, Support, conjunction
 from symbayes.algebra.contents import atoms
 from symbayes.algebra.quantities import quantity
@@ -18,7 +18,6 @@ from symbayes.distributions.describe import describe
 from symbayes.distributions.distribution import Distribution
 from symbayes.distributions.family import find
 from symbayes.models.model import Factor
-from symbayes.models.samples import apart
 from symbayes.questions.working.scene import Scene, Working
 
 LONGEST_PLAIN_NUMBER = 30
