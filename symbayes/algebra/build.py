@@ -89,9 +89,15 @@ def base_and_exponent(expr: Expr) -> tuple[Expr, Expr]:
     return (S.Exp1, expr.args[0]) if type(expr) is sympy.exp else (expr, S.One)
 
 
-@lru_cache(maxsize=8192, typed=True)
 def sum_of(*terms: Expr) -> Expr:
     """The same as `Add`."""
+    if len(terms) == 1 and not terms[0].is_Add:
+        return terms[0]
+    return _sum_of(*terms)
+
+
+@lru_cache(maxsize=8192, typed=True)
+def _sum_of(*terms: Expr) -> Expr:
     multiples: dict[tuple[Expr, ...], tuple[int, int]] = {}
     for whole in terms:
         for term in whole.args if whole.is_Add else (whole,):
@@ -133,13 +139,15 @@ def difference(left: Expr, right: Expr) -> Expr:
     return left if right is S.Zero else sum_of(left, negative(right))
 
 
-@lru_cache(maxsize=8192, typed=True)
 def power(base: Expr, exponent: Expr) -> Expr:
     """The same as `Pow`, which asks SymPy's assumptions about both even where nothing can simplify."""
     if base is S.One or exponent is S.Zero:
         return S.One
-    if exponent is S.One:
-        return base
+    return base if exponent is S.One else _power(base, exponent)
+
+
+@lru_cache(maxsize=8192, typed=True)
+def _power(base: Expr, exponent: Expr) -> Expr:
     if base is S.Exp1:
         return exponential(exponent)
     if base is S.Zero and not is_number(exponent):
@@ -203,9 +211,19 @@ def _is_inert(base: Expr) -> bool:
     return not is_number(base) if base.is_Add else base is S.Pi or type(base)._eval_power is Expr._eval_power
 
 
-@lru_cache(maxsize=8192, typed=True)
 def product(*factors: Expr) -> Expr:
     """The same as `Mul`, but with all the exponents of equal bases added."""
+    if len(factors) == 2:
+        a, b = factors
+        if a.is_Rational and b.is_Rational:
+            return ratio(a.p * b.p, a.q * b.q)
+        if a is S.One or b is S.One:
+            factors = (b if a is S.One else a,)
+    return factors[0] if len(factors) == 1 and not factors[0].is_Mul else _product(*factors)
+
+
+@lru_cache(maxsize=8192, typed=True)
+def _product(*factors: Expr) -> Expr:
     p = q = 1
     roots: list[Expr] = []
     others: dict[Expr, Expr] = {}

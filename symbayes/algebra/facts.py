@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property
 
 from sympy import Add, Expr, KroneckerDelta, Mul, Symbol, ceiling, floor
 
@@ -13,6 +12,7 @@ from symbayes.algebra.contents import holds
 from symbayes.algebra.knowledge import Knowledge, feasible, knowledge
 from symbayes.algebra.signs import ALLOWED, NEGATIVE, POSITIVE, ZERO
 from symbayes.algebra.statistics import Greatest, Least, Mean, Total, index_of, vector_of
+from symbayes.remembered import remembered
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Facts:
     def __hash__(self) -> int:
         return self._hash
 
-    @cached_property
+    @remembered
     def _hash(self) -> int:
         return hash((self.conditions, self.integers))
 
@@ -41,7 +41,7 @@ class Facts:
         """What is remembered stays behind: another process hashes differently."""
         return Facts, (self.conditions, self.integers, self.soft)
 
-    @cached_property
+    @remembered
     def _knowledge(self) -> Knowledge:
         return knowledge(self.conditions, self.integers)
 

@@ -7,11 +7,11 @@ bounded variable as lower + u, or as (lower + upper·u)/(1 + u), with u > 0, and
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import product
 from typing import Any
 
 from symbayes.algebra.ring import Poly, Ring
+from symbayes.remembered import remembered
 
 UNKNOWN, NONNEGATIVE, POSITIVE = 0, 1, 2
 MOST_ROWS = 300
@@ -23,14 +23,14 @@ Row = tuple[dict[Any, Any], bool]
 """The coefficient of each monomial, and whether their sum is strictly above zero. The key of 1 is empty."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Bound:
     """poly > 0 where strict, and otherwise poly >= 0."""
 
     poly: Poly
     strict: bool
 
-    @cached_property
+    @remembered
     def row(self) -> Row:
         return {degrees if any(degrees) else (): c for degrees, c in self.poly.terms()}, self.strict
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cached_property, lru_cache, reduce
+from functools import lru_cache, reduce
 from itertools import combinations
 from typing import Any
 
@@ -53,6 +53,7 @@ from symbayes.algebra.statistics import (
     index_of,
     vector_of,
 )
+from symbayes.remembered import remembered
 
 MOST_FUNCTIONS_COMPARED = 4
 _RANGES: dict[type, tuple[Expr, Expr, Relation]] = {
@@ -111,7 +112,7 @@ class Knowledge(Form):
         near = tuple(c for c in self.conditions if names & _names(c.expr))
         return knowledge(near, frozenset(x for x in self.integers if vector_of(x) in names))
 
-    @cached_property
+    @remembered
     def rows(self) -> list[Row] | None:
         """The conditions, if all of them are linear."""
         sides = [side for condition in self.conditions for side in self._as_inequalities(condition)]
@@ -326,7 +327,8 @@ def _row(expr: Expr) -> dict[str, Any] | None:
 
 def _by_elimination(linear: Expr, rows: list[Row]) -> int:
     """The signs with which a linear expression does not contradict linear conditions."""
-    above, below = _row(linear) or {}, _row(negative(linear)) or {}
+    above = _row(linear) or {}
+    below = {letter: -c for letter, c in above.items()}
     sides = (POSITIVE, above), (NEGATIVE, below)
     signs = sum(sign for sign, row in sides if not contradictory([*rows, (row, True)]))
     reaches_zero = signs not in DECIDED or not contradictory([*rows, (above, False), (below, False)])

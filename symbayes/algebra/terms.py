@@ -7,7 +7,7 @@ import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 import flint
 import sympy
@@ -34,6 +34,7 @@ from symbayes.algebra.facts import Facts
 from symbayes.algebra.rational import expand, factors
 from symbayes.algebra.ring import is_linear
 from symbayes.algebra.signs import NEGATIVE, POSITIVE
+from symbayes.remembered import remembered
 
 _NOTHING_KNOWN = Facts()
 
@@ -88,7 +89,7 @@ class Term:
         }
         return _settled(size, scaled, self.facts)
 
-    @cached_property
+    @remembered
     def expr(self) -> Expr:
         factors, of_primes = [], {}
         for base, exponent in self.powers.items():

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import chain, count
 from typing import NamedTuple
 
@@ -22,6 +21,7 @@ from symbayes.algebra.terms import Term
 from symbayes.calculus.special import is_endless, is_whole
 from symbayes.calculus.summands import as_a_summand
 from symbayes.display.tree import Across, Shown, times
+from symbayes.remembered import remembered
 
 HIGHEST_DEGREE = 120
 
@@ -58,7 +58,7 @@ class Kernel:
     names: frozenset[str]
     small: frozenset[Symbol] = frozenset()
 
-    @cached_property
+    @remembered
     def inside(self) -> Facts:
         facts = self.facts.within(self.variable, self.support)
         plain = self.support.discrete or not self.lower.args or not self.facts.nonnegative(self.lower)
@@ -72,12 +72,12 @@ class Kernel:
     def upper(self) -> Expr:
         return self.support.upper
 
-    @cached_property
+    @remembered
     def powers(self) -> dict[Expr, Expr]:
         """The bases that hold the variable, with their exponents."""
         return {base: e for base, e in self.term.powers.items() if holds(base, self.variable)}
 
-    @cached_property
+    @remembered
     def exponent(self) -> dict[Expr, Expr]:
         """All else is exp(Σ coefficient × function): each function of the variable, with its coefficient."""
         logarithms = (
@@ -87,7 +87,7 @@ class Kernel:
         )
         return self.parts_of(sum_of(*logarithms))
 
-    @cached_property
+    @remembered
     def is_plain(self) -> bool:
         """No x^x, and no (-1)^x in an integral."""
         return all(
@@ -97,7 +97,7 @@ class Kernel:
             for base, e in self.term.powers.items()
         )
 
-    @cached_property
+    @remembered
     def functions(self) -> list[Expr]:
         """Every function of the variable, however deep it lies, the outermost first."""
         x, waiting, found = self.variable, [*self.powers, *self.term.powers.values()], []
@@ -116,7 +116,7 @@ class Kernel:
     def applying(self, *kinds: type) -> list[Expr]:
         return [f for f in self.functions if type(f) in kinds]
 
-    @cached_property
+    @remembered
     def essential(self) -> dict[Expr, Expr]:
         """The powers that cannot be multiplied out."""
         return {
@@ -125,17 +125,17 @@ class Kernel:
             if not is_whole(e) or (base.is_Add and e.p > HIGHEST_DEGREE)
         }
 
-    @cached_property
+    @remembered
     def polynomials(self) -> dict[Expr, list[Expr]]:
         """The bases that are polynomials, with their coefficients from the constant upwards."""
         found = {base: self.coefficients(base) for base in self.powers}
         return {base: coefficients for base, coefficients in found.items() if coefficients}
 
-    @cached_property
+    @remembered
     def linear(self) -> dict[Expr, Linear]:
         return {base: Linear(*c) for base, c in self.polynomials.items() if len(c) == 2}
 
-    @cached_property
+    @remembered
     def factored(self) -> tuple[Expr, dict[Expr, Expr]]:
         """The polynomial factor, and the other powers."""
         whole = {base: self.powers[base] for base in self.polynomials if base not in self.essential}

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import chain, pairwise
 from typing import Any, NamedTuple
 
@@ -20,6 +19,7 @@ from symbayes.calculus.kernel import Part
 from symbayes.calculus.move import Move, Rule
 from symbayes.display.step import Chain, Line, Prose, Step, say
 from symbayes.display.tree import Across, Node, Plus, Shown, Times
+from symbayes.remembered import remembered
 
 # A line with more integrals than this is unreadable, so they are done "term by term" in one line.
 MOST_TERMS = 3
@@ -36,7 +36,7 @@ class Solved:
     needs: tuple[Condition, ...]
     poles: tuple[Condition, ...]
 
-    @cached_property
+    @remembered
     def value(self) -> Expr:
         return product(
             self.part.constant.expr, sum_of(self.move.value, *(child.value for child in self.children))

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from functools import cached_property
 from itertools import islice
 
 import sympy
@@ -26,6 +25,7 @@ from symbayes.notation.parser import parse, readings
 from symbayes.notation.reading import Reading
 from symbayes.notation.scope import Scope
 from symbayes.notation.syntax import Node, NotationError, tree
+from symbayes.remembered import remembered
 from symbayes.settings import Settings
 
 LONGEST_SIDE = 3000
@@ -114,7 +114,7 @@ class Language:
             raise Unreadable(found)
         return found
 
-    @cached_property
+    @remembered
     def values(self) -> list[Expr | None]:
         """The likeliest meaning of each side that has one."""
         return [None if self.is_matrix else self._first_if_any(side.text) for side in self.chain.sides]

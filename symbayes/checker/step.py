@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import pairwise
 
 import sympy
@@ -24,6 +23,7 @@ from symbayes.checker.views import View
 from symbayes.notation.shapes import stem
 from symbayes.notation.tokens import tokenize
 from symbayes.notation.vocabulary import FUNCTIONS, GREEK, OF_A_VARIABLE, QUESTIONS
+from symbayes.remembered import remembered
 
 _ODD = re.compile(r"[,<>=|]|right|infty")
 """What no true subscript holds."""
@@ -60,14 +60,14 @@ class Step:
     def language(self) -> Language:
         return self.context.language(self.chain)
 
-    @cached_property
+    @remembered
     def head(self) -> Expr:
         """What the chain is about."""
         with suppress(Unreadable):
             return self.language.first(self.chain.sides[0].text)
         return self.left
 
-    @cached_property
+    @remembered
     def functions(self) -> list[str]:
         """The unknown functions in the head: the L of log L(θ)."""
         return [name for name in map(function_name, atoms(self.head, Quantity)) if name]

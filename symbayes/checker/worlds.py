@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Mapping
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from random import Random
 from typing import Any
 
@@ -23,6 +23,7 @@ from symbayes.numeric.quadrature import Effort
 from symbayes.numeric.tally import mapped
 from symbayes.numeric.translate import Translator
 from symbayes.numeric.verdict import Unreliable
+from symbayes.remembered import remembered
 
 
 class World(Translator):
@@ -114,7 +115,7 @@ class World(Translator):
         name, random = vector_of(symbol), self.chance.outcomes[0][1]
         return name if name in random else name.upper() if name.upper() in random else None
 
-    @cached_property
+    @remembered
     def _outcomes(self) -> list[tuple[float, World]]:
         return (
             [(weight, self.given(outcome)) for weight, outcome in self.chance.outcomes] if self.chance else []

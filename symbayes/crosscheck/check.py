@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from random import Random
 
 import sympy
@@ -33,6 +32,7 @@ from symbayes.numeric.nodes import Node, Value, Variable, compared, subtract
 from symbayes.numeric.points import Frame, Names
 from symbayes.numeric.verdict import Comparison, Impossible, Status, Unreliable, Verdict, confirmed
 from symbayes.numeric.walk import Assignment, Style, exact
+from symbayes.remembered import remembered
 
 POINTS = 2
 """Sets of parameters at which an answer must hold, not counting the points for its branches."""
@@ -57,7 +57,7 @@ class Check:
     answer: Basic | Distribution
     needs: Sequence[Condition]
 
-    @cached_property
+    @remembered
     def verdict(self) -> Verdict:
         found: list[Comparison] = []
         try:
@@ -83,7 +83,7 @@ class Check:
         except (Unreliable, OverflowError):
             return None if self.verdict.status is Status.UNCHECKED else False
 
-    @cached_property
+    @remembered
     def _method(self) -> _Places | structure.Structure | Independence:
         model, answer, needs = self.model, self.answer, self.needs
         question = without_bayes_factors(self.question, model)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from copy import copy
-from functools import cached_property
 from math import gcd, inf, lcm
 
 import sympy
@@ -23,6 +22,7 @@ from symbayes.display.step import Voice
 from symbayes.display.style import Style
 from symbayes.display.tree import Node, Shown
 from symbayes.display.widths import SCRIPT, width
+from symbayes.remembered import remembered
 
 Signed = tuple[bool, Box]
 
@@ -55,15 +55,15 @@ class Layout:
         vars(other).update(changes, _laid={})
         return other
 
-    @cached_property
+    @remembered
     def inline(self) -> Layout:
         return self if self.flat else self.but(flat=True)
 
-    @cached_property
+    @remembered
     def script(self) -> Layout:
         return self if self.in_script else self.but(flat=True, in_script=True)
 
-    @cached_property
+    @remembered
     def question(self) -> Layout:
         return self.but(flat=True, in_question=True)
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import NamedTuple
 
 from sympy import Basic, Expr, Integral, S, Sum, Symbol
@@ -18,6 +17,7 @@ from symbayes.distributions.constraints import Constraints
 from symbayes.distributions.inputs import Reader
 from symbayes.distributions.regions import Piece, everywhere
 from symbayes.errors import InputError, NoClosedForm
+from symbayes.remembered import remembered
 
 __all__ = ["Argument", "Distribution", "Piece", "Simplex"]
 
@@ -108,7 +108,7 @@ class Distribution:
             lower, upper = constraints.lesser(lower, other.lower), constraints.greater(upper, other.upper)
         return Support(lower, upper, discrete)
 
-    @cached_property
+    @remembered
     def letters(self) -> frozenset[Symbol]:
         """The plain symbols on which the distribution depends, other than its variables."""
         densities = [self.simplex.density] if self.simplex else [piece.density for piece in self.pieces]

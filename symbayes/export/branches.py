@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import cache, cached_property, lru_cache, partial
+from functools import cache, lru_cache, partial
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -22,6 +22,7 @@ from symbayes.export.forms import OPAQUE, inputs_of, name_of, op, said_whole
 from symbayes.export.large import CENTRE, centred, gathered
 from symbayes.export.logspace import LOGARITHMS, in_log_space
 from symbayes.export.program import Known, NoFloatForm, Program, Use
+from symbayes.remembered import remembered
 
 Form = Literal["plain", "gathered", "centred", "series"]
 """Plain log space, Stirling's form, and the centred form without and with a series."""
@@ -176,7 +177,7 @@ class Branch:
             else found
         )
 
-    @cached_property
+    @remembered
     def _closed(self) -> Expr | None:
         """The plain form where log 0 is -∞. That gives the limit, barring 0·∞, ∞ - ∞ and a step function."""
         plain = in_log_space(self.expr, frozenset(self.inputs))

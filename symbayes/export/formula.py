@@ -6,7 +6,7 @@ import math
 from collections.abc import Sequence
 from contextlib import suppress
 from fractions import Fraction
-from functools import cache, cached_property
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -26,6 +26,7 @@ from symbayes.export.exact import Values
 from symbayes.export.forms import INCOMPLETE, inputs_of, name_of, said_whole
 from symbayes.export.operations import Singular
 from symbayes.export.program import MODERATE, MODERATE_WHOLE, Known, NoFloatForm, Program, Tests, Use
+from symbayes.remembered import remembered
 
 REALS = frozenset((float, int, bool, np.float64, np.float32, np.int64, np.int32))
 
@@ -91,12 +92,12 @@ class Formula:
         is_free = all(varying.isdisjoint(inputs_of(r.condition)) for r in self.domain)
         return Plan(places, varying, regions, len(places) == 1 and is_free)
 
-    @cached_property
+    @remembered
     def is_quick(self) -> bool:
         """Whether floats serve every branch."""
         return self.for_floats is not emit.decline and all(b.has_float_form for b in self.branches)
 
-    @cached_property
+    @remembered
     def for_floats(self) -> ForFloats:
         """The function of Python's or NumPy's numbers, by position. It hands any others to `several`."""
         parts = (

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import cached_property
 
 from sympy import Basic, Expr, Float, S, Symbol, Tuple
 
@@ -27,6 +26,7 @@ from symbayes.notation.items import is_assertion, parse_items
 from symbayes.notation.names import folded
 from symbayes.questions.comparing import as_a_function
 from symbayes.questions.derivation import Derivation
+from symbayes.remembered import remembered
 from symbayes.settings import Settings
 
 _IDLE = {"p": (S.Zero,), "pdf": (S.Zero,), "cdf": (S.Zero, S.One), "sf": (S.Zero, S.One)}
@@ -59,7 +59,7 @@ class Question:
                 inside = inside.within(law.variable, law.support)
         return Question(derivation, value, tuple(variables), facts.whole(*inside.integers), inside)
 
-    @cached_property
+    @remembered
     def facts(self) -> Facts:
         return self.anywhere & self.inside
 
@@ -74,7 +74,7 @@ class Question:
         is_function = self.point is not None and len(self.variables) < 2
         return _IDLE.get(self.kind, ()) if is_function else ()
 
-    @cached_property
+    @remembered
     def pieces(self) -> list[Basic]:
         """For a function of a point, its other formulas."""
         found = regions(self.value, self.point, self.facts) if self.idle else ()
@@ -150,7 +150,7 @@ class Key:
     def model_under(self, settings: Settings) -> Model:
         return read_asked(self.problem.items, dict(self.problem.data), settings)[0]
 
-    @cached_property
+    @remembered
     def statements(self) -> tuple[str, ...]:
         """For the checker, with the size and the total of each sample of data."""
         pairs = zip(self.problem.items, parse_items(self.problem.items).trees, strict=True)
@@ -162,21 +162,21 @@ class Key:
         )
         return (*stated, *(f"{size} = {self.model.values[size]}" for size in sizes))
 
-    @cached_property
+    @remembered
     def parents(self) -> set[str]:
         """The letters on which some distribution depends."""
         return {vector_of(s) for law, _ in self.model.factors for s in law.letters}
 
-    @cached_property
+    @remembered
     def random(self) -> set[str]:
         variables = (x for factor in self.model.factors for x in factor.distribution.variables)
         return {vector_of(x) for x in (*variables, *self.model.definitions)}
 
-    @cached_property
+    @remembered
     def counts(self) -> set[str]:
         return {vector_of(law.variable) for law, _ in self.model.factors if law.name and law.support.discrete}
 
-    @cached_property
+    @remembered
     def samples(self) -> Mapping[str, Expr]:
         """The size of each sample and covariate."""
         return {
@@ -186,13 +186,13 @@ class Key:
             if plate and vector_of(s) != s.name
         }
 
-    @cached_property
+    @remembered
     def parameters(self) -> set[str]:
         """The letters that have neither a value nor a distribution, as `folded` spells them."""
         estimated = {str(q.asked.operands[0]) for q in self.questions if q.kind in ("mle", "value")}
         return set(map(folded, self.parents - self.random - estimated))
 
-    @cached_property
+    @remembered
     def letters(self) -> set[str]:
         """Every name that the problem uses."""
         asked = Tuple(*(question.asked for question in self.questions))

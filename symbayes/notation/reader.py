@@ -11,7 +11,7 @@ from typing import Self
 import sympy
 from sympy import Basic, Expr, Rational, S, Symbol
 
-from symbayes.algebra.build import call, cases, negative, product, sum_of
+from symbayes.algebra.build import call, cases, negative, product, ratio, sum_of
 from symbayes.algebra.statistics import Least, Mean, element
 from symbayes.notation import calls, operators
 from symbayes.notation.arithmetic import applied, checked, raised
@@ -97,7 +97,7 @@ class Reader:
 
     def number(self, node: Node) -> Rational:
         if node.text.isdigit():
-            return sympy.Integer(int(node.text))
+            return ratio(int(node.text))
         value = Rational(*Fraction(node.text).as_integer_ratio())
         if value.q > 1:
             self.scope.spellings.setdefault(value, node.text)

@@ -223,41 +223,41 @@ def integral(effort: Effort, terms: Terms, lower: Number, upper: Number, hunch: 
 
 
 @lru_cache(maxsize=32)
-def _fejer(arithmetic: Arithmetic, n: int) -> list[tuple[Number, Number]]:
-    """The n - 1 nodes and weights of Fejér's second rule on (0, 1). Those of n are among those of 2n."""
+def _fejer(arithmetic: Arithmetic, n: int) -> tuple[list[Number], list[Number]]:
+    """The n - 1 nodes and weights of Fejér's second rule on (0, 1). The nodes of n/2 come first."""
     sin, pi = arithmetic.math.sin, +arithmetic.context.pi
-    angles = [k * pi / n for k in range(1, n)]
-    return [(sin(a / 2) ** 2, 2 * sin(a) / n * sum(sin(j * a) / j for j in range(1, n, 2))) for a in angles]
+    angles = [k * pi / n for k in sorted(range(1, n), key=lambda k: -math.gcd(k, n))]
+    weights = [2 * sin(a) / n * sum(sin(j * a) / j for j in range(1, n, 2)) for a in angles]
+    return [sin(a / 2) ** 2 for a in angles], weights
 
 
 def _polynomial(effort: Effort, terms: Terms, lower: Number, upper: Number) -> Estimate | None:
     """An integrand that is close to a polynomial needs far fewer nodes. None if this one is not."""
     arithmetic, width = effort.arithmetic, upper - lower
     exp, previous = arithmetic.math.exp, None
-    found: dict[int, Sequence[Number]] = {}
+    parts: list[Sequence[Number]] = []
     for n in (8, 16, 32):
-        rule = _fejer(arithmetic, n)
+        places, weights = _fejer(arithmetic, n)
         effort.spend(n / 2)
         try:
-            parts = [found.get(k * 32 // n) or terms(lower, width * t) for k, (t, _) in enumerate(rule, 1)]
+            parts += [terms(lower, width * t) for t in places[len(parts) :]]
         except FAILURES:
             return None
-        found = {k * 32 // n: part for k, part in enumerate(parts, 1)}
-        top = max(part[0] for part in parts)
+        logs, _, _, each_doubt = zip(*parts, strict=True)
+        top, doubts = max(logs), max(each_doubt)
         if not NOTHING < top < -NOTHING:
             return None
-        mass = total = bulk = doubts = 0
-        for (_, w), (log, mean, size, doubt) in zip(rule, parts, strict=True):
+        mass = total = bulk = 0
+        for w, (log, mean, size, _) in zip(weights, parts, strict=True):
             weight = w * exp(log - top) if not log < NOTHING else 0
             mass, total, bulk = mass + weight, total + weight * mean, bulk + weight * size
-            doubts = max(doubts, doubt)
         estimate = Estimate(top + arithmetic.math.log(mass * width), total / mass, bulk / mass, doubts)
         if previous is not None:
             change = abs(estimate.log - previous.log) + abs(estimate.mean - previous.mean) / (
                 estimate.size or 1
             )
             if change <= effort.tolerance / 1000 and doubts <= effort.tolerance:
-                return estimate._replace(doubt=max(change, doubts))
+                return Estimate(*estimate[:3], max(change, doubts))
             if not change < 1e-4:
                 return None
         previous = estimate

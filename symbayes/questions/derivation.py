@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -30,6 +29,7 @@ from symbayes.models.model import Model
 from symbayes.numeric.verdict import Comparison, Status, Verdict
 from symbayes.questions.printing import together
 from symbayes.questions.working.boundaries import open_where_singular
+from symbayes.remembered import remembered
 
 if TYPE_CHECKING:
     from symbayes.export.function import NumericFunction
@@ -58,7 +58,7 @@ class Derivation:
     style: Style = field(default_factory=Style)
     symbols: Mapping[str, Symbol] = field(default_factory=dict)
 
-    @cached_property
+    @remembered
     def result(self) -> Any:
         """SymPy in the user's own symbols, a `Distribution`, or for a claim True, False or None."""
         if isinstance(self.answer, Distribution):

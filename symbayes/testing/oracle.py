@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache, cached_property, reduce
+from functools import cache, reduce
 
 from sympy import Basic, Expr, Symbol, Tuple
 from sympy.core.relational import Relational
@@ -31,6 +31,7 @@ from symbayes.numeric.tally import mapped
 from symbayes.numeric.verdict import Unreliable
 from symbayes.questions.answer import answer
 from symbayes.questions.derivation import Derivation
+from symbayes.remembered import remembered
 from symbayes.testing.draws import Draws, Inputs, Placed, Reach, drawn_whole
 
 Formulas = Mapping[str, Expr]
@@ -80,7 +81,7 @@ class Oracle:
         first, *others = (found.answer for found in self.derivations)
         return first if isinstance(first, Distribution) and not others else None
 
-    @cached_property
+    @remembered
     def formulas(self) -> Formulas:
         """A named distribution stands for its parameters, and any other for its density."""
         parts: dict[str, Expr] = {}
@@ -91,7 +92,7 @@ class Oracle:
                 parts |= _flat([(str(found.question), found.answer)])
         return parts
 
-    @cached_property
+    @remembered
     def spellings(self) -> list[Formulas]:
         """The parameters in each way of writing the family, the answer's own first."""
         found, spelled = self.distribution, [self.formulas]
@@ -105,7 +106,7 @@ class Oracle:
                     spelled.append(parameters_of(same))
         return spelled
 
-    @cached_property
+    @remembered
     def facts(self) -> Facts:
         return reduce(Facts.__and__, (found.facts for found in self.derivations))
 
@@ -126,7 +127,7 @@ class Oracle:
         """The name of the x in pdf(X, x), cdf(X, x) and the like."""
         return self._placed.name if self._placed else None
 
-    @cached_property
+    @remembered
     def _placed(self) -> Placed | None:
         if found := self.distribution:
             return Placed(found.variable.name, found) if is_univariate(found) else None
@@ -156,7 +157,7 @@ class Oracle:
         except Error:
             return float(precisely(formula, inputs))
 
-    @cached_property
+    @remembered
     def _exported(self) -> Callable[[Expr], tuple[NumericFunction, set[str]]]:
         return cache(lambda f: (NumericFunction(f, self.facts), Names().read(f).stems()))
 
@@ -164,7 +165,7 @@ class Oracle:
         """Whether a truncation or a given event lies far out in a tail, which is no everyday case."""
         return any(roughly(chance, inputs) < 1e-4 for chance in self._chances)
 
-    @cached_property
+    @remembered
     def _chances(self) -> list[Expr]:
         cut = (law.variable for law, _ in self.model.factors if law.name == "Truncated")
         questions = [quantity("normalizer", x) for x in cut]

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -21,6 +20,7 @@ from symbayes.distributions.regions import everywhere
 from symbayes.errors import Undefined
 from symbayes.export.function import NumericFunction
 from symbayes.export.sampling import sample
+from symbayes.remembered import remembered
 
 Window = tuple[float, float]
 POINTS = 400
@@ -69,7 +69,7 @@ class Curve:
     def ends(self) -> Window:
         return min(float(s.lower) for s in self.supports), max(float(s.upper) for s in self.supports)
 
-    @cached_property
+    @remembered
     def _logarithm(self) -> NumericFunction:
         facts = Facts().whole(self.x) if self.discrete and not self.is_table else Facts()
         return NumericFunction(sympy.log(self.expr, evaluate=False), facts, [self.x])
@@ -86,7 +86,7 @@ class Curve:
     def draws(self, size: int, seed: Any) -> np.ndarray:
         return sample(sympy.log(self.expr, evaluate=False), self.x, self.supports, size, seed)
 
-    @cached_property
+    @remembered
     def landmarks(self) -> np.ndarray:
         """Points that crowd where the mass does, in order. There are none if the mass is infinite."""
         try:
@@ -94,7 +94,7 @@ class Curve:
         except Undefined:
             return np.array([])
 
-    @cached_property
+    @remembered
     def bulk(self) -> Window | None:
         """Where the curve is at least a hundredth of its typical height, so that no heavy tail takes over."""
         if not len(self.landmarks):

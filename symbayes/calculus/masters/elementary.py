@@ -131,6 +131,6 @@ def damped_wave(kernel: Kernel) -> Move | None:
         product(kernel.term.without(*kernel.powers).expr, sum_of(*terms)),
         "antiderivative" if factor == 1 and not (found and r != 0) else "integrate by parts",
         limits=dict.fromkeys(far, S.Zero),
-        needs=tuple(positive(-side * r) for side in far.values()),
+        needs=tuple(positive(signed(-side, r)) for side in far.values()),
         unless=() if far else (size,),
     )

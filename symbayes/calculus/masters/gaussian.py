@@ -14,6 +14,7 @@ from symbayes.algebra.build import (
     power,
     product,
     quotient,
+    ratio,
     signed,
     square,
     square_root,
@@ -61,7 +62,8 @@ def gaussian_integral(kernel: Kernel) -> Move | None:
         return Move(say("Gaussian integral"), value, needs=(positive(a),), preamble=identity)
     m = kernel.fresh("m", "j", "k")
     factorials = Over(
-        Applied(sympy.factorial, (2 * m,)), times(raised(4 * scale, m), Applied(sympy.factorial, (m,)))
+        Applied(sympy.factorial, (2 * m,)),
+        times(raised(product(ratio(4), scale), m), Applied(sympy.factorial, (m,))),
     )
     identity = we_use(
         "the even moments of the Gaussian integral",

@@ -5,7 +5,16 @@ from __future__ import annotations
 from sympy import Expr, Mul, S, binomial, factorial
 
 from symbayes.algebra import rational
-from symbayes.algebra.build import difference, ratio, reciprocal, sum_of, unevaluated
+from symbayes.algebra.build import (
+    difference,
+    power,
+    product,
+    ratio,
+    reciprocal,
+    successor,
+    sum_of,
+    unevaluated,
+)
 from symbayes.algebra.conditions import Support
 from symbayes.algebra.contents import holds
 from symbayes.algebra.facts import Facts
@@ -24,7 +33,11 @@ from symbayes.display.tree import Across, Plus, equation, times
 def _falling_term(top: Expr, steps: int) -> Term:
     """The product with its factors left as they are written."""
     number, factors = falling(top, steps).as_coeff_mul()
-    return Term(number, dict.fromkeys(factors, S.One)) if steps > 1 else Term.of(top**steps, Facts())
+    return (
+        Term(number, dict.fromkeys(factors, S.One))
+        if steps > 1
+        else Term.of(power(top, ratio(steps)), Facts())
+    )
 
 
 def _absorbed(kernel: Kernel, term: Term, j: int) -> tuple[Expr, Term]:
@@ -38,13 +51,13 @@ def _absorbed(kernel: Kernel, term: Term, j: int) -> tuple[Expr, Term]:
                 return base, _falling_term(top, j) * Term(
                     S.One, {unevaluated(binomial, difference(top, ratio(j)), lowered): S.One}
                 )
-            if not holds(top - k, k):
-                return base, _falling_term(top - k + j, j) * Term(
+            if not holds(difference(top, k), k):
+                return base, _falling_term(difference(top, lowered), j) * Term(
                     S.One, {unevaluated(binomial, top, lowered): S.One}
                 )
     bottom = unevaluated(factorial, k)
-    bottom = bottom if bottom in term.powers else gamma_of(k + 1)
-    return reciprocal(bottom), Term(S.One, {unevaluated(factorial, k - j): S.NegativeOne})
+    bottom = bottom if bottom in term.powers else gamma_of(successor(k))
+    return reciprocal(bottom), Term(S.One, {unevaluated(factorial, lowered): S.NegativeOne})
 
 
 def _absorbing(kernel: Kernel, term: Term, j: int) -> tuple[Part, Expr, Term]:
@@ -74,7 +87,7 @@ def absorption(kernel: Kernel) -> Move | None:
         )
         shortened = Line(Across(kernel.term, k, Support(S(j), kernel.upper, True)), zeros, detail=True)
         identity = (
-            equation(times(k, old) if old.func is binomial else k * old, times(*new.split(k)))
+            equation(times(k, old) if old.func is binomial else product(k, old), times(*new.split(k)))
             if j == 1
             else None
         )

@@ -164,7 +164,7 @@ def _by_regression(x: Expr, y: Expr, scene: Scene) -> Expr | None:
 
 def _by_products(x: Expr, y: Expr, scene: Scene) -> Expr:
     left = scene.label("Cov", x, y)
-    labels = [scene.label("E", g) for g in (x, y, x * y)]
+    labels = [scene.label("E", g) for g in (x, y, product(x, y))]
     values = {label: expectation(label.operands[0], scene) for label in labels}
     if infinite := [label for label, value in values.items() if value in INFINITIES]:
         raise Undefined(f"{left} does not exist, since {infinite[0]} is infinite.")

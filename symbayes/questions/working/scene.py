@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from copy import copy
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from itertools import count
 from typing import Any, TypeVar
 
@@ -24,6 +23,7 @@ from symbayes.display.tree import Shown
 from symbayes.distributions.distribution import Distribution
 from symbayes.errors import NoClosedForm
 from symbayes.models.model import Factor, Model
+from symbayes.remembered import remembered
 
 T = TypeVar("T")
 _RUBBED_OUT = ("steps", "needs", "known", "taken", "letters", "may_jump", "by_rules")
@@ -151,7 +151,7 @@ class Scene:
     def facts(self) -> Facts:
         return self.stated.given(*self.work.needs)
 
-    @cached_property
+    @remembered
     def variables(self) -> tuple[Symbol, ...]:
         return tuple(x for factor in self.factors for x in factor.distribution.variables)
 
@@ -162,7 +162,9 @@ class Scene:
         return substitute(expr, self.definitions)
 
     def random(self, *exprs: Basic) -> list[Symbol]:
-        symbols = set().union(*(symbols_of(self.written_out(expr)) for expr in exprs))
+        symbols: set[Symbol] = set()
+        for expr in exprs:
+            symbols |= symbols_of(self.written_out(expr))
         return [x for x in self.variables if x in symbols]
 
     def parents(self, factor: Factor) -> list[Symbol]:
