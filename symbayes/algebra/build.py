@@ -96,7 +96,7 @@ def sum_of(*terms: Expr) -> Expr:
     return _sum_of(*terms)
 
 
-@lru_cache(maxsize=8192, typed=True)
+@lru_cache(maxsize=8192)
 def _sum_of(*terms: Expr) -> Expr:
     multiples: dict[tuple[Expr, ...], tuple[int, int]] = {}
     for whole in terms:
@@ -146,7 +146,7 @@ def power(base: Expr, exponent: Expr) -> Expr:
     return base if exponent is S.One else _power(base, exponent)
 
 
-@lru_cache(maxsize=8192, typed=True)
+@lru_cache(maxsize=8192)
 def _power(base: Expr, exponent: Expr) -> Expr:
     if base is S.Exp1:
         return exponential(exponent)
@@ -222,7 +222,7 @@ def product(*factors: Expr) -> Expr:
     return factors[0] if len(factors) == 1 and not factors[0].is_Mul else _product(*factors)
 
 
-@lru_cache(maxsize=8192, typed=True)
+@lru_cache(maxsize=8192)
 def _product(*factors: Expr) -> Expr:
     p = q = 1
     roots: list[Expr] = []
@@ -381,6 +381,8 @@ def all_of(*tests: Basic) -> Basic:
 
 
 def _compared(relation: Any, left: Basic, right: Basic) -> Basic:
+    if relation is sympy.Eq and left.is_Rational and right.is_Rational:
+        return S.true if left == right else S.false
     try:
         return relation(left, right)
     except TypeError:

@@ -81,10 +81,10 @@ class Knowledge(Form):
     """Where the form does not decide a sign, it is proved."""
 
     def __init__(self, conditions: tuple[Condition, ...], integers: frozenset[Symbol]) -> None:
-        super().__init__(conditions)
+        self.quick = Form(conditions)
+        self.stated, self.found = self.quick.stated, {}
         self.conditions = conditions
         self.integers = integers
-        self.quick = Form(conditions)
         self.constrained = frozenset().union(*(_names(c.expr) for c in conditions))
 
     def _find(self, expr: Expr) -> int:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from functools import lru_cache, reduce
 from math import gcd, lcm
+from operator import mul
 from typing import Any, TypeAlias
 
 import flint
@@ -104,7 +105,8 @@ class Ring:
         if expr.is_Add:
             return reduce(_add, map(self.fraction, expr.args))
         if expr.is_Mul:
-            return reduce(_multiply, map(self.fraction, expr.args))
+            tops, bottoms = zip(*map(self.fraction, expr.args), strict=True)
+            return _lowest(reduce(mul, tops), reduce(mul, bottoms))
         if plain := self._places.get((expr, None, S.One)):
             return self.context.gen(plain[0]), self.one
         base, exponent = base_and_exponent(expr)

@@ -97,7 +97,8 @@ class Term:
                 of_primes[base] = exponent
             else:
                 factors.append(power(base, exponent))
-        return product(self.coefficient, *factors, *_merged_numbers(of_primes))
+        factors += _merged_numbers(of_primes) if of_primes else ()
+        return product(*factors) if self.coefficient is S.One else product(self.coefficient, *factors)
 
     def split(self, *variables: Symbol) -> tuple[Term, Term]:
         """The part free of the variables, and the rest. Exponents are split too: b^(a+k) is b^a × b^k."""
@@ -241,7 +242,8 @@ def _sum(expr: Expr, facts: Facts) -> Term:
     if is_linear(expr) and not holds(expr, S.Exp1):
         numbers = [t.as_coeff_Mul(rational=True)[0] for t in expr.args]
         content = ratio(math.gcd(*(n.p for n in numbers)), math.lcm(*(n.q for n in numbers)))
-        return Term(content, {}, facts) * _oriented(quotient(expr, content), facts)
+        primitive = _oriented(quotient(expr, content), facts)
+        return Term(product(content, primitive.coefficient), primitive.powers, facts)
     terms = [_read(t, facts) for t in expr.args]
     common = _common_factor(terms)
     number, found = factors(sum_of(*((t / common if common.powers else t).expr for t in terms)))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sympy
 from sympy import Expr, S, Symbol, exp, gamma, log, polygamma
 
-from symbayes.algebra.build import call, power, product, sum_of, unevaluated
+from symbayes.algebra.build import call, difference, power, product, sum_of, unevaluated
 from symbayes.algebra.contents import holds
 
 
@@ -56,7 +56,7 @@ def _partial(expr: Expr, position: int) -> Expr | None:
     if expr.func is gamma:
         return product(expr, digamma(z))
     if expr.func is sympy.beta:
-        return product(expr, digamma(z) - digamma(sum_of(*arguments)))
+        return product(expr, difference(digamma(z), digamma(sum_of(*arguments))))
     if position < len(arguments) - 1:
         return None
     if expr.func is polygamma:

@@ -225,7 +225,9 @@ def _through(kernel: Kernel, candidates: list[Expr]) -> Move | None:
         slope = derivative(g, x)
         if holds(slope, sympy.Derivative):
             continue
-        outer = substitute((kernel.term / Term.of(slope, kernel.inside)).expr, {g: u, -g: -u})
+        outer = substitute(
+            (kernel.term / Term.of(slope, kernel.inside)).expr, {g: u, negative(g): negative(u)}
+        )
         direction = kernel.inside.sign(slope) if not holds(outer, x) and kernel.is_smooth(g) else None
         start, end = (end_value(kernel, g, side) if direction else None for side in (1, -1))
         if direction and start and end:

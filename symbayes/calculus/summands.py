@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from sympy import S, Symbol, binomial, factorial
 
-from symbayes.algebra.build import difference, power, product
+from symbayes.algebra.build import difference, power, product, ratio
 from symbayes.algebra.conditions import Support
 from symbayes.algebra.contents import holds
 from symbayes.algebra.terms import Term
+from symbayes.calculus.special import is_endless
 
 FEW_TERMS = 3
 
@@ -22,7 +23,8 @@ def as_a_summand(constant: Term, varying: Term, k: Symbol, support: Support) -> 
     )
     atom = next(counted, None)
     if atom is None:
-        few = difference(support.upper, support.lower) in map(S, range(FEW_TERMS))
+        width = None if is_endless(support.upper) else difference(support.upper, support.lower)
+        few = width in map(ratio, range(FEW_TERMS))
         kept = Term(S.One, {b: e for b, e in constant.powers.items() if few and b in varying.powers}, facts)
         return constant / kept, varying * kept
     count = atom.args[-1]

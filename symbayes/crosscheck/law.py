@@ -207,7 +207,7 @@ class Law:
         return found
 
     def _cases(self, sites: Sequence[Site], extra: Integrand, pins: Sequence[Pin]) -> Iterator[Integrand]:
-        extra, pins = extra * Integrand(self.event), [*self.pins, *pins]
+        extra, pins = extra if self.event is True else extra * Integrand(self.event), [*self.pins, *pins]
         if pooled_as := pool(self.translate, sites, [*extra.parts(), *(pin.expr for pin in pins)]):
             shares, members, replacement = pooled_as
             sites = [*(site for site in sites if site.own.isdisjoint(members)), replacement]

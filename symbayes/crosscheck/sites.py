@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Mapping, Set
-from dataclasses import replace
 from typing import NamedTuple
 
 from sympy import Symbol
@@ -139,7 +138,7 @@ def sites(statement: Statement, translate: Translator, has_parents: bool) -> Ite
         constant = log_total(distribution, row) if normalise else 0
         if normalise or times > 1:
             parts = [
-                Part(replace(f, log=nodes.combine(((times, f.log), (-times, constant)))), points)
+                Part(f._replace(log=nodes.combine(((times, f.log), (-times, constant)))), points)
                 for f, points in parts
             ]
         yield Site(parts, own, unsure or len(own) < len(values), of_shares)

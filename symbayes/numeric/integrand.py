@@ -11,10 +11,9 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
 from functools import partial
-from itertools import combinations, pairwise
-from typing import Any
+from itertools import chain, combinations, pairwise
+from typing import Any, NamedTuple
 
 from symbayes.numeric import nodes
 from symbayes.numeric.arithmetic import LOG_ZERO, NOTHING, Arithmetic, Number
@@ -36,8 +35,7 @@ class TooDeep(OutOfWork):
     """More integrals nest than can be evaluated."""
 
 
-@dataclass(frozen=True)
-class Integrand:
+class Integrand(NamedTuple):
     """[guard] × exp(log) × multiplier × the inner integrals, each of which evaluates to an `Estimate`.
 
     `edges` are expressions at whose zeros the inner integrals may not be smooth.
@@ -49,7 +47,7 @@ class Integrand:
     inner: tuple[Value, ...] = ()
     edges: tuple[Value, ...] = ()
 
-    def __mul__(self, other: Integrand) -> Integrand:
+    def __mul__(self, other: Integrand) -> Integrand:  # type: ignore[override]
         return product((self, other))
 
     def substitute(self, values: Mapping[Any, Value]) -> Integrand:
@@ -59,30 +57,16 @@ class Integrand:
         inner, edges = tuple(map(put, self.inner)), tuple(map(put, self.edges))
         return Integrand(guard, put(self.log), put(self.multiplier), inner, edges)
 
-    def parts(self) -> Iterator[Value]:
+    def parts(self) -> tuple[Value, ...]:
         """The parts that cannot be separated further."""
-        yield from nodes.conjuncts(self.guard)
-        yield from (node for _, node in nodes.terms_of(self.log)[1])
-        yield from nodes.factors_of(self.multiplier)
-        yield from self.inner
+        logs = self.log.args if nodes.is_a(self.log, "+") else (self.log,)
+        return *nodes.conjuncts(self.guard), *logs, *nodes.factors_of(self.multiplier), *self.inner
 
 
 def product(integrands: Sequence[Integrand]) -> Integrand:
-    return Integrand(
-        nodes.connect("and", [f.guard for f in integrands]),
-        nodes.add(*[f.log for f in integrands]),
-        nodes.multiply(*[f.multiplier for f in integrands]),
-        tuple(inner for f in integrands for inner in f.inner),
-        tuple(edge for f in integrands for edge in f.edges),
-    )
-
-
-def _partition(values: Iterable[Value], x: Variable) -> tuple[list[Value], list[Value]]:
-    """Those without x, and those with it."""
-    both: tuple[list[Value], list[Value]] = [], []
-    for value in values:
-        both[holds(value, x)].append(value)
-    return both
+    guards, logs, multipliers, inner, edges = zip(*integrands, strict=True)
+    guard, log = nodes.connect("and", guards), nodes.add(*logs)
+    return Integrand(guard, log, nodes.multiply(*multipliers), tuple(chain(*inner)), tuple(chain(*edges)))
 
 
 def total(effort: Effort, integrand: Integrand) -> Estimate:
@@ -141,7 +125,7 @@ def fitted(effort: Effort, integrand: Integrand) -> Integrand:
     cuts = [root for found in roots for root in found or ()]
     formula = formula_for(effort, lambda at: nodes.substitute(last, {x: at}), x, cuts, ends_of(integrand, x))
     edges = tuple(edge for edge in integrand.edges if edge not in own)
-    return replace(integrand, inner=tuple(others), edges=edges) * formula if formula else integrand
+    return integrand._replace(inner=tuple(others), edges=edges) * formula if formula else integrand
 
 
 def formula_for(
@@ -245,14 +229,14 @@ def _take_out(effort: Effort, integrand: Integrand, x: Variable, deepest: int) -
     log_terms: tuple[list[Any], list[Any]] = [(1, constant)], []
     for term in terms:
         log_terms[x in term[1].variables].append(term)
-    other_guards, guards = _partition(nodes.conjuncts(integrand.guard), x)
-    other_factors, factors = _partition(nodes.factors_of(integrand.multiplier), x)
-    other_inner, inner = _partition(integrand.inner, x)
-    other_edges, edges = _partition(integrand.edges, x)
+    other_guards, guards = nodes.partition(nodes.conjuncts(integrand.guard), x)
+    other_factors, factors = nodes.partition(nodes.factors_of(integrand.multiplier), x)
+    other_inner, inner = nodes.partition(integrand.inner, x)
+    other_edges, edges = nodes.partition(integrand.edges, x)
     log, multiplier = nodes.combine(log_terms[1]), nodes.multiply(*factors)
 
     # In "x > c or y > c", the integral over y jumps at an edge that does not hold y.
-    beside, own = _partition((e for part in (*guards, log, multiplier) for e in edges_of(part)), x)
+    beside, own = nodes.partition((e for part in (*guards, log, multiplier) for e in edges_of(part)), x)
     other_edges, edges = (
         [*dict.fromkeys((*other_edges, *(e for e in beside if isinstance(e, Node))))],
         edges + own,

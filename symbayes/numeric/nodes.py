@@ -74,6 +74,14 @@ def holds(value: Value, x: Variable) -> bool:
     return isinstance(value, Node) and x in value.variables
 
 
+def partition(values: Iterable[Value], x: Variable) -> tuple[list[Value], list[Value]]:
+    """Those without x, and those with it."""
+    both: tuple[list[Value], list[Value]] = [], []
+    for value in values:
+        both[holds(value, x)].append(value)
+    return both
+
+
 def is_a(value: Value, *names: str) -> bool:
     return type(value) is Node and value.name in names
 
@@ -98,9 +106,11 @@ def terms_of(value: Value) -> tuple[Number, Iterable[tuple[Number, Node]]]:
 
 
 def factors_of(value: Value) -> tuple[Value, ...]:
-    if is_a(value, "+") and len(value.args) == 1 and not value.data[0]:
+    if type(value) is not Node:
+        return (value,)
+    if value.name == "+" and len(value.args) == 1 and not value.data[0]:
         return value.data[1], *factors_of(value.args[0])
-    return value.args if is_a(value, "*") else (value,)
+    return value.args if value.name == "*" else (value,)
 
 
 def conjuncts(condition: Value) -> tuple[Value, ...]:
@@ -136,6 +146,8 @@ def combine(terms: Iterable[tuple[Number, Value]]) -> Value:
 
 
 def add(*values: Value) -> Value:
+    if len(values) == 1:
+        return values[0]
     return combine([(1, value) for value in values])
 
 

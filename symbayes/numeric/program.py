@@ -20,6 +20,7 @@ from symbayes.numeric.nodes import (
     factors_of,
     holds,
     multiply,
+    partition,
     terms_of,
 )
 
@@ -71,14 +72,13 @@ class Program:
         constant, terms = terms_of(node)
         groups: dict[tuple[Node, ...], list[Value]] = {(): [constant]}
         for c, term in terms:
-            factors = factors_of(term)
-            moving = tuple(f for f in factors if self.x in f.variables)
-            groups.setdefault(moving, []).append(multiply(c, *(f for f in factors if f not in moving)))
+            steady, moving = partition(factors_of(term), self.x)
+            groups.setdefault(tuple(moving), []).append(multiply(c, *steady) if steady else c)
         if split and list(groups) == [(), (self.x,)] and groups[()] != [0]:
             shift, slope = (self.parameter(add(*parts)) for parts in groups.values())
             return f"({shift} + {slope}*anchor + {slope}*offset)"
         texts = [
-            "*".join([self.parameter(add(*parts)), *(self.text(f, split) for f in moving)])
+            "*".join([self.parameter(add(*parts)), *[self.text(f, split) for f in moving]])
             for moving, parts in groups.items()
             if parts != [0]
         ]

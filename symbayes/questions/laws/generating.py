@@ -47,6 +47,8 @@ def sum_by_generating_function(
     """
     work, inside = scene.work, scene.with_supports(scene.factors)
     counts = all(inside.is_integer(term) and inside.nonnegative(term) for term in terms)
+    if not counts and all(map(inside.is_integer, terms)):
+        return None  # Only densities are read back from E[e^(tX)].
     t = work.fresh("z", "w") if counts else work.fresh("t", "r")
     near = replace(scene, stated=scene.stated.within(t, UNIT_INTERVAL)) if counts else scene
     work.say(
