@@ -320,6 +320,7 @@ def looks_negative(expr: Expr) -> bool:
     return looks_negative(min(expr.args, key=_precedence))
 
 
+@lru_cache(maxsize=1024)
 def _precedence(term: Expr) -> tuple[Any, ...]:
     """Terms in the order of their letters, the highest powers first and numbers last."""
     factors = Mul.make_args(term.as_coeff_Mul()[1])

@@ -14,7 +14,7 @@ _NOTHING: frozenset[Any] = frozenset()
 @lru_cache(maxsize=8192)
 def _contents(expr: Basic) -> frozenset[Any]:
     """Every subexpression, and every class to which one of them belongs."""
-    return _NOTHING.union((expr,), _classes(type(expr)), *map(_contents, expr.args))
+    return _NOTHING.union((expr,), _classes(expr.func), *map(_contents, expr.args))
 
 
 @lru_cache(maxsize=512)

@@ -62,8 +62,9 @@ def _eliminate(rows: list[Row]) -> list[Row]:
     x = min(sides, key=lambda m: len(sides[m][0]) * len(sides[m][1]))
     kept = [entry for entry in rows if x not in entry[0]]
     for (low, low_strict), (high, high_strict) in product(*sides[x]):
-        summed = {m: low.get(m, 0) / low[x] - high.get(m, 0) / high[x] for m in {**low, **high}}
-        kept.append(({m: c for m, c in summed.items() if c}, low_strict or high_strict))
+        times = low[x] / high[x]
+        summed = {m: c for m in {**low, **high} if (c := low.get(m, 0) - times * high.get(m, 0))}
+        kept.append((summed, low_strict or high_strict))
     return kept
 
 

@@ -91,12 +91,12 @@ class Knowledge(Form):
         signs = self.quick.signs(expr)
         if signs in DECIDED or is_number(expr) or self._is_free(expr):
             return signs
-        if expr.is_Add and looks_negative(expr):
-            return flipped(self.signs(negative(expr)))
         if (near := self._about(expr)) is not self:
             return near.signs(expr)
-        if _row(expr) is not None and (rows := self.rows) is not None:
-            return signs & _by_elimination(expr, rows)
+        if (row := _row(expr)) is not None and self.rows is not None:
+            return signs & _by_elimination(row, self.rows)
+        if expr.is_Add and looks_negative(expr):
+            return flipped(self.signs(negative(expr)))
         signs &= self._by_form(expr)
         return signs if signs in DECIDED else signs & self._by_proof(expr)
 
@@ -325,9 +325,8 @@ def _row(expr: Expr) -> dict[str, Any] | None:
     return row
 
 
-def _by_elimination(linear: Expr, rows: list[Row]) -> int:
+def _by_elimination(above: dict[str, Any], rows: list[Row]) -> int:
     """The signs with which a linear expression does not contradict linear conditions."""
-    above = _row(linear) or {}
     below = {letter: -c for letter, c in above.items()}
     sides = (POSITIVE, above), (NEGATIVE, below)
     signs = sum(sign for sign, row in sides if not contradictory([*rows, (row, True)]))

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import sympy
 from sympy import Add, Basic, Expr, S, Symbol
 
-from symbayes.algebra.build import call, cases, looks_negative, negative, quotient, substitute, sum_of
+from symbayes.algebra.build import call, cases, looks_negative, negative, quotient, ratio, substitute, sum_of
 from symbayes.algebra.conditions import Condition, Relation, Support, conjunction, nonnegative, positive
 from symbayes.algebra.contents import atoms, holds, symbols_of
 from symbayes.algebra.facts import Facts
@@ -94,8 +94,8 @@ def plain(condition: Condition, facts: Facts) -> Condition:
         (f,) = floors
         expr -= int(relation == ">")
         if f in Add.make_args(expr):
-            return nonnegative(expr - f + f.args[0])
-        return positive(expr + f - f.args[0] + 1)
+            return nonnegative(sum_of(expr, negative(f), f.args[0]))
+        return positive(sum_of(expr, f, negative(f.args[0]), S.One))
     return Condition(expr, relation)
 
 
@@ -179,7 +179,7 @@ def _end(bound: Condition, x: Symbol, support: Support, facts: Facts) -> Expr:
     side, strict = (1 if is_lower_end(bound, x) else -1), bound.relation == ">"
     if not facts.is_integer(end):
         end = call(sympy.floor if (side == 1) == strict else sympy.ceiling, end)
-    return end + side * int(strict)
+    return sum_of(end, ratio(side * strict))
 
 
 def _winners(which: Any, own: Expr, cuts: list[Expr], facts: Facts, split: bool) -> list[tuple[Expr, Case]]:

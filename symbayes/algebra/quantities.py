@@ -73,4 +73,4 @@ def quantity(kind: str, *operands: Basic, given: Iterable[Basic] = ()) -> Quanti
 
 @lru_cache(maxsize=1024)
 def _quantity(kind: str, operands: tuple[Basic, ...], given: tuple[Basic, ...]) -> Quantity:
-    return Quantity(Str(kind), Tuple(*operands), Tuple(*given))
+    return Quantity(Str(kind), Tuple(*operands, sympify=False), Tuple(*given, sympify=False))

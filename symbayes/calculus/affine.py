@@ -186,12 +186,17 @@ def _may_be_mirrored(kernel: Kernel) -> bool:
 def symmetry(kernel: Kernel) -> Move | None:
     """About 0, an even function gives twice its half. An odd one gives 0, if that half converges."""
     x, (lower, upper, _) = kernel.variable, kernel.support
-    if not (lower == -upper or (not is_endless(lower) and not is_endless(upper) and is_zero(lower + upper))):
+    is_finite = not (is_endless(lower) or is_endless(upper))
+    if not (is_zero(sum_of(lower, upper)) if is_finite else lower == negative(upper)):
         return None
     if not _may_be_mirrored(kernel):
         return None
     body = kernel.term.expr
-    even = {f: f for f in kernel.applying(sympy.Abs) if is_zero(f.args[0] + kernel.at(f.args[0], -x))}
+    even = {
+        f: f
+        for f in kernel.applying(sympy.Abs)
+        if is_zero(sum_of(f.args[0], kernel.at(f.args[0], negative(x))))
+    }
     ratio = Term.of(substitute(body, {**even, x: -x}), kernel.inside) / Term.of(body, kernel.inside)
     parity = rational.cancel(ratio.expr) if ratio.powers else ratio.coefficient
     if parity not in (1, -1):

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import sympy
 
 from symbayes.algebra.solve import KINKS
@@ -143,8 +145,10 @@ REPEATABLE: set[Rule] = {
 }
 
 
-def rules_for(kernel: Kernel, trail: tuple[Rule, ...]) -> list[Rule]:
+def rules_for(kernel: Kernel, trail: tuple[Rule, ...]) -> Sequence[Rule]:
     """The rules to try on a kernel that was reached by the trail of moves."""
+    if not trail:
+        return _of_its_kind(kernel)
     spent = set(trail[-1:]) - REPEATABLE
     if trail[-1:] == (substitutions.logarithmic_substitution,):
         spent.add(substitutions.exponential_substitution)

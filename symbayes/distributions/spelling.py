@@ -14,6 +14,7 @@ from symbayes.algebra.conditions import Condition, Support
 from symbayes.distributions.domains import Domain
 from symbayes.distributions.formula import Formula
 from symbayes.errors import InputError
+from symbayes.remembered import remembered
 
 # Other words for a keyword, and the keywords that each may stand for.
 SYNONYMS = {
@@ -59,7 +60,7 @@ class Spelling:
     says: str
     counts: str | None = None
 
-    @property
+    @remembered
     def keywords(self) -> tuple[str, ...]:
         return tuple(parameter.keyword for parameter in self.parameters)
 

@@ -115,10 +115,16 @@ class Space:
 
     def frame(self, size: int) -> Frame:
         """With samples of this size, or as near as the facts allow. Every second one is one longer."""
+        key = self._sizes_near(size) if self.sizes else ()
+        if key not in self._frames:
+            self._frames[key] = Frame(self, dict(zip(self.sizes, key, strict=True)))
+        return self._frames[key]
+
+    def _sizes_near(self, size: int) -> tuple[float, ...]:
         variables = {name: Variable(name, whole=True) for name in self.sizes}
         translate = Translator(Effort(floats(), 1e-6), variables)
         conditions = [nodes.compared(x, ">") for x in variables.values()]
-        for condition, held in self.conditions if variables else ():
+        for condition, held in self.conditions:
             if not held.lengths and held.scalars.keys() <= variables.keys():
                 conditions.append(translate.condition(condition))
         wanted = {x: float(size + k % 2) for k, x in enumerate(variables.values())}
@@ -128,10 +134,7 @@ class Space:
         if size > 2 and any(chosen[x] > wanted[x] for x in wanted):
             # At the least size for which a moment exists, its integral converges slowly.
             chosen = walk.draw(Random(size), Style.NEAR, {x: n + 2 for x, n in chosen.items()}) or chosen
-        key = tuple(chosen.values())
-        if key not in self._frames:
-            self._frames[key] = Frame(self, dict(zip(self.sizes, key, strict=True)))
-        return self._frames[key]
+        return tuple(chosen.values())
 
 
 class Frame:

@@ -64,7 +64,7 @@ def incomplete_gamma(kernel: Kernel) -> Move | None:
     if not kernel.has_shape({x}, {x}) or not facts.nonnegative(lower) or kernel.support == POSITIVE_REALS:
         return None
     s, r = successor(kernel.power_of(x)), -kernel.exponent[x]
-    if is_whole(s - 1) and s <= LARGEST_SHAPE:
+    if is_whole(difference(s, S.One)) and s <= LARGEST_SHAPE:
         return None
     from_zero = (positive(s),) if lower is S.Zero else ()
     if is_endless(upper) or facts.positive(r):

@@ -2,6 +2,7 @@
 
 from sympy import Expr
 
+from symbayes.algebra.build import difference
 from symbayes.algebra.conditions import Support, nonnegative
 from symbayes.distributions.domains import Count
 from symbayes.distributions.family import family, integers
@@ -18,7 +19,7 @@ def _possible(N: Expr, K: Expr, n: Expr) -> Support:
 @family(
     "Hypergeometric",
     support=_possible,
-    requires=lambda N, K, n: [nonnegative(N - K), nonnegative(N - n)],
+    requires=lambda N, K, n: [nonnegative(difference(N, K)), nonnegative(difference(N, n))],
     says="{N} items, {K} successes among them and {n} draws",
 )
 def Hypergeometric(x: Formula, N: Count, K: Count, n: Count) -> Formula:
