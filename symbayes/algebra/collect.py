@@ -4,18 +4,20 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from sympy import Expr
+from sympy import Expr, S
 
 from symbayes.algebra.build import negative, power, product, ratio, sum_of
 from symbayes.algebra.contents import symbols_of
 from symbayes.algebra.facts import Facts
-from symbayes.algebra.ring import Poly, Ring
+from symbayes.algebra.ring import Poly, Ring, is_linear
 
 MOST_TERMS_TO_REGROUP = 60
 
 
 def cancelling_part(top: Expr, bottom: Expr) -> Expr | None:
     """The terms of top that hold some one generator, if together they share a factor with bottom."""
+    if bottom is S.One:
+        return None
     ring = Ring(top, bottom)
     above, below = ring.fraction(top)[0], ring.fraction(bottom)[0]
     parts = (above - above.subs({place: 0}) for place, degree in enumerate(above.degrees()) if degree > 0)
@@ -27,7 +29,7 @@ def cancelling_part(top: Expr, bottom: Expr) -> Expr | None:
 @lru_cache(maxsize=1024)
 def compact(total: Expr, facts: Facts) -> Expr:
     """An irreducible polynomial, collected in whichever order is shortest: b(k + n) + kn(y - m)²."""
-    if not 3 <= len(total.args) <= MOST_TERMS_TO_REGROUP or len(symbols_of(total)) < 2:
+    if not 3 <= len(total.args) <= MOST_TERMS_TO_REGROUP or len(symbols_of(total)) < 2 or is_linear(total):
         return total
     ring = Ring(total)
     top, bottom = ring.fraction(total)

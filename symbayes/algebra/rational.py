@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from functools import lru_cache
+from math import gcd, lcm
 
 from sympy import Add, Expr, Mul, Rational, S, Symbol
 
 from symbayes.algebra.build import base_and_exponent, power, product, quotient, ratio, sum_of
 from symbayes.algebra.contents import holds
-from symbayes.algebra.ring import Poly, Ring, expand, rational
+from symbayes.algebra.ring import Poly, Ring, expand, is_expanded, is_linear, rational
 
 __all__ = ["cancel", "expand", "factors", "is_zero", "linear_parts", "polynomial"]
 
@@ -17,6 +18,8 @@ HIGHEST_FACTORED_DEGREE = 120
 
 def cancel(expr: Expr) -> Expr:
     """One expanded polynomial over another, in lowest terms."""
+    if is_expanded(expr):
+        return expr
     ring = Ring(expr)
     return _quotient(ring, *ring.fraction(expr))
 
@@ -43,6 +46,15 @@ def irreducibles(poly: Poly) -> tuple[Rational, list[tuple[Poly, int]]]:
 @lru_cache(maxsize=4096)
 def factors(expr: Expr) -> tuple[Rational, tuple[tuple[Expr, int], ...]]:
     """A number, and the irreducible factors with their whole powers, negative below the bar."""
+    if expr.is_Add and is_linear(expr) and not holds(expr, S.Exp1):
+        numbers = [term.as_coeff_Mul(rational=True)[0] for term in expr.args]
+        side = 1 if numbers[expr.args[0].is_Rational].p > 0 else -1
+        content = ratio(side * gcd(*(n.p for n in numbers)), lcm(*(n.q for n in numbers)))
+        return content, ((quotient(expr, content), 1),)
+    if not expr.is_Add and is_expanded(expr) and not holds(expr, S.Exp1):
+        number, rest = expr.as_coeff_Mul(rational=True)
+        powers = map(base_and_exponent, () if rest is S.One else Mul.make_args(rest))
+        return number, tuple((base, exponent.p) for base, exponent in powers)
     ring = Ring(expr)
     top, bottom = ring.fraction(expr)
     if ring.has_whole_power_of_a_root(top):
@@ -54,8 +66,8 @@ def factors(expr: Expr) -> tuple[Rational, tuple[tuple[Expr, int], ...]]:
 
 @lru_cache(maxsize=4096)
 def _linear_parts(expr: Expr, variables: tuple[Symbol, ...]) -> dict[Expr, Expr]:
-    if len(variables) == 1 and (plain := _already_collected(expr, *variables)) is not None:
-        return plain
+    if len(variables) == 1 and is_expanded(expr):
+        return _already_collected(expr, *variables)
     ring = Ring(expr)
     places = [i for i, pair in enumerate(ring.generators) if any(holds(e, *variables) for e in pair)]
     top, bottom = ring.fraction(expr)
@@ -76,15 +88,13 @@ def _linear_parts(expr: Expr, variables: tuple[Symbol, ...]) -> dict[Expr, Expr]
     return parts
 
 
-def _already_collected(expr: Expr, x: Symbol) -> dict[Expr, Expr] | None:
-    """Most sums asked about hold only whole powers of letters, and need no ring. High powers come first."""
+def _already_collected(expr: Expr, x: Symbol) -> dict[Expr, Expr]:
+    """The parts of an expanded sum. High powers come first."""
     parts: dict[int, list[Expr]] = {}
     for term in () if expr is S.Zero else Add.make_args(expr):
         degree, others = 0, []
         for factor in Mul.make_args(term):
             base, exponent = base_and_exponent(factor)
-            if not (factor.is_Rational or (base.is_Symbol and exponent.is_Integer)):
-                return None
             if base.is_Symbol and base == x:
                 degree += exponent.p
             else:

@@ -34,10 +34,20 @@ def is_linear(expr: Expr) -> bool:
     return not parts or (expr.is_Mul and len(parts) == 2 and parts[0].is_Number and not parts[1].args)
 
 
+def is_expanded(expr: Expr) -> bool:
+    """Whether it holds only products of numbers and whole powers of letters, and so needs no ring."""
+    if expr.is_Add:
+        return all(map(is_expanded, expr.args))
+    for factor in expr.args if expr.is_Mul else (expr,):
+        if factor.args and not (factor.is_Pow and factor.base.is_Symbol and factor.exp.is_Integer):
+            return False
+    return True
+
+
 @lru_cache(maxsize=4096)
 def expand(expr: Expr) -> Expr:
     """Multiply out products and whole powers. Equal rational functions come out identical."""
-    if is_linear(expr):
+    if is_expanded(expr):
         return expr
     ring = Ring(expr)
     top, bottom = ring.fraction(expr)

@@ -240,10 +240,9 @@ def _exponential(exponent: Expr, facts: Facts) -> Term:
 
 def _sum(expr: Expr, facts: Facts) -> Term:
     if is_linear(expr) and not holds(expr, S.Exp1):
-        numbers = [t.as_coeff_Mul(rational=True)[0] for t in expr.args]
-        content = ratio(math.gcd(*(n.p for n in numbers)), math.lcm(*(n.q for n in numbers)))
-        primitive = _oriented(quotient(expr, content), facts)
-        return Term(product(content, primitive.coefficient), primitive.powers, facts)
+        content, ((primitive, _),) = factors(expr)
+        oriented = _oriented(primitive, facts)
+        return Term(product(content, oriented.coefficient), oriented.powers, facts)
     terms = [_read(t, facts) for t in expr.args]
     common = _common_factor(terms)
     number, found = factors(sum_of(*((t / common if common.powers else t).expr for t in terms)))
