@@ -136,13 +136,15 @@ def _reflect(term: Term) -> Term | None:
 
 def _absorb(term: Term) -> Term | None:
     """z Γ(z) = Γ(z + 1), wherever that leaves fewer factors."""
+    outside = set().union(*(symbols_of(base) for base in term.powers if type(base) is not sympy.gamma))
     for side in (1, -1):
         for z in _arguments(term, side):
-            if z.is_Rational:
+            if z.is_Rational or not symbols_of(z) <= outside:
                 continue
             above, below = successor(z), difference(z, S.One)
-            for moved, factor in ((above, z), (below, reciprocal(below))):
-                if all(f in term.powers or negative(f) in term.powers for f, _ in factors(factor)[1]):
+            for moved, step in ((above, z), (below, below)):
+                if all(f in term.powers or negative(f) in term.powers for f, _ in factors(step)[1]):
+                    factor = z if moved is above else reciprocal(below)
                     other = _exchanged(term, product(factor, gamma_of(z)), gamma_of(moved), side)
                     # 1/Γ has no poles, so below the bar a step upwards is always safe.
                     safe = (side < 0 and moved is above) or term.facts.positive(moved)

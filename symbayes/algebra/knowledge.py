@@ -98,7 +98,28 @@ class Knowledge(Form):
         if expr.is_Add and looks_negative(expr):
             return flipped(self.signs(negative(expr)))
         signs &= self._by_form(expr)
+        if signs not in DECIDED and (pair := _as_a_gap(expr)) and (rise := self._rise(*pair)) is not None:
+            signs &= rise
+            if all(_is_polynomial(condition.expr) for condition in self.conditions):
+                return signs
         return signs if signs in DECIDED else signs & self._by_proof(expr)
+
+    def _rise(self, f: Expr, g: Expr) -> int | None:
+        """The signs of f - g, where both are values of one monotone function. 1 is a power of any base."""
+        if f.func is g.func and isinstance(f, (*ODD_AND_INCREASING, sympy.erfc, sympy.log)):
+            signs = self.signs(difference(f.args[0], g.args[0]))
+            return flipped(signs) if f.func is sympy.erfc else signs | ZERO * (f.func is sympy.sign)
+        if f is S.One:
+            return None if g is S.One or (signs := self._rise(g, f)) is None else flipped(signs)
+        base, exponent = base_and_exponent(f)
+        other, below = (base, S.Zero) if g is S.One else base_and_exponent(g)
+        if base != other or _is_polynomial(f) or exponent is S.One:
+            return None
+        if base is S.Exp1:
+            return self.signs(difference(exponent, below))
+        if self.signs(base) & (NEGATIVE if g is S.One else ~POSITIVE):
+            return None
+        return of_product(self.signs(difference(base, S.One)), self.signs(difference(exponent, below)))
 
     def _about(self, expr: Expr) -> Knowledge:
         """With only the conditions that bear on expr, so that one proof serves wherever they recur."""
@@ -163,9 +184,10 @@ class Knowledge(Form):
             return by_squares
         number, found = factors(expr) if expr.is_Add else (S.One, ((expr, 1),))
         if len(found) != 1 or found[0][1] != 1 or (expr.is_Add and not found[0][0].is_Add):
-            parts = (self._of_power(factor, S(times)) for factor, times in found)
-            signs = reduce(of_product, parts, self.signs(number))
-            if signs in DECIDED:
+            parts = {factor: self._of_power(factor, ratio(times)) for factor, times in found}
+            signs = reduce(of_product, parts.values(), self.signs(number))
+            doubtful = [factor for factor in parts if parts[factor] not in DECIDED]
+            if signs in DECIDED or (len(doubtful) == 1 and doubtful[0].is_Add):
                 return signs
         else:
             signs = ANY
@@ -238,11 +260,8 @@ class Knowledge(Form):
             yield from (Condition(difference(f, low), ">"), Condition(difference(high, f), ">"))
             return
         yield from _conditions(f, self._by_form(f))
-        base, exponent = base_and_exponent(f)
-        if exponent is not S.One and (base is S.Exp1 or not self.signs(base) & NEGATIVE):
-            above_one = POSITIVE if base is S.Exp1 else self.signs(difference(base, S.One))
-            yield from _conditions(difference(f, S.One), of_product(above_one, self.signs(exponent)))
-        elif f.func in _RANGES:
+        yield from self._in_order(f, S.One)
+        if f.func in _RANGES:
             low, high, relation = _RANGES[f.func]
             yield from (Condition(difference(f, low), relation), Condition(difference(high, f), relation))
         elif isinstance(f, sympy.Max | sympy.Min):
@@ -257,10 +276,8 @@ class Knowledge(Form):
             yield from (Condition(gap, ">="), Condition(one_minus(gap), ">"))
 
     def _in_order(self, f: Expr, g: Expr) -> Iterator[Condition]:
-        """A monotone function keeps the order of its arguments, or reverses it."""
-        if f.func is g.func and isinstance(f, (*ODD_AND_INCREASING, sympy.erfc, sympy.log, sympy.exp)):
-            rise = difference(g, f) if isinstance(f, sympy.erfc) else difference(f, g)
-            yield from _conditions(rise, self.signs(difference(f.args[0], g.args[0])))
+        if (rise := self._rise(f, g)) is not None:
+            yield from _conditions(difference(f, g), rise)
 
     def _of_elements(self, expr: Expr) -> Iterator[Condition]:
         """A condition on every y[i] holds for y[1], for the greatest and the least, and summed."""
@@ -283,6 +300,14 @@ class Knowledge(Form):
                     yield Condition(
                         sum_of(*(_summed(t, running, statistic) for t in Add.make_args(condition))), relation
                     )
+
+
+def _as_a_gap(expr: Expr) -> tuple[Expr, Expr] | None:
+    """f and g, if it is a positive multiple of f - g."""
+    if not expr.is_Add or len(expr.args) > 2:
+        return None
+    (a, f), (b, g) = (term.as_coeff_Mul() for term in expr.args)
+    return None if not a.is_Rational or a != -b else (f, g) if a.p > 0 else (g, f)
 
 
 def _summed(term: Expr, running: list[Symbol], like: Statistic) -> Expr:

@@ -35,7 +35,7 @@ from symbayes.algebra.gammas import on_common_arguments, restored
 from symbayes.algebra.logs import log_of
 from symbayes.algebra.rational import expand
 from symbayes.algebra.roots import Root
-from symbayes.algebra.signs import ANY
+from symbayes.algebra.signs import ANY, ZERO
 from symbayes.algebra.statistics import Statistic
 from symbayes.algebra.terms import Term, multiplied
 
@@ -178,7 +178,7 @@ def _without_a_minus(term: Term) -> Term:
     """Spend a leading minus on turning round a difference whose sign is unknown."""
     if term.coefficient.p < 0:
         for base, exponent in term.powers.items():
-            if base.is_Add and exponent in (1, -1) and term.facts.signs(base) == ANY:
+            if base.is_Add and exponent in (1, -1) and term.facts.signs(base) | ZERO == ANY:
                 return term.without(base) * Term(S.NegativeOne, {negative(base): exponent})
     return term
 

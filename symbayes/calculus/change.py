@@ -51,7 +51,7 @@ class Change:
         values = {**self.direct, x: self.inverse}
         body = rewritten(kernel, new, values, self.exponent)
         slope = Term.of(derivative(self.inverse, u), new.inside)
-        size = slope * Term(S(self.direction))
+        size = slope if self.direction == 1 else slope * Term(S.NegativeOne)
         words = say(
             f"Put {{}}, which {'increases' if self.direction == 1 else 'decreases'} from {{}} to {{}}, "
             "so that {} and {}.",

@@ -84,3 +84,19 @@ def test_contents(body):
 def test_signs_under_linear_facts_are_exact(expr, signs):
     known = (positive(n), positive(a - 2), nonnegative(b - a / 2), Condition(x - 3, "="))
     assert Facts(known, frozenset({n})).signs(expr) == signs
+
+
+@pytest.mark.parametrize(
+    ("gap", "signs"),
+    [
+        (exp((a - b) / n) - 1, NEGATIVE),
+        (3 * exp(a * n) - 3 * exp(b * n), NEGATIVE),
+        (exp(a * x) - exp(b * x), ANY),
+        (log(b) - log(a), POSITIVE),
+        (1 - (a / b) ** n, POSITIVE),
+        (sympy.erfc(a) - sympy.erfc(b), POSITIVE),
+        (sympy.sign(b) - sympy.sign(a), POSITIVE | ZERO),
+    ],
+)
+def test_two_values_of_a_monotone_function_compare_as_their_arguments_do(gap, signs):
+    assert Facts((positive(a), positive(b - a), positive(n))).signs(gap) == signs
