@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from sympy import Add, Expr, KroneckerDelta, Mul, Symbol, ceiling, floor
+from sympy import Add, Expr, KroneckerDelta, Mul, Piecewise, Symbol, ceiling, floor
 
 from symbayes.algebra.build import product, quotient
 from symbayes.algebra.conditions import Condition, Support
@@ -108,6 +108,8 @@ class Facts:
             return bool(index_of(expr)) and any(
                 vector_of(expr) == vector_of(whole) for whole in self.integers
             )
+        if isinstance(expr, Piecewise):
+            return all(self.is_integer(pair.expr) for pair in expr.args)
         if isinstance(expr, Total | Greatest | Least):
             return self.is_integer(expr.summand)
         if expr.is_Pow:

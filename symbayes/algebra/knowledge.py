@@ -110,7 +110,7 @@ class Knowledge(Form):
             signs = self.signs(difference(f.args[0], g.args[0]))
             return flipped(signs) if f.func is sympy.erfc else signs | ZERO * (f.func is sympy.sign)
         if f is S.One:
-            return None if g is S.One or (signs := self._rise(g, f)) is None else flipped(signs)
+            return None if g is S.One or (fall := self._rise(g, f)) is None else flipped(fall)
         base, exponent = base_and_exponent(f)
         other, below = (base, S.Zero) if g is S.One else base_and_exponent(g)
         if base != other or _is_polynomial(f) or exponent is S.One:

@@ -9,11 +9,23 @@ from typing import Any, NamedTuple
 import sympy
 from sympy import Add, Basic, Expr, S, Symbol
 
-from symbayes.algebra.build import call, cases, looks_negative, negative, quotient, ratio, substitute, sum_of
+from symbayes.algebra.build import (
+    NOT_FINITE,
+    call,
+    cases,
+    difference,
+    looks_negative,
+    negative,
+    quotient,
+    ratio,
+    substitute,
+    sum_of,
+)
 from symbayes.algebra.conditions import Condition, Relation, Support, conjunction, nonnegative, positive
 from symbayes.algebra.contents import atoms, holds, symbols_of
 from symbayes.algebra.facts import Facts
-from symbayes.algebra.rational import expand
+from symbayes.algebra.rational import expand, is_zero
+from symbayes.algebra.ring import is_linear
 from symbayes.algebra.solve import (
     KINKS,
     Case,
@@ -258,7 +270,22 @@ def _cells(parts: list[Part], facts: Facts, apart: set[Expr] | None) -> list[Par
     found = [_cells(there[side], facts.given(side), apart) for side in sides]
     if found[0] == found[1]:
         return found[0]
+    for side, own, beside in zip(sides, found, found[::-1], strict=True):
+        if len(own) == len(beside) == 1 and _is_no_exception(side, own[0].value, beside[0].value, facts):
+            return beside
     return [Part(v, (side, *path)) for side, below in zip(sides, found, strict=True) for v, path in below]
+
+
+def _is_no_exception(side: Condition, value: Expr, formula: Expr, facts: Facts) -> bool:
+    """Whether the side holds just one count, at which the formula of the other side has the same value."""
+    if side.relation == "!=" or not facts.is_integer(side.expr):
+        return False
+    gap = difference(side.expr, S.One) if side.relation == ">" else side.expr
+    x = next((term for term in (*Add.make_args(gap), *Add.make_args(negative(gap))) if term.is_Symbol), None)
+    if x is None or not is_linear(gap) or not facts.given(side).nonnegative(negative(gap)):
+        return False
+    there = [substitute(f, {x: end_of(nonnegative(gap), x)}) for f in (value, formula)]
+    return not any(holds(f, *NOT_FINITE, sympy.Piecewise) for f in there) and is_zero(difference(*there))
 
 
 def by_cases(disjoint: list[Part]) -> Expr:

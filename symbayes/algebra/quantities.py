@@ -13,6 +13,8 @@ from typing import Any
 from sympy import Basic, Expr, Tuple
 from sympy.core.symbol import Str
 
+from symbayes.algebra.typed import typed
+
 AT_A_POINT = ("pdf", "logpdf", "cdf", "sf", "quantile", "mgf", "interval", "hdi")
 
 
@@ -51,8 +53,8 @@ class Quantity(Expr):
         return self.args[2].args
 
     def _sympystr(self, printer: Any) -> str:
-        operands, given = (", ".join(map(printer._print, group)) for group in (self.operands, self.given))
-        inside = (f"{operands} | {given}" if given else operands).replace("**", "^")
+        operands, given = (", ".join(map(typed, group)) for group in (self.operands, self.given))
+        inside = f"{operands} | {given}" if given else operands
         return (
             f"{self.kind}[{inside}]"
             if self.kind in ("E", "Var", "SD", "Cov", "Corr")

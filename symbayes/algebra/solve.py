@@ -86,7 +86,10 @@ def cases_of(event: Basic) -> list[Case]:
     if event is S.true or event is S.false:
         return [()] if event is S.true else []
     if isinstance(event, Relational):
-        return [(Condition.of(event),)]
+        condition = Condition.of(event)
+        if condition.expr.is_Rational:
+            return [()] if Facts().decide(condition) else []
+        return [(condition,)]
     if isinstance(event, sympy.And):
         return [sum(choice, ()) for choice in choices(*map(cases_of, event.args))]
     if isinstance(event, sympy.Not):

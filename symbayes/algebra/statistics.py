@@ -6,6 +6,8 @@ ordinary `Indexed`, `Sum` and `Product` in their place; see `publish`.
 
 from __future__ import annotations
 
+from typing import Any
+
 from sympy import Expr, Symbol
 
 
@@ -28,6 +30,7 @@ class Statistic(Expr):
 
     is_commutative = True
     is_number = False
+    word = ""
 
     @property
     def summand(self) -> Expr:
@@ -41,9 +44,15 @@ class Statistic(Expr):
     def size(self) -> Expr:
         return self.args[2]
 
+    def _sympystr(self, printer: Any) -> str:
+        """As it is typed in the notation."""
+        return f"{self.word}({printer._print(self.summand)})" if self.word else printer._print_Basic(self)
+
 
 class Total(Statistic):
     """The sum."""
+
+    word = "sum"
 
     def _eval_derivative(self, x: Symbol) -> Expr:
         slope = self.summand.diff(x)
@@ -53,17 +62,25 @@ class Total(Statistic):
 class Mean(Statistic):
     """The sum over the size: it prints with a bar."""
 
+    word = "mean"
+
 
 class Prod(Statistic):
     """The product."""
+
+    word = "prod"
 
 
 class Greatest(Statistic):
     """The maximum."""
 
+    word = "max"
+
 
 class Least(Statistic):
     """The minimum."""
+
+    word = "min"
 
 
 class Ranked(Statistic):

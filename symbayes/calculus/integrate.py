@@ -93,6 +93,9 @@ def integrate(body: Expr, x: Symbol, support: Support, facts: Facts, *, fallback
         worked = Worked(value, needs, (Line(value, say("by SymPy's general algorithm")),), by_rules=False)
     roots = (p for p in atoms(worked.value, sympy.Pow) if p.exp.is_Rational and not p.exp.is_Integer)
     if holds(worked.value, S.ImaginaryUnit) or any(p.base is S.NegativeOne for p in roots):
+        # A body that is real gives such a value only over a range that is in fact empty.
+        if not _may_be_negative(body, problem.part().kernel):
+            raise Unsolved(Across(body, x, support).expr)
         raise Divergent("It takes a root or a logarithm of a negative number, so it has no real value.")
     return worked
 
@@ -108,12 +111,17 @@ def _positive_scales(body: Expr, x: Symbol, support: Support, facts: Facts) -> t
     return simplest(sorted(needs, key=str), facts) or ()
 
 
-def _real_at_the_ends(body: Expr, kernel: Kernel) -> list[Condition]:
-    """That nothing under a root or a logarithm is negative at an end of the range."""
+def _may_be_negative(body: Expr, kernel: Kernel) -> list[Expr]:
+    """What stands under a root or a logarithm, and is not shown to be at least zero."""
     inner = [p.base for p in atoms(body, sympy.Pow) if p.exp.is_Rational and not p.exp.is_Integer]
     inner += [f.args[0] for f in atoms(body, sympy.log)]
     inner += [1 - f.args[0] ** 2 for f in atoms(body, sympy.asin, sympy.acos)]
-    doubtful = sorted((e for e in inner if not kernel.inside.nonnegative(e)), key=sympy.default_sort_key)
+    return sorted((e for e in inner if not kernel.inside.nonnegative(e)), key=sympy.default_sort_key)
+
+
+def _real_at_the_ends(body: Expr, kernel: Kernel) -> list[Condition]:
+    """That nothing under a root or a logarithm is negative at an end of the range."""
+    doubtful = _may_be_negative(body, kernel)
     values = (kernel.at(e, end) for e in doubtful for end in kernel.support[:2] if not is_endless(end))
     return [nonnegative(value) for value in values if not holds(value, *NOT_FINITE)]
 

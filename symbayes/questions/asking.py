@@ -37,6 +37,7 @@ from symbayes.questions.summaries.dependence import independent
 from symbayes.questions.summaries.expectation import expectation
 from symbayes.questions.summaries.extrema import mode
 from symbayes.questions.summaries.quantiles import quantile
+from symbayes.questions.valued import at_each_value, unvalued
 from symbayes.questions.whole import distribution_of, is_parameter
 from symbayes.questions.working.naming import spelled_out
 from symbayes.questions.working.scene import Working
@@ -85,7 +86,10 @@ def resolve(question: Expr, work: Working) -> Answer:
     if isinstance(question, Quantity):
         inner = [q for part in (*question.operands, *question.given) for q in outermost(Quantity, part)]
         values = {q: spelled_out(resolve(q, work), work) for q in inner}
-        return _one(substitute(question, values), work)
+        plain = substitute(question, values)
+        if unvalued(plain, work):
+            return work.first(lambda: _one(plain, work), lambda: at_each_value(plain, work, _one))
+        return _one(plain, work)
     if loose := [
         q for q in outermost(Quantity, question) if q.kind in ("likelihood", "loglikelihood", "jeffreys")
     ]:

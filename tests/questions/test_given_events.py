@@ -82,3 +82,60 @@ def test_an_end_at_which_a_product_has_no_formula_is_ruled_out():
 def test_no_condition_of_a_distribution_is_on_its_own_variable():
     with pytest.raises(sb.NoClosedForm):
         sb.derive("X ~ Uniform(0, 1)", "Y ~ Uniform(a, 2)", "p(X + Y^2)")
+
+
+POISSONS = ("X ~ Poisson(a)", "Y ~ Poisson(b)", "S = X + Y")
+DICE = ("X ~ DiscreteUniform(1, 6)", "Y ~ DiscreteUniform(1, 6)")
+
+
+@pytest.mark.parametrize(
+    "items",
+    [
+        (*POISSONS, "E[X | S] = a*S/(a + b)"),
+        (*POISSONS, "Var[X | X + Y] = a*b*(X + Y)/(a + b)^2"),
+        (*POISSONS, "E[X | S] + E[Y | S] = S"),
+        (*POISSONS, "E[E[X | S]] = a"),
+        (*DICE, "E[X | X + Y] = (X + Y)/2"),
+        (*DICE, "s in 2..12", "E[X | X + Y = s] = s/2"),
+        (*DICE, "m in 1..6", "P(max(X, Y) = m) = (2*m - 1)/36"),
+        ("X ~ Uniform(0, 1)", "Y ~ Uniform(0, 1)", "E[X | X - Y] = (1 + X - Y)/2"),
+        ("y[i] ~ Bernoulli(p), i = 1..n", "n > 1", "E[y[1] | sum(y)] = ybar"),
+        ("y[i] ~ Poisson(lam), i = 1..n", "n > 1", "P(y[1] = 0 | sum(y)) = (1 - 1/n)^sum(y)"),
+        ("X ~ Exponential(1)", "E[X | I(X > 1) = 1] = 2"),
+    ],
+)
+def test_a_function_of_the_variables_may_be_given(items):
+    assert sb.derive(*items).result is True
+    derived = sb.derive(*items[:-1], items[-1].rpartition(" = ")[0])
+    assert derived.verified
+    assert not derived.result.is_Piecewise
+
+
+def test_a_distribution_given_a_sum_needs_a_name_for_the_sum():
+    assert str(sb.derive(*POISSONS, "p(X | S)").result) == "Binomial(n=S, p=a/(a + b))"
+    with pytest.raises(sb.InputError, match=r"Give X \+ Y a name"):
+        sb.derive(*POISSONS, "p(X | X + Y)")
+
+
+def test_a_law_found_before_conditioning_is_not_shown_as_conditional():
+    working = sb.derive("y[i] ~ Poisson(lam), i = 1..n", "P(y[1] = 0 | sum(y) = 4)").text()
+    assert "∑_{i=1}^{n−1} y_i ~ Poisson(λ(n − 1))" in working
+    assert "E[z^T |" not in working
+
+
+def test_a_comparison_that_always_holds_loses_nothing():
+    assert sb.derive("X ~ Exponential(1)", "p(X | min(X, 2) <= X)").result.name == "Exponential"
+
+
+def test_a_probability_is_never_called_unreal():
+    with pytest.raises(sb.NoClosedForm):
+        sb.derive("X ~ Uniform(a, b)", "Y ~ Uniform(0, c)", "cdf(X*Y, t)")
+
+
+def test_an_impossible_condition_is_quoted_as_it_is_typed():
+    with pytest.raises(sb.Undefined, match=r"The condition max\(X, Y\) = 9 has"):
+        sb.derive(*DICE, "E[X | max(X, Y) = 9]")
+
+
+def test_modes_that_tie_are_both_named():
+    assert "1 and 2 tie" in sb.derive("X ~ Binomial(3, 1/2)", "mode(X)").text()

@@ -20,7 +20,6 @@ from symbayes.display.step import Chain, Display
 from symbayes.distributions.describe import describe
 from symbayes.distributions.distribution import Distribution, Piece
 from symbayes.distributions.recognise import recognise
-from symbayes.errors import Undefined
 from symbayes.questions.integration.eliminate import CORNERS
 from symbayes.questions.working.boundaries import is_a_pole
 from symbayes.questions.working.scene import Scene
@@ -42,7 +41,7 @@ def assembled(parts: list[Part], y: Symbol, scene: Scene, *, discrete: bool) -> 
             density = tidy(value, facts.given(*left).within(y, support))
             densities.setdefault(support, []).append(Part(density, left + gaps))
     if not densities:
-        raise Undefined(f"The condition {scene.event} has probability zero.")
+        raise scene.impossible()
     pieces = _joined([Piece(_guarded(group), (support,)) for support, group in densities.items()], y, facts)
     return Distribution((y,), tuple(_mirrored(pieces, y, facts)), scene.facts)
 

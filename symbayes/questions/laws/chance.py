@@ -8,18 +8,19 @@ import sympy
 from sympy import Basic, Expr, Mul, S
 from sympy.core.relational import Relational
 
-from symbayes.algebra.build import all_of, call, cases, substitute
+from symbayes.algebra.build import all_of, call, cases, negative, substitute
 from symbayes.algebra.conditions import REALS, Condition, Support, nonnegative, positive
 from symbayes.algebra.contents import atoms, holds, symbols_of
 from symbayes.algebra.facts import Facts
-from symbayes.algebra.parts import Part, opened, plain, settled, slices, undecided
-from symbayes.algebra.solve import cases_of, complement
+from symbayes.algebra.parts import Part, opened, plain, settled, slices
+from symbayes.algebra.solve import Case, cases_of, complement
 from symbayes.algebra.terms import Term
 from symbayes.algebra.tidy import tidy
+from symbayes.algebra.typed import typed
 from symbayes.calculus.special import is_endless
 from symbayes.display.step import Line, say
 from symbayes.display.tree import Equation, Filled, Minus, Over, Shown, dotted, times
-from symbayes.errors import NoClosedForm, Undefined
+from symbayes.errors import NoClosedForm
 from symbayes.questions.integration.eliminate import average, gathered
 from symbayes.questions.integration.phrases import lead_in, withdrawn
 from symbayes.questions.laws.finite import counted
@@ -133,26 +134,53 @@ def _without_extremes(event: Basic) -> Basic:
 def possible(value: Expr, scene: Scene) -> Expr:
     """The chance of the scene's event, which must not be zero. If it could be, that is a condition."""
     if value == 0:
-        raise Undefined(f"The condition {scene.event} has probability zero.")
-    return as_a_divisor(value, f"the condition {scene.event} can happen", scene)
+        raise scene.impossible()
+    if scene.event not in scene.work.attained:
+        return as_a_divisor(value, f"the condition {typed(scene.event)} can happen", scene)
+    scene.need(*_needed_for(value, scene))
+    return settled(_where_not_zero(value), scene.facts)
 
 
 def as_a_divisor(value: Expr, wanted: str, scene: Scene) -> Expr:
     """The value, with needs that keep it from the cases in which it is zero."""
-    arms = [pair.args for pair in value.args] if isinstance(value, sympy.Piecewise) else [(value, S.true)]
-    if arms[-1][0] == 0 or holds(value, *_COUNTING):
-        regions = [
-            (*case, *countable(chance, scene.facts.given(*case)))
-            for chance, case in opened(Part(value), symbols_of(value), scene.facts, (sympy.Piecewise,))
-        ]
-        scene.need(*_shared(regions, scene))
-    if arms[-1][0] == 0:
-        *others, last = arms[:-1]
-        outside = complement([case for _, test in arms[:-1] for case in cases_of(test)])
-        if any(undecided(case, scene.facts) is not None for case in outside):
+    scene.need(*_needed_for(value, scene))
+    if _ends_in_zero(value):
+        outside = complement([case for pair in value.args[:-1] for case in cases_of(pair.cond)])
+        if any(_can_hold(case, scene.facts) for case in outside):
             raise NoClosedForm(f"State assumptions under which {wanted}.")
-        value = cases(*others, (last[0], S.true))
-    return settled(value, scene.facts)
+    return settled(_where_not_zero(value), scene.facts)
+
+
+def _needed_for(value: Expr, scene: Scene) -> list[Condition]:
+    """What holds wherever the value is not zero."""
+    if not (_ends_in_zero(value) or holds(value, *_COUNTING)):
+        return []
+    regions = [
+        (*case, *countable(chance, scene.facts.given(*case)))
+        for chance, case in opened(Part(value), symbols_of(value), scene.facts, (sympy.Piecewise,))
+    ]
+    return _shared(regions, scene)
+
+
+def _ends_in_zero(value: Expr) -> bool:
+    return isinstance(value, sympy.Piecewise) and value.args[-1].expr == 0
+
+
+def _where_not_zero(value: Expr) -> Expr:
+    if not _ends_in_zero(value):
+        return value
+    *others, last, _ = (pair.args for pair in value.args)
+    return cases(*others, (last[0], S.true))
+
+
+def _can_hold(case: Case, facts: Facts) -> bool:
+    """A count that is at least 2 and is not 2 is at least 3, and so on through a table of its values."""
+    for condition in case:
+        if facts.decide(condition) is False:
+            return False
+        sides = (condition.expr, negative(condition.expr)) if condition.relation == "!=" else ()
+        facts = facts.given(next((positive(u) for u in sides if facts.nonnegative(u)), condition))
+    return True
 
 
 def countable(chance: Expr, facts: Facts) -> Iterator[Condition]:

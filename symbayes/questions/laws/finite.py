@@ -18,7 +18,6 @@ from symbayes.algebra.tidy import tidy
 from symbayes.display.step import Line, Table, listed, say
 from symbayes.display.tree import Plus, times
 from symbayes.distributions.distribution import Argument, Distribution, Piece
-from symbayes.errors import Undefined
 from symbayes.questions.integration.phrases import withdrawn
 from symbayes.questions.laws.independence import independent_groups
 from symbayes.questions.working.scene import Scene
@@ -121,7 +120,7 @@ def tally(expr: Expr, scene: Scene) -> Tally | None:
     if inside is None:
         return None
     if not inside:
-        raise Undefined(f"The condition {scene.event} has probability zero.")
+        raise scene.impossible()
     total = S.One if scene.event is S.true else sum_of(*(probability for _, probability in inside))
     found = _gathered((substitute(expr, values), probability / total) for values, probability in inside)
     return found if not any(symbols_of(v) or holds(v, S.NaN, S.ComplexInfinity) for v in found) else None

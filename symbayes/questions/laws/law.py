@@ -200,7 +200,7 @@ def _in_steps(target: Symbol, scene: Scene) -> Distribution | None:
         separable = scene.random(outer) and others.isdisjoint(ancestors(inner, scene))
         if not separable or _is_plain(inner, scene):
             continue
-        if (found := alone_if_possible(inner, replace(scene, event=S.true))) is None:
+        if (found := alone_if_possible(inner, scene.without_event())) is None:
             return None
         name, there = found
         kept = tuple(f for f in scene.factors if f.distribution.variable in others)

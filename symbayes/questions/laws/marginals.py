@@ -10,6 +10,7 @@ from sympy import Expr, S, Symbol
 
 from symbayes.algebra.build import substitute
 from symbayes.algebra.parts import Part
+from symbayes.algebra.typed import typed
 from symbayes.distributions.distribution import Distribution
 from symbayes.errors import InputError, NoClosedForm
 from symbayes.models.model import Factor
@@ -59,7 +60,7 @@ def given_an_equation(scene: Scene) -> Scene:
     if scene.with_supports(scene.factors).is_integer(scene.written_out(function)):
         if value.is_Symbol and not scene.facts.is_integer(value):
             raise InputError(
-                f"{function} is a whole number, so {value} must be. State {value} in 0..oo, say."
+                f"{typed(function)} is a whole number, so {value} must be. State {value} in 0..oo, say."
             )
         return scene
     if all(is_counted(x, scene) for x in scene.random(function)):
@@ -68,7 +69,7 @@ def given_an_equation(scene: Scene) -> Scene:
     others = tuple(factor for factor in scene.factors if factor not in free.factors)
     change = None if any(free.parents(factor) for factor in others) else change_of(function, y, free)
     if change is None or len(change.roots) != 1 or len(change.rest.variables) != 1:
-        raise NoClosedForm(f"No rule conditions on {function} = {value}, which has probability zero.")
+        raise NoClosedForm(f"No rule conditions on {typed(equation)}, which has probability zero.")
     (v,), root = change.rest.variables, substitute(change.roots[0].value, {y: value})
     parts = [part.substituted({y: value}) for part in change.parts([Part(S.One)])]
     distribution = _on_the_curve(parts, v, function, value, replace(change.rest, event=equation))

@@ -33,7 +33,7 @@ def standing_for(values: Mapping[Basic, Basic], scene: Scene, *distributions: Di
 
 def one_member(statistic: Statistic, scene: Scene) -> Scene:
     """The scene of one member, given whatever the members share."""
-    members = replace(scene, event=S.true).about(statistic)
+    members = scene.without_event().about(statistic)
     shared = [x for factor in members.factors if not factor.plate for x in factor.distribution.variables]
     return members.holding(*shared) if shared else members
 

@@ -9,7 +9,7 @@ from sympy import Basic, Expr, S, Symbol
 from sympy.core.relational import Relational
 
 from symbayes.algebra.build import all_of, call, difference, looks_negative, quotient, substitute
-from symbayes.algebra.contents import atoms, holds
+from symbayes.algebra.contents import atoms, holds, symbols_of
 from symbayes.algebra.parts import settled
 from symbayes.calculus.special import is_endless
 from symbayes.display.step import Line, say
@@ -19,6 +19,8 @@ from symbayes.questions.laws.chance import by_independence, over_the_region, pos
 from symbayes.questions.laws.finite import counted
 from symbayes.questions.laws.law import alone_if_possible
 from symbayes.questions.working.scene import Scene
+
+MOST_CASES_KEPT = 5
 
 
 def probability(event: Basic, scene: Scene) -> Expr:
@@ -41,7 +43,15 @@ def _unconditional(event: Basic, scene: Scene) -> Expr:
         named = subject in scene.definitions or isinstance(event, sympy.Eq)
         soon = named or len(scene.random(event)) > 2 or _is_normal(subject, scene)
         ways.insert(0 if soon else 1, lambda: _through_a_law(event, subject, scene))
+        letters = symbols_of(event) - {*scene.variables, *scene.definitions}
+        if soon and len(scene.variables) == 2 and letters and all(map(scene.facts.is_integer, letters)):
+            ways[:0] = lambda: _unless_long(_through_a_law(event, subject, scene)), ways.pop()
     return scene.work.first(lambda: counted(event, scene), lambda: by_independence(event, scene), *ways)
+
+
+def _unless_long(chance: Expr | None) -> Expr | None:
+    """A table has a case for each value of a letter, where a sum over the region may give one formula."""
+    return None if isinstance(chance, sympy.Piecewise) and len(chance.args) > MOST_CASES_KEPT else chance
 
 
 def _is_normal(subject: Expr, scene: Scene) -> bool:

@@ -112,7 +112,10 @@ def _peaks(f: Expr, x: Symbol, support: Support, scene: Scene, name: Expr, *, al
     work.say("This {} is {} for {} and {} beyond.", what, rising, Equation((x, turn), "<"), falling)
     if not support.discrete:
         return [turn]
-    work.say("If that bound is a whole number, it ties with the next one.")
+    if scene.facts.is_integer(turn):
+        work.say("At that bound it is 1, so {} and {} tie, and we take the larger.", turn, turn + 1)
+    elif not turn.is_number:
+        work.say("If that bound is a whole number, it ties with the next one.")
     return [tidy(call(sympy.floor, tidy(turn + 1, scene.facts)), scene.facts)]
 
 

@@ -18,10 +18,11 @@ from symbayes.algebra.facts import Facts
 from symbayes.algebra.quantities import Quantity, quantity
 from symbayes.algebra.statistics import index_of, vector_of
 from symbayes.algebra.tidy import extreme
+from symbayes.algebra.typed import typed
 from symbayes.display.step import Chain, Line, Step, say
 from symbayes.display.tree import Shown
 from symbayes.distributions.distribution import Distribution
-from symbayes.errors import NoClosedForm
+from symbayes.errors import NoClosedForm, Undefined
 from symbayes.models.model import Factor, Model
 from symbayes.remembered import remembered
 
@@ -40,6 +41,7 @@ class Working:
     observed, hidden: the values of given variables, and the variables whose data are not to be used.
     names, constants: abbreviations, such as a_n for a + y, and unknown constants that were found.
     letters: x for a value of X.
+    attained: equations such as X + Y = s, where s stands for whatever value the left side takes.
     known: results that need not be derived again.
     afterword: steps to follow the boxed answer.
     facts: what the answer takes for granted. The printer also knows `shown_facts` and `shown_letters`.
@@ -58,6 +60,7 @@ class Working:
     names: dict[Symbol, Expr] = field(default_factory=dict)
     constants: dict[Symbol, Expr] = field(default_factory=dict)
     letters: dict[Symbol, Symbol] = field(default_factory=dict)
+    attained: set[Basic] = field(default_factory=set)
     known: dict[Any, Any] = field(default_factory=dict)
     afterword: tuple[Step, ...] = ()
     facts: Facts = field(default_factory=Facts)
@@ -199,6 +202,9 @@ class Scene:
         return replace(
             self, event=S.true, given=tuple(g for g in self.given if g not in stated and g != self.event)
         )
+
+    def impossible(self) -> Undefined:
+        return Undefined(f"The condition {typed(self.event)} has probability zero.")
 
     def need(self, *conditions: Condition) -> None:
         """Conditions of the answer. A way that needs what cannot hold is no way."""
