@@ -20,6 +20,8 @@ from symbayes.errors import NoClosedForm
 # Products of exact numbers must stay below the 4,300 digits that Python will print.
 LARGEST_FACTORIAL = 400
 LARGEST_POWER_BITS = 2500
+# Beyond this, ψ(n) is shorter than the fraction that it works out to.
+LARGEST_DIGAMMA = 20
 
 _FACTORIAL_LIKE = (sympy.gamma, sympy.factorial, sympy.binomial, sympy.loggamma, sympy.polygamma)
 # At whole numbers SymPy expands the first two into long sums that cancel.
@@ -350,7 +352,8 @@ def call(function: Any, *arguments: Basic) -> Basic:
     if function is sympy.binomial and all(a.is_Integer and 0 <= a.p <= LARGEST_FACTORIAL for a in arguments):
         return ratio(comb(*(a.p for a in arguments)))
     if function in _FACTORIAL_LIKE and numbers:
-        held = [Held(a) if a.is_Rational and abs(a.p) > LARGEST_FACTORIAL * a.q else a for a in arguments]
+        most = LARGEST_DIGAMMA if function is sympy.polygamma else LARGEST_FACTORIAL
+        held = [Held(a) if a.is_Rational and abs(a.p) > most * a.q else a for a in arguments]
         few = function is sympy.binomial and arguments[1].is_Integer and arguments[1] <= 50
         return (
             function(*arguments) if few else function(*held, evaluate=not any(holds(a, Held) for a in held))

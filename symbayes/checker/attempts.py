@@ -138,7 +138,9 @@ def attempts(step: Step, view: View, budget: Budget) -> Iterator[Attempt]:
         is_said = "independent" in step.context.topics
         for dependence in _assumptions(view, is_said):
             yield Attempt(
-                trial(varied=varied, dependence=dependence), f"if they are {dependence.value}", is_said
+                trial(varied=varied, dependence=dependence),
+                f"if they are {dependence.value}",
+                is_said and step.context.topics.grants_independence(),
             )
 
 

@@ -169,7 +169,12 @@ def _sentence(text: str, formula: slice) -> str:
     before = _FULL_STOP.split(text[max(formula.start - 300, 0) : formula.start].rstrip())[-1]
     has_ended = re.search(r"\.\s*(?:\\end\{[\w*]+\}|\$|\\[\])]|\s)*$", text[formula][-40:])
     after = "" if has_ended else _FULL_STOP.split(text[formula.stop : formula.stop + 200])[0]
-    return f"{before} … {after}"
+    return f"{in_this_section(before)} … {_BREAK.split(f'.{after}')[0][1:]}"
+
+
+def in_this_section(before: str) -> str:
+    """What follows the last heading in the text before a formula."""
+    return _BREAK.split(f".{before}")[-1].removeprefix(".")
 
 
 def _delimited(text: str, *, money: bool) -> Iterator[_Span]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from symbayes.checker.document import Formula
+from symbayes.checker.document import Formula, in_this_section
 
 _TOPICS = {
     "independent": r"\bindependen|\bi\.?i\.?d|random sample|uncorrelated",
@@ -15,6 +15,8 @@ _TOPICS = {
     "unit": r"(?:sums?|adds?|integrates?)(?: up)? to|normali[sz]|weights",
     "posterior": r"posterior|updat",
 }
+_DEPENDENT = re.compile(r"\b(?:not|n't|no longer) (?:\w+ )?independent|\b(?:correlated|dependent\b(?! var))")
+MOST_RECALLED = 60
 _DENIED = re.compile(
     r"(?i)\b(?:mistake\w*|wrong\w*|incorrect\w*|false(?![- ](?:pos|neg|disc|alarm))|fallac\w+|erroneous\w*"
     r"|tempt\w+|naive\w*|absurd|contradict\w*|nonsense|disprove|find the error|is it true"
@@ -55,10 +57,23 @@ class Topics:
 
     def __contains__(self, topic: str) -> bool:
         unread, self._searched[topic] = self._said[self._searched[topic] :], len(self._said)
-        texts = (f"{f.before[-2000:]} {f.sentence} {f.text.characters[:2000]}".lower() for f in unread)
-        if topic not in self._found and any(re.search(_TOPICS[topic], text) for text in texts):
+        if topic not in self._found and any(re.search(_TOPICS[topic], _said(f, f.before)) for f in unread):
             self._found.add(topic)
         return topic in self._found
+
+    def grants_independence(self) -> bool:
+        """Whether its last word on the matter is for it. This confirms steps, so it must be no stray cue."""
+        for formula in reversed(self._said[-MOST_RECALLED:]) if "independent" in self else ():
+            text = _said(formula, in_this_section(formula.before[-2000:]))
+            if _DEPENDENT.search(text):
+                return False
+            if re.search(_TOPICS["independent"], text):
+                return True
+        return "independent" in self and len(self._said) > MOST_RECALLED
+
+
+def _said(formula: Formula, before: str) -> str:
+    return f"{before[-2000:]} {formula.sentence} {formula.text.characters[:2000]}".lower()
 
 
 def is_denied(formula: Formula) -> bool:

@@ -6,6 +6,7 @@ import re
 from functools import lru_cache
 
 EITHER_SIGN = "plus or minus"
+EITHER_SIGN_AS_READ = rf"+ \text{{{EITHER_SIGN}}}"
 """The letter that stands for the sign in a ± b."""
 
 _ALIGNMENT = re.compile(r"\\\\|(?<!\\)&|\\q?quad\b")

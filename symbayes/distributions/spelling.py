@@ -104,7 +104,7 @@ def spread_keyword(name: str, arguments: Sequence[Expr]) -> str:
     if spread is S.One or all(any(f.is_Pow and f.exp == 2 for f in factors) for factors in terms):
         return "var"
     above = [f for f in terms[0] if not (f.is_Pow and f.exp == -S.Half)]
-    if len(terms) == len(above) == 1 and _names_an_sd(above[0]):
+    if len(terms) == len(above) == 1 and names_an_sd(above[0]):
         return "sd"
     start = "".join(f"{argument}, " for argument in arguments[:-1])
     offers = [f"{name}({start}{keyword}={spread})" for keyword in ("var", "sd", "precision")]
@@ -114,7 +114,7 @@ def spread_keyword(name: str, arguments: Sequence[Expr]) -> str:
     )
 
 
-def _names_an_sd(expr: Expr) -> bool:
+def names_an_sd(expr: Expr) -> bool:
     """sigma, s, sd, and sigma_0 or s[j]; but sigma2 may be a square."""
     pattern = r"(sigma|σ|sd|s)(_[^\W2]|\[\w+\])?|(sigma|σ|sd)[01]"
     return isinstance(expr, Symbol) and re.fullmatch(pattern, expr.name) is not None

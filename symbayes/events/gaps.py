@@ -95,6 +95,15 @@ def unstated_independence(problem: Problem, blend: Blend) -> Quantity | None:
     return None if settled is None else guess.source
 
 
+def unstated_partition(problem: Problem) -> list[str]:
+    """The causes, if their probabilities add up to 1 and nothing says that they exclude each other."""
+    causes = sorted({name for fact in problem.facts for name in fact.blend.given.names}, key=natural)
+    values = {fact.chance: fact.value for fact in problem.facts}
+    chances = [values.get(Chance(named(name), SURE)) for name in causes]
+    is_whole = len(causes) > 1 and None not in chances and sum(chances, S.Zero) == 1
+    return causes if is_whole and not problem.partitions else []
+
+
 def culprits(problem: Problem) -> list[Basic]:
     """Statements that conflict, of which none can be left out. Empty where there are too many to sift."""
     if len(problem.facts) > MOST_SUSPECTS:

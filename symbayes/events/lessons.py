@@ -166,6 +166,9 @@ def _advice(blend: Blend, settled: Settled, wording: Wording) -> list[Step]:
     """What would settle the question, and how it depends on the one probability that is missing."""
     problem = settled.problem
     steps: list[Step] = []
+    if causes := gaps.unstated_partition(problem):
+        statement = f"partition({', '.join(causes)})"
+        return [say("That events exclude each other is never assumed; if these do, state {}.", statement)]
     if wanted := gaps.missing(problem, blend, settled.joint):
         steps.append(say("Giving {} would settle it.", listed([wording.chance(c) for c in wanted])))
     if guess := gaps.unstated_independence(problem, blend):

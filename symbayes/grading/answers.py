@@ -70,7 +70,7 @@ class Finder:
         formula = chain.formula
         is_disowned = (is_denied(formula) and not prose.is_correction(formula)) or prose.is_cut_short(formula)
         is_disowned |= prose.is_remark(formula, self.letters.key.parameters)
-        offered = [] if is_disowned else list(self._offered(chain))
+        offered = [] if is_disowned else self._in_earnest(list(self._offered(chain)), formula)
         if chain.sides[-1].sign == "~" and not offered:
             self.has_strayed = self.letters.contradicts(chain, self.has_strayed)
         for question, offer in offered:
@@ -82,6 +82,20 @@ class Finder:
             self.passages[-1].append(chain)
         if offered or (len(chain.sides) > 1 and isinstance(self.letters.side(chain, 0), Quantity)):
             self.latest = offered
+
+    def _in_earnest(self, offered: list[Offered], formula: Formula) -> list[Offered]:
+        """Without what only quotes an earlier answer on the way to another, as Var(X) = E[X] = 3 does."""
+        answered = [q for q, _ in offered if any(offer.sure for offer in self.offers[q])]
+        if prose.is_correction(formula) or not answered:
+            return offered
+        if part := self._part(formula):
+            quoted = [q for q in answered if q is not part and self._is_answered_in_its_part(q)]
+        else:
+            quoted = answered if any(q not in answered for q, _ in offered) else []
+        return [(question, offer) for question, offer in offered if question not in quoted]
+
+    def _is_answered_in_its_part(self, question: Question) -> bool:
+        return any(o.sure and self._part(o.chain.formula) is question for o in self.offers[question])
 
     def _ranged(self, offer: Offer, question: Question) -> Offer:
         earlier = tuple(other for other in self.offers[question][-8:] if other.ranges)

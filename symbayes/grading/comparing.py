@@ -19,7 +19,7 @@ from symbayes.checker.formats import CODE
 from symbayes.checker.intent import CONSTANTS
 from symbayes.checker.models import POINT
 from symbayes.checker.parts import decimals, exactly, function_name, is_decimal, names, renamed
-from symbayes.checker.respelling import EITHER_SIGN
+from symbayes.checker.respelling import EITHER_SIGN, EITHER_SIGN_AS_READ
 from symbayes.checker.rounding import Rounding, figure
 from symbayes.checker.sides import FAILURES
 from symbayes.checker.trial import Result
@@ -260,9 +260,7 @@ class Comparison:
     def _ends(self) -> list[Expr]:
         """Of an interval, written (l, u) or m ± h."""
         if EITHER_SIGN in self.text:
-            return [
-                self.language.first(self.text.replace(rf"+ \text{{{EITHER_SIGN}}}", sign)) for sign in "-+"
-            ]
+            return [self.language.first(self.text.replace(EITHER_SIGN_AS_READ, sign)) for sign in "-+"]
         ends = self.language.tree(self.text)
         if ends.kind not in ("group", "list") or len(ends.children) != 2:
             raise ends.error("An interval has two ends.")
@@ -291,9 +289,9 @@ class Comparison:
         """A variance that is written 2.25² was rounded as its root."""
         if claimed.is_Pow and claimed.exp == 2 and is_decimal(claimed.base):
             expected, claimed = power(expected, S.Half), claimed.base
-        return self._compared(
-            expected, claimed, str(claimed) * (claimed.is_Integer or is_decimal(claimed)), ()
-        )
+        text = str(claimed) * (claimed.is_Integer or is_decimal(claimed))
+        in_per_cent = f"{100 * claimed}%" * is_decimal(100 * claimed)
+        return self._compared(expected, claimed, text or in_per_cent, ())
 
     # The comparison itself
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from symbayes.checker.check import judged
 from symbayes.checker.document import Formula, formulas
+from symbayes.checker.respelling import EITHER_SIGN_AS_READ
 from symbayes.errors import InputError
 from symbayes.files import read_file
 from symbayes.grading import choosing, typeset
@@ -86,7 +87,7 @@ def _mark(submission: Submission, question: Question, final: Judgement | None, w
         final.reason,
         side.line,
         chain.formula.cell,
-        f"{head} {side.sign if head else ''} {side.text}".strip(),
+        f"{head} {side.sign if head else ''} {side.text}".strip().replace(f"{EITHER_SIGN_AS_READ} ", r"\pm"),
         final.read_as,
     )
     if final.verdict == "wrong":

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from sympy import Expr
+from sympy import Expr, Tuple
 
 from symbayes.algebra.build import substitute
 from symbayes.algebra.quantities import quantity
@@ -23,6 +23,7 @@ from symbayes.grading.mistakes import likeness
 from symbayes.grading.prose import is_remark
 from symbayes.models.model import Factor, Model
 from symbayes.questions.answer import answer
+from symbayes.questions.bayes.ancestry import is_given
 
 _Place = tuple[int, int, int]
 
@@ -108,8 +109,13 @@ class Working:
         if not (earlier.law and final and final.failed and question.kind):
             return False
         with suppress(*FAILURES):
-            model = Model((Factor(earlier.law),), self.letters.key.model.facts & earlier.law.facts)
+            stated, known = self.letters.key.model, {*earlier.law.variables, *question.given}
+            rest = (f for f in stated.factors if not is_given(f.distribution.variable, list(known)))
+            model = Model((Factor(earlier.law), *rest), stated.facts & earlier.law.facts)
             own = answer(model, quantity(question.kind, *question.asked.operands), check=False).answer
+            if isinstance(own, Tuple) and isinstance(final.meaning, Tuple):
+                ends = zip(own, map(exactly, final.meaning), strict=True)
+                return all(final.failed._replace(key=key, claimed=end).holds() for key, end in ends)
             return isinstance(own, Expr) and final.failed._replace(key=own).holds()
         return False
 

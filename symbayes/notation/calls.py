@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 import sympy
 from sympy import Basic, Expr, S, Symbol
 
-from symbayes.algebra.build import call, cases
+from symbayes.algebra.build import call, cases, substitute
+from symbayes.algebra.contents import symbols_of
 from symbayes.algebra.quantities import AT_A_POINT, quantity
 from symbayes.algebra.statistics import Greatest, Least, Mean, Prod, Total
 from symbayes.distributions import family as families
@@ -34,6 +35,11 @@ _OF_SEVERAL = ("p", "likelihood", "loglikelihood", "sufficient", "mle")
 OF_TWO = ("Cov", "Corr", "KL")
 OF_EVENTS = ("P", "odds", "BF", "partition", "independent")
 _STATISTICS = {"sum": Total, "prod": Prod, "mean": Mean, "max": Greatest, "min": Least}
+_INSTEAD = {
+    "hazard": " Write pdf(X, t)/sf(X, t).",
+    "F": " Write cdf(X, x), or for two variables P(X <= x, Y <= y).",
+    **dict.fromkeys(("disjoint", "exclusive"), " State P(A and B) = 0, or partition(A, B, C)."),
+}
 _EVENT_KINDS = ("relation", "and", "or", "not")
 
 
@@ -108,7 +114,12 @@ def _question(reader: Reader, kind: str, node: Node, arguments: list[Node], give
         raise node.error(
             f"{kind} takes {('one argument', 'two arguments')[count - 1]}: {kind}(X{second * (count - 1)})."
         )
-    return quantity(kind, *(_operand(reader, argument) for argument in arguments), given=conditions)
+    operands = [_operand(reader, argument) for argument in arguments]
+    if kind == "mle" and len(operands) == len(symbols_of(operands[0])) == 1:
+        # The estimate of a function of a parameter is that function of its estimate.
+        (theta,) = symbols_of(operands[0])
+        return substitute(operands[0], {theta: quantity(kind, theta, given=conditions)})
+    return quantity(kind, *operands, given=conditions)
 
 
 def _operand(reader: Reader, node: Node) -> Expr:
@@ -158,7 +169,7 @@ def unknown(node: Node) -> NotationError:
         return node.error(f"{name} does not take these arguments.")
     if len(name) > 2 and families.find(name):
         return head.error(f"{name} is a family, so it follows a ~, as in X ~ {node.typed}.")
-    mend = suggestion(name, sorted(FUNCTIONS)) if len(name) > 1 else ""
+    mend = _INSTEAD.get(name) or (suggestion(name, sorted(FUNCTIONS)) if len(name) > 1 else "")
     if not mend and len(arguments) == 1 and arguments[0].kind != "given":
         mend = f" For a product, write {head.typed}*({arguments[0].typed})."
     return head.error(f"{name} is not a known function.{mend}")

@@ -11,7 +11,9 @@ from sympy import S, Symbol
 from symbayes.algebra.build import power
 from symbayes.algebra.contents import symbols_of
 from symbayes.distributions import family as families
+from symbayes.distributions.spelling import names_an_sd
 from symbayes.models.model import Plate
+from symbayes.notation.calls import OF_A_PARAMETER
 from symbayes.notation.items import Items
 from symbayes.notation.laws import call_of
 from symbayes.notation.names import square_name, squared, unbarred, written
@@ -19,6 +21,7 @@ from symbayes.notation.reader import INDEX_LETTERS, Reader
 from symbayes.notation.scope import Scope
 from symbayes.notation.statements import Statement, is_range, subscript_letters
 from symbayes.notation.syntax import Node
+from symbayes.notation.vocabulary import QUESTIONS
 
 _OF_A_PROBABILITY = ("Bernoulli", "Binomial", "Geometric", "NegativeBinomial", "Categorical", "Multinomial")
 
@@ -33,13 +36,24 @@ def declare(items: Items, scope: Scope) -> list[Statement]:
     statements = _with_plates(items.statements)
     _declare_samples(statements, reader)
     statements = [_with_capital(statement, statements, items.asked, reader) for statement in statements]
+    subjects = (subject for statement in statements for subject in statement.subjects)
+    for root in filter(None, (*map(squared, subjects), *_estimated_squares(items.asked))):
+        letter = reader.variable(root)
+        square = Symbol(scope.name(square_name(letter.name)))
+        scope.values[letter], scope.order[square] = power(square, S.Half), None
     for statement in statements:
-        for subject in statement.subjects:
-            if root := squared(subject):
-                letter = reader.variable(root)
-                scope.values[letter] = power(Symbol(scope.name(square_name(letter.name))), S.Half)
         scope.declared.update(filter(None, map(reader.name, _declared_by(statement, reader))))
     return statements
+
+
+def _estimated_squares(asked: Sequence[Node]) -> list[Node]:
+    """The σ of fisher(σ²), unless another question is about σ itself. Other letters might be negative."""
+    calls = (part for node in asked for part in node.walk() if part.kind == "call")
+    about = (call for call in calls if QUESTIONS.get(call.children[0].text) in OF_A_PARAMETER)
+    parameters = [p for call in about for a in call.children[1:] for p in a.items("given")[0].items()]
+    roots = [root for root in map(squared, parameters) if root and written(root)]
+    spreads = (root for root in roots if names_an_sd(Symbol(written(root) or "")))
+    return [root for root in spreads if written(root) not in map(written, parameters)]
 
 
 def _declared_by(statement: Statement, reader: Reader) -> Iterator[Node]:

@@ -39,7 +39,10 @@ def event_facts(node: Node, reader: Reader, random: Set[str]) -> Iterator[Basic]
                 raise node.error(
                     "Variables from separate statements are independent already. Leave this out."
                 )
-            raise node.error(f"The distribution already settles this. {_AS_A_CLAIM}")
+            raise node.error(
+                "A variable's probabilities come from its distribution, and cannot be stated. To find "
+                f"where one is reached, ask for a quantile, as in quantile(X, 0.9). {_AS_A_CLAIM}"
+            )
         if not all(atom.is_Symbol or atom.is_Boolean for atom in preorder_traversal(part)):
             raise node.error(
                 "Name an event by a word or letter, or state a variable by a table: X ~ {0: 0.2, 1: 0.8}."

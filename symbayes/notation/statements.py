@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from symbayes.notation.names import squared, written
@@ -56,11 +56,11 @@ def statements(node: Node) -> list[Statement]:
         and all(item.items("negate")[0].kind in ("number", "percent") for item in others)
     ):
         raise node.error("Write a list in brackets, as in y = [3, 1, 4], and a number as in 1250.5.")
-    pieces = [_listed_values(piece.items()) for piece in node.items("pieces")]
+    pieces = [_listed_values(_without_zero_otherwise(piece.items())) for piece in node.items("pieces")]
     if density := _density(node, pieces):
         return [density]
     plate, facts = _plate(node, [fact for piece in pieces for fact in piece])
-    return [Statement("fact", fact, (Row(fact),), plate=plate) for fact in distributed(facts)]
+    return [Statement("fact", fact, (Row(fact),), plate=plate) for fact in distributed(_between(facts))]
 
 
 def asks(node: Node) -> bool:
@@ -162,7 +162,11 @@ def _density(node: Node, pieces: list[list[Node]]) -> Statement | None:
     shared = pieces[0][1:] if formula.kind == "cases" else []
     rows = [[*row.children, *shared] for row in formula.children] if formula.kind == "cases" else []
     rows = [_listed_values(row) for row in rows] or [[formula, *pieces[0][1:]]]
-    own = tuple(_with_indicators(body, _plate(node, clauses)[1]) for body, *clauses in (*rows, *pieces[1:]))
+    variables = {written(x) for x in (*subjects, *(local for local, _ in aliases))}
+    own = tuple(
+        _with_indicators(body, _between(_plate(node, clauses)[1], variables))
+        for body, *clauses in (*rows, *pieces[1:])
+    )
     kind = "kernel" if first.text == "∝" else "density"
     aliases += _aliases(given)
     return Statement(kind, node, own, subjects, given, plate, aliases, is_mass=is_mass and stem(head) != "p")
@@ -204,6 +208,31 @@ def _listed_values(items: Sequence[Node]) -> list[Node]:
         else:
             folded.append(item)
     return folded
+
+
+def _between(clauses: Sequence[Node], variables: Collection[str | None] = ()) -> list[Node]:
+    """`0 < x, y < 1` puts both between the ends. In `a < x, y < b`, they must be a density's `variables`."""
+    found = list(clauses)
+    for start, first in enumerate(clauses):
+        stop = next((k for k in range(start + 1, len(clauses)) if not written(clauses[k])), start)
+        last = clauses[stop]
+        if stop == start or not all(c.kind == "relation" and c.text in ("<", "<=") for c in (first, last)):
+            continue
+        (lower, x), (y, upper) = first.children, last.children
+        nodes = [x, *clauses[start + 1 : stop], y]
+        names = set(map(written, nodes))
+        below, above = ({written(part) for part in end.walk()} - {None} for end in (lower, upper))
+        are_apart = len(names - {None}) == len(nodes) and (below | above).isdisjoint((*names, *variables))
+        if are_apart and (not below or names.issubset(variables)):
+            signs = f"{first.text} {last.text}"
+            found[start : stop + 1] = [tree("relation", lower, node, upper, text=signs) for node in nodes]
+    return found
+
+
+def _without_zero_otherwise(items: Sequence[Node]) -> Sequence[Node]:
+    """After a density and its range, that goes without saying."""
+    is_said = len(items) > 3 and items[-1].kind == "otherwise" and items[-2].text == "0"
+    return items[:-2] if is_said else items
 
 
 def distributed(facts: Sequence[Node]) -> Iterator[Node]:

@@ -63,6 +63,8 @@ def tokenize(text: str, latex: bool) -> Sequence[Node]:
             tokens[-1:] = [token.become(",")] if last == "|" else [tokens[-1], token.become(",")]
         elif token.kind == "marked" and last in ("name", "run"):
             tokens[-1:] = _accented(tokens[-1], token)
+        elif token.kind == "and" and last == "," and tokens:
+            continue
         elif not (token.kind == "," and last in (",", "&") and token.typed != ","):
             tokens.append(token)
     while tokens and tokens[-1].kind in (",", ";", ".", "row"):

@@ -148,3 +148,16 @@ def test_the_limit_on_work_is_not_lost_in_a_generator_that_is_thrown_away():
             for _ in range(100):
                 done.append(plain(any(True for _ in range(2))))
         assert len(done) < 100
+
+
+@pytest.mark.parametrize(
+    ("text", "verdict"),
+    [
+        ("# Independent variables\n\n$$E[XY] = E[X]E[Y]$$", "correct"),
+        ("$$E[XY] = E[X]E[Y]$$\n\n# Samples\n\nLet $U_1, \\dots, U_n$ be iid.", "unchecked"),
+        ("Let $X$ and $Y$ be independent.\n\n# Next\n\nNow $$E[XY] = E[X]E[Y]$$", "unchecked"),
+        ("Let $X$, $Y$ be independent. Now let $X$, $Y$ be correlated. $$E[XY] = E[X]E[Y]$$", "unchecked"),
+    ],
+)
+def test_independence_counts_only_where_it_is_said(text, verdict):
+    assert [finding.verdict for finding in sb.check(text, format="md").findings] == [verdict]

@@ -2,6 +2,7 @@ import numpy
 import pytest
 from sympy import Rational, gamma, symbols
 
+import symbayes as sb
 from symbayes.errors import InputError
 from symbayes.notation.derive import derive, derive_all
 
@@ -125,3 +126,32 @@ def test_signs_that_a_textbook_leaves_unsaid_become_conditions(density, mean, co
     derived = derive(density, "E[x]")
     assert ((derived.result - mean).simplify(), set(derived.conditions)) == (0, conditions)
     assert derived.verified
+
+
+@pytest.mark.parametrize(
+    "items",
+    [
+        ("f(x, y) = c*exp(-x^2 - y^2), 0 < x, y < oo", "value(c) = 4/pi"),
+        ("f(x, y, z) = c*x*y*z, 0 <= x, y, z <= 2", "value(c) = 1/8"),
+        ("f(x, y) = c, a < x, y < b", "value(c) = 1/(b - a)^2"),
+        ("f(x, y) = c*exp(-x), 0 < y, y < x", "value(c) = 1"),
+        ("X ~ Bernoulli(1/2)", "0 < p, q < 1", "E[abs(p - 1) + abs(q) + X] = 3/2 - p + q"),
+        ("f(x) = 3x^2 for 0 <= x <= 1, and 0 otherwise", "E[X] = 3/4"),
+        ("p(x) = x/6, x = 1, 2, 3, 0 otherwise", "E[X] = 7/3"),
+        ("x[i] ~ N(0, sigma^2), i = 1..n", "mle(sigma^2) = sum(x^2)/n"),
+        ("x[i] ~ N(mu, sigma^2), i = 1..n", "fisher(sigma^2) = n/(2*sigma^4)"),
+        ("x[i] ~ Poisson(lam), i = 1..n", "mle(exp(-lam)) = exp(-xbar)"),
+        ("x[i] ~ N(mu, 1), i = 1..n", "mle(mu^2) = xbar^2"),
+    ],
+)
+def test_the_shorthand_of_textbooks_is_read_as_they_mean_it(items):
+    assert sb.derive(*items).result is True
+
+
+def test_a_short_complement_is_taken():
+    assert "P(X > 1) = 1 − P(X ≤ 1)" in sb.derive("X ~ Poisson(2)", "P(X > 1)").text()
+
+
+def test_causes_that_add_up_to_one_suggest_a_partition():
+    facts = ["P(A) = 0.5", "P(B) = 0.3", "P(C) = 0.2", "P(D|A) = 0.1", "P(D|B) = 0.2", "P(D|C) = 0.3"]
+    assert "partition(A, B, C)" in sb.derive(*facts, "P(C | D)").text()

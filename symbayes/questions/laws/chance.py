@@ -8,7 +8,7 @@ import sympy
 from sympy import Basic, Expr, Mul, S
 from sympy.core.relational import Relational
 
-from symbayes.algebra.build import all_of, call, cases, negative, substitute
+from symbayes.algebra.build import all_of, call, cases, difference, negative, one_minus, substitute
 from symbayes.algebra.conditions import REALS, Condition, Support, nonnegative, positive
 from symbayes.algebra.contents import atoms, holds, symbols_of
 from symbayes.algebra.facts import Facts
@@ -29,6 +29,7 @@ from symbayes.questions.working.scene import Scene
 
 _EXTREMES = (sympy.Max, sympy.Min, sympy.Abs)
 _COUNTING = (sympy.binomial, sympy.factorial, sympy.gamma)
+MOST_LEFT_OUT = 5
 _POWERS = {"sd": S.One, "var": S.Half, "precision": -S.Half}
 
 
@@ -48,12 +49,37 @@ def indicator(event: Basic, scene: Scene) -> list[Part]:
 
 def over_the_region(event: Basic, scene: Scene) -> Expr:
     work, parts, before = scene.work, indicator(event, scene), list(scene.work.steps)
+    if (rest := _short_complement(event, parts, scene)) is not None:
+        label, other = scene.label("P", rest), over_the_region(rest, scene)
+        work.say("By the complement rule,")
+        result = settled(one_minus(other), scene.facts) if other.is_Piecewise else one_minus(other)
+        work.chain(scene.label("P", event), Line(Minus(S.One, label)), Line(result, say("substitute")))
+        return result
     result = gathered(average(parts, scene, "P", event), scene)
     if (stretch := _normal_interval(parts, scene)) is not None and holds(result, sympy.erf, sympy.erfc):
         work.steps = before
         _standardize(event, stretch, result, scene)
     work.conclude(scene.label("P", event), result)
     return result
+
+
+def _short_complement(event: Basic, parts: list[Part], scene: Scene) -> Basic | None:
+    """X <= 1, for the event X > 1 about a count whose tail has no simple sum."""
+    if len(parts) != 1 or len(scene.factors) != 1 or not event.is_Relational:
+        return None
+    law = scene.factors[0].distribution
+    if not (law.name and law.support.discrete and len(law.pieces) == 1 and holds(law.formula, *_COUNTING)):
+        return None
+    if law.variable not in event.args or not any(side.is_Integer for side in event.args):
+        return None
+    stretches = slices(parts[0], law.variable, law.support, scene.facts, split=False)
+    if len(stretches) != 1 or (tail := stretches[0].support).upper != law.support.upper:
+        return None
+    left_out = difference(tail.lower, law.support.lower)
+    is_longer = is_endless(tail.upper) or scene.facts.nonnegative(tail.upper - tail.lower - left_out)
+    if not (left_out.is_Integer and 0 < left_out.p <= MOST_LEFT_OUT and is_longer):
+        return None
+    return call(sympy.Eq if left_out == 1 else sympy.Le, law.variable, tail.lower - 1)
 
 
 def _normal_interval(parts: list[Part], scene: Scene) -> Support | None:

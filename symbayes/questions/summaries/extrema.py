@@ -99,7 +99,8 @@ def _peaks(f: Expr, x: Symbol, support: Support, scene: Scene, name: Expr, *, al
         ("ratio", "above 1", "below 1") if support.discrete else ("slope", "positive", "negative")
     )
     if is_zero(slope, inside):
-        raise Undefined("There is no single maximum, since the function is constant.")
+        where = "" if alone else f" from {support.lower} to {support.upper}"
+        raise Undefined(f"There is no single maximum, since the function is constant{where}.")
     for side, end, never in ((1, support.upper, falling), (-1, support.lower, rising)):
         if inside.nonnegative(signed(side, slope)):
             if end is side * S.Infinity:

@@ -81,9 +81,9 @@ def _by_inversion(x: Symbol, level: Expr, scene: Scene) -> Expr:
     if (found := _inverse(cdf, t, level, support, scene.facts)) is not None:
         work.say("Solve {} for {}.", condition, t)
         return tidy(call(sympy.ceiling, found), scene.facts) if discrete else found
-    work.say(
-        "No formula inverts this. We want the {} {} with {}.", "least" if discrete else "one", t, condition
-    )
+    if work.known.setdefault(("not inverted", cdf), level) == level:
+        work.say("No formula inverts this.")
+    work.say("We want the {} {} with {}.", "least" if discrete else "one", t, condition)
     if not discrete:
         return Root(difference(cdf, level), t, lower, upper)
     lower, upper, _ = _reach(distribution, scene.facts)
