@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from sympy import Basic, Rational, S
+from sympy import Add, Basic, Rational, S
 
 from symbayes.algebra.quantities import Quantity, quantity
 from symbayes.errors import NoClosedForm
@@ -99,8 +99,8 @@ def unstated_partition(problem: Problem) -> list[str]:
     """The causes, if their probabilities add up to 1 and nothing says that they exclude each other."""
     causes = sorted({name for fact in problem.facts for name in fact.blend.given.names}, key=natural)
     values = {fact.chance: fact.value for fact in problem.facts}
-    chances = [values.get(Chance(named(name), SURE)) for name in causes]
-    is_whole = len(causes) > 1 and None not in chances and sum(chances, S.Zero) == 1
+    chances = [values.get(Chance(named(name)), S.NaN) for name in causes]
+    is_whole = len(causes) > 1 and Add(*chances) == 1
     return causes if is_whole and not problem.partitions else []
 
 
