@@ -14,6 +14,7 @@ from symbayes.models.model import Plate
 from symbayes.notation import ranks
 from symbayes.notation.arithmetic import raised
 from symbayes.notation.names import square_name, squared
+from symbayes.notation.scope import loose_elements
 from symbayes.notation.syntax import Node
 
 if TYPE_CHECKING:
@@ -131,4 +132,7 @@ def over_sample(reader: Reader, statistic: type[Statistic], body: Node) -> Expr:
             and part.children[1].text not in reader.indices
         ):
             inner = inner.indexing(part.children[1].text, plate.index)
-    return statistic(inner.value(body), *plate)
+    summand = inner.value(body)
+    if not loose_elements(summand) and any(index_of(x).isdigit() for x in symbols_of(summand)):
+        raise body.error(f"This is one member. For the whole sample, write {next(iter(samples))}.")
+    return statistic(summand, *plate)

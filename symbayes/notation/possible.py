@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
 
-from sympy import Expr, S, Symbol
+from sympy import Expr, Rational, S, Symbol
 
-from symbayes.algebra.build import substitute
-from symbayes.algebra.contents import symbols_of
+from symbayes.algebra.build import NOT_FINITE, substitute
+from symbayes.algebra.contents import holds, symbols_of
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.statistics import Mean, Prod, Statistic, Total, vector_of
+from symbayes.errors import InputError
 from symbayes.models.model import Model
 from symbayes.notation.columns import Column, Number, exact
 from symbayes.notation.syntax import Node
@@ -19,7 +21,14 @@ from symbayes.notation.syntax import Node
 def check_possible(model: Model, columns: Mapping[str, Column], places: Mapping[Expr, Node]) -> None:
     """Refuse the first value that its support, or a constraint of the model, rules out."""
     demands, points = _demands(model)
-    numbers = {key: value for key, value in model.observed.items() if value.is_Rational}
+    for key, value in model.observed.items():
+        if holds(value, *NOT_FINITE):
+            raise InputError(f"An observation is a finite number, and {key} is {value}.")
+    numbers = {
+        key: value if value.is_Rational else Rational(float(value))
+        for key, value in model.observed.items()
+        if value.is_Rational or (value.is_number and 0 < abs(float(value)) < math.inf)
+    }
     bounded = {symbol for condition in demands.conditions for symbol in symbols_of(condition.expr)}
     symbols = (*bounded, *demands.integers, *points)
     _check({s: columns[vector_of(s)] for s in symbols if vector_of(s) in columns}, demands, points, numbers)
@@ -93,15 +102,15 @@ def _first_failure(
 ) -> int | None:
     """Where a linear condition first fails. It is tried first at each column's worst value."""
 
-    def holds(row: Iterable[Number]) -> bool:
+    def passes(row: Iterable[Number]) -> bool:
         decimals = (Fraction(repr(v)) if type(v) is float else v for v in row)
         total = constant + sum(slope * value for slope, value in zip(slopes.values(), decimals, strict=True))
         return total > 0 or (total == 0 and relation == ">=")
 
     columns = [table[x].values for x in slopes]
     worst = ((min if slope > 0 else max)(table[x].values) for x, slope in slopes.items())
-    if holds(worst):
+    if passes(worst):
         return None
     rows = list(zip(*columns, strict=False))
-    failure = next((row for row in dict.fromkeys(rows) if not holds(row)), None)
+    failure = next((row for row in dict.fromkeys(rows) if not passes(row)), None)
     return None if failure is None else rows.index(failure)

@@ -11,7 +11,7 @@ from typing import Self
 import sympy
 from sympy import Basic, Expr, Rational, S, Symbol
 
-from symbayes.algebra.build import call, cases, negative, product, ratio, sum_of
+from symbayes.algebra.build import all_of, call, cases, negative, product, ratio, sum_of
 from symbayes.algebra.statistics import Least, Mean, element
 from symbayes.notation import calls, operators
 from symbayes.notation.arithmetic import applied, checked, raised
@@ -193,7 +193,7 @@ class Reader:
         kind, children = node.kind, node.children
         if kind == "relation":
             links = zip(node.text.split(), pairwise(children), strict=True)
-            return _all([self.comparison(sign, left, right) for sign, (left, right) in links])
+            return all_of(*[self.comparison(sign, left, right) for sign, (left, right) in links])
         if (
             kind == "multiply"
             and " " in node.typed
@@ -205,7 +205,7 @@ class Reader:
         if kind in ("and", "multiply", "list") or (kind == "group" and node.text == "()"):
             return self.all_of(children)
         if kind == "or":
-            return _any([self.event(child) for child in children])
+            return sympy.Or(*[self.event(child) for child in children])
         if kind == "otherwise":
             return S.true
         is_complement = kind == "power" and children[1].text in ("c", "C")
@@ -220,7 +220,7 @@ class Reader:
         raise node.error("An event is needed here: a name such as D, or a comparison such as X > 2.")
 
     def all_of(self, nodes: tuple[Node, ...]) -> Basic:
-        return _all([self.event(node) for node in nodes])
+        return all_of(*[self.event(node) for node in nodes])
 
     def comparison(self, sign: str, left: Node, right: Node) -> Basic:
         if sign == "in" or right.kind == "range":
@@ -237,13 +237,13 @@ class Reader:
                 call(sympy.Ge, x, lower),
                 call(sympy.Le, x, upper) if upper is not S.Infinity else S.true,
             ]
-            return _all([*steps, call(sympy.Eq, x - lower, call(sympy.floor, x - lower))])
+            return all_of(*steps, call(sympy.Eq, x - lower, call(sympy.floor, x - lower)))
         if among.kind == "group" and among.text != "{}" and len(among.children) == 2:
             lower, upper = map(self.value, among.children)
             above = call(sympy.Ge if among.text[0] == "[" else sympy.Gt, x, lower)
             below = call(sympy.Le if among.text[1] == "]" else sympy.Lt, x, upper)
-            return _all([c for c, end in ((above, lower), (below, upper)) if abs(end) is not S.Infinity])
-        return _any([call(sympy.Eq, x, self.value(value)) for value in among.items("group")])
+            return all_of(*[c for c, end in ((above, lower), (below, upper)) if abs(end) is not S.Infinity])
+        return sympy.Or(*[call(sympy.Eq, x, self.value(value)) for value in among.items("group")])
 
     def ends(self, node: Node) -> tuple[Expr, Expr]:
         """The first and last of a range, whose values rise by one."""
@@ -251,21 +251,3 @@ class Reader:
         if any(later - earlier != 1 for earlier, later in pairwise(first)):
             raise node.error("A range rises in steps of 1.")
         return first[0], last
-
-
-def _all(parts: list[Basic]) -> Basic:
-    return _connect(sympy.And, parts)
-
-
-def _any(parts: list[Basic]) -> Basic:
-    return _connect(sympy.Or, parts)
-
-
-def _connect(connective: type[Basic], parts: list[Basic]) -> Basic:
-    flat = [arg for part in parts for arg in (part.args if part.func is connective else (part,))]
-    kept = list(dict.fromkeys(part for part in flat if part is not connective.identity))
-    if connective.zero in kept:
-        return connective.zero
-    if len(kept) < 2:
-        return kept[0] if kept else connective.identity
-    return connective(*kept, evaluate=False)
