@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence, Set
 
-from sympy import Basic, Symbol
+from sympy import Add, Basic, Symbol
 
 from symbayes.algebra.contents import outermost
 from symbayes.algebra.quantities import Quantity, quantity
@@ -207,7 +207,10 @@ class Definitions:
         start, zero, exp = arithmetic.number(hint or 1), arithmetic.number(0), arithmetic.functions["exp"]
 
         def log_mass(t: Number) -> Number:
-            return log_total(statement.distribution, row.given({x.name: start * exp(t)}))
+            density, view = statement.distribution, row.given({x.name: start * exp(t)})
+            if density.name == "Table":  # Its last piece is what the others leave, whatever was stated.
+                return view.log(Add(*density.parameters["probabilities"].args))
+            return log_total(density, view)
 
         side = 1 if log_mass(zero + 1) > log_mass(zero) else -1
         root = zero_of_increasing(

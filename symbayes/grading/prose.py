@@ -224,6 +224,8 @@ def is_connective(said: str) -> bool:
 def topic(said: str) -> tuple[str | None, bool]:
     """The kind of question that a clause is about, or `answer`; and whether it says no more than that."""
     clause = re.split(r"[,;.] |\band\b|\bwhile\b", said.rstrip(",. "))[-1]
+    if re.search(rf"\b(?:{'|'.join(_KINDS.values())}),? and\b[^,;.]*\b(?:are|equal)\b[^,;.]*$", said):
+        return "other", False  # In "the mean and variance are 2 and 3", no value follows its own name.
     for kind, name in {"answer": "answer|result", **_KINDS}.items():
         if found := re.search(rf"(?:\b(\w+) )?\b(?:{name})\b", clause):
             rest = _LINK.sub("", _QUALIFIERS.sub("", clause[found.end() :], count=1))

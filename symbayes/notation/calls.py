@@ -35,6 +35,7 @@ _OF_SEVERAL = ("p", "likelihood", "loglikelihood", "sufficient", "mle")
 OF_TWO = ("Cov", "Corr", "KL")
 OF_EVENTS = ("P", "odds", "BF", "partition", "independent")
 _STATISTICS = {"sum": Total, "prod": Prod, "mean": Mean, "max": Greatest, "min": Least}
+MOST_LISTED = 20
 _INSTEAD = {
     "hazard": " Write pdf(X, t)/sf(X, t).",
     "F": " Write cdf(X, x), or for two variables P(X <= x, Y <= y).",
@@ -48,6 +49,7 @@ def read(reader: Reader, node: Node) -> Expr:
     given: list[Node] = []
     if arguments[0].kind == "given":
         arguments, given = (list(side.children) for side in arguments[0].children)
+    arguments, given = _with_members_listed(reader, arguments), _with_members_listed(reader, given)
     name, stem = written(head) or "", shapes.stem(head)
     only = arguments[0] if len(arguments) == 1 and not given else None
     if only and node.text == "[" and _is_element(reader, name, only):
@@ -83,6 +85,24 @@ def read(reader: Reader, node: Node) -> Expr:
         return _question(reader, "p", node, arguments, given)
     by_name = shorthands.read(reader, node)
     return reader.unknown_call(node) if by_name is None else by_name
+
+
+def _with_members_listed(reader: Reader, nodes: list[Node]) -> list[Node]:
+    """y_1, ..., y_3 is the whole sample only if that has three members."""
+    return [member for node in nodes for member in _members(reader, node)]
+
+
+def _members(reader: Reader, node: Node) -> list[Node]:
+    if node.kind != "sample" or node.children[1].kind != "index":
+        return [node]
+    sample = node.children[0].children[0]
+    plate = reader.scope.vectors.get(reader.name(sample) or "")
+    first, last = (reader.value(end.children[1]) for end in node.children)
+    if plate is None or (first, last) == (1, plate.size):
+        return [node]
+    if not (first.is_Integer and last.is_Integer and 0 <= last - first < MOST_LISTED):
+        raise node.error(f"The sample runs to {plate.size}. State this part as a sample of its own.")
+    return [tree("index", sample, node.become("number", str(k)), text="[") for k in range(first, last + 1)]
 
 
 def _is_a_sample(reader: Reader, node: Node) -> bool:

@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from sympy import Expr, S, Symbol, binomial, factorial
 
+from symbayes.algebra.build import difference
 from symbayes.algebra.conditions import Support
 from symbayes.algebra.contents import atoms, holds, symbols_of
 from symbayes.algebra.facts import Facts
@@ -17,6 +18,8 @@ from symbayes.notation.names import written
 from symbayes.notation.reader import Reader
 from symbayes.notation.regions import MOST_VARIABLES, Region, nest, regions
 from symbayes.notation.statements import Row, Statement
+
+_LETTERS_OF_COUNTS = ("k", "n", "j")
 
 
 def density(reader: Reader, statement: Statement, variables: Sequence[Symbol], known: Facts) -> Distribution:
@@ -69,7 +72,16 @@ def _parts(
                 region.conditions += Support(x - point.expr, x - point.expr, discrete=True).conditions(x)
             if x not in region.counted and (statement.is_mass or _counts(formula, x)):
                 region.counted[x] = S.Zero
+            k = next((local.text for local, variable in statement.aliases if variable.text == x.name), x.name)
+            if x not in region.counted and k in _LETTERS_OF_COUNTS and _starts_at_a_count(x, region):
+                raise row.clauses[0].error(
+                    f"Is {k} a whole number? If so write {k} = 1..oo or the like, and if not, {k} > 1."
+                )
     return [(formula, region, row) for region in found]
+
+
+def _starts_at_a_count(x: Symbol, region: Region) -> bool:
+    return any(c.relation == ">=" and difference(c.expr, x).is_Integer for c in region.conditions)
 
 
 def _counts(formula: Expr, x: Symbol) -> bool:

@@ -3,20 +3,18 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
-from itertools import takewhile
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from symbayes.errors import InputError
 from symbayes.notation.cumulative import stated_cdf
 from symbayes.notation.names import folded, squared, written
 from symbayes.notation.parser import Parser
+from symbayes.notation.quantities import quantities
 from symbayes.notation.reading import Reading
-from symbayes.notation.runs import only_split
 from symbayes.notation.statements import Statement, asks, statements
 from symbayes.notation.syntax import Node
 from symbayes.notation.tokens import is_latex, tokenize
-from symbayes.notation.vocabulary import BRACKETLESS, FUNCTIONS, GREEK, KEYWORDS
 
 _FULL_CONDITIONALS = re.compile(r"(?i)\s*(full[ _-]conditionals|gibbs)\s*")
 _CHECK = re.compile(r"(?i)\s*check(:\s*|\s+)(?![\s=~<>|])")
@@ -37,7 +35,7 @@ def parse_items(texts: Sequence[str]) -> Items:
     checks = [_CHECK.match(text) for text in texts]
     texts = [text[check.end() :] if check else text for text, check in zip(texts, checks, strict=True)]
     tokens = [[] if _FULL_CONDITIONALS.fullmatch(text) else tokenize(text, is_latex(text)) for text in texts]
-    reading = Reading(quantities=_quantities(tokens), strict=True)
+    reading = Reading(quantities=quantities(tokens), strict=True)
     trees = [
         Node("gibbs", "", (), text, 0, len(text))
         if _FULL_CONDITIONALS.fullmatch(text)
@@ -91,36 +89,3 @@ def _key(node: Node) -> str | None:
     is_element = node.kind == "index" and (node.text == "[" or node.children[1].text in ("i", "j"))
     name = written(node.children[0] if is_element else node)
     return name and folded(name)
-
-
-def _quantities(items: Sequence[Sequence[Node]]) -> set[str]:
-    """The names that the problem uses as quantities, less the runs that are products of the others."""
-    names = {name for tokens in items for name in _names(tokens)}
-    subjects = {tokens[0].text for tokens in items if len(tokens) > 1 and tokens[1].kind != "("}
-    for tokens in items:
-        if len(tokens) > 2 and tokens[0].text in ("p", "f") and tokens[1].kind == "(":
-            variables = {token.text for token in takewhile(lambda t: t.kind in ("run", ","), tokens[2:])}
-            subjects |= variables
-            # XY is a product where a density is in x and y.
-            capitals = {letter.upper() for letter in variables}
-            names |= {letter for run in names if capitals.issuperset(run) for letter in run}
-    # In aX + b, a new small letter stands before a variable.
-    names |= {run[0] for run in names if run[0].islower() and run[1:] in subjects and run[1:2].isupper()}
-    runs = (
-        name for name in names - subjects - GREEK - KEYWORDS if not name.endswith(("bar", "hat", "tilde"))
-    )
-    return names - {run for run in runs if len(run) > 1 and only_split(run, names)}
-
-
-def _names(tokens: Sequence[Node]) -> Iterator[str]:
-    """The names that stand somewhere without arguments."""
-    kinds = ["", *(token.kind for token in tokens), ""]
-    latex = bool(tokens) and is_latex(tokens[0].source)
-    for before, token, after in zip(kinds, tokens, kinds[2:], strict=False):
-        word = token.text
-        if token.kind not in ("name", "run") or before in ("~", "_") or word in BRACKETLESS:
-            continue
-        is_keyword = word in KEYWORDS and after == "=" and before in (",", "(")
-        is_operator = word in FUNCTIONS and word not in GREEK and after in ("[", "{", "_", "^")
-        if after != "(" and not is_keyword and not is_operator:
-            yield from word if latex and token.kind == "run" else (word,)

@@ -26,6 +26,10 @@ if TYPE_CHECKING:
 
 _COMBINATORS = ("Truncated", "Mixture")
 _OPENS_A_SET = re.compile(r"\}? *(?:\\left)?\\?\{(?! *(?:\\left)?[(\[])")
+_READ_TWO_WAYS = {
+    "b": " Write Binomial or Beta.",
+    "hgeom": " Write Hypergeometric(N, K, n), for n draws from N items of which K are successes.",
+}
 _USAGE = (
     "a family such as Gamma(a, rate=b), a table such as {0: 1/4, 1: 3/4}, or Mixture([w, 1-w], [..., ...]). "
     "A function of a variable is a statement of its own, as in Y = 2*X + 3"
@@ -113,7 +117,7 @@ class Laws:
     ) -> Distribution:
         family = families.find(name)
         if family is None:
-            mend = suggestion(name, (*families.names(), *_COMBINATORS))
+            mend = _READ_TWO_WAYS.get(name.lower()) or suggestion(name, (*families.names(), *_COMBINATORS))
             raise head.error(
                 f"There is no family called {name}.{mend or ' State its density: p(x) = ..., x > 0.'}"
             )
@@ -138,6 +142,8 @@ class Laws:
                 named.setdefault("size", plate.size if plate else self.reader.scope.lookup(Symbol("K")))
         else:
             values = [self.reader.value(argument) for argument in arguments]
+            if family.name == "StudentT" and len(arguments) == 3 and (root := squared(arguments[-1])):
+                raise arguments[-1].error(f"This is the scale, and not its square. Write scale={root.typed}.")
             if family.reading == "normal" and arguments and not keywords and not settings.normal:
                 readings |= self.spread_as_typed(arguments[-1])
         return family.build(values, named, variable=variable, readings=readings, known=self.known)

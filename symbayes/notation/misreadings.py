@@ -12,7 +12,26 @@ from symbayes.notation.vocabulary import BRACKETLESS, GREEK
 
 NO_REMAINDER = "Remainders are not read. That a whole X is even has the probability E[(1 + (-1)^X)/2]."
 _PARTIAL_MEAN = re.compile(r"^[^|]*;.*(?:[<>≤≥]|\\[lg]e)")
-_X_FOR_TIMES = re.compile(r"(?<![\w^])[\d.]+(?: x \d|x10\^)")
+_OPEN_EXPONENT = re.compile(r"\w\^-?[\w.^]+/(?![\w.]+[!(]|\([^()]*\)!)")
+# For each kind of tree, the spellings that were hardly meant as they would be read.
+_BY_THEIR_LOOK = {
+    kind: [(re.compile(pattern), advice) for pattern, advice in looks.items()]
+    for kind, looks in {
+        "multiply": {
+            r"(?<![\w^])[\d.]+(?: x \d|x10\^)": "An x here would be read as a letter. Write * for times.",
+            r"^\d+ ?\\[dt]?frac\{?\d+\}?\{?\d+\}?$": "For a mixed number write + after its whole part.",
+            r"^(?:0·\d|\d+·\d\d)\d*(?![\d^.])": "Write a decimal point as in 0.3, and a product with *.",
+            r"[A-Z)]\w* \\ +[A-Z(]": "For a difference of events, write A and not B.",
+        },
+        "group": {r"^\[ *-?[\d.]+(?: +-[\d.]+)+ *\]$": "Put commas between values, as in [0.5, -1.2]."},
+        "relation": {r"^[a-z] *= *\d+[-–]\d+$": "Write a range as 1..4, and a subtraction with spaces."},
+        "call": {
+            r"^Pr?\( *-?[\d.]+ *[<≤]=? *[A-Za-z]\w* *, *[A-Za-z]\w* *[<≤]=? *[\d.]+ *[)|]": (
+                "Does each variable lie between both ends? Write them apart, as in X > 0, Y < 1."
+            )
+        },
+    }.items()
+}
 _INSTEAD = {
     "mod": NO_REMAINDER,
     "choose": "Write binomial(n, k).",
@@ -31,10 +50,16 @@ def refuse_misreadings(trees: Sequence[Node]) -> None:
             raise part.error(
                 f"This could be E[({inside})^{order}] or (E[{inside}])^{order}. Write one of those."
             )
+        if part.kind == "power" and _is_sum_of_a_difference(part.children[0]):
+            inside, order = part.children[0].children[1].typed, part.children[1].typed
+            raise part.error(f"Write sum(({inside})^{order}), or (sum({inside}))^{order} if that is meant.")
+        if part.kind == "power" and _OPEN_EXPONENT.match(part.source, part.start) and _is_doubtful(part):
+            raise part.error("Is the slash in the exponent? Put brackets round the exponent, or the power.")
+        for pattern, advice in _BY_THEIR_LOOK.get(part.kind, ()):
+            if pattern.search(part.typed):
+                raise part.error(advice)
         if part.kind in ("multiply", "power", "reciprocal") and any(map(_is_infinite, part.children)):
             raise part.error("Infinity can be the end of a range, and no part of a formula.")
-        if part.kind == "multiply" and _X_FOR_TIMES.search(part.typed):
-            raise part.error("An x between numbers would be read as a letter. Write * for times.")
         if part.kind == "add" and (bare := next((t for t in part.children if t.text in BRACKETLESS), None)):
             raise bare.error(f"{bare.text} needs its argument in brackets, as in {bare.text}(-x).")
     _refuse_stray_words(parts)
@@ -48,6 +73,17 @@ def _is_mean_of_a_sum(node: Node) -> bool:
     """Books write E(X - μ)² for the variance."""
     is_mean = node.kind == "call" and node.children[0].text == "E"
     return is_mean and node.children[1].kind == "add"
+
+
+def _is_sum_of_a_difference(node: Node) -> bool:
+    return node.kind == "call" and node.children[0].text == "sum" and node.children[1].kind == "add"
+
+
+def _is_doubtful(power: Node) -> bool:
+    """Nobody writes x^1, and e^-x/2 is as often meant one way as the other. But x^2/2 is plain."""
+    base, exponent = power.children
+    size = exponent.items("negate")[0]
+    return size.text == "1" if size.kind == "number" else base.text == "e"
 
 
 def _refuse_stray_words(parts: Sequence[Node]) -> None:

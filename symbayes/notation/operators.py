@@ -97,6 +97,8 @@ def _iterated(reader: Reader, node: Node) -> Expr:
         return (sympy.Sum if statistic is Total else sympy.Product)(value, (index, first, last))
     if first != 1 or last is S.Infinity:
         raise node.error("A sum or product over a sample runs from 1 to its size.")
+    if plate and (last - plate.size).is_positive:
+        raise node.error(f"The sample has only {plate.size} members.")
     return statistic(value, index, last)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
@@ -23,6 +24,7 @@ from symbayes.notation.syntax import Node
 _COMPARISONS = {"=": sympy.Eq, "!=": sympy.Ne, "<": sympy.Lt, ">": sympy.Gt, "<=": sympy.Le, ">=": sympy.Ge}
 _UNARY = ("factorial", "abs", "floor", "ceiling")
 _CONSTANTS = {"e": S.Exp1, "pi": S.Pi}
+_SCIENTIFIC = re.compile(r"(\d+\.\d+) *(?:[×*·]|\\times|\\cdot) *10\^[{(]?([-−]?\d+)[})]?")
 INDEX_LETTERS = ("i", "j", "k")
 
 
@@ -56,7 +58,10 @@ class Reader:
         if kind == "number":
             return self.number(node)
         if kind == "multiply":
-            return checked(product(*map(self.value, children)), node)
+            whole = checked(product(*map(self.value, children)), node)
+            if scientific := whole.is_Rational and _SCIENTIFIC.fullmatch(node.typed):
+                self.scope.spellings.setdefault(whole, "e".join(scientific.groups()).replace("−", "-"))
+            return whole
         if kind == "add":
             return checked(sum_of(*map(self.value, children)), node)
         if kind == "negate":

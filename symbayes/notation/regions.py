@@ -80,7 +80,7 @@ def _alternatives(reader: Reader, clause: Node) -> list[Region]:
         return [region for part in clause.children for region in regions(reader, [part])]
     if clause.kind != "relation":
         raise clause.error("A condition is needed here, such as x > 0, k = 0..oo or mu in R.")
-    is_range = clause.text == "=" and clause.children[1].bare().kind == "range"
+    is_range = clause.text == "=" and clause.children[1].bare().kind in ("range", "ratio")
     if clause.text == "in" or is_range:
         return _among(reader, reader.value(clause.children[0]), clause.children[1])
     sides = [reader.value(side) for side in clause.children]

@@ -137,5 +137,10 @@ def test_an_impossible_condition_is_quoted_as_it_is_typed():
         sb.derive(*DICE, "E[X | max(X, Y) = 9]")
 
 
+def test_the_weight_of_a_conditional_density_is_named_for_what_it_is():
+    working = sb.derive("X ~ Exp(1)", "Y ~ Exp(2)", "pdf(X | X > Y, x)").text()
+    assert "P(X > Y | x)/P(X > Y) = " in working
+
+
 def test_modes_that_tie_are_both_named():
     assert "1 and 2 tie" in sb.derive("X ~ Binomial(3, 1/2)", "mode(X)").text()

@@ -19,7 +19,7 @@ CATALOGUE = {
     "DiscreteUniform": Entry("discrete_uniform", "finite", ("dunif", "du")),
     "Binomial": Entry("binomial", "finite", ("bin", "binom", "bi")),
     "BetaBinomial": Entry("beta_binomial", "finite", ("betabin", "betabinom", "bb")),
-    "Hypergeometric": Entry("hypergeometric", "finite", ("hypergeom", "hyper", "hg", "hgeom")),
+    "Hypergeometric": Entry("hypergeometric", "finite", ("hypergeom", "hyper", "hg")),
     "Poisson": Entry("poisson", "counts", ("poi", "pois", "poiss", "po")),
     "Geometric": Entry("geometric", "counts", ("geom", "geo")),
     "NegativeBinomial": Entry("negative_binomial", "counts", ("nb", "negbin", "negbinom", "nbinom", "nbin")),

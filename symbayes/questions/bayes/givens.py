@@ -12,6 +12,7 @@ from symbayes.algebra.build import call, substitute
 from symbayes.algebra.contents import atoms, symbols_of
 from symbayes.algebra.statistics import Mean, Statistic, Total, index_of, vector_of
 from symbayes.errors import NoClosedForm
+from symbayes.models.data import known_values
 from symbayes.models.model import Factor, Model, Plate
 from symbayes.models.samples import numbering
 from symbayes.questions.bayes.ancestry import is_given
@@ -29,6 +30,8 @@ def sorted_givens(items: Sequence[Basic], scene: Scene) -> tuple[list[Symbol], l
             item = item.lhs
         if item.is_Symbol and vector_of(item) in names and item not in work.model.definitions:
             given.append(item)
+            if index_of(item).isdigit():
+                work.observed = known_values(item, work.model) | work.observed
             work.observed |= {
                 x: v
                 for x, v in work.model.observed.items()

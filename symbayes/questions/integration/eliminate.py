@@ -16,7 +16,7 @@ from symbayes.algebra.parts import FLAT_IN_PLACES, Part, Slice, by_cases, cells,
 from symbayes.algebra.solve import KINKS, Case, isolate_all
 from symbayes.algebra.statistics import Statistic
 from symbayes.display.step import Line, Prose, listed, say
-from symbayes.display.tree import Across, Shown, dotted
+from symbayes.display.tree import Across, Over, Shown, dotted
 from symbayes.distributions.distribution import Distribution, Piece
 from symbayes.errors import NoClosedForm, Undefined
 from symbayes.questions.integration.convergence import Integrator
@@ -53,7 +53,10 @@ def average(
             raise NoClosedForm("No rule gives the distribution of this function of a sample.")
         left = [x for x in earlier.random(*mentioned, *scene.parents(factor)) if x not in keep]
         heading = first or Heading(None, _reason(kind, staged))
-        heading = heading._replace(left=scene.label(kind, subject, also=left))
+        waiting = [x for x in keep if x in earlier.variables]
+        heading = heading._replace(
+            left=_weight(scene, [*waiting, *left]) if waiting else scene.label(kind, subject, also=left)
+        )
         if gone := [x for x in distribution.variables if x not in keep]:
             if left:
                 work.say("With {} held fixed,", listed(left))
@@ -61,9 +64,17 @@ def average(
                 lead_in(work, say("Averaging over {},", listed(gone)) if staged else None, *opening)
                 opening = []
             staged, first = True, None
+        elif staged and scene.event is not S.true:
+            work.say("We multiply this by the density of {}.", listed(distribution.variables))
         parts = integrate_out(parts, distribution, scene, scene.with_supports(earlier.factors), heading, keep)
     work.write(*opening)
     return parts
+
+
+def _weight(scene: Scene, fixed: Sequence[Symbol]) -> Shown:
+    """What a kept variable's own density, which is still to come, is multiplied by on the scene's event."""
+    plain = scene.without_event()
+    return Over(plain.label("P", scene.event, also=fixed), plain.label("P", scene.event))
 
 
 def _reason(kind: str, staged: bool) -> Prose:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from sympy import Expr, Mul, S, Symbol
+from sympy import Basic, Expr, Mul, S, Symbol
 
 from symbayes.algebra.build import apart, base_and_exponent, difference, product, reciprocal, substitute
 from symbayes.algebra.conditions import Condition, Support, nonnegative, positive
@@ -14,6 +14,7 @@ from symbayes.algebra.facts import Facts
 from symbayes.algebra.parts import Part, fewest, opened
 from symbayes.algebra.rational import polynomial
 from symbayes.algebra.ring import is_linear
+from symbayes.algebra.solve import solutions
 from symbayes.algebra.statistics import index_of
 from symbayes.algebra.terms import Term
 from symbayes.algebra.tidy import is_zero, tidy
@@ -26,6 +27,7 @@ from symbayes.models.model import Factor
 from symbayes.numeric.equivalence import compare
 from symbayes.questions.integration.eliminate import gathered, integrate_out
 from symbayes.questions.integration.integrals import Heading
+from symbayes.questions.working.naming import with_values
 from symbayes.questions.working.scene import Scene
 from symbayes.questions.working.statements import density_display
 
@@ -33,11 +35,29 @@ from symbayes.questions.working.statements import density_display
 def proper(factor: Factor, scene: Scene) -> Factor:
     """The factor with a density that adds up to 1."""
     distribution = factor.distribution
+    if constants := of_a_table(distribution, scene):
+        return factor._replace(distribution=with_values(distribution, constants))
     if distribution.name is not None and distribution.normalised:
         return factor
     facts = given_its_parents(factor, scene)
     made = _as_stated if distribution.normalised else _normalised
     return factor._replace(distribution=made(distribution, scene, facts))
+
+
+def of_a_table(table: Distribution, scene: Scene) -> dict[Basic, Basic]:
+    """The value of a table's one unknown, if the total of its probabilities settles it."""
+    totals = (c.expr for c in table.facts.conditions if c.relation == "=" and table.name == "Table")
+    for gap in (gap for gap in totals if len(symbols_of(gap)) == 1):
+        (c,) = symbols_of(gap)
+        if len(roots := [root for root, _ in solutions(gap, c, _but_for(gap, table.facts)) or ()]) == 1:
+            scene.work.constants[c] = roots[0]
+            scene.work.say("The probabilities add up to 1, so {}.", Equation((c, roots[0])))
+            return {c: roots[0]}
+    return {}
+
+
+def _but_for(gap: Expr, facts: Facts) -> Facts:
+    return Facts(tuple(c for c in facts.conditions if c.expr != gap), facts.integers)
 
 
 def given_its_parents(factor: Factor, scene: Scene) -> Facts:

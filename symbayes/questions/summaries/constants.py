@@ -23,6 +23,7 @@ from symbayes.questions.integration.normalising import (
     divided,
     given_its_parents,
     mass,
+    of_a_table,
     operation,
     require_nonnegative,
     with_constant,
@@ -65,6 +66,10 @@ def _normalizer(x: Symbol, scene: Scene) -> Expr:
 
 def _value(c: Symbol, scene: Scene) -> Expr:
     """The c at which a stated density adds up to 1."""
+    for table in (f for f in scene.factors if f.distribution.name == "Table" and c in f.distribution.letters):
+        introduce(replace(scene, factors=(table,)))
+        if c in (found := of_a_table(table.distribution, scene)):
+            return found[c]
     stated = (f for f in scene.factors if f.distribution.name is None and f.distribution.normalised)
     if (
         factor := next((f for f in stated if c in f.distribution.letters), None)
