@@ -13,6 +13,7 @@ from symbayes.algebra.quantities import AT_A_POINT, quantity
 from symbayes.algebra.statistics import Greatest, Least, Mean, Prod, Total
 from symbayes.distributions import family as families
 from symbayes.notation import arithmetic, operators, ranks, shapes, shorthands
+from symbayes.notation.dots import MOST_LISTED
 from symbayes.notation.names import written
 from symbayes.notation.syntax import Node, NotationError, suggestion, tree
 from symbayes.notation.vocabulary import FUNCTIONS, OF_A_VARIABLE, QUESTIONS
@@ -35,7 +36,6 @@ _OF_SEVERAL = ("p", "likelihood", "loglikelihood", "sufficient", "mle")
 OF_TWO = ("Cov", "Corr", "KL")
 OF_EVENTS = ("P", "odds", "BF", "partition", "independent")
 _STATISTICS = {"sum": Total, "prod": Prod, "mean": Mean, "max": Greatest, "min": Least}
-MOST_LISTED = 20
 _INSTEAD = {
     "hazard": " Write pdf(X, t)/sf(X, t).",
     "F": " Write cdf(X, x), or for two variables P(X <= x, Y <= y).",

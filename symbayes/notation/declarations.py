@@ -11,11 +11,11 @@ from sympy import S, Symbol
 
 from symbayes.algebra.build import power
 from symbayes.algebra.contents import symbols_of
-from symbayes.algebra.quantities import AT_A_POINT
 from symbayes.distributions import family as families
 from symbayes.distributions.spelling import names_an_sd
 from symbayes.models.model import Plate
 from symbayes.notation.calls import OF_A_PARAMETER
+from symbayes.notation.capitals import name_values
 from symbayes.notation.items import Items
 from symbayes.notation.laws import call_of
 from symbayes.notation.names import square_name, squared, unbarred, written
@@ -31,12 +31,12 @@ _OF_A_PROBABILITY = ("Bernoulli", "Binomial", "Geometric", "NegativeBinomial", "
 def declare(items: Items, scope: Scope) -> list[Statement]:
     """Fill the scope with the problem's names and samples; give the statements, each with its plate."""
     reader = Reader(scope)
-    _name_values_after_their_variables(items, scope)
+    statements = name_values(items, scope)
     # What was typed in plain text keeps its spelling, whichever item comes first.
     for node in (part for item in items.trees for part in item.walk()):
         if node.kind in ("name", "index") and node.typed == written(node):
             scope.name(node.typed)
-    statements = _with_plates(items.statements)
+    statements = _with_plates(statements)
     _declare_samples(statements, reader)
     statements = [_with_capital(statement, statements, items.asked, reader) for statement in statements]
     subjects = (subject for statement in statements for subject in statement.subjects)
@@ -47,26 +47,6 @@ def declare(items: Items, scope: Scope) -> list[Statement]:
     for statement in statements:
         scope.declared.update(filter(None, map(reader.name, _declared_by(statement, reader))))
     return statements
-
-
-def _name_values_after_their_variables(items: Items, scope: Scope) -> None:
-    """Where the variable is Y, a y after a bar is its value, and so is every other y."""
-    parts = [part for node in items.trees for part in node.walk()]
-    given = [item for part in parts if part.kind == "given" for item in part.children[1].children]
-    calls = (part.children for part in parts if part.kind == "call" and len(part.children) == 2)
-    for head, inside in calls:
-        if inside.kind == "given" and QUESTIONS.get(head.text) in AT_A_POINT:
-            given = [item for item in given if item is not inside.children[1].children[-1]]
-    subjects = (subject for statement in items.statements for subject in statement.subjects)
-    variables = {(x.children[0] if x.kind == "index" else x).text for x in subjects}
-    for item in (item.children[0].children[0] if item.kind == "sample" else item for item in given):
-        value, variable = item.text, item.text.swapcase()
-        if item.kind != "name" or len(value) > 1 or value in variables or variable not in variables:
-            continue
-        comparisons = ({p.text for p in part.walk()} for part in parts if part.kind == "relation")
-        if any({value, variable} <= names and not names & {"p", "f", "P"} for names in comparisons):
-            raise item.error(f"The variable is {variable}. After the bar, write {variable} = {value}.")
-        scope.names[value] = variable
 
 
 def _estimated_squares(asked: Sequence[Node]) -> list[Node]:

@@ -13,6 +13,7 @@ from symbayes.notation.vocabulary import BRACKETLESS, GREEK
 NO_REMAINDER = "Remainders are not read. That a whole X is even has the probability E[(1 + (-1)^X)/2]."
 _PARTIAL_MEAN = re.compile(r"^[^|]*;.*(?:[<>≤≥]|\\[lg]e)")
 _OPEN_EXPONENT = re.compile(r"\w\^-?[\w.^]+/(?![\w.]+[!(]|\([^()]*\)!)")
+_HALVED = re.compile(r"/2(?![\d.])")
 # For each kind of tree, the spellings that were hardly meant as they would be read.
 _BY_THEIR_LOOK = {
     kind: [(re.compile(pattern), advice) for pattern, advice in looks.items()]
@@ -80,9 +81,12 @@ def _is_sum_of_a_difference(node: Node) -> bool:
 
 
 def _is_doubtful(power: Node) -> bool:
-    """Nobody writes x^1, and e^-x/2 is as often meant one way as the other. But x^2/2 is plain."""
+    """Nobody writes x^1 or halves a kernel, and e^-x/2 is meant both ways. But x^2/2 is plain."""
     base, exponent = power.children
     size = exponent.items("negate")[0]
+    is_halved = bool(_HALVED.match(power.source, power.end)) and size.text not in ("2", "4")
+    if is_halved and (size is not exponent or "∝" in power.source or "propto" in power.source):
+        return True
     return size.text == "1" if size.kind == "number" else base.text == "e"
 
 

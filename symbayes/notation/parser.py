@@ -12,6 +12,7 @@ from itertools import product
 
 from symbayes.notation import atoms, shapes
 from symbayes.notation.cursor import STARTS_FACTOR, Cursor
+from symbayes.notation.dots import in_a_list
 from symbayes.notation.misreadings import NO_REMAINDER
 from symbayes.notation.reading import AMBIGUITIES, Reading
 from symbayes.notation.runs import resolve
@@ -137,7 +138,7 @@ class Parser(Cursor):
                 break
             if self.next.kind not in separators:
                 items.append(self.accept("otherwise") or self.expression())
-        return shapes.without_dots(items)
+        return in_a_list(items)
 
     # Operators
 

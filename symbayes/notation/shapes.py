@@ -1,9 +1,10 @@
-"""Give parsed parts their shape: a fraction may be a derivative, and a list with dots a range."""
+"""Give parsed parts their shape: a fraction may be a derivative, and A ⊥ B is a call."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence, Set
 
+from symbayes.notation.dots import in_a_sum
 from symbayes.notation.syntax import Node, tree
 
 _OPERATIONS = {"or": "or", "and": "and", "+": "add", "-": "add", "..": "range", ":": "ratio"}
@@ -26,22 +27,7 @@ def operation(signs: list[str], operands: list[Node]) -> Node:
         raise operands[2].error("A range or a ratio has two ends, as in 1..n or 1:2.")
     if kind == "relation":
         return tree(kind, *map(_tight_range, operands), text=" ".join(signs))
-    return (kind == "add" and _sum_with_dots(operands)) or tree(kind, *operands)
-
-
-def _sum_with_dots(terms: list[Node]) -> Node | None:
-    """X_1 + X_2 + ... + X_n."""
-    *first, dots, last = terms
-    elements = [*first, last]
-    if dots.kind != "dots" or any(
-        e.kind != "index" or stem(e.children[0]) != stem(last.children[0]) for e in elements[::-1]
-    ):
-        return None
-    if not first or [e.children[1].text for e in first] != [str(k + 1) for k in range(len(first))]:
-        return None
-    index = dots.become("name", "i")
-    body = tree("index", last.children[0], index, text="[")
-    return tree("sum", body, index, first[0].children[1], last.children[1], over=terms)
+    return joined(kind, in_a_sum(operands) if kind == "add" else operands)
 
 
 def _tight_range(node: Node) -> Node:
@@ -69,34 +55,6 @@ def enclosed(group: Node) -> Node:
     if only and group.text == "{}" and only.kind != "ratio":
         return only
     return group
-
-
-def without_dots(items: list[Node]) -> list[Node]:
-    """Fold `i = 1, 2, ..., n` into a range, and `y_1, ..., y_n` into a sample."""
-    folded: list[Node] = []
-    waiting = items[::-1]
-    while waiting:
-        item = waiting.pop()
-        if item.kind != "dots" or not folded:
-            folded.append(item)
-            continue
-        ended = bool(waiting) and waiting[-1].kind not in ("relation", "dots")
-        last = waiting.pop() if ended else item.become("infinity")
-        start = len(folded) - 1
-        if folded[start].kind == "index":
-            while start and folded[start - 1].kind == "index" and folded[start].children[1].text != "1":
-                start -= 1
-            folded[start:] = [tree("sample", folded[start], last)]
-            continue
-        while start and folded[start].kind != "relation":
-            start -= 1
-        first, *others = folded[start:]
-        if first.kind == "relation":
-            values = tree("range", first.children[-1], *others, last)
-            folded[start:] = [tree("relation", *first.children[:-1], values, text=first.text)]
-        else:
-            folded[start:] = [tree("range", first, *others, last)]
-    return folded
 
 
 def fraction(above: Node, below: Node, quantities: Set[str]) -> Node:

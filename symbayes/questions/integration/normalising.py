@@ -49,11 +49,22 @@ def of_a_table(table: Distribution, scene: Scene) -> dict[Basic, Basic]:
     totals = (c.expr for c in table.facts.conditions if c.relation == "=" and table.name == "Table")
     for gap in (gap for gap in totals if len(symbols_of(gap)) == 1):
         (c,) = symbols_of(gap)
-        if len(roots := [root for root, _ in solutions(gap, c, _but_for(gap, table.facts)) or ()]) == 1:
-            scene.work.constants[c] = roots[0]
+        others = _but_for(gap, table.facts)
+        roots = [root for root, _ in solutions(gap, c, others) or () if _keeps_to(others, c, root)]
+        if len(roots) == 1:
+            _settle(c, roots[0], scene)
             scene.work.say("The probabilities add up to 1, so {}.", Equation((c, roots[0])))
             return {c: roots[0]}
     return {}
+
+
+def _settle(c: Symbol, value: Expr, scene: Scene) -> None:
+    if (earlier := scene.work.constants.setdefault(c, value)) != value:
+        raise InputError(f"One distribution needs {c} = {earlier}, and another {value}. Use two letters.")
+
+
+def _keeps_to(facts: Facts, c: Symbol, value: Expr) -> bool:
+    return all(Facts().decide(fact.substituted({c: value})) is not False for fact in facts.conditions)
 
 
 def _but_for(gap: Expr, facts: Facts) -> Facts:
@@ -126,7 +137,7 @@ def _as_stated(distribution: Distribution, scene: Scene, facts: Facts) -> Distri
         work.taken.remove(name.name)
         work.known.pop("pattern", None)
     elif (c := _unknown_constant(distribution, total, scene)) is not None:
-        work.constants[c] = tidy(c / total, facts)
+        _settle(c, tidy(c / total, facts), scene)
         work.say("Setting {} gives", Equation((name, S.One)))
         work.write(Chain(c, (Line(work.constants[c]),)))
         distribution = with_constant(distribution, c, work.constants[c])
