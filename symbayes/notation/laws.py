@@ -56,7 +56,9 @@ def call_of(node: Node) -> tuple[Node, str, list[Node], dict[str, Node]] | None:
     keywords: dict[str, Node] = {}
     for argument in (a for a in arguments if a.kind == "relation"):
         keyword = written(argument.children[0])
-        if argument.text != "=" or keyword is None or keyword in keywords:
+        if argument.text != "=":
+            raise argument.error("A range follows a comma, as in p(x) = 2*x, 0 < x < 1.")
+        if keyword is None or keyword in keywords:
             raise argument.error("A keyword is given once, as in rate=b.")
         keywords[keyword] = argument.children[1]
     name = name.replace(" ", "") + "2" * (squared(head) is not None)

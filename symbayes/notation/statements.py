@@ -158,6 +158,8 @@ def _density(node: Node, pieces: list[list[Node]]) -> Statement | None:
         return None
     elif head.kind == "index" and head.children[1].text.isupper() and len(head.children) == len(subjects) + 1:
         aliases, subjects = tuple(zip(subjects, head.children[1:], strict=True)), head.children[1:]
+    if len(pieces) == 2 and pieces[1][0].kind == "relation":  # f(x) = ..., 0 < x < 1; θ > 0
+        pieces = [[*pieces[0], *pieces[1]]]
     plate, _ = _plate(node, [clause for piece in pieces for clause in piece[1:]])
     shared = pieces[0][1:] if formula.kind == "cases" else []
     rows = [[*row.children, *shared] for row in formula.children] if formula.kind == "cases" else []
@@ -185,12 +187,15 @@ def _is_variable(node: Node) -> bool:
 
 
 def _with_indicators(formula: Node, clauses: list[Node]) -> Row:
-    """A factor I(0 < x < 1) states the support."""
+    """A factor I(0 < x < 1) states the support, and so does (0 < x < 1) after the formula."""
     factors = []
     for factor in formula.items("multiply"):
-        is_indicator = factor.kind == "call" and stem(factor.children[0]) in ("I", "indicator")
-        if is_indicator and factor.children[1].kind == "relation":
-            clauses = [*clauses, *factor.children[1:]]
+        head, *inside = factor.children if factor.kind == "call" else (factor, *factor.children)
+        is_apart = factor.kind == "call" and factor.source[head.end].isspace() and stem(head) not in FUNCTIONS
+        is_indicator = factor.kind == "call" and stem(head) in ("I", "indicator")
+        if (is_indicator or is_apart or factor.text == "()") and inside[0].kind == "relation":
+            clauses = [*clauses, *inside]
+            factors += [head] * (is_apart and not is_indicator)
         else:
             factors.append(factor)
     return Row(joined("multiply", factors) if factors else formula.become("number", "1"), tuple(clauses))

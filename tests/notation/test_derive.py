@@ -193,12 +193,18 @@ def test_signs_that_a_textbook_leaves_unsaid_become_conditions(density, mean, co
         ("X_1,...,X_n ~ Exp(λ)", "mle(λ) = 1/xbar"),
         ("θ ~ Gamma(a, b)", "y_1,...,y_n ~ Poisson(θ)", "θ | y ~ Gamma(a + nybar, b + n)"),
         ("μ ~ N(0, 1)", "X_1,...,X_4 ~ N(μ, 1)", "x̄ = 5", "E[μ | X] = 4"),
-        ("X ~ {0: 3c^3, 1: 4c - 10c^2, 2: 5c - 1}", "E[X] = 14/9"),
+        ("f(x) = 2x (0 < x < 1)", "E[X] = 2/3"),
+        ("f(x, y) = 6(1 - y) (0 < x < y, y < 1)", "E[Y] = 1/2"),
+        ("f(x; θ) = θx^(θ-1), 0 < x < 1; θ > 0", "E[X] = θ/(θ + 1)"),
         ("X ~ Binomial(10, 1/2)", "P(X = 0) = 9.77 × 10^-4"),
     ],
 )
 def test_the_shorthand_of_textbooks_is_read_as_they_mean_it(items):
     assert sb.derive(*items).result is True
+
+
+def test_a_tables_unknown_is_the_root_that_leaves_probabilities():
+    assert sb.derive("X ~ {0: 3c^3, 1: 4c - 10c^2, 2: 5c - 1}", "E[X]").result == Rational(14, 9)
 
 
 def test_a_short_complement_is_taken():

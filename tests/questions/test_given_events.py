@@ -142,5 +142,11 @@ def test_the_weight_of_a_conditional_density_is_named_for_what_it_is():
     assert "P(X > Y | x)/P(X > Y) = " in working
 
 
+def test_a_quantile_uses_no_branch_outside_the_support():
+    median = sb.derive("t ~ Exponential(1)", "z ~ Laplace(t, 1)", "median(t | z)")
+    assert median.verified
+    assert float(median.result.subs("z", -3)) == pytest.approx(0.6931471806 / 2)
+
+
 def test_modes_that_tie_are_both_named():
     assert "1 and 2 tie" in sb.derive("X ~ Binomial(3, 1/2)", "mode(X)").text()

@@ -77,7 +77,11 @@ def set_apart(numbered: Sequence[Symbol], statistics: Sequence[Statistic], scene
         whole = own + Total(s.summand, s.index, s.size - len(names))
         values[s] = whole / s.size if isinstance(s, Mean) else whole
     for x, name in names.items():
-        work.say("Write {} for {}, which is independent of the other members.", name, x)
+        if name.name == f"{vector_of(x)}{index_of(x)}":
+            work.say("The member {} is independent of the others.", x)
+        else:
+            work.say("Write {} for {}, which is independent of the other members.", name, x)
+    work.say("Number those from 1 to {}.", statistics[0].size - len(names))
     return standing_for(values, scene, *(renamed(member.factors[0].distribution, x) for x in names.values()))
 
 

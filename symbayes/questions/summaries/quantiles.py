@@ -119,7 +119,8 @@ def _inverse(cdf: Expr, t: Symbol, level: Expr, support: Support, facts: Facts) 
             return None
         ((_, stretch, provisos),) = stretches
         ends = (end if is_endless(end) else tidy(substitute(value, {t: end}), facts) for end in stretch[:2])
-        reached = undecided((*provisos, *Support(*ends).conditions(level, closed=True)), facts)
+        levels = Support(*ends).conditions(level, closed=True)
+        reached = undecided((*provisos, *_meets(stretch, support), *levels), facts)
         if reached is None:
             continue
         there = facts.given(*reached)
@@ -130,6 +131,13 @@ def _inverse(cdf: Expr, t: Symbol, level: Expr, support: Support, facts: Facts) 
             return None
         found.append((tidy(possible[0], there), conjunction(reached)))
     return cases(*found[:-1], (found[-1][0], S.true)) if found else None
+
+
+def _meets(stretch: Support, support: Support) -> Case:
+    """That some of a continuous support lies in the stretch."""
+    spans = ((support.lower, stretch.upper), stretch[:2], (stretch.lower, support.upper))
+    finite = (span for span in spans if not (support.discrete or any(map(is_endless, span))))
+    return tuple(nonnegative(difference(upper, lower)) for lower, upper in finite)
 
 
 def _may_hold(conditions: Case, facts: Facts) -> bool:
