@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeAlias
 from sympy import Basic, Expr, S, Symbol
 
 from symbayes.algebra.build import NOT_FINITE, substitute
-from symbayes.algebra.contents import atoms
+from symbayes.algebra.contents import atoms, symbols_of
 from symbayes.algebra.quantities import Quantity, quantity
 from symbayes.algebra.statistics import vector_of
 from symbayes.distributions.distribution import Distribution
@@ -27,6 +27,7 @@ from symbayes.notation.subjects import Declared
 from symbayes.notation.syntax import Node, tree
 from symbayes.notation.vocabulary import BY_LETTER, QUESTIONS
 
+_WITH_A_CONSTANT = ("p", "likelihood", "loglikelihood", "jeffreys")
 _CLAIMED = {"=", "!=", "<", "<=", ">", ">=", "≈", "∝"}
 
 
@@ -93,7 +94,8 @@ def read_questions(node: Node, model: Model, scope: Scope, declared: Declared) -
     if node.kind == "gibbs":
         return _full_conditionals(node, model)
     if is_assertion(node):
-        return [claim for statement in statements(node) for claim in _claims(statement, model, reader)]
+        claims = [claim for statement in statements(node) for claim in _claims(statement, model, reader)]
+        return [_in_known_letters(claim, node, reader) for claim in claims]
     if node.kind == "given" or reader.name(node) in declared.random - _seen(model):
         node = _distribution_of(node)
     question = reader.formula(node)
@@ -151,6 +153,21 @@ def _claims(statement: Statement, model: Model, reader: _Asking) -> Iterator[Cla
         yield from (Claim(lhs, rhs, sign) for sign, (lhs, rhs) in zip(node.text.split(), sides, strict=True))
     else:
         raise node.error("A claim is one relation, such as Var[X] = a/b^2. State its conditions before it.")
+
+
+def _in_known_letters(claim: Claim, node: Node, reader: _Asking) -> Claim:
+    """Var[X] = npq is not wrong: nothing says what q is."""
+    lhs, rhs, relation = claim
+    declared, places = reader.declared, mentions(node, reader)
+    if isinstance(rhs, Distribution):
+        for argument in (value for _, value in rhs.arguments if not rhs.simplex and len(rhs.variables) == 1):
+            declared.sorts(node, places).check_formula(argument)
+    elif relation == "=" and isinstance(lhs, Quantity) and lhs.kind not in _WITH_A_CONSTANT:
+        known = {*declared.stated, *declared.random, *declared.events, *names_in(lhs)}
+        bound = {vector_of(x) for x in symbols_of(rhs) - rhs.free_symbols}
+        if name := min((names_in(rhs) - known - bound) & places.keys(), default=None):
+            raise places[name].error(f"No statement has {name}. Say what it is first, as in q = 1 - p.")
+    return claim
 
 
 def _claim_of_distribution(statement: Statement, model: Model, reader: Reader) -> Claim:

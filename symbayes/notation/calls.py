@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import sympy
@@ -70,7 +71,10 @@ def read(reader: Reader, node: Node) -> Expr:
         return ranks.ranked(least, reader.value(arguments[1]), node)
     if stem in _STATISTICS and only:
         only = only.children[0].children[0] if only.kind == "sample" else only
-        return operators.over_sample(reader, _STATISTICS[stem], only)
+        statistic = operators.over_sample(reader, _STATISTICS[stem], only)
+        if head.kind == "index" and not _covers(reader, head.children[1:], only):
+            raise head.error(f"Only the whole sample is read here. List the members, as in {stem}(y_1, y_2).")
+        return statistic
     if name in ("max", "min") and not given:
         return call(sympy.Max if name == "max" else sympy.Min, *map(reader.value, arguments))
     if name in ("sum", "prod", "integral", "integrate", "diff") and not given:
@@ -85,6 +89,15 @@ def read(reader: Reader, node: Node) -> Expr:
         return _question(reader, "p", node, arguments, given)
     by_name = shorthands.read(reader, node)
     return reader.unknown_call(node) if by_name is None else by_name
+
+
+def _covers(reader: Reader, below: Sequence[Node], body: Node) -> bool:
+    """Whether a subscript such as i, i ≤ n or 1 ≤ i ≤ n runs over the whole sample."""
+    parts = [part for node in below for part in node.walk()]
+    ends = [reader.value(p) for p in parts if p.kind in ("name", "number") and p.text not in ("i", "j", "k")]
+    size = next(iter(operators.samples_in(reader, body).values())).size
+    signs = {sign for part in parts if part.kind == "relation" for sign in part.text.split()}
+    return len(parts) == 1 or (signs <= {"=", "<=", "in"} and ends in ([size], [1, size]))
 
 
 def _with_members_listed(reader: Reader, nodes: list[Node]) -> list[Node]:

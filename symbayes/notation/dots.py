@@ -39,6 +39,9 @@ def in_a_sum(terms: list[Node]) -> list[Node]:
     if not place or not (pattern := _pattern(terms[:place], terms[place + 1])):
         return terms
     start, index = place - len(pattern.first), terms[place].become("name", "i")
+    # In X_1 - X_2 + ... - X_10, one term before the dots does not show the pattern.
+    if len(pattern.first) == 1 and start and _share_a_sample(terms[start - 1], pattern.last):
+        return terms
     if (pattern.first[0], pattern.step) == (1, 1) and all(part.text != "i" for part in pattern.last.walk()):
         ends = index.become("number", "1"), pattern.end
         found = [tree("sum", pattern.at(index), index, *ends, over=terms[start : place + 2])]
@@ -66,8 +69,12 @@ def in_a_list(items: list[Node]) -> list[Node]:
 def _are_members(before: Node, after: Node) -> bool:
     if before.kind == "relation":
         return after.kind == "relation" or (after.kind == "dots" and bool(_subscripts(before)))
-    samples = ({repr(p.children[0]) for p in node.walk() if p.kind == "index"} for node in (before, after))
-    return before.kind == after.kind and bool(set.intersection(*samples))
+    return before.kind == after.kind and _share_a_sample(before, after)
+
+
+def _share_a_sample(*nodes: Node) -> bool:
+    samples = ({repr(part.children[0]) for part in node.walk() if part.kind == "index"} for node in nodes)
+    return bool(set.intersection(*samples))
 
 
 def _list_members(folded: list[Node], dots: Node, last: Node) -> None:

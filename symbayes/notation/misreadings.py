@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from itertools import pairwise
 
+from symbayes.notation.names import folded, written
+from symbayes.notation.shapes import stem
 from symbayes.notation.syntax import Node
 from symbayes.notation.tokens import is_latex
-from symbayes.notation.vocabulary import BRACKETLESS, GREEK
+from symbayes.notation.vocabulary import BRACKETLESS, GREEK, QUESTIONS
 
 NO_REMAINDER = "Remainders are not read. That a whole X is even has the probability E[(1 + (-1)^X)/2]."
 _PARTIAL_MEAN = re.compile(r"^[^|]*;.*(?:[<>≤≥]|\\[lg]e)")
@@ -21,15 +23,28 @@ _BY_THEIR_LOOK = {
         "multiply": {
             r"(?<![\w^])[\d.]+(?: x \d|x10\^)": "An x here would be read as a letter. Write * for times.",
             r"^\d+ ?\\[dt]?frac\{?\d+\}?\{?\d+\}?$": "For a mixed number write + after its whole part.",
-            r"^(?:0·\d|\d+·\d\d)\d*(?![\d^.])": "Write a decimal point as in 0.3, and a product with *.",
+            r"(?<![\w^.])\d+·\d+(?![\d^.!])": "Write a decimal point as in 0.3, and a product with *.",
             r"[A-Z)]\w* \\ +[A-Z(]": "For a difference of events, write A and not B.",
         },
-        "group": {r"^\[ *-?[\d.]+(?: +-[\d.]+)+ *\]$": "Put commas between values, as in [0.5, -1.2]."},
-        "relation": {r"^[a-z] *= *\d+[-–]\d+$": "Write a range as 1..4, and a subtraction with spaces."},
+        "group": {
+            r"^\[ *-?[\d.]+(?: +-[\d.]+)+ *\]$": "Put commas between values, as in [0.5, -1.2].",
+            r"^\[(?=.*\d, )(?=.*\d,\d)(?!.*,\d+,\d)[^.]*$": (
+                "Is each comma between two values? Space them alike, and write numbers as in 1.5 or 1200."
+            ),
+        },
+        "relation": {
+            r"^[a-z] *= *\d+[-–]\d+$": "Write a range as 1..4, and a subtraction with spaces.",
+            r"^\S+\([^=∝]*\) *(?:=|∝|\\?propto) *(?:\\\w+\{)?Beta\}?\([^()]*\)$": (
+                "For the distribution write ~, as in theta ~ Beta(a, b). The function is B(a, b)."
+            ),
+        },
         "call": {
-            r"^Pr?\( *-?[\d.]+ *[<≤]=? *[A-Za-z]\w* *, *[A-Za-z]\w* *[<≤]=? *[\d.]+ *[)|]": (
+            r"^Pr?\( *-?[\d.]+ *[<≤]=? *[A-Za-z]\w* *, *[A-Za-z]\w* *[<≤]=? *[\w./]+ *[)|]": (
                 "Does each variable lie between both ends? Write them apart, as in X > 0, Y < 1."
-            )
+            ),
+            r"^Pr?\( *[A-Za-z]\w* *[<>=≤≥]+ *[\w.+-]+ */ *[A-Za-z]\w* *[<>=≤≥]": (
+                "A condition follows a bar, as in P(X > 3 | X > 1). Put a quotient in brackets."
+            ),
         },
     }.items()
 }
@@ -41,9 +56,11 @@ _INSTEAD = {
 }
 
 
-def refuse_misreadings(trees: Sequence[Node]) -> None:
+def refuse_misreadings(trees: Sequence[Node], parameters: Set[str]) -> None:
     parts = [part for tree in trees for part in tree.walk()]
     for part in parts:
+        if part.kind in ("accent", "call"):
+            _refuse_marks(part, parameters)
         if part.kind == "call" and part.children[0].text == "E" and _PARTIAL_MEAN.search(part.typed):
             raise part.error("The ; could mean E[X | A] or E[X*I(A)]. Write one of those.")
         if part.kind == "power" and _is_mean_of_a_sum(part.children[0]):
@@ -64,6 +81,21 @@ def refuse_misreadings(trees: Sequence[Node]) -> None:
         if part.kind == "add" and (bare := next((t for t in part.children if t.text in BRACKETLESS), None)):
             raise bare.error(f"{bare.text} needs its argument in brackets, as in {bare.text}(-x).")
     _refuse_stray_words(parts)
+
+
+def _refuse_marks(node: Node, parameters: Set[str]) -> None:
+    """M'(0), P_B(A) and E_{θ|y}[θ] are not M(0), P(A) and E[θ]. For a parameter θ, E_θ[X] is E[X]."""
+    head = node.children[0] if node.kind == "call" else node
+    name, is_applied = stem(head), node.source[head.end : head.end + 1] in ("(", "[")
+    marks = [part for part in head.walk() if part.kind == "accent" and part.text != "inverse"]
+    if marks and is_applied and (name in QUESTIONS or name in ("f", "F", "M", "S")):
+        raise head.error("A mark on a function is not read. Ask with E[X^k], sf(X, x) or diff(..., x).")
+    if head is not node and head.kind == "index" and QUESTIONS.get(name or "") in ("P", "E", "Var", "Cov"):
+        below = {written(part) or "" for part in head.children[1:]}
+        inside = {p.text for argument in node.children[1:] for p in argument.walk() if p.kind == "name"}
+        is_own = name in ("E", "Var") and below == inside - parameters
+        if not (is_own or {folded(text) for text in below} <= parameters):
+            raise head.error(f"This subscript is not read. Put conditions after a bar: {name}(... | ...).")
 
 
 def _is_infinite(node: Node) -> bool:

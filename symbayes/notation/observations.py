@@ -12,7 +12,7 @@ from symbayes.algebra.contents import symbols_of
 from symbayes.algebra.statistics import Statistic, element, index_of, vector_of
 from symbayes.errors import InputError
 from symbayes.models.model import Model
-from symbayes.notation.columns import Column
+from symbayes.notation.columns import Column, exact
 from symbayes.notation.possible import check_possible
 from symbayes.notation.reader import Reader
 from symbayes.notation.roles import Roles
@@ -39,6 +39,7 @@ def observe(model: Model, roles: Roles, reader: Reader, columns: Mapping[str, Co
         if observed.setdefault(key, value) != value:
             raise statement.body.contradiction(f"{left.typed} was already observed to be {observed[key]}.")
         places[key] = statement.body
+    columns = {**columns, **_member_wise(observed, places, model)}
     vectors = {vector_of(f.distribution.variable) for f in model.factors if not f.plate}
     for name, column in columns.items():
         _check_length(column, reader)
@@ -49,6 +50,19 @@ def observe(model: Model, roles: Roles, reader: Reader, columns: Mapping[str, Co
     if places or samples:
         check_possible(model, samples, places)
     return model
+
+
+def _member_wise(observed: dict[Expr, Expr], places: dict[Expr, Node], model: Model) -> dict[str, Column]:
+    """Take out the samples of which every member was given its number, as data."""
+    columns = {}
+    for law, plate in model.factors if observed else ():
+        if plate and plate.size.is_Integer and 0 < plate.size <= len(observed):
+            name = vector_of(law.variable)
+            members = [element(name, place + 1) for place in range(plate.size)]
+            if all(observed.get(x, x).is_Rational for x in members):
+                values = [exact(observed.pop(x)) for x in members]
+                columns[name] = Column(name, values, tuple(places.pop(x).children[1] for x in members))
+    return columns
 
 
 def _key(left: Node, reader: Reader, with_data: Set[str]) -> Expr:

@@ -399,6 +399,8 @@ class Parser(Cursor):
             return tree("power", tree("call", head, base), exponent)
         while self.juxtaposed():
             simple = self.next.kind in ("name", "accent") and self.next.text not in FUNCTIONS
+            if self.reading.strict and simple and self.spaced():
+                raise self.next.error(f"Is this in the argument of {head.text}, or beside it? Put brackets.")
             if self.choice("function", "long" if simple and not self.spaced() else "short") == "short":
                 break
             factors.append(self.factor())

@@ -20,17 +20,19 @@ from symbayes.notation.asking import Claim, Question, read_questions
 from symbayes.notation.assumptions import assume, assume_of_given
 from symbayes.notation.calls import OF_A_PARAMETER
 from symbayes.notation.columns import Column, column
-from symbayes.notation.declarations import declare, in_order, mentions, provides
+from symbayes.notation.declarations import declare, in_order, mentions
 from symbayes.notation.events import event_facts, event_names, opposites
 from symbayes.notation.factors import Factors
 from symbayes.notation.items import parse_items
 from symbayes.notation.misreadings import refuse_misreadings
+from symbayes.notation.names import folded
 from symbayes.notation.observations import observe
 from symbayes.notation.reader import Reader
 from symbayes.notation.roles import Roles, assign_roles
 from symbayes.notation.scope import Scope, names_in
 from symbayes.notation.sorts import refuse_double_use, refuse_events
 from symbayes.notation.subjects import Declared
+from symbayes.notation.unused import refuse_unused
 from symbayes.notation.values import give_values
 from symbayes.settings import Settings
 
@@ -54,14 +56,14 @@ def read_problem(
     scope.only_events = bool(roles.events) and not roles.laws
     places = [mentions(item, reader) for item in parsed.trees]
     mentioned = [name for found in places for name in found]
-    _refuse_misspelt(roles, mentioned, reader)
+    refuse_unused(roles, mentioned, reader)
     columns = {scope.name(name): column(scope.name(name), values) for name, values in given.items()}
     model, ranges = _model(roles, reader, columns)
     stated = {*names_in(*scope.order, *scope.values), *scope.vectors}
     vectors = {vector_of(x) for law, _ in model.factors for x in law.variables if index_of(x)}
     declared = Declared(roles.random, event_names(model.events), stated, vectors)
     questions = [q for node in parsed.asked for q in read_questions(node, model, scope, declared)]
-    refuse_misreadings(parsed.trees)
+    refuse_misreadings(parsed.trees, {*map(folded, stated - roles.random - declared.events)})
     refuse_double_use(_formulas(model, questions), dict(ChainMap(*places)))
     facts = model.facts
     for statement in roles.restrictions:
@@ -116,16 +118,6 @@ def _formulas(model: Model, questions: Sequence[Question]) -> Iterator[Basic]:
         asked = atoms(question, Quantity)
         yield from (point for point in map(point_of, asked) if point is not None)
         yield from (s for s in symbols_of(question) if index_of(s) or not asked)
-
-
-def _refuse_misspelt(roles: Roles, mentioned: list[str], reader: Reader) -> None:
-    """`Y = 65` beside a variable y would otherwise be ignored."""
-    for statement in (*roles.values, *roles.lists):
-        for name in provides(statement, reader):
-            if mentioned.count(name) == 1 and name not in roles.random and name.swapcase() in mentioned:
-                raise statement.body.children[0].error(
-                    f"Nothing else mentions {name}. Did you mean {name.swapcase()}?"
-                )
 
 
 def _given(questions: Sequence[Question], random: Set[str]) -> set[str]:

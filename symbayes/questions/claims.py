@@ -34,6 +34,8 @@ _SIGNS = {"<=": "≤", ">=": "≥", "!=": "≠"}
 
 def claim(model: Model, lhs: Expr, rhs: Expr | Distribution, relation: str = "=") -> Derivation:
     """The result is True, False, or None where it cannot be decided."""
+    kind = lhs.kind if isinstance(lhs, Quantity) and relation == "=" else None
+    relation = "∝" if kind in ("likelihood", "jeffreys") else relation
     sides = [lhs] if isinstance(rhs, Distribution) else [lhs, rhs]
     derived: dict[Quantity, Derivation] = {}
     working: list[Step] = []
@@ -53,7 +55,7 @@ def claim(model: Model, lhs: Expr, rhs: Expr | Distribution, relation: str = "="
     steps: list[Step] = [
         say("The claim"),
         Display((_statement(lhs, rhs, relation),), end=""),
-        say(_OUTCOMES[result]),
+        say("is right, up to a constant." if result and kind == "loglikelihood" else _OUTCOMES[result]),
     ]
     steps += [_example(verdict.counterexample)] if verdict.counterexample else []
     return Derivation(model, lhs, result, needs, facts, (*working, *steps), voice, verdict)

@@ -49,6 +49,9 @@ def compared(
         facts = facts if holds(Tuple(lhs, rhs), sympy.Piecewise) else facts & where
     sides = substitute(Tuple(lhs, rhs), values)
     left, right = substitute(sides, _observed(sides, model))
+    if isinstance(lhs, Quantity) and lhs.kind == "loglikelihood" and relation in ("=", "∝"):
+        shifted = _values(sympy.exp(left - right), S.One, "∝", varied, facts, model)
+        return Verdict(shifted.status, shifted.reason) if shifted.counterexample else shifted
     return _values(left, right, relation, varied, facts, model)
 
 
@@ -81,9 +84,8 @@ def as_a_function(
         for x, support in zip(found.variables, supports, strict=True):
             where = where.within(x, support)
         return everywhere(found.pieces, found.variables), list(found.variables), where
-    variables = [
-        x for x in asked.operands[-1:] if x.is_Symbol and asked.kind in ("pdf", "likelihood", "jeffreys")
-    ]
+    varying = asked.operands if asked.kind in ("likelihood", "loglikelihood", "jeffreys") else ()
+    variables = [x for x in (asked.operands[-1:] if asked.kind == "pdf" else varying) if x.is_Symbol]
     arms = branches(found, *symbols_of(found), kinds=(sympy.Piecewise,)) or []
     trivial = (S.Zero, S.NegativeInfinity) if asked.kind in ("pdf", "logpdf") else (S.Zero, S.One)
     cases = [case for value, case in arms if value not in trivial and undecided(case, facts) is not None]

@@ -122,6 +122,22 @@ def test_a_common_spelling_means_what_the_plain_one_does(items, same):
         (("N ~ Poisson(lam)", "X | N = n ~ Poisson(np)", "E[X]"), "Write n*p"),
         (("P ~ Beta(2, 2)", "X ~ Bin(10, p)", "E[P | X = 3]"), "If this is the variable, write P"),
         (("X ~ {1: k, 2: 2k}", "Y ~ {1: k, 2: 3k}", "E[X + Y]"), "Use two letters"),
+        (("P(A) = 0.3", "P_A(B) = 0.5", "P(B)"), "subscript is not read"),
+        ((*POISSONS, r"E_{\lambda | y}[\lambda]"), "subscript is not read"),
+        (("X_1,...,X_4 ~ U(0, 1)", r"E[\max_{i \le 2} X_i]"), "whole sample"),
+        (("X ~ Po(3)", "M_X'(0)"), "mark on a function"),
+        (("X ~ Exp(2)", r"\bar F_X(1)"), "mark on a function"),
+        (("X ~ U(0, 1)", r"E[\cos \pi X]"), "argument of cos"),
+        (("X ~ Exp(1)", "P(X > 3 / X > 1)"), "follows a bar"),
+        (("X ~ Poisson(2·5)", "E[X]"), "decimal point"),
+        (("p(t) ∝ Beta(2, 3), 0 < t < 1", "E[t]"), "For the distribution write ~"),
+        (("X_1,...,X_10 ~ Po(1)", "E[X_1 - X_2 + ... - X_10]"), "Dots are not read"),
+        ((*POISSONS, "y = [1,200, 1,800]", "E[lam | y]"), "Space them alike"),
+        ((*POISSONS, "sum_y = 6", "E[lam | y]"), "sum(y) = 8"),
+        (("X ~ N(mu, sigma^2)", "sigma2 = 4", "Var(X)"), "sigma^2?"),
+        (("X, Y ~ N(0, 1)", "rho_XY = 0.5", "Var(X + Y)"), "are independent"),
+        ((*POISSONS, "lam | y ~ Gamma(a + y, b + n)"), "several values"),
+        (("X ~ Bin(n, p)", "Var(X) = n*p*q"), "No statement has q"),
         (("X ~ HGeom(10, 5, 3)", "E[X]"), "Hypergeometric(N, K, n)"),
         (("X ~ t_5(1, 2^2)", "Var[X]"), "scale=2"),
         (("p_X(k) = c/2^k, k ≥ 1", "P(X = 2)"), "whole number"),
@@ -193,6 +209,11 @@ def test_signs_that_a_textbook_leaves_unsaid_become_conditions(density, mean, co
         ("X_1,...,X_n ~ Exp(λ)", "mle(λ) = 1/xbar"),
         ("θ ~ Gamma(a, b)", "y_1,...,y_n ~ Poisson(θ)", "θ | y ~ Gamma(a + nybar, b + n)"),
         ("μ ~ N(0, 1)", "X_1,...,X_4 ~ N(μ, 1)", "x̄ = 5", "E[μ | X] = 4"),
+        (*POISSONS, "n = 2", "y_1 = 1", "y_2 = 4", "mle(lam) = 5/2"),
+        ("X_1,...,X_n ~ U(0, 1)", r"E[\max_{1 \le i \le n} X_i] = n/(n + 1)"),
+        ("X ~ Bin(2, p)", "P_p(X = 2) = p^2"),
+        ("y_i ~ Po(lam), i = 1..n", "likelihood(lam) = prod(lam^y*exp(-lam)/y!)"),
+        ("y_i ~ Po(lam), i = 1..n", "loglikelihood(lam) = sum(y*log(lam) - lam - log(y!))"),
         ("f(x) = 2x (0 < x < 1)", "E[X] = 2/3"),
         ("f(x, y) = 6(1 - y) (0 < x < y, y < 1)", "E[Y] = 1/2"),
         ("f(x; θ) = θx^(θ-1), 0 < x < 1; θ > 0", "E[X] = θ/(θ + 1)"),
@@ -205,6 +226,13 @@ def test_the_shorthand_of_textbooks_is_read_as_they_mean_it(items):
 
 def test_a_tables_unknown_is_the_root_that_leaves_probabilities():
     assert sb.derive("X ~ {0: 3c^3, 1: 4c - 10c^2, 2: 5c - 1}", "E[X]").result == Rational(14, 9)
+
+
+@pytest.mark.parametrize(
+    "claim", ["likelihood(lam) = lam^sum(y)", "loglikelihood(lam) = sum(y)*log(lam) - lam"]
+)
+def test_only_a_constant_may_be_left_out_of_a_likelihood(claim):
+    assert sb.derive("y_i ~ Po(lam), i = 1..n", claim).result is False
 
 
 def test_a_short_complement_is_taken():
