@@ -8,6 +8,10 @@ from typing import NamedTuple
 from symbayes.notation.syntax import Node, tree
 
 MOST_LISTED = 20
+UNREAD = (
+    f"Dots are not read here. They stand for up to {MOST_LISTED} terms of one pattern. "
+    r"Write min(y) > 0, sum(y), \sum_{k=0}^\infty or the like."
+)
 
 
 class _Pattern(NamedTuple):
@@ -85,8 +89,7 @@ def _list_members(folded: list[Node], dots: Node, last: Node) -> None:
     elif pattern and (terms := pattern.terms()):
         folded[-len(pattern.first) :] = terms
     else:
-        advice = "For a whole sample write min(y) > 0, sum(y) = n or the like."
-        raise dots.error(f"These dots stand for up to {MOST_LISTED} terms of one pattern. {advice}")
+        folded += [dots] if last is dots else [dots, last]
 
 
 def _run_up_to(folded: list[Node], last: Node) -> None:

@@ -16,6 +16,7 @@ from symbayes.algebra.build import all_of, call, cases, negative, product, ratio
 from symbayes.algebra.statistics import Least, Mean, element
 from symbayes.notation import calls, operators
 from symbayes.notation.arithmetic import applied, checked, raised
+from symbayes.notation.dots import UNREAD
 from symbayes.notation.names import unbarred, written
 from symbayes.notation.ranks import ranked
 from symbayes.notation.scope import Scope
@@ -95,7 +96,7 @@ class Reader:
         if kind in operators.KINDS:
             return operators.read(self, node)
         if kind == "dots":
-            raise node.error(r"Dots are not read here. Write a sum, as in sum(y) or \sum_{k=0}^\infty.")
+            raise node.error(UNREAD)
         if kind == "relation":
             raise node.error(f"A number is needed here. For an indicator, write I({node.typed}).")
         raise node.error("A single number or expression is needed here.")
@@ -222,7 +223,8 @@ class Reader:
             symbol = self.variable(node)
             self.scope.order[symbol] = None
             return symbol
-        raise node.error("An event is needed here: a name such as D, or a comparison such as X > 2.")
+        needed = "An event is needed here: a name such as D, or a comparison such as X > 2."
+        raise node.error(UNREAD if kind == "dots" else needed)
 
     def all_of(self, nodes: tuple[Node, ...]) -> Basic:
         return all_of(*[self.event(node) for node in nodes])
