@@ -8,6 +8,7 @@ from sympy import Basic, Eq, Symbol, preorder_traversal
 
 from symbayes.algebra.contents import atoms
 from symbayes.algebra.quantities import Quantity, quantity
+from symbayes.errors import InputError
 from symbayes.notation.reader import Reader
 from symbayes.notation.scope import names_in
 from symbayes.notation.shapes import stem
@@ -66,5 +67,7 @@ def event_names(facts: Iterable[Basic]) -> set[str]:
 def opposites(symbols: Iterable[Symbol]) -> list[Basic]:
     """T+ and T- are the two outcomes of one test."""
     names = dict.fromkeys(symbol.name for symbol in symbols)
+    if twice := next((name for name in names if name[-1] in "+-" and name[:-1] in names), None):
+        raise InputError(f"Both {twice[:-1]} and {twice} are named. Use {twice[:-1]} and not {twice[:-1]}.")
     pairs = [(name, f"{name[:-1]}-") for name in names if name.endswith("+")]
     return [quantity("partition", Symbol(plus), Symbol(minus)) for plus, minus in pairs if minus in names]

@@ -76,7 +76,8 @@ def _is_claim(node: Node, earlier: Items) -> bool:
     if first.kind != "fact":
         equations = (s.body.children for s in earlier.statements if s.kind == "fact" and s.body.text == "=")
         defined = {_key(left) for left, right in equations if any(n.kind == "name" for n in right.walk())}
-        return any(key is None or key in variables | defined for key in map(_key, first.subjects))
+        means = {f"{name}bar" for name in variables}
+        return any(key is None or key in variables | defined | means for key in map(_key, first.subjects))
     if asks(first.body):
         return True
     about_variables = any(_key(part) in variables - {None} for part in node.walk())

@@ -9,7 +9,7 @@ from sympy import Expr, Rational
 
 from symbayes.algebra.build import substitute
 from symbayes.algebra.contents import symbols_of
-from symbayes.algebra.statistics import Statistic, element, index_of, vector_of
+from symbayes.algebra.statistics import Mean, Statistic, Total, element, index_of, vector_of
 from symbayes.errors import InputError
 from symbayes.models.model import Model
 from symbayes.notation.columns import Column, exact
@@ -39,6 +39,7 @@ def observe(model: Model, roles: Roles, reader: Reader, columns: Mapping[str, Co
         if observed.setdefault(key, value) != value:
             raise statement.body.contradiction(f"{left.typed} was already observed to be {observed[key]}.")
         places[key] = statement.body
+    _check_means(observed, places)
     columns = {**columns, **_member_wise(observed, places, model)}
     vectors = {vector_of(f.distribution.variable) for f in model.factors if not f.plate}
     for name, column in columns.items():
@@ -50,6 +51,14 @@ def observe(model: Model, roles: Roles, reader: Reader, columns: Mapping[str, Co
     if places or samples:
         check_possible(model, samples, places)
     return model
+
+
+def _check_means(observed: Mapping[Expr, Expr], places: Mapping[Expr, Node]) -> None:
+    for mean in (key for key in observed if isinstance(key, Mean)):
+        total = observed.get(Total(*mean.args))
+        if total is not None and total != mean.size * observed[mean]:
+            problem = f"The sum is {total}, which is not {mean.size} times this. Give one, and the size."
+            raise places[mean].error(problem)
 
 
 def _member_wise(observed: dict[Expr, Expr], places: dict[Expr, Node], model: Model) -> dict[str, Column]:

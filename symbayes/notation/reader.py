@@ -238,7 +238,7 @@ class Reader:
 
     def membership(self, x: Expr, among: Node) -> Basic:
         """That x is in an interval, a list of values, or a range of whole steps."""
-        if among.bare().kind == "range":
+        if among.bare().kind in ("range", "ratio"):
             lower, upper = self.ends(among.bare())
             steps = [
                 call(sympy.Ge, x, lower),

@@ -72,6 +72,8 @@ def is_question(call: Node) -> bool:
     name = stem(call.children[0])
     if call.text == "[" and call.children[1].text in ("i", "j"):
         return False
+    if name == "c" and len(call.children) > 2:
+        return False
     return name in QUESTIONS or name not in FUNCTIONS | {"B", "C", "beta", "Beta", "I"}
 
 

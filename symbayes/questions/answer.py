@@ -15,13 +15,14 @@ from symbayes.algebra.parts import fewest
 from symbayes.algebra.quantities import Quantity, point_of, quantity
 from symbayes.algebra.roots import Root
 from symbayes.algebra.solve import isolate
-from symbayes.algebra.statistics import vector_of
+from symbayes.algebra.statistics import Statistic, vector_of
 from symbayes.algebra.tidy import size
 from symbayes.crosscheck.check import check as cross_check
 from symbayes.crosscheck.trial import SUSPECT
 from symbayes.display.step import Voice
 from symbayes.distributions.family import fresh
 from symbayes.errors import NoClosedForm, Refuted, Undefined
+from symbayes.models.data import known_values
 from symbayes.models.model import Model
 from symbayes.numeric.evaluate import evaluate
 from symbayes.numeric.verdict import Status, Unreliable, Verdict
@@ -54,7 +55,7 @@ def answer(model: Model, question: Expr, *, check: bool = True, fallback: bool =
         and all(q.kind in ("P", "odds", "independent") for q in asked)
     ):
         return _withheld_if_refuted(_about_events(model, question, check))
-    model, question = _point_apart(model, for_one_member(question, model))
+    model, question = _point_apart(_summarised(model, question), for_one_member(question, model))
     work, found = _derived(model, question, fallback)
     if isinstance(found, NoClosedForm):
         if not fallback:
@@ -77,6 +78,21 @@ def _is_of_events(model: Model, question: Expr) -> bool:
         return not model.factors
     random = (*model.definitions, *(x for law, _ in model.factors for x in law.variables))
     return {*map(vector_of, random)}.isdisjoint(map(vector_of, symbols_of(question)))
+
+
+def _summarised(model: Model, question: Expr) -> Model:
+    """Given only a statistic of the data, the rest of them is not seen."""
+    given = [g for g in question.given if isinstance(g, Statistic)] if isinstance(question, Quantity) else []
+    if not (given and model.data):
+        return model
+    values = known_values(sympy.Tuple(*given), model)
+    random = {vector_of(x) for law, _ in model.factors for x in law.variables}
+    samples = random & {vector_of(x) for g in values for x in symbols_of(g)}
+    rest = (*question.operands, *(g for g in question.given if g not in values))
+    if not samples.isdisjoint(vector_of(x) for part in rest for x in symbols_of(part)):
+        return model
+    data = {name: column for name, column in model.data.items() if name not in samples}
+    return replace(model, data=data, observed={**model.observed, **values})
 
 
 def _in_full(found: Answer, question: Expr, work: Working) -> tuple[Answer, tuple[Condition, ...]]:

@@ -12,7 +12,7 @@ from sympy import Expr, S, Symbol
 
 from symbayes.algebra.contents import holds, outermost
 from symbayes.algebra.facts import Facts
-from symbayes.algebra.quantities import Quantity
+from symbayes.algebra.quantities import Quantity, quantity
 from symbayes.crosscheck.check import check as cross_check
 from symbayes.display.step import Chain, Display, Step, Voice, listed, say
 from symbayes.display.tree import Equation, Rounded, Shown
@@ -48,6 +48,8 @@ def claim(model: Model, lhs: Expr, rhs: Expr | Distribution, relation: str = "="
     else:
         working = [_unboxed(step) for derivation in derived.values() for step in derivation.steps]
         verdict = _against_the_answers(model, lhs, rhs, relation, derived)
+        if kind == "mode" and verdict.status is Status.REFUTED and _ties(model, lhs, derived[lhs], rhs):
+            verdict = Verdict(Status.CONFIRMED, "it is as likely as the mode that was found")
     facts = reduce(Facts.__and__, (d.facts for d in derived.values()), model.facts)
     needs = tuple(dict.fromkeys(c for d in derived.values() for c in d.needs))
     voice = next((d.voice for d in derived.values()), Voice(facts, (), model.order, model.spellings))
@@ -74,6 +76,13 @@ def _against_the_answers(
             return derivation.verdict
     facts = reduce(Facts.__and__, (d.facts for d in derived.values()), model.facts)
     return compared(lhs, rhs, relation, {q: d.answer for q, d in derived.items()}, facts, model)
+
+
+def _ties(model: Model, asked: Quantity, mode: Derivation, claimed: Expr | Distribution) -> bool:
+    if not (isinstance(claimed, Expr) and claimed.is_number and isinstance(mode.answer, Expr)):
+        return False
+    heights = (quantity("pdf", asked.operands[0], x, given=asked.given) for x in (mode.answer, claimed))
+    return claim(model, *heights).result is True
 
 
 def _against_the_definition(model: Model, lhs: Expr, rhs: Expr | Distribution, relation: str) -> Verdict:

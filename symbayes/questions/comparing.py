@@ -2,24 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import sympy
-from sympy import Basic, Expr, Interval, Rational, S, Symbol, Tuple
+from sympy import Add, Basic, Expr, Interval, S, Symbol, Tuple
+from sympy.core.relational import Relational
 
 from symbayes.algebra.build import substitute
-from symbayes.algebra.contents import holds, symbols_of
+from symbayes.algebra.conditions import nonnegative, positive
+from symbayes.algebra.contents import atoms, holds, symbols_of
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.parts import undecided
 from symbayes.algebra.quantities import Quantity
 from symbayes.algebra.solve import branches
+from symbayes.algebra.statistics import index_of, vector_of
 from symbayes.distributions.distribution import Distribution
 from symbayes.distributions.regions import everywhere
 from symbayes.models.data import known_values
 from symbayes.models.model import Model
 from symbayes.numeric.equivalence import compare
-from symbayes.numeric.evaluate import evaluate
-from symbayes.numeric.verdict import Comparison, Status, Verdict
+from symbayes.numeric.verdict import Status, Verdict
+from symbayes.questions.rounded import as_rounded, rounded_arguments, within_rounding
 from symbayes.questions.working.naming import with_values
 
 _OPPOSITE = {Status.CONFIRMED: Status.REFUTED, Status.REFUTED: Status.CONFIRMED}
@@ -37,22 +40,55 @@ def compared(
         found = answers[lhs]
         if not isinstance(found, Distribution):
             return Verdict(Status.UNCHECKED, f"{lhs} is a number here, and not a distribution")
-        return _distributions(found, with_values(rhs, _observed(rhs.unevaluated_total(), model)), facts)
+        claimed = with_values(rhs, _observed(rhs.unevaluated_total(), model))
+        verdict = _distributions(found, claimed, facts)
+        return rounded_arguments(found, claimed, model) or verdict if verdict.counterexample else verdict
     if isinstance(answers.get(lhs), Interval):
         return _within_bounds(answers[lhs], rhs, relation)
     values: dict[Basic, Basic] = {}
     varied: list[Symbol] = []
+    has_cases = holds(Tuple(lhs, rhs), sympy.Piecewise)
+    facts = facts if has_cases else _with_natural_points(facts, answers, model)
     for asked, found in answers.items():
         values[asked], variables, where = as_a_function(asked, found, facts)
         varied += variables
         # A formula without cases is claimed only where the quantity is not trivially 0 or 1.
-        facts = facts if holds(Tuple(lhs, rhs), sympy.Piecewise) else facts & where
+        facts = facts if has_cases else facts & where
     sides = substitute(Tuple(lhs, rhs), values)
     left, right = substitute(sides, _observed(sides, model))
     if isinstance(lhs, Quantity) and lhs.kind == "loglikelihood" and relation in ("=", "∝"):
         shifted = _values(sympy.exp(left - right), S.One, "∝", varied, facts, model)
         return Verdict(shifted.status, shifted.reason) if shifted.counterexample else shifted
+    if isinstance(lhs, Quantity) and lhs.kind == "sufficient" and relation == "=":
+        return _as_informative(lhs, left, right, facts)
     return _values(left, right, relation, varied, facts, model)
+
+
+def _with_natural_points(facts: Facts, questions: Iterable[Quantity], model: Model) -> Facts:
+    """In P(X = k) or E[X | X > c], the new letter is whole if X is, and has the sign of X."""
+    supports = {vector_of(x): law.support for law, _ in model.factors for x in law.variables[:1]}
+    stated = {*model.definitions, *(x for law, _ in model.factors for x in (*law.letters, *law.variables))}
+    relations = sorted((r for q in questions for r in atoms(q, Relational)), key=str)
+    for x, point in (sides for r in relations for sides in (r.args, r.args[::-1])):
+        support, letters = supports.get(vector_of(x)) if x.is_Symbol else None, Add.make_args(point)
+        if support is None or not all(s.is_Symbol and s not in stated for s in letters):
+            continue
+        if facts.decide(nonnegative(support.lower)):
+            signed = facts.given(*map(nonnegative if support.discrete else positive, letters))
+            facts = signed if signed.consistent() else facts
+        if support.discrete and facts.is_integer(support.lower) and facts.whole(*letters).consistent():
+            facts = facts.whole(*letters)
+    return facts
+
+
+def _as_informative(asked: Quantity, found: Basic, claimed: Expr, facts: Facts) -> Verdict:
+    """A multiple of a sufficient statistic is sufficient, and so is its exponential. So may much else be."""
+    members = [x for x in symbols_of(found) if index_of(x)] or list(symbols_of(found))
+    if isinstance(found, Expr) and not holds(claimed, *asked.operands):
+        for one, other in ((found, claimed), (found, sympy.log(claimed)), (sympy.log(found), claimed)):
+            if (verdict := compare(one, other, facts, proportional_in=members)).status is Status.CONFIRMED:
+                return verdict
+    return Verdict(Status.UNCHECKED, "it is not plainly a function of the statistic that was found")
 
 
 def _observed(expr: Basic, model: Model) -> dict[Basic, Basic]:
@@ -118,7 +154,9 @@ def _values(
         and right.is_Rational
         and (relation == "≈" or (relation == "=" and ("." in typed or "%" in typed)))
     ):
-        return _as_rounded(left, right, typed)
+        return as_rounded(left, right, typed)
+    if relation == "=" and left.is_number and right.is_number and within_rounding(left, right, model):
+        return Verdict(Status.UNCHECKED, "the sides differ by no more than a rounded decimal might explain")
     if relation == "∝":
         return (
             compare(left, right, facts, proportional_in=varied)
@@ -126,17 +164,3 @@ def _values(
             else Verdict(Status.UNCHECKED, "nothing says what varies")
         )
     return compare(left, right, facts, "=" if relation == "≈" else relation)
-
-
-def _as_rounded(exact: Expr, claimed: Rational, typed: str) -> Verdict:
-    """A decimal is right if it is the exact value, rounded to the last place that was typed."""
-    digits, _, exponent = typed.lower().removesuffix("%").partition("e")
-    places = len(digits.partition(".")[2]) - int(exponent or 0) + 2 * typed.endswith("%")
-    value = Rational(str(evaluate(exact, {}, 30)))
-    agrees = bool(abs(value - claimed) * 2 * S(10) ** places <= 1)
-    point = Comparison(
-        {}, float(value), float(claimed), float(abs(value - claimed) / (abs(value) or 1)), agrees
-    )
-    return Verdict(
-        Status.CONFIRMED if agrees else Status.REFUTED, f"compared to {places} decimal places", (point,)
-    )

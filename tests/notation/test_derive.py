@@ -138,6 +138,8 @@ def test_a_common_spelling_means_what_the_plain_one_does(items, same):
         (("X, Y ~ N(0, 1)", "rho_XY = 0.5", "Var(X + Y)"), "are independent"),
         ((*POISSONS, "lam | y ~ Gamma(a + y, b + n)"), "several values"),
         (("X ~ Bin(n, p)", "Var(X) = n*p*q"), "No statement has q"),
+        ((*POISSONS, "sum(y) = 30", "ybar = 5", "E[lam | y]"), "Give one, and the size"),
+        (("P(D) = 0.01", "P(T | D+) = 0.99", "P(D | T)"), "Both D and D+"),
         (("X ~ HGeom(10, 5, 3)", "E[X]"), "Hypergeometric(N, K, n)"),
         (("X ~ t_5(1, 2^2)", "Var[X]"), "scale=2"),
         (("p_X(k) = c/2^k, k ≥ 1", "P(X = 2)"), "whole number"),

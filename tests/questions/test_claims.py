@@ -4,6 +4,8 @@ import symbayes as sb
 
 GAMMA = "X ~ Gamma(a, rate=b)"
 COIN = ("theta ~ Beta(a, b)", "y ~ Binomial(n, theta)")
+COUNTS = "y[i] ~ Poisson(m), i = 1..n"
+MEASURED = ("mu ~ Normal(0, var=100)", "y ~ Normal(mu, var=0.25)", "y = 5")
 TEST = ("P(D) = 0.02", "P(T | D) = 0.9")
 
 
@@ -29,6 +31,27 @@ TEST = ("P(D) = 0.02", "P(T | D) = 0.9")
         (("X ~ StudentT(2)", "Var[X] = 2"), False),
         ((*TEST, "P(T | not D) = 0.05", "P(D | T) = 18/67"), True),
         ((*TEST, "P(D | T) = 18/67"), None),
+        (("X ~ Poisson(m)", "P(X = k) = exp(-m)*m^k/k!"), True),
+        (("X ~ Geometric(p)", "P(X = k) = p*(1 - p)^(k - 1)"), False),
+        (("X ~ Poisson(m)", "0 < c < 1", "P(X > c) = 1 - exp(-m)"), True),
+        (("X ~ Exponential(b)", "P(X > s + t | X > s) = P(X > t)"), True),
+        ((GAMMA, "a = 2", "P(X > s + t | X > s) = P(X > t)"), False),
+        (("X ~ Exponential(b)", "P(s < X < t) = exp(-b*s) - exp(-b*t)"), True),
+        (("X ~ Exponential(b)", "c < 0", "E[X | X > c] = c + 1/b"), False),
+        ((COUNTS, "sufficient(m) = sum(y)"), True),
+        ((COUNTS, "sufficient(m) = m*sum(y)"), None),
+        ((COUNTS, "sufficient(m) = max(y)"), None),
+        (("y[i] ~ Beta(a, 1), i = 1..n", "sufficient(a) = prod(y)"), True),
+        (("X ~ Poisson(3)", "mode(X) = 2"), True),
+        (("X ~ Poisson(3)", "mode(X) = 4"), False),
+        (("X ~ Normal(0, 1)", "P(X > 1) = 1 - 0.8413"), None),
+        (("X ~ Normal(0, 1)", "P(X > 1) = 1 - 0.8513"), False),
+        ((*MEASURED, "mu | y ~ Normal(4.988, var=0.249)"), True),
+        ((*MEASURED, "mu | y ~ Normal(4.978, var=0.249)"), False),
+        (("y[i] ~ Normal(mu, s^2), i = 1..n", "ybar ~ Normal(mu, s^2/n)"), True),
+        (("X ~ Binomial(10, 1/2)", "P(X in 1:3) = 175/1024"), True),
+        ((COUNTS, "m ~ Gamma(2, 1)", "y = c(3, 1, 4)", "E[m | sum(y)] = 5/2"), True),
+        (("y[i] ~ N(m, 1), i = 1..n", "m ~ N(0, 1)", "y = [3, 1, 4]", "E[m | ybar] = 2"), True),
     ],
 )
 def test_a_claim_is_confirmed_refuted_or_left_open(items, result):
