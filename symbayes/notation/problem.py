@@ -61,7 +61,7 @@ def read_problem(
     model, ranges = _model(roles, reader, columns)
     stated = {*names_in(*scope.order, *scope.values), *scope.vectors}
     vectors = {vector_of(x) for law, _ in model.factors for x in law.variables if index_of(x)}
-    declared = Declared(roles.random, event_names(model.events), stated, vectors)
+    declared = Declared(roles.random, event_names(model.events), stated, vectors.union(scope.vectors))
     questions = [q for node in parsed.asked for q in read_questions(node, model, scope, declared)]
     refuse_misreadings(parsed.trees, {*map(folded, stated - roles.random - declared.events)})
     refuse_double_use(_formulas(model, questions), dict(ChainMap(*places)))
@@ -114,6 +114,7 @@ def _formulas(model: Model, questions: Sequence[Question]) -> Iterator[Basic]:
         for density, supports in law.pieces:
             yield from (density, *(end for support in supports for end in support[:2]))
     yield from model.definitions.values()
+    yield from (condition.expr for condition in model.facts.conditions)
     for question in (q for q in questions if not isinstance(q, Claim)):
         asked = atoms(question, Quantity)
         yield from (point for point in map(point_of, asked) if point is not None)

@@ -48,7 +48,7 @@ def _covariates(tokens: Sequence[Node], subjects: Set[str]) -> Iterator[str]:
     """The x of bx_i, where b is another statement's subject."""
     for run, mark, index in zip(tokens[1:], tokens[2:], tokens[3:], strict=False):
         is_indexed = mark.kind in ("_", "[") and index.text in ("i", "j") and run.text not in _WORDS
-        if is_indexed and run.text[:-1] in subjects and run.text[:-1] != tokens[0].text:
+        if is_indexed and run.text[1:] and run.text[:-1] in subjects and run.text[:-1] != tokens[0].text:
             yield run.text[-1]
 
 

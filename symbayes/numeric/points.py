@@ -186,7 +186,7 @@ class Frame:
             *(
                 entry
                 for column in columns
-                if len(column) <= LONGEST_DRAWN or isinstance(column[0], Node)
+                if len(column) <= LONGEST_DRAWN or any(isinstance(x, Node) for x in column[:LONGEST_DRAWN])
                 for entry in column
             )
         )

@@ -42,6 +42,7 @@ TEST = ("P(D) = 0.02", "P(T | D) = 0.9")
         ((COUNTS, "sufficient(m) = m*sum(y)"), None),
         ((COUNTS, "sufficient(m) = max(y)"), None),
         (("y[i] ~ Beta(a, 1), i = 1..n", "sufficient(a) = prod(y)"), True),
+        ((COUNTS, "m ~ Gamma(2, 1)", "n = 40", "y[1] = 1", "E[m | y[1]] = 3/2"), True),
         (("X ~ Poisson(3)", "mode(X) = 2"), True),
         (("X ~ Poisson(3)", "mode(X) = 4"), False),
         (("X ~ Normal(0, 1)", "P(X > 1) = 1 - 0.8413"), None),
