@@ -37,6 +37,7 @@ class Claim(NamedTuple):
     lhs: Expr
     rhs: Expr | Distribution
     relation: str
+    text: str | None = None
 
 
 Question: TypeAlias = Expr | Claim
@@ -157,7 +158,7 @@ def _claims(statement: Statement, model: Model, reader: _Asking) -> Iterator[Cla
 
 def _in_known_letters(claim: Claim, node: Node, reader: _Asking) -> Claim:
     """Var[X] = npq is not wrong: nothing says what q is."""
-    lhs, rhs, relation = claim
+    lhs, rhs, relation, _ = claim
     declared, places = reader.declared, mentions(node, reader)
     if isinstance(rhs, Distribution):
         for argument in (value for _, value in rhs.arguments if not rhs.simplex and len(rhs.variables) == 1):
@@ -167,7 +168,7 @@ def _in_known_letters(claim: Claim, node: Node, reader: _Asking) -> Claim:
         bound = {vector_of(x) for x in symbols_of(rhs) - rhs.free_symbols}
         if name := min((names_in(rhs) - known - bound) & places.keys(), default=None):
             raise places[name].error(f"No statement has {name}. Say what it is first, as in q = 1 - p.")
-    return claim
+    return claim._replace(text=node.typed)
 
 
 def _claim_of_distribution(statement: Statement, model: Model, reader: Reader) -> Claim:

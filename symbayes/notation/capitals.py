@@ -33,7 +33,8 @@ def name_values(items: Items, scope: Scope) -> list[Statement]:
         small, typed = sample.lower(), {folded(name) for name in map(written, parts) if name}
         if f"{sample}bar" not in typed and (small in scope.names or not _has_members(small, parts)):
             scope.names[f"{small}bar"] = f"{sample}bar"
-    statements = [_with_given_values(statement, variables) for statement in items.statements]
+    valued = {s.body.children[0].text for s in items.statements if s.kind == "fact" and s.body.text == "="}
+    statements = [_with_given_values(statement, variables | valued) for statement in items.statements]
     for value in twins.keys() - scope.names.keys():
         _refuse_lost_link(value, twins[value], statements, items.asked)
     return statements
@@ -72,13 +73,13 @@ def _as_values(items: Items, parts: Sequence[Node]) -> Iterator[Node]:
         yield from (part for part in claim.children[-1].walk() if part.text not in earlier)
 
 
-def _with_given_values(law: Statement, variables: Set[str]) -> Statement:
+def _with_given_values(law: Statement, taken: Set[str]) -> Statement:
     """In Y | X ~ U(0, x), the x is X."""
     if law.kind != "law" or not law.given:
         return law
     used = {part.text: part for part in law.body.walk() if part.kind == "name"}
     unused = (x for x in law.given if x.kind == "name" and x.text not in used)
-    values = ((used[x.text.lower()], x) for x in unused if x.text.lower() in used.keys() - variables)
+    values = ((used[x.text.lower()], x) for x in unused if x.text.lower() in used.keys() - taken)
     return law._replace(aliases=(*law.aliases, *values))
 
 

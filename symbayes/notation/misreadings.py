@@ -14,7 +14,7 @@ from symbayes.notation.vocabulary import BRACKETLESS, GREEK, QUESTIONS
 
 NO_REMAINDER = "Remainders are not read. That a whole X is even has the probability E[(1 + (-1)^X)/2]."
 _PARTIAL_MEAN = re.compile(r"^[^|]*;.*(?:[<>≤≥]|\\[lg]e)")
-_OPEN_EXPONENT = re.compile(r"\w\^-?[\w.^]+/(?![\w.]+[!(]|\([^()]*\)!)")
+_OPEN_EXPONENT = re.compile(r"\w\^-?[\w.^]+/(?![\w.]+[!(]|\([^()]*\)!|\(.{0,30}e\^)")
 _HALVED = re.compile(r"/2(?![\d.])")
 # For each kind of tree, the spellings that were hardly meant as they would be read.
 _BY_THEIR_LOOK = {
@@ -39,7 +39,7 @@ _BY_THEIR_LOOK = {
             ),
         },
         "call": {
-            r"^Pr?\( *-?[\d.]+ *[<≤]=? *[A-Za-z]\w* *, *[A-Za-z]\w* *[<≤]=? *[\w./]+ *[)|]": (
+            r"^Pr?\( *-?[\d.]+ *[<≤]=? *([A-Za-z]\w*) *, *(?!\1\b)[A-Za-z]\w* *[<≤]=? *[\w./]+ *[)|]": (
                 "Does each variable lie between both ends? Write them apart, as in X > 0, Y < 1."
             ),
             r"^Pr?\( *[A-Za-z]\w* *[<>=≤≥]+ *[\w.+-]+ */ *[A-Za-z]\w* *[<>=≤≥]": (
@@ -93,7 +93,9 @@ def _refuse_marks(node: Node, parameters: Set[str]) -> None:
     if head is not node and head.kind == "index" and QUESTIONS.get(name or "") in ("P", "E", "Var", "Cov"):
         below = {written(part) or "" for part in head.children[1:]}
         inside = {p.text for argument in node.children[1:] for p in argument.walk() if p.kind == "name"}
-        is_own = name in ("E", "Var") and below == inside - parameters
+        nested = (p for a in node.children[1:] if a.kind != "given" for p in a.walk() if p.kind == "given")
+        held = {p.text for given in nested for p in given.children[1].children}
+        is_own = name in ("E", "Var") and below in (inside - parameters, held)
         if not (is_own or {folded(text) for text in below} <= parameters):
             raise head.error(f"This subscript is not read. Put conditions after a bar: {name}(... | ...).")
 

@@ -32,8 +32,11 @@ _OUTCOMES = {True: "is right.", False: "is wrong.", None: "cannot be decided."}
 _SIGNS = {"<=": "≤", ">=": "≥", "!=": "≠"}
 
 
-def claim(model: Model, lhs: Expr, rhs: Expr | Distribution, relation: str = "=") -> Derivation:
-    """The result is True, False, or None where it cannot be decided."""
+def claim(
+    model: Model, lhs: Expr, rhs: Expr | Distribution, relation: str = "=", text: str | None = None
+) -> Derivation:
+    """The result is True, False, or None where it cannot be decided. Decimals in `text` may be rounded."""
+    own = {x: s for x, s in model.spellings.items() if text is None or s.rstrip("%").split("e")[0] in text}
     kind = lhs.kind if isinstance(lhs, Quantity) and relation == "=" else None
     relation = "∝" if kind in ("likelihood", "jeffreys") else relation
     sides = [lhs] if isinstance(rhs, Distribution) else [lhs, rhs]
@@ -47,7 +50,7 @@ def claim(model: Model, lhs: Expr, rhs: Expr | Distribution, relation: str = "="
         verdict, working = _against_the_definition(model, lhs, rhs, relation), [_sentence(reason)]
     else:
         working = [_unboxed(step) for derivation in derived.values() for step in derivation.steps]
-        verdict = _against_the_answers(model, lhs, rhs, relation, derived)
+        verdict = _against_the_answers(replace(model, spellings=own), lhs, rhs, relation, derived)
         if kind == "mode" and verdict.status is Status.REFUTED and _ties(model, lhs, derived[lhs], rhs):
             verdict = Verdict(Status.CONFIRMED, "it is as likely as the mode that was found")
     facts = reduce(Facts.__and__, (d.facts for d in derived.values()), model.facts)
@@ -81,8 +84,8 @@ def _against_the_answers(
 def _ties(model: Model, asked: Quantity, mode: Derivation, claimed: Expr | Distribution) -> bool:
     if not (isinstance(claimed, Expr) and claimed.is_number and isinstance(mode.answer, Expr)):
         return False
-    heights = (quantity("pdf", asked.operands[0], x, given=asked.given) for x in (mode.answer, claimed))
-    return claim(model, *heights).result is True
+    found, other = (quantity("pdf", asked.operands[0], x, given=asked.given) for x in (mode.answer, claimed))
+    return claim(model, found, other, text="").result is True
 
 
 def _against_the_definition(model: Model, lhs: Expr, rhs: Expr | Distribution, relation: str) -> Verdict:

@@ -85,7 +85,7 @@ def _as_informative(asked: Quantity, found: Basic, claimed: Expr, facts: Facts) 
     """A multiple of a sufficient statistic is sufficient, and so is its exponential. So may much else be."""
     members = [x for x in symbols_of(found) if index_of(x)] or list(symbols_of(found))
     if isinstance(found, Expr) and not holds(claimed, *asked.operands):
-        for one, other in ((found, claimed), (found, sympy.log(claimed)), (sympy.log(found), claimed)):
+        for one, other in ((found, claimed), (found, sympy.log(claimed))):
             if (verdict := compare(one, other, facts, proportional_in=members)).status is Status.CONFIRMED:
                 return verdict
     return Verdict(Status.UNCHECKED, "it is not plainly a function of the statistic that was found")
@@ -157,6 +157,8 @@ def _values(
         return as_rounded(left, right, typed)
     if relation == "=" and left.is_number and right.is_number and within_rounding(left, right, model):
         return Verdict(Status.UNCHECKED, "the sides differ by no more than a rounded decimal might explain")
+    if relation == "∝" and (signs := compare(left * right, S.Zero, facts, ">=")).status is Status.REFUTED:
+        return Verdict(signs.status, "the two sides differ in sign")
     if relation == "∝":
         return (
             compare(left, right, facts, proportional_in=varied)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from sympy import Expr, Rational, S
+from sympy import Basic, Expr, Rational, S
 
 from symbayes.distributions.distribution import Distribution
 from symbayes.models.model import Model
@@ -31,11 +31,16 @@ def within_rounding(left: Expr, right: Expr, model: Model) -> bool:
     return bool(places and left != right and 1e-20 < abs(evaluate(left - right, {}, 30)) < 10.0**-places)
 
 
+def _is_long(argument: Basic, model: Model) -> bool:
+    """With fewer than three significant digits, it is taken as exact."""
+    return len(model.spellings.get(argument, "").replace(".", "").lstrip("-0")) > 2
+
+
 def rounded_arguments(found: Distribution, claimed: Distribution, model: Model) -> Verdict | None:
     """N(4.988, var=0.249) is right if each decimal is the exact argument, rounded."""
     ours, theirs = found.parameters, claimed.parameters
     pairs = [(ours[key], theirs[key]) for key in ours if ours[key] != theirs.get(key, ours[key])]
-    are_decimals = all(exact.is_number and typed in model.spellings for exact, typed in pairs)
+    are_decimals = all(exact.is_number and _is_long(typed, model) for exact, typed in pairs)
     if not (found.name and found.name == claimed.name and are_decimals):
         return None
     verdicts = [as_rounded(exact, typed, model.spellings[typed]) for exact, typed in pairs]
@@ -43,5 +48,5 @@ def rounded_arguments(found: Distribution, claimed: Distribution, model: Model) 
         return wrong
     if respelled := [theirs[key] for key in theirs if key not in ours]:
         reason = f"a rounded argument can be judged as one of {', '.join(ours)}"
-        return Verdict(Status.UNCHECKED, reason) if all(x in model.spellings for x in respelled) else None
+        return Verdict(Status.UNCHECKED, reason) if all(_is_long(x, model) for x in respelled) else None
     return next(iter(verdicts), None)

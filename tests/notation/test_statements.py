@@ -313,7 +313,10 @@ def test_only_the_last_item_or_a_check_is_a_claim():
     A, B = sympy.symbols("A B")
     read, claims = read_problem(["P(A) = a", "check P(A | B) = b", "P(B) = b", "P(B | A) = a"])
     assert len(read.events) == 2
-    assert claims == [Claim(quantity("P", A, given=[B]), b, "="), Claim(quantity("P", B, given=[A]), a, "=")]
+    assert claims == [
+        Claim(quantity("P", A, given=[B]), b, "=", "P(A | B) = b"),
+        Claim(quantity("P", B, given=[A]), a, "=", "P(B | A) = a"),
+    ]
 
 
 def test_claims():
@@ -321,8 +324,9 @@ def test_claims():
     (claim,) = asked(prior, data, "θ | y ~ Beta(a + y, b + n - y)")
     assert (claim.lhs, claim.relation) == (quantity("p", theta, given=[y]), "~")
     assert claim.rhs.parameters == {"a": a + y, "b": b + n - y}
-    assert asked(prior, data, "p(theta | y) ∝ theta^a") == [Claim(claim.lhs, theta**a, "∝")]
-    assert asked("X ~ Bin(n, p)", "Var[X] = np(1-p)") == [Claim(quantity("Var", X), n * p * (1 - p), "=")]
+    kernel, spread = "p(theta | y) ∝ theta^a", "Var[X] = np(1-p)"
+    assert asked(prior, data, kernel) == [Claim(claim.lhs, theta**a, "∝", kernel)]
+    assert asked("X ~ Bin(n, p)", spread) == [Claim(quantity("Var", X), n * p * (1 - p), "=", spread)]
 
 
 def test_p_is_a_density_even_beside_a_variable_p():
