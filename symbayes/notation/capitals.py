@@ -27,13 +27,13 @@ def name_values(items: Items, scope: Scope) -> list[Statement]:
         if any({value, variable} <= names and not names & {"p", "f", "P"} for names in comparisons):
             raise item.error(f"The variable is {variable}. After the bar, write {variable} = {value}.")
         scope.names[value] = variable
-    for sample in (
-        x.children[0].text for x in subjects if x.kind == "index" and x.children[0].text.isupper()
-    ):
-        small, typed = sample.lower(), {folded(name) for name in map(written, parts) if name}
+    samples = [x.children[0].text for x in subjects if x.kind == "index" and x.children[0].text.isupper()]
+    typed = {folded(name) for name in map(written, parts) if name} if samples else set()
+    for sample in samples:
+        small = sample.lower()
         if f"{sample}bar" not in typed and (small in scope.names or not _has_members(small, parts)):
             scope.names[f"{small}bar"] = f"{sample}bar"
-    valued = {s.body.children[0].text for s in items.statements if s.kind == "fact" and s.body.text == "="}
+    valued = {name.text for name in _valued(items)}
     statements = [_with_given_values(statement, variables | valued) for statement in items.statements]
     for value in twins.keys() - scope.names.keys():
         _refuse_lost_link(value, twins[value], statements, items.asked)
@@ -66,8 +66,7 @@ def _as_values(items: Items, parts: Sequence[Node]) -> Iterator[Node]:
             yield item.children[0].children[0] if item.kind == "sample" else item
     if any(kind in OF_A_PARAMETER for kind, _ in calls):
         modelled = {name for s in items.statements if s.kind != "fact" for name in _names(s.node)}
-        observed = (s.body.children[0] for s in items.statements if s.kind == "fact" and s.body.text == "=")
-        yield from (name for name in observed if name.text not in modelled)
+        yield from (name for name in _valued(items) if name.text not in modelled)
     for claim in (node for node in items.asked if node.kind in ("relation", "~")):
         earlier = _names(claim.children[0]).union(*(_names(s.node) for s in items.statements))
         yield from (part for part in claim.children[-1].walk() if part.text not in earlier)
@@ -81,6 +80,11 @@ def _with_given_values(law: Statement, taken: Set[str]) -> Statement:
     unused = (x for x in law.given if x.kind == "name" and x.text not in used)
     values = ((used[x.text.lower()], x) for x in unused if x.text.lower() in used.keys() - taken)
     return law._replace(aliases=(*law.aliases, *values))
+
+
+def _valued(items: Items) -> Iterator[Node]:
+    """The left side of each stated equation."""
+    return (s.body.children[0] for s in items.statements if s.kind == "fact" and s.body.text == "=")
 
 
 def _has_members(name: str, parts: Sequence[Node]) -> bool:

@@ -40,10 +40,11 @@ def at_each_value(
 ) -> Basic | Distribution:
     """The answer in letters that abbreviate the functions."""
     subjects = {vector_of(x) for x in question.operands if x.is_Symbol and question.kind == "p"}
-    for g in (g for g in unvalued(question, work) if not subjects.isdisjoint(map(vector_of, symbols_of(g)))):
+    functions = unvalued(question, work)
+    for g in (g for g in functions if not subjects.isdisjoint(map(vector_of, symbols_of(g)))):
         raise InputError(f"Give {typed(g)} a name, such as S, and put that after the bar.")
     model, earlier = work.model, {g: s for s, g in work.names.items()}
-    letters = {g: earlier.get(g) or work.fresh("s", "t", "w") for g in unvalued(question, work)}
+    letters = {g: earlier.get(g) or work.fresh("s", "t", "w") for g in functions}
     facts = model.facts
     for g, s in letters.items():
         facts &= _range_of(g, s, work)
